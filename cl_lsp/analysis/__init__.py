@@ -1,0 +1,1 @@
+"""Source text in, plain results out. Runs in the worker process."""

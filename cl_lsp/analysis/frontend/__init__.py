@@ -1,0 +1,1 @@
+"""Source to model: the only code that touches libclang, pcpp or pycparser."""

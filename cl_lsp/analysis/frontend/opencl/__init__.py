@@ -1,0 +1,1 @@
+"""The libclang front end for OpenCL C and C++ for OpenCL."""

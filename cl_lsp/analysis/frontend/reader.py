@@ -1,0 +1,47 @@
+"""What every front end is given, and what it answers to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from cl_lsp.analysis.model import Unit
+from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.devices.device import Device
+from cl_lsp.project.settings import Settings
+from cl_lsp.project.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """One thing to compile, for devices that all compile it alike."""
+
+    path: str
+    text: str  # the file's; for a kernel in a string, the file with all else blanked, so that offsets agree
+    settings: Settings
+    devices: tuple[Device, ...]
+    sources: Sources
+    workspace: Workspace
+    embedded: bool = False
+
+
+class Reader(Protocol):
+    """Keeps what makes the next read of the same program cheap."""
+
+    def read(self, program: Program) -> Unit:
+        """Returns the last unit itself if nothing that it depends on has changed."""
+
+    def dependencies(self) -> frozenset[str]:
+        """The project's other files that the last read looked at."""
+
+    def translation_unit(self) -> "TranslationUnit | None":
+        """The last program's complete syntax tree, for fixes and navigation. Valid until the next read."""
+
+    def describe(self) -> tuple[tuple[str, str], ...]: ...
+
+    def close(self) -> None: ...
+
+
+ReaderType = Callable[[], Reader]

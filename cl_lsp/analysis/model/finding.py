@@ -1,0 +1,49 @@
+"""What is wrong, and the edits that mend it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from cl_lsp.analysis.model.span import Span
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFORMATION = "information"
+    HINT = "hint"
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    span: Span
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Replaces `span` with `text`. A file that does not exist is created."""
+
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    id: str
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False  # behaviour and interface stay the same
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    code: str
+    severity: Severity
+    span: Span
+    message: str
+    related: tuple[Related, ...] = ()
+    fixes: tuple[Fix, ...] = ()  # the cheap ones; `queries.Fixes` adds those built on request
+    subject: str = ""  # what it is about, for fixes: an argument, a macro, a header
+    covers: tuple[Span, ...] = ()  # besides `span`, where the compiler errors that it explains stand
+    unnecessary: bool = False  # editors fade the text
+    origin: Span | None = None  # where it really stands, if it was moved here from another file

@@ -1,0 +1,82 @@
+"""Kernels, their arguments and their launches."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from cl_lsp.analysis.model.layout import Layout
+from cl_lsp.analysis.model.span import Span
+
+
+class Language(StrEnum):
+    OPENCL = "opencl"
+    SYCL = "sycl"
+
+
+class Capture(StrEnum):
+    COPY = "copy"
+    REFERENCE = "reference"
+    INIT = "init"  # [x = expression]
+    THIS = "this"
+    THIS_COPY = "*this"
+    MEMBER = "member"  # a functor's field
+    WRAPPER = "wrapper"  # added by a launch wrapper around the user's lambda
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """An OpenCL parameter, or a field of the object that is handed to SYCL."""
+
+    name: str
+    layout: Layout
+    span: Span  # the parameter's or field's name; a capture's entry in the list, else its first use
+    declaration: Span | None = None  # the whole parameter, field or captured variable
+    capture: Capture | None = None
+    offset: int | None = None  # within the SYCL object
+    uses: tuple[Span, ...] = ()  # SYCL: where the body names it
+    device_copyable: bool | None = None  # SYCL; None where it is not known
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    """What the host says about one launch. None stands for a value that is not a known constant."""
+
+    span: Span
+    form: str = "nd_range"  # or range, single_task, work_group
+    global_size: tuple[int | None, ...] | None = None
+    local_size: tuple[int | None, ...] | None = None
+    local_size_span: Span | None = None
+    # By argument name: the bytes behind a __local or __constant pointer, or of a local_accessor.
+    memory_bytes: tuple[tuple[str, int], ...] = ()
+    argument_sites: tuple[tuple[str, Span], ...] = ()  # by argument name: where the host passes it
+
+
+@dataclass(frozen=True, slots=True)
+class Closure:
+    """The lambda or functor that is handed to SYCL."""
+
+    size: int | None  # its sizeof
+    written_at: Span  # where its type is written; differs from `Kernel.span` if it wraps the user's lambda
+    unknown: str = ""  # why `size` is None, or only a lower bound
+    at_least: bool = False
+    passed_size: int | None = None  # the smaller sum that DPC++ may pass after splitting the object
+    rounding_bytes: int = 0  # what DPC++'s range-rounding twin adds
+    introducer: Span | None = None  # the user's `[...]`; None for a functor
+    default_capture: str = ""  # "=", "&" or none
+    is_mutable: bool = False
+    instance: str = ""  # the template arguments that tell this instance from others
+    implementation: str = "DPC++"  # whose accessor sizes were assumed
+
+
+@dataclass(frozen=True, slots=True)
+class Kernel:
+    name: str
+    language: Language
+    span: Span  # where findings about the whole kernel stand: its name, or the user's `[...]`
+    extent: Span  # the whole definition
+    body: Span | None  # with its braces
+    function: str  # key of its summary in `Unit.functions`
+    arguments: tuple[Argument, ...]
+    work_group_size: tuple[int | None, ...] | None = None  # from reqd_work_group_size
+    work_group_span: Span | None = None
+    closure: Closure | None = None
+    launches: tuple[Launch, ...] = ()  # SYCL; `Context.launches` adds those of OpenCL hosts

@@ -1,0 +1,38 @@
+"""What a rule is, and what it is given."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Launch, Severity, Unit
+from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.devices.device import Device
+from cl_lsp.project.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    unit: Unit
+    devices: tuple[Device, ...]  # the targets that `unit` was compiled for
+    settings: Settings
+    sources: Sources
+    launches: Callable[[Kernel], tuple[Launch, ...]] = lambda kernel: kernel.launches
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Each module in this package that has a `RULE` is one rule, and its docstring is the rule's page.
+
+    Results are kept between edits. So `kernel` and `function` may look only at their subject and the functions that
+    it reaches, and their messages name no line numbers. `unit` runs on every keystroke, and must be cheap.
+    """
+
+    code: str
+    kernel: Callable[[Kernel, Context], Iterable[Finding]] | None = None
+    function: Callable[[FunctionSummary, Context], Iterable[Finding]] | None = None  # those in the file itself
+    unit: Callable[[Context], Iterable[Finding]] | None = None
+    replaces: str = ""  # a pattern for the compiler messages that its findings explain
+    enabled: bool = True
+
+
+def limit_severity(device: Device, limit: str) -> Severity:
+    return Severity.ERROR if limit in device.enforced else Severity.WARNING

@@ -1,0 +1,1 @@
+"""Device profiles: the limits that kernels are checked against."""

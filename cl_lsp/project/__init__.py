@@ -1,0 +1,1 @@
+"""What applies to a file: configuration, language, flags, and who includes whom."""

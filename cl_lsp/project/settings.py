@@ -1,0 +1,25 @@
+"""Everything that configuration decides about one file."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from cl_lsp.analysis.model.finding import Severity
+from cl_lsp.devices.device import Device
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """All paths are absolute."""
+
+    devices: tuple[Device, ...] = (Device(),)
+    std: str | None = None  # CL1.0 to CL3.0, CLC++1.0 or CLC++2021; None leaves it to be inferred
+    defines: tuple[str, ...] = ()  # NAME, NAME=VALUE or NAME(x)=VALUE; a later one wins
+    include: tuple[str, ...] = ()
+    prelude: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # from compile_commands.json or compile_flags.txt, already allow-listed
+    rules: tuple[tuple[str, Severity | None], ...] = ()  # None turns a rule off
+    sycl_headers: Literal["auto", "shipped", "installed"] = "auto"
+    sycl_include: tuple[str, ...] = ()  # the include folders of an installed SYCL implementation
+    sycl_wrappers: tuple[str, ...] = ()  # functions that launch the lambda that they are given
+    root: str | None = None  # the folder that is searched for headers, includers and hosts
+    config_path: str | None = None  # the cl-lsp.toml or pyproject.toml in force

@@ -1,0 +1,34 @@
+"""Helpers that analyse source text in this process."""
+
+from dataclasses import replace
+
+from cl_lsp.analysis.queries import Check, Measure
+from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.session import Session
+from cl_lsp.devices.device import Device
+from cl_lsp.project.settings import Settings
+
+
+def request_for(folder, text, name="kernel.cl", files=None, device=None, **settings):
+    """Saves `text` and `files` in `folder`. `device` holds the limits that differ from the portable profile's."""
+    for file_name, content in {**(files or {}), name: text}.items():
+        (folder / file_name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file_name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    defaults = {"devices": (replace(Device(), **(device or {})),), "root": str(folder)}
+    return Request(str(folder / name), text, Settings(**{**defaults, **settings}))
+
+
+def check(folder, text, name="kernel.cl", *, with_fixes=False, **options):
+    return Check(request_for(folder, text, name, **options), with_fixes).run(Session()).findings
+
+
+def measure(folder, text, name="kernel.cl", **options):
+    return Measure(request_for(folder, text, name, **options)).run(Session())
+
+
+def codes(findings):
+    return [finding.code for finding in findings]
+
+
+def marked(text, span):
+    return text[span.start : span.end]
