@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from cl_lsp.analysis.model import Kernel, Launch
+from cl_lsp.analysis.model import Kernel, Launch, Span
 from cl_lsp.analysis.request import Request
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.settings import Settings
 
 if TYPE_CHECKING:
-    from cl_lsp.analysis.session import Session
+    from cl_lsp.analysis.session import Analysis, Session
 
 
 class Links:
@@ -29,6 +29,10 @@ class Links:
     def dependencies(self, request: Request) -> frozenset[str]:
         """The hosts of a kernel file, or the kernel files of a host."""
         return frozenset()
+
+    def notes(self, analysis: "Analysis") -> tuple[tuple[Span, str, str], ...]:
+        """At each place where this host sets an argument: an inlay label, and a hover line."""
+        return ()
 
     def files_changed(self, paths: tuple[str, ...]) -> None:
         return None
