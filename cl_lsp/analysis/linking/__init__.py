@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING
 
 from cl_lsp.analysis.model import Kernel, Launch, Span
+from cl_lsp.analysis.model.host import Linkage
 from cl_lsp.analysis.request import Request
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.settings import Settings
 
 if TYPE_CHECKING:
+    from cl_lsp.analysis.frontend.reader import Program
     from cl_lsp.analysis.session import Analysis, Session
 
 
@@ -32,6 +34,12 @@ class Links:
 
     def notes(self, analysis: "Analysis") -> tuple[tuple[Span, str, str], ...]:
         """At each place where this host sets an argument: an inlay label, and a hover line."""
+        return ()
+
+    def linkage(self, program: "Program") -> Linkage:
+        return Linkage()
+
+    def describe(self, analysis: "Analysis") -> tuple[tuple[str, str], ...]:
         return ()
 
     def files_changed(self, paths: tuple[str, ...]) -> None:

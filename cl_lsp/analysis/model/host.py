@@ -1,0 +1,179 @@
+"""What a C, C++ or Python program does with OpenCL kernels. None stands for what is not certain."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from cl_lsp.analysis.model.kernel import Kernel
+from cl_lsp.analysis.model.layout import Layout
+from cl_lsp.analysis.model.span import Span
+
+HOLE = "\0"  # in a `Text`: a part that is only known at run time
+FILE = "\1"  # in a `Text`: the contents of one of its `files`
+
+Sizes = tuple[int | None, ...]
+
+
+class HostLanguage(StrEnum):
+    C = "c"
+    CPP = "cpp"
+    PYTHON = "python"
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A string, as far as it is known."""
+
+    value: str
+    literals: tuple[Span, ...] = ()  # where its parts are written
+    files: tuple[str, ...] = ()  # as the host names them, perhaps after a hole
+    rewritten: bool = False  # it has been through code that may have changed any of it
+
+    @property
+    def is_plain(self) -> bool:
+        return HOLE not in self.value and not self.files and not self.rewritten
+
+    def __add__(self, other: "Text") -> "Text":
+        return Text(
+            (self.value + other.value).replace(HOLE * 2, HOLE),
+            self.literals + other.literals,
+            self.files + other.files,
+            self.rewritten or other.rewritten,
+        )
+
+
+UNKNOWN_TEXT = Text(HOLE)
+
+
+@dataclass(frozen=True, slots=True)
+class Build:
+    source: Text = UNKNOWN_TEXT
+    options: Text = UNKNOWN_TEXT
+
+
+@dataclass(frozen=True, slots=True)
+class KernelObject:
+    """A kernel that the host creates."""
+
+    name: str
+    span: Span  # where the name is written
+    build: Build = Build()
+    presumed: bool = False  # it only looks like a kernel: its program was not seen
+
+
+class Passed(StrEnum):
+    BUFFER = "a buffer"
+    IMAGE = "an image"
+    MEMORY = "a memory object"  # one or the other
+    SAMPLER = "a sampler"
+    NULL = "a null pointer"
+    LOCAL = "a size of local memory"
+    VALUE = "a value"
+    HOST_POINTER = "a host pointer"
+    BARE_HANDLE = "a handle in place of its address"
+    PYTHON_NUMBER = "a Python number"
+    UNKNOWN = "something"
+
+
+@dataclass(frozen=True, slots=True)
+class HostValue:
+    """What is given for one parameter."""
+
+    kind: Passed = Passed.UNKNOWN
+    size: int | None = None  # the bytes that the driver is told
+    layout: Layout | None = None  # of the value, or of a buffer's elements
+    whole: bool = True  # False for a pointer to what may be the first of several
+    capacity: int | None = None  # a buffer's bytes
+
+
+class CallStyle(StrEnum):
+    C = "clSetKernelArg"
+    METHOD = "setArg"  # or PyOpenCL's set_arg
+    LIST = "list"  # all arguments in one call
+
+
+@dataclass(frozen=True, slots=True)
+class Spelling:
+    """The parts of a call that sets an argument, where no macro or helper hides them."""
+
+    style: CallStyle
+    call: Span
+    kernel: Span
+    value: Span
+    index: Span | None = None
+    size: Span | None = None
+    declared_type: Span | None = None  # its entry among a functor's template arguments, or in set_scalar_arg_dtypes
+    queue: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ArgumentSet:
+    kernel: KernelObject
+    index: int | None
+    value: HostValue
+    span: Span
+    spelling: Spelling | None = None
+    count: int | None = None  # how many arguments the same call passes, if it passes them all
+
+
+@dataclass(frozen=True, slots=True)
+class ArgumentList:
+    """A call that passes all of a kernel's arguments."""
+
+    kernel: KernelObject
+    span: Span
+    count: int
+    exact: bool = True  # False where later arguments may have been set beforehand
+
+
+@dataclass(frozen=True, slots=True)
+class HostLaunch:
+    kernel: KernelObject | None
+    span: Span
+    global_size: Sizes | None = None
+    local_size: Sizes | None = None
+    local_size_span: Span | None = None
+    arguments: tuple[ArgumentSet, ...] = ()  # all that may be in force
+    complete: bool = False  # nothing else in this file can have set one
+    shared_as: frozenset[str] = frozenset()  # the globals and fields through which another file could
+
+
+@dataclass(frozen=True, slots=True)
+class Transfer:
+    """Host data that is copied to the device."""
+
+    span: Span
+    layout: Layout
+
+
+@dataclass(frozen=True, slots=True)
+class Host:
+    path: str
+    language: HostLanguage
+    builds: tuple[Build, ...] = ()
+    kernels: tuple[KernelObject, ...] = ()
+    sets: tuple[ArgumentSet, ...] = ()
+    lists: tuple[ArgumentList, ...] = ()
+    launches: tuple[HostLaunch, ...] = ()
+    transfers: tuple[Transfer, ...] = ()
+    untracked: frozenset[KernelObject] = frozenset()  # their arguments may also be set in ways that were not followed
+    headers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """The kernel behind a kernel object."""
+
+    kernel: Kernel
+    # By position: whether the parameter is sure to be the same when the host builds it. None if not even their number is.
+    steady: tuple[bool, ...] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Linkage:
+    """A host with its kernels."""
+
+    host: Host = Host("", HostLanguage.C)
+    links: Mapping[KernelObject, Link] = field(default_factory=dict)
+    missing: Mapping[KernelObject, tuple[Kernel, ...]] = field(default_factory=dict)  # with those its program has
+    files: frozenset[str] = frozenset()  # those that the links depend on
