@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, Kind
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.summaries.extractors import facts_of
+from cl_lsp.analysis.frontend.summaries.scan import Scan
 from cl_lsp.analysis.model import FunctionSummary, Language
 
 
@@ -25,14 +26,18 @@ def summarise(
         function = pending.pop()
         if function.key in found:
             continue
-        callees = {
-            callee.key: callee
-            for call in function.descendants({Kind.CALL_EXPR})
-            if (callee := call.referenced) and callee.kind in FUNCTIONS
-            if callee.key in known or (callee.definition and not callee.location.in_system_header)
-        }
+        scan = Scan(unit, function, language)
+        calls = [(call, callee) for call, callee in scan.calls() if call.callee in known or callee.definition]
         found[function.key] = FunctionSummary(
-            function.key, function.name, unit.name_span(function), unit.extent(function), frozenset(callees)
+            function.key,
+            function.name,
+            unit.name_span(function),
+            unit.extent(function),
+            frozenset(call.callee for call, _ in calls),
+            variables=scan.variables(),
+            globals=scan.globals(),
+            calls=tuple(call for call, _ in calls),
+            facts=facts_of(scan),
         )
-        pending += [body for key, callee in callees.items() if key not in known and (body := callee.definition)]
+        pending += [body for call, callee in calls if call.callee not in known and (body := callee.definition)]
     return found
