@@ -33,6 +33,7 @@ class Fix:
     title: str
     edits: tuple[Edit, ...]
     safe: bool = False  # behaviour and interface stay the same
+    complete: bool = True  # it mends the finding, and does not merely help; such fixes are listed first
 
 
 @dataclass(frozen=True, slots=True)

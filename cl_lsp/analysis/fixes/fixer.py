@@ -1,0 +1,67 @@
+"""What a fix is, and what it is given."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from cl_lsp.analysis.model import Finding, Fix, Span, Unit
+from cl_lsp.analysis.text.masking import code_only
+
+if TYPE_CHECKING:
+    from cl_lsp.analysis.session import Analysis, Part
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, slots=True)
+class FixContext:
+    """One program of an analysed file. `part.context` is what its rules were given."""
+
+    analysis: "Analysis"
+    part: "Part"
+    _known: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def unit(self) -> Unit:
+        return self.part.context.unit
+
+    @property
+    def embedded(self) -> bool:
+        """The program is a string in a host file: edits must stay on one line and hold no quotes."""
+        return self.part.program.embedded
+
+    def text(self, path: str) -> str:
+        """A file as the compiler saw it: around a kernel in a string, all is blank."""
+        program = self.part.program
+        return program.text if path == program.path else program.sources.text(path) or ""
+
+    def code(self, path: str) -> str:
+        """`text`, with spaces for comments and literals."""
+        if path not in self._known:
+            self._known[path] = code_only(self.text(path))
+        return cast(str, self._known[path])
+
+    def code_at(self, span: Span) -> str:
+        return self.code(span.path)[span.start : span.end]
+
+    def syntax(self, extract: Callable[..., Result], *arguments: Hashable) -> Result | None:
+        """`extract(translation_unit, *arguments)`, for a front end's function that returns plain data.
+
+        None where there is no syntax tree: the fix then declines.
+        """
+        key = (extract, arguments)
+        if key not in self._known:
+            tree = self.part.reader.translation_unit()
+            self._known[key] = None if tree is None else extract(tree, *arguments)
+        return cast(Result | None, self._known[key])
+
+
+@dataclass(frozen=True, slots=True)
+class Fixer:
+    """Editors ask whenever the cursor moves, so both functions rule out what they can before they call `syntax`."""
+
+    codes: tuple[str, ...] = ()  # the findings that `for_finding` is asked about; none stands for all
+    for_finding: Callable[[Finding, FixContext], Iterable[Fix]] | None = None
+    refactorings: Callable[[Span, FixContext], Iterable[Fix]] | None = None  # at a cursor or selection
+    order: int = 50  # among a finding's fixes, lower comes first
+    editor_only: bool = False  # the command line neither lists nor applies it

@@ -1,0 +1,103 @@
+"""Finds a fix, applies it, and analyses the result afresh: a fix may never bring a new error."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from cl_lsp.analysis.argument_bytes import argument_total
+from cl_lsp.analysis.model import Fix, Severity, Span
+from cl_lsp.analysis.queries import Fixes
+from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.text.edits import apply_edits
+from cl_lsp.analysis.text.sources import Sources
+from tests.support import request_for
+
+CURSOR = "‸"  # marks where actions are asked for; without it, they are asked for the whole file
+
+
+@dataclass
+class Applied:
+    fix: Fix
+    text: str
+    files: dict  # the new text of each edited file, by path
+    findings: tuple  # what is left
+
+    @property
+    def codes(self):
+        return [finding.code for finding in self.findings]
+
+
+def offered(folder, text, name="kernel.cl", **options):
+    """Every action at the cursor: the findings' fixes, then the refactorings."""
+    return _offers(Session(), folder, text, name, options)[1]
+
+
+def offered_ids(folder, text, name="kernel.cl", **options):
+    return [fix.id for fix in offered(folder, text, name, **options)]
+
+
+def assert_declined(folder, text, fix_id, name="kernel.cl", **options):
+    """The source must be sound and hold a kernel, or declining would prove nothing."""
+    session = Session()
+    request, fixes = _offers(session, folder, text, name, options)
+    analysis = session.analyse(request)
+    assert any(part.context.unit.kernels for part in analysis.parts)
+    assert not compiler_errors(analysis)
+    assert [fix.title for fix in fixes if fix.id == fix_id] == []
+
+
+def apply_fix(folder, text, fix_id, name="kernel.cl", *, title="", **options):
+    """Applies the first fix with this id whose title holds `title`."""
+    session = Session()
+    request, fixes = _offers(session, folder, text, name, options)
+    fix = next((fix for fix in fixes if fix.id == fix_id and title in fix.title), None)
+    assert fix, f"no {fix_id} among {[fix.title for fix in fixes]}"
+    return apply_and_recompile(session, request, fix)
+
+
+def apply_and_recompile(session, request, fix):
+    before = session.analyse(request)
+    errors, totals = compiler_errors(before), _totals(before)
+    sources = Sources({**dict(request.overlays), request.path: request.text})
+    files = {
+        path: apply_edits(sources.text(path) or "", [edit for edit in fix.edits if edit.span.path == path])
+        for path in {edit.span.path for edit in fix.edits}
+    }
+    overlays = {path: text for path, text in {**dict(request.overlays), **files}.items() if path != request.path}
+    text = files.get(request.path, request.text)
+    after = session.analyse(replace(request, text=text, overlays=tuple(overlays.items())))
+    assert not compiler_errors(after) - errors, f"{fix.title} leaves {compiler_errors(after) - errors} in:\n{text}"
+    if promised := re.search(r"\((?:(\d+) →|stays) (\d+) B", fix.title):
+        figures = (int(promised[1] or promised[2]), int(promised[2]))
+        assert figures in zip(totals, _totals(after), strict=True), f"{fix.title}, but {totals} became {_totals(after)}"
+    return Applied(fix, text, files, after.findings)
+
+
+def compiler_errors(analysis):
+    """From the syntax tree where there is one, since no finding tells of an ordinary error in C++."""
+    from cl_lsp.analysis.frontend.clang.diagnostics import ERROR, diagnostics
+
+    errors = Counter()
+    for part in analysis.parts:
+        if tree := part.reader.translation_unit():
+            errors.update(error.message for error in diagnostics(tree, ERROR))
+        else:
+            errors.update(one.message for one in part.context.unit.findings if one.severity is Severity.ERROR)
+    return errors
+
+
+def _offers(session, folder, text, name, options):
+    start = text.find(CURSOR)
+    request = request_for(folder, text.replace(CURSOR, ""), name, **options)
+    span = Span(request.path, start, start) if start >= 0 else Span(request.path, 0, len(text))
+    actions = Fixes(request, span).run(session)
+    return request, [*(fix for finding in actions.findings for fix in finding.fixes), *actions.refactorings]
+
+
+def _totals(analysis):
+    return [
+        argument_total(kernel, device)[0]
+        for part in analysis.parts
+        for kernel in part.context.unit.kernels
+        for device in part.context.devices
+    ]
