@@ -1,0 +1,35 @@
+"""Configuration files as layers."""
+
+import os
+
+from cl_lsp.analysis.text.sources import read_text
+from cl_lsp.project.config.document import Document
+from cl_lsp.project.config.layer import Layer
+from cl_lsp.project.config.problem import Problem
+
+CONFIG_NAME = "cl-lsp.toml"
+PYPROJECT_NAME = "pyproject.toml"
+PYPROJECT_TABLE = ("tool", "cl-lsp")
+
+
+def read_layer(path: str) -> Layer | None:
+    """None for a pyproject.toml that says nothing to cl-lsp."""
+    folder, name = os.path.split(path)
+    text = read_text(path)
+    if name == PYPROJECT_NAME:
+        return _pyproject_layer(path, text or "")
+    document = Document(path, text or "")
+    if text is None:
+        document.problems.append(Problem(path, "", None, "cannot be read: it is too large, or not permitted"))
+    return Layer(path, folder, document.table, document)
+
+
+def _pyproject_layer(path: str, text: str) -> Layer | None:
+    if "cl-lsp" not in text:
+        return None
+    document = Document(path, text)
+    tools = document.table.get("tool")
+    table = tools.get("cl-lsp") if isinstance(tools, dict) else None
+    if table is None and not (document.problems and "tool.cl-lsp" in text):
+        return None
+    return Layer(path, os.path.dirname(path), table, document, PYPROJECT_TABLE)

@@ -1,0 +1,36 @@
+"""A fault in the configuration."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+KeyPath = tuple[str | int, ...]
+
+
+class Problem(NamedTuple):
+    path: str | None  # None for the editor's settings and the command line
+    key: str  # such as `files[1].std`; empty where no key is to blame
+    line: int | None  # from 1
+    message: str
+    origin: str = ""  # stands for the path where there is none
+    is_error: bool = True  # a build system's file that cannot be read is only worth a warning
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.line}" if self.path and self.line else self.path or self.origin
+        return ": ".join(part for part in (place, self.key, self.message) if part)
+
+
+def spell_key(key: KeyPath) -> str:
+    """Tables of an array are numbered from 1. The position of a list's entry is left out: messages quote it."""
+    parts = key[:-1] if key and isinstance(key[-1], int) else key
+    return "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in parts).removeprefix(".")
+
+
+def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    by_folded = {one.casefold(): one for one in sorted(valid)}
+    folded = name.casefold()[:100]
+    holding = [one for one in by_folded if len(folded) > 2 and folded in one]
+    close = get_close_matches(folded, holding or by_folded, n=1, cutoff=0 if holding else 0.5)
+    remedy = f"did you mean '{by_folded[close[0]]}'?" if close else f"choose from {', '.join(by_folded.values())}"
+    return f"unknown {what} {name!r}; {remedy}"

@@ -1,0 +1,113 @@
+"""The types that settings have: how each is read, and how the JSON schema states it."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from cl_lsp.project.config.problem import unknown_name
+
+UNKNOWN = "unknown"
+STANDARDS = ("CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++2021")
+DEFINE_PATTERN = r"^[A-Za-z_][A-Za-z0-9_]*(\([A-Za-z0-9_,. ]*\))?(=[^\r\n]*)?$"
+
+
+class InvalidValueError(ValueError):
+    pass
+
+
+class ValueType(NamedTuple):
+    read: Callable[[object], Any]
+    schema: Mapping[str, Any]
+
+
+def choice(what: str, *names: str) -> ValueType:
+    def read(value: object) -> str:
+        if _text(value) not in names:
+            raise InvalidValueError(unknown_name(what, str(value), names))
+        return str(value)
+
+    return ValueType(read, {"enum": list(names)})
+
+
+def or_unknown(known: ValueType) -> ValueType:
+    return ValueType(
+        lambda value: None if value == UNKNOWN else known.read(value), {"anyOf": [known.schema, {"const": UNKNOWN}]}
+    )
+
+
+def standard(value: object) -> str:
+    """Also takes the other spellings that compilers do, and a bare version."""
+    name = str(value) if isinstance(value, float) else _text(value)
+    spelled = "CL" + name.upper().removeprefix("CL")
+    spelled = {"CLC++": "CLC++1.0", "CL": "CL1.0"}.get(spelled, spelled)
+    if spelled not in STANDARDS:
+        raise InvalidValueError(unknown_name("OpenCL C version", name, STANDARDS))
+    return spelled
+
+
+def define(value: object) -> str:
+    if not re.fullmatch(DEFINE_PATTERN, text := _text(value)):
+        hint = "; leave out the -D" if text.startswith("-D") else ""
+        raise InvalidValueError(f"{text!r} is not NAME, NAME=VALUE or NAME(x)=VALUE{hint}")
+    return text
+
+
+def absolute_path(path: str, folder: str) -> str:
+    """Backslashes separate on every system, so that one file serves a whole team."""
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(path.replace("\\", "/"))))
+
+
+def expected(wanted: str, value: object) -> str:
+    kinds = {dict: "a table", list: "a list", tuple: "a list", bool: str(value).lower()}
+    return f"expected {wanted}, not {kinds.get(type(value)) or (repr(value) if isinstance(value, str) else value)}"
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise InvalidValueError(expected("text in quotes" if value != "" else "some text", value))
+    if "\0" in value:
+        raise InvalidValueError(f"{value!r} holds a NUL character")
+    return value
+
+
+def _path(value: object) -> str:
+    if not re.fullmatch(r"[^\x00-\x1f]*", text := _text(value)):
+        raise InvalidValueError(f"{text!r} holds a control character; write / or \\\\ between folders")
+    return text
+
+
+def _count(value: object) -> int:
+    if isinstance(value, float) and value.is_integer():  # JSON does not tell 2048.0 from 2048
+        value = int(value)
+    if type(value) is not int or value < 0:
+        raise InvalidValueError(expected("a whole number, 0 or more", value))
+    return value
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise InvalidValueError(expected("true or false", value))
+    return value
+
+
+def _address_bits(value: object) -> int:
+    if value not in (32, 64):
+        raise InvalidValueError(expected("32 or 64", value))
+    return _count(value)
+
+
+def _version(value: object) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"[1-9]\.[0-9]", value):
+        raise InvalidValueError(expected('a version in quotes, such as "3.0"', value))
+    return value
+
+
+TEXT = ValueType(_text, {"type": "string", "minLength": 1})
+PATH = ValueType(_path, TEXT.schema)
+COUNT = ValueType(_count, {"type": "integer", "minimum": 0})
+SWITCH = ValueType(_switch, {"type": "boolean"})
+STANDARD = ValueType(standard, {"enum": list(STANDARDS)})
+DEFINE = ValueType(define, {"type": "string", "pattern": DEFINE_PATTERN})
+ADDRESS_BITS = ValueType(_address_bits, {"enum": [32, 64]})
+VERSION = ValueType(_version, {"type": "string", "pattern": r"^[1-9]\.[0-9]$"})

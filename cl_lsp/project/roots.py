@@ -1,0 +1,57 @@
+"""Which folder counts as a file's project."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+_REPOSITORY = (".git", ".hg", ".svn", ".jj")
+_BUILD_FILES = ("CMakeLists.txt", "meson.build", "Makefile", "pyproject.toml", "setup.py", "Cargo.toml")
+# A folder with such a name is one part of a project, whose other parts lie beside it.
+_PARTS = {"src", "source", "include", "inc", "kernel", "kernels", "cl", "ocl", "opencl", "device", "host", "shaders"}
+
+
+def project_root(
+    folder: str, workspaces: Sequence[str], config_path: str | None, named: Sequence[str]
+) -> tuple[str | None, str]:
+    """The root for the files in `folder`, and why. `named` are the folders given on the command line."""
+    chain = list(takewhile(is_searchable, ancestors(folder)))
+    config_folder = os.path.dirname(config_path) if config_path else None
+    candidates = (
+        ("the editor's workspace folder", lambda one: _is_among(one, workspaces)),
+        ("the configuration's folder", lambda one: one == config_folder),
+        ("the top of the repository", lambda one: _holds(one, _REPOSITORY)),
+        ("the folder that was named", lambda one: _is_among(one, named)),
+        ("the folder with the build files", _is_top_of_build),
+        ("the nearest folder", lambda one: os.path.basename(one).lower() not in _PARTS or one == chain[-1]),
+    )
+    for reason, fits in candidates:
+        if root := next(filter(fits, chain), None):
+            return root, reason
+    return None, "the file lies in no project"
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """`folder`, and each one above it."""
+    yield folder
+    while folder != (parent := os.path.dirname(folder)):
+        yield (folder := parent)
+
+
+def is_searchable(folder: str) -> bool:
+    """Not a home folder, one above it, or the system's temporary folder: they hold other people's projects."""
+    temporary = [os.environ.get(name, "/tmp") for name in ("TMPDIR", "TEMP", "TMP")]
+    crowded = (*ancestors(os.path.abspath(os.path.expanduser("~"))), *temporary, "/home", "/Users", "/usr")
+    return folder != os.path.dirname(folder) and not _is_among(folder, crowded)
+
+
+def _is_among(folder: str, folders: Sequence[str]) -> bool:
+    return os.path.normcase(folder) in (os.path.normcase(os.path.abspath(one)) for one in folders)
+
+
+def _is_top_of_build(folder: str) -> bool:
+    parent = os.path.dirname(folder)
+    return _holds(folder, _BUILD_FILES) and not (is_searchable(parent) and _holds(parent, _BUILD_FILES))
+
+
+def _holds(folder: str, names: Sequence[str]) -> bool:
+    return any(os.path.exists(os.path.join(folder, name)) for name in names)
