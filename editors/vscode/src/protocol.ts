@@ -1,0 +1,69 @@
+// What cl-lsp adds to LSP. docs/editors.md describes it, and cl_lsp/server/features/editor_requests.py answers it.
+import type { Location } from "vscode-languageclient";
+
+export const REPORT = "cl-lsp/report";
+export const DEVICES = "cl-lsp/devices";
+export const DETECT_DEVICES = "cl-lsp/detectDevices";
+export const ANALYSED = "cl-lsp/analysed";
+
+export interface Report {
+  kernels: Kernel[];
+}
+
+export interface Kernel {
+  name: string;
+  detail: string;
+  location: Location;
+  extent: Location;
+  notes: string[];
+  meters: Meter[];
+  records: RecordLayout[];
+}
+
+/** One resource, such as local memory, with a reading for each device. */
+export interface Meter {
+  id: string;
+  label: string;
+  readings: Reading[];
+  tightest: number;
+}
+
+export interface Reading {
+  device: string;
+  deviceName: string;
+  used: number | null;
+  atLeast: boolean;
+  limit: number | null;
+  status: "fits" | "over" | "refused" | "unknown";
+  summary: string;
+  parts: Part[];
+}
+
+export interface RecordLayout {
+  name: string;
+  summary: string;
+  bytes: number;
+  overlapping: boolean;
+  location: Location | null;
+  parts: Part[];
+}
+
+/** An argument, a variable, a field, or the padding between them. */
+export interface Part {
+  name: string;
+  detail: string;
+  bytes: number | null;
+  padding: boolean;
+  location: Location | null;
+}
+
+export interface Device {
+  id: string;
+  name: string;
+  summary: string;
+}
+
+export interface Devices {
+  active: string[];
+  devices: Device[];
+}
