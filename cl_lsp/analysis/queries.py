@@ -74,8 +74,9 @@ class Describe:
     request: Request
 
     def run(self, session: "Session") -> tuple[tuple[str, str], ...]:
-        parts = session.analyse(self.request).parts
-        return tuple(dict.fromkeys(note for part in parts for note in part.reader.describe()))
+        analysis = session.analyse(self.request)
+        notes = [note for part in analysis.parts for note in part.reader.describe()]
+        return tuple(dict.fromkeys([*notes, *session.links.describe(analysis)]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,10 +60,8 @@ class Session:
         request = replace(request, settings=self.links.settings(request, sources))
         planned = programs(request, sources, workspace)
         previous = self._files.pop(request.path, {})
-        tracks = {
-            (kind, index): previous.pop((kind, index), None) or _Track(kind())
-            for index, (kind, _) in enumerate(planned)
-        }
+        keys = [(kind, index) for index, (kind, _) in enumerate(planned)]
+        tracks = {key: previous.pop(key) if key in previous else _Track(key[0]()) for key in keys}
         _close(previous)
         try:
             parts = tuple(
@@ -81,7 +79,7 @@ class Session:
 
     def workspace(self, request: Request) -> Workspace:
         root = request.settings.root or os.path.dirname(request.path)
-        self._workspaces[root] = self._workspaces.pop(root, None) or Workspace(root)
+        self._workspaces[root] = self._workspaces.pop(root) if root in self._workspaces else Workspace(root)
         if len(self._workspaces) > KEPT_WORKSPACES:
             del self._workspaces[next(iter(self._workspaces))]
         return self._workspaces[root]
@@ -97,14 +95,24 @@ class Session:
     def _read(self, track: _Track, program: Program) -> Part:
         unit = track.reader.read(program)
         context = Context(
-            unit, program.devices, program.settings, program.sources, lambda kernel: self.links.launches(kernel)
+            unit,
+            program.devices,
+            program.settings,
+            program.sources,
+            self.links.launches,
+            lambda: self.links.linkage(program),
         )
         last, revision = track.part, self.links.revision(program.path)
         same_conditions = last is not None and (last.program.settings, track.link_revision) == (
             program.settings,
             revision,
         )
-        if last and last.context.unit is unit and same_conditions and not program.embedded:
+        if (
+            last
+            and last.context.unit is unit
+            and same_conditions
+            and last.program.sources.text(program.path) == program.sources.text(program.path)
+        ):
             findings = last.findings
         else:
             follows_last = same_conditions and last is not None and last.context.unit is not unit

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cl_lsp.analysis.model.finding import Severity
+from cl_lsp.analysis.model.span import Span
 from cl_lsp.devices.device import Device
 
 
@@ -23,3 +24,4 @@ class Settings:
     sycl_wrappers: tuple[str, ...] = ()  # functions that launch the lambda that they are given
     root: str | None = None  # the folder that is searched for headers, includers and hosts
     config_path: str | None = None  # the cl-lsp.toml or pyproject.toml in force
+    host_options: tuple[tuple[str, Span], ...] = ()  # the build options taken from hosts, and where each is written

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from pathspec import GitIgnoreSpec
 
@@ -32,16 +32,24 @@ class Workspace:
     def __init__(self, root: str) -> None:
         self.root = root
         self._files: list[str] = []
+        self._suffixes: set[str] = set()
         self._stale_at = float("-inf")
+        self._includers: dict[tuple[str, frozenset[str]], list[str]] = {}
         self._included: dict[str, tuple[Stamp, frozenset[str]]] = {}
 
     def files(self) -> list[str]:
         started = time.monotonic()
         if started > self._stale_at:
             self._files = source_files(self.root, MAX_ENTRIES)
+            self._suffixes = set(map(suffix, self._files))
+            self._includers.clear()
             # A large tree is listed less often, so that listing never takes much of the time.
             self._stale_at = time.monotonic() + max(_FRESH_SECONDS, 50 * (time.monotonic() - started))
         return self._files
+
+    def has_files(self, suffixes: frozenset[str]) -> bool:
+        self.files()
+        return not suffixes.isdisjoint(self._suffixes)
 
     def refresh(self) -> None:
         self._stale_at = float("-inf")
@@ -56,7 +64,14 @@ class Workspace:
 
         Matching is by file name, so the caller's compiler has the last word. Direct and close ones come first.
         """
-        candidates = [path for path in self.files() if suffix(path) in suffixes]
+        files = self.files()
+        if (header, suffixes) not in self._includers:
+            self._includers[header, suffixes] = self._find_includers(
+                header, [p for p in files if suffix(p) in suffixes]
+            )
+        return self._includers[header, suffixes]
+
+    def _find_includers(self, header: str, candidates: list[str]) -> list[str]:
         found: list[str] = []
         seen = {header}
         names = {os.path.basename(header)}
@@ -77,8 +92,13 @@ class Workspace:
 
 
 def closest_first(paths: list[str], near: str) -> list[str]:
-    parts = near.split(os.sep)
-    return sorted(paths, key=lambda path: (-len(os.path.commonprefix([parts, path.split(os.sep)])), len(path), path))
+    return sorted(paths, key=lambda path: (-shared_depth(path, near), len(path), path))
+
+
+def shared_depth(one: str, other: str) -> int:
+    """How many leading path components the two have in common."""
+    pairs = zip(one.split(os.sep), other.split(os.sep), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def _walk(folder: str, ignores: _Ignores) -> Iterator[str]:

@@ -1,22 +1,60 @@
-"""Which programs a file holds, and which front end reads each."""
+"""Which programs a file holds, and which front end reads each. Front ends are imported only when they are needed."""
 
+import os
+import re
+from dataclasses import replace
+
+from cl_lsp.analysis.frontend.clang.library import is_available
+from cl_lsp.analysis.frontend.device_macros import device_groups
+from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
+from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
+from cl_lsp.analysis.frontend.includes import has_opencl_keywords, kernel_includers
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.request import Request
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.workspace import Workspace
 
+Planned = list[tuple[ReaderType, Program]]
 
-def programs(request: Request, sources: Sources, workspace: Workspace) -> list[tuple[ReaderType, Program]]:
-    settings = request.settings
-    whole = Program(request.path, request.text, settings, settings.devices, sources, workspace)
+# Common Lisp and Cool use `.cl` too.
+_OTHER_LANGUAGE = re.compile(r"\s*(?:[;(]|#[|+!-]|--|class\s+\w+\s+inherits\b)")
+
+
+def programs(request: Request, sources: Sources, workspace: Workspace) -> Planned:
+    settings, text = request.settings, request.text
+    whole = Program(request.path, text, settings, settings.devices, sources, workspace)
     kind = file_kind(request.path, request.language_id)
+    has_clang = not request.portable and os.environ.get("CL_LSP_FRONTEND") != "portable" and is_available()
+    if kind is FileKind.OTHER or (kind is FileKind.OPENCL and _OTHER_LANGUAGE.match(text)):
+        return []
     if kind is FileKind.OPENCL:
-        from cl_lsp.analysis.frontend.opencl.reader import OpenclReader
+        return _opencl(replace(whole, text=unwrapped(text) or text), has_clang)
+    if kind is FileKind.HEADER and has_opencl_keywords(text):
+        return _opencl(whole, has_clang)
 
-        return [(OpenclReader, whole)]
-    if kind in (FileKind.CPP, FileKind.HEADER):
+    planned = _opencl(whole, has_clang) if kind is FileKind.HEADER and has_clang and kernel_includers(whole) else []
+    for source in kernel_strings(text, is_python=kind is FileKind.PYTHON):
+        planned += _opencl(replace(whole, text=source, embedded=True), has_clang)
+    if has_clang and kind in (FileKind.CPP, FileKind.HEADER):
         from cl_lsp.analysis.frontend.sycl import sycl_programs
 
-        return sycl_programs(whole)
-    return []
+        planned += sycl_programs(whole)
+    if has_clang or kind is FileKind.PYTHON:
+        from cl_lsp.analysis.frontend.host import host_programs
+
+        planned += host_programs(whole, kind)
+    return planned
+
+
+def _opencl(program: Program, has_clang: bool) -> Planned:
+    reader: ReaderType
+    if has_clang:
+        from cl_lsp.analysis.frontend.opencl.reader import OpenclReader
+
+        reader = OpenclReader
+    else:
+        from cl_lsp.analysis.frontend.portable.reader import PortableReader
+
+        reader = PortableReader
+    return [(reader, replace(program, devices=group)) for group in device_groups(program.devices)]

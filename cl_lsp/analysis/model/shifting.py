@@ -17,7 +17,7 @@ def shifted(data: Data, replaced: Span, delta: int) -> Data:
     done: dict[int, Any] = {}
 
     def move(value: Any) -> Any:
-        kind = type(value)
+        kind: Any = type(value)
         if kind is Span:
             if value.end < edge or value.path != path:
                 return value

@@ -37,9 +37,7 @@ class Unit:
 
     @property
     def version(self) -> int:
-        """The OpenCL C version that `std` builds on, as in `__OPENCL_C_VERSION__`; 0 for SYCL."""
-        cpp = {"CLC++1.0": 200, "CLC++2021": 300, "": 0}
-        return cpp[self.std] if self.std in cpp else round(float(self.std[2:]) * 100)
+        return opencl_c_version(self.std)
 
     def reachable(self, key: str) -> list[FunctionSummary]:
         """The function, then each function that it calls, directly or not."""
@@ -51,3 +49,9 @@ class Unit:
                 order += sorted(summary.callees - seen)
                 seen |= summary.callees
         return found
+
+
+def opencl_c_version(std: str) -> int:
+    """The OpenCL C version that `std` builds on, as in `__OPENCL_C_VERSION__`; 0 for SYCL."""
+    cpp = {"CLC++1.0": 200, "CLC++2021": 300, "": 0}
+    return cpp[std] if std in cpp else round(float(std[2:]) * 100)

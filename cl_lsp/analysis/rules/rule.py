@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Launch, Severity, Unit
+from cl_lsp.analysis.model.host import Linkage
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.devices.device import Device
 from cl_lsp.project.settings import Settings
@@ -16,6 +17,7 @@ class Context:
     settings: Settings
     sources: Sources
     launches: Callable[[Kernel], tuple[Launch, ...]] = lambda kernel: kernel.launches
+    linkage: Callable[[], Linkage] = Linkage
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ _QUOTED = r""""(?:\\\r\n|\\.|[^"\\\r\n])*"|'(?<![0-9A-Fa-f]')(?:\\.|[^'\\\r\n])*
 
 COMMENT_OR_LITERAL = re.compile(f"{_COMMENT}|{_RAW_STRING}|{_QUOTED}", re.DOTALL)
 IDENTIFIER = re.compile(r"(?!\d)\w+")
+DIRECTIVE = re.compile(r"(?<![^\r\n])[ \t]*#[ \t]*(?P<name>\w*)(?P<rest>(?:\\\r?\n|[^\r\n])*)")
 _LINE = re.compile(r"[^\r\n]+")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
@@ -36,3 +37,7 @@ def closing_bracket(code: str, opening: int) -> int | None:
         if depth == 0:
             return match.start()
     return None
+
+
+def without_directives(code: str) -> str:
+    return DIRECTIVE.sub(lambda match: blank(match.group()), code)

@@ -186,6 +186,10 @@ class Cursor(Structure):
         return _present(_semantic_parent(self))
 
     @property
+    def first_declaration(self) -> "Cursor":
+        return _first_declaration(self)
+
+    @property
     def template(self) -> "Cursor | None":
         """What an instance was made from."""
         return _present(_template(self))
@@ -221,6 +225,10 @@ class Cursor(Structure):
     @property
     def bit_width(self) -> int | None:
         return _known(_bit_width(self))
+
+    @property
+    def enumerator_value(self) -> int:
+        return int(_enumerator_value(self))
 
     def base_offset(self, base: "Cursor") -> int | None:
         bits = _known(_base_offset(self, base))
@@ -259,6 +267,11 @@ class Cursor(Structure):
         _visit(self, _collect_child, found)
         return found
 
+    def attributes(self) -> list["Cursor"]:
+        found: list[Cursor] = []
+        _visit(self, _collect_attribute, found)
+        return found
+
     def descendants(self, kinds: Container[int]) -> list["Cursor"]:
         """Those of the given kinds, at any depth, in source order."""
         found: list[Cursor] = []
@@ -281,8 +294,8 @@ def _present(cursor: Cursor) -> Cursor | None:
     return None if cursor.kind in _NULL_KINDS else cursor
 
 
-_Visitor = CFUNCTYPE(c_int, Cursor, Cursor, py_object)
-_MemberVisitor = CFUNCTYPE(c_int, Cursor, py_object)
+_Visitor: Callable[[Any], Any] = CFUNCTYPE(c_int, Cursor, Cursor, py_object)
+_MemberVisitor: Callable[[Any], Any] = CFUNCTYPE(c_int, Cursor, py_object)
 
 
 @_MemberVisitor
@@ -293,6 +306,14 @@ def _collect_member(cursor: Cursor, found: list[Cursor]) -> int:
 
 @_Visitor
 def _collect_child(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
+    found.append(cursor)
+    return _CONTINUE
+
+
+@_Visitor
+def _collect_attribute(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
+    if not Kind.UNEXPOSED_ATTR <= cursor.kind < Kind.PREPROCESSING_DIRECTIVE:
+        return 0  # attributes come first
     found.append(cursor)
     return _CONTINUE
 
@@ -347,6 +368,7 @@ _extent: Callable[[Cursor], Range] = function("getCursorExtent", Range, Cursor)
 _referenced: _CursorGetter = function("getCursorReferenced", Cursor, Cursor)
 _definition: _CursorGetter = function("getCursorDefinition", Cursor, Cursor)
 _semantic_parent: _CursorGetter = function("getCursorSemanticParent", Cursor, Cursor)
+_first_declaration: _CursorGetter = function("getCanonicalCursor", Cursor, Cursor)
 _template: _CursorGetter = function("getSpecializedCursorTemplate", Cursor, Cursor)
 _initializer: _CursorGetter = function("Cursor_getVarDeclInitializer", Cursor, Cursor)
 _is_definition = function("isCursorDefinition", c_uint, Cursor)
@@ -357,6 +379,7 @@ _unary_operator = function("getCursorUnaryOperatorKind", c_int, Cursor)
 _binary_operator = function("getCursorBinaryOperatorKind", c_int, Cursor)
 _field_offset = function("Cursor_getOffsetOfField", c_longlong, Cursor)
 _base_offset = function("getOffsetOfBase", c_longlong, Cursor, Cursor)
+_enumerator_value = function("getEnumConstantDeclValue", c_longlong, Cursor)
 _bit_width = function("getFieldDeclBitWidth", c_int, Cursor)
 _argument_count = function("Cursor_getNumArguments", c_int, Cursor)
 _argument = function("Cursor_getArgument", Cursor, Cursor, c_uint)

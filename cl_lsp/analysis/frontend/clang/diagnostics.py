@@ -15,7 +15,7 @@ WARNING, ERROR, FATAL = 2, 3, 4
 class Diagnostic:
     level: int
     span: Span  # the range around its location, else the token there; the path is empty if it has no file
-    point: int  # the offset that clang names
+    token: Span  # the token that clang names
     message: str
     option: str  # such as -Wunused-variable
     notes: tuple["Diagnostic", ...]
@@ -45,7 +45,7 @@ def _convert(unit: TranslationUnit, handle: int) -> Diagnostic:
     span = next((span for span in ranges if span.start <= token.start < span.end), token)
     if span is token and len(ranges) == 2 and ranges[0].end <= token.start < ranges[1].end:
         span = Span(token.path, ranges[0].start, ranges[1].end)  # an operator and its operands
-    edits = []
+    edits: list[Edit] = []
     for index in range(_fix_count(handle)):
         replaced = Range()
         text = take_text(_fix(handle, index, byref(replaced)))
@@ -56,7 +56,7 @@ def _convert(unit: TranslationUnit, handle: int) -> Diagnostic:
     return Diagnostic(
         _level(handle),
         span,
-        token.start,
+        token,
         take_text(_message(handle)),
         take_text(_option(handle, None)),
         tuple(_convert_set(unit, _notes(handle), 0)),

@@ -1,7 +1,7 @@
 """Parsing, reparsing, and turning clang's locations into spans."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from ctypes import (
     CFUNCTYPE,
     POINTER,
@@ -26,6 +26,8 @@ from cl_lsp.analysis.frontend.clang.library import String, function, take_bytes
 from cl_lsp.analysis.frontend.clang.offsets import OffsetMap
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.text.encoding import decode
+from cl_lsp.analysis.text.lines import line_end, line_start
+from cl_lsp.analysis.text.masking import without_comments
 
 MACRO_RECORD = 0x1  # cursors for macros and includes, and skipped ranges
 PREAMBLE = 0x4  # built on the first reparse, and only if the main file exists on disk
@@ -57,9 +59,22 @@ class _File(NamedTuple):
 
 
 class TranslationUnit:
-    """`files` maps paths to the text that stands in for the disk's; it always holds `path`."""
+    """`files` maps paths to the text that stands in for the disk's; it always holds `path`.
 
-    def __init__(self, path: str, arguments: Sequence[str], files: Mapping[str, str], options: int) -> None:
+    `entry` is the file handed to clang, if that is not `path` but includes it. With `with_instances`, the root cursor
+    lists every instantiated function, and nothing from the preamble.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        arguments: Sequence[str],
+        files: Mapping[str, str],
+        options: int,
+        *,
+        entry: str | None = None,
+        with_instances: bool = False,
+    ) -> None:
         self.path = path
         self.arguments = tuple(arguments)
         self.options = options
@@ -67,7 +82,14 @@ class TranslationUnit:
         self._start(files)
         argv = (c_char_p * len(arguments))(*map(os.fsencode, arguments))
         status = _parse(
-            _index(), os.fsencode(path), argv, len(argv), self.unsaved, len(self.unsaved), options, byref(self.handle)
+            _index(with_instances),
+            os.fsencode(entry or path),
+            argv,
+            len(argv),
+            self.unsaved,
+            len(self.unsaved),
+            options,
+            byref(self.handle),
         )
         self._finish(status)
 
@@ -179,6 +201,13 @@ class TranslationUnit:
             if stack
         ]
 
+    def include_line(self, place: Span) -> Span:
+        """The directive at a place in an inclusion's stack, without indentation or comment."""
+        text = self.text(place.path)
+        start = line_start(text, place.start)
+        line = without_comments(text[start : line_end(text, place.start)])
+        return Span(place.path, start + len(line) - len(line.lstrip()), start + len(line.rstrip()))
+
     def file_path(self, handle: int) -> str:
         return os.path.abspath(os.fsdecode(take_bytes(_file_name(handle))))
 
@@ -227,15 +256,15 @@ class _IndexOptions(Structure):
 
 
 @cache
-def _index() -> int:
+def _index(local_only: bool) -> int:
     """Preambles stay in memory, so that a killed process leaves no files."""
     store_preambles_in_memory = 0x4
-    options = _IndexOptions(size=sizeof(_IndexOptions), flags=store_preambles_in_memory)
+    options = _IndexOptions(size=sizeof(_IndexOptions), flags=store_preambles_in_memory | local_only)
     index: int = _create_index(byref(options))
     return index
 
 
-_InclusionVisitor = CFUNCTYPE(None, c_void_p, POINTER(Location), c_uint, py_object)
+_InclusionVisitor: Callable[[Any], Any] = CFUNCTYPE(None, c_void_p, POINTER(Location), c_uint, py_object)
 
 
 @_InclusionVisitor

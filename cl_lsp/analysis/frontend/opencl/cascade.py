@@ -1,0 +1,67 @@
+"""Dropping the diagnostics that only follow from a missing name."""
+
+import re
+
+from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
+from cl_lsp.analysis.frontend.opencl.messages import undeclared_name
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.text.lines import line_end, line_start
+from cl_lsp.analysis.text.masking import IDENTIFIER
+
+_STATEMENT_END = re.compile(r"[;{}]")
+_REACH = 2000
+_QUOTED_NAME = re.compile(r"'(?:[^']* )?(\w+)'")
+
+
+def without_cascade(found: list[Diagnostic], causes: list[Diagnostic], program: Program) -> list[Diagnostic]:
+    """A statement with a missing name is lost to the compiler, and so is whatever it would have declared or used."""
+    cause_ids = {id(cause) for cause in causes}
+    lost: dict[str, list[Span]] = {}
+    names: set[str] = set()
+
+    def lose(diagnostic: Diagnostic) -> None:
+        spans = lost.setdefault(diagnostic.token.path, [])
+        if not spans or not spans[-1].contains(diagnostic.token):
+            spans.append(_statement(diagnostic.token, program))
+            names.update(IDENTIFIER.findall(_text(spans[-1].path, program)[spans[-1].start : spans[-1].end]))
+        for note in diagnostic.notes:  # the macros that it was expanded from
+            text = _text(note.token.path, program)
+            names.update(IDENTIFIER.findall(text[note.token.start : line_end(text, note.token.start)]))
+
+    def follows(diagnostic: Diagnostic) -> bool:
+        places = (diagnostic.token, *(note.token for note in diagnostic.notes))
+        if any(span.touches(place) for place in places for span in lost.get(place.path, ())):
+            return True
+        concerns_a_name = undeclared_name(diagnostic) or not diagnostic.is_error or "member" in diagnostic.message
+        return bool(concerns_a_name) and not names.isdisjoint(_QUOTED_NAME.findall(diagnostic.message)[:1])
+
+    for cause in causes:
+        lose(cause)
+    rest = []
+    for diagnostic in found:
+        if id(diagnostic) in cause_ids:
+            continue
+        if not follows(diagnostic):
+            rest.append(diagnostic)
+        elif diagnostic.is_error:
+            lose(diagnostic)
+    return rest
+
+
+def _statement(token: Span, program: Program) -> Span:
+    text = _text(token.path, program)
+    first = line_start(text, token.start)
+    if text[first : token.start].lstrip().startswith("#"):
+        return Span(token.path, first, line_end(text, token.start))
+    start = max(text.rfind(mark, max(0, token.start - _REACH), token.start) for mark in ";{}") + 1
+    end = _STATEMENT_END.search(text, token.start)
+    start = start or max(0, token.start - _REACH)
+    # A loop's header holds three statements.
+    if re.search(r"\bfor\s*\(", text[first : token.start]):
+        return Span(token.path, min(first, start), max(line_end(text, token.start), end.end() if end else 0))
+    return Span(token.path, start, end.end() if end else len(text))
+
+
+def _text(path: str, program: Program) -> str:
+    return program.text if path == program.path else program.sources.text(path) or ""

@@ -1,0 +1,78 @@
+"""Clang's diagnostics as findings, with those that follow from something missing folded into one each."""
+
+import os
+from collections import Counter
+
+from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
+from cl_lsp.analysis.frontend.clang.spelling import readable
+from cl_lsp.analysis.frontend.opencl.missing import explain_missing
+from cl_lsp.analysis.frontend.opencl.state import State
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.model import Edit, Finding, Fix, Related, Severity, Span
+
+MAX_COMPILE_FINDINGS = 100
+_PER_HEADER = 3
+_MAX_NOTES = 5
+
+
+def reading_findings(program: Program, state: State) -> tuple[Finding, ...]:
+    shown = {program.path, "", *(path for path, _ in state.includes)}
+    found = sorted(state.diagnostics, key=lambda one: (one.token.path == program.path, one.token, one.message))
+    found = [one for one in found if one.is_error or one.span.path == program.path]
+    found = [one for one in found if not _is_unused_global(one, state)]
+    missing, rest = explain_missing(found, program, state)
+    per_file: Counter[str] = Counter()
+    findings = []
+    for diagnostic in rest:
+        path = diagnostic.span.path
+        per_file[path] += 1
+        if path in shown and per_file[path] <= (MAX_COMPILE_FINDINGS if path == program.path else _PER_HEADER):
+            findings.append(_finding(diagnostic, program))
+    return (*missing, *findings)
+
+
+def compiler_fixes(diagnostic: Diagnostic, program: Program) -> tuple[Fix, ...]:
+    """Clang's fix-its are guesses at what was meant, so none is safe."""
+    return tuple(
+        Fix("compiler-fix", _title(source, source is not diagnostic, program.text), source.edits)
+        for source in (diagnostic, *diagnostic.notes)
+        if source.edits and all(edit.span.path == program.path for edit in source.edits)
+    )
+
+
+def _finding(diagnostic: Diagnostic, program: Program) -> Finding:
+    span, message = diagnostic.span, readable(diagnostic.message, keep_private="address space" in diagnostic.message)
+    if not span.path:
+        span, message = Span(program.path, 0, 0), f"in the build options: {message}"
+    elif span.path != program.path:
+        message = f"in {os.path.basename(span.path)}: {message}"
+    # Each overload of a built-in is declared at the call itself.
+    notes = [note for note in diagnostic.notes if note.span.path and not note.system and note.token != diagnostic.token]
+    return Finding(
+        "compile",
+        Severity.ERROR if diagnostic.is_error else Severity.WARNING,
+        span,
+        message,
+        tuple(Related(note.span, readable(note.message)) for note in notes[:_MAX_NOTES]),
+        compiler_fixes(diagnostic, program),
+        unnecessary=diagnostic.option == "-Wunused-variable",
+    )
+
+
+def _is_unused_global(diagnostic: Diagnostic, state: State) -> bool:
+    """Program-scope constants are often there for other builds of the same file."""
+    if diagnostic.option != "-Wunused-variable":
+        return False
+    return not any(function.holds(diagnostic.token, diagnostic.token.path) for function in state.outline)
+
+
+def _title(source: Diagnostic, is_note: bool, text: str) -> str:
+    title = readable(source.message) if is_note else " and ".join(_describe(edit, text) for edit in source.edits[:2])
+    return title[:1].upper() + title[1:]
+
+
+def _describe(edit: Edit, text: str) -> str:
+    old, new = " ".join(text[edit.span.start : edit.span.end].split()), edit.text.strip()
+    if old and new:
+        return f"replace '{old}' with '{new}'"
+    return f"remove '{old}'" if old else f"insert '{new}'"

@@ -1,0 +1,81 @@
+"""Nearby files that define what this one lacks. Many hosts join several sources into one program."""
+
+import os
+import re
+from functools import lru_cache
+
+from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.text.masking import code_only
+from cl_lsp.analysis.text.sources import Stamp, read_text, stamp
+from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, suffix
+
+_MAX_FILES = 64
+_MAX_FILE_BYTES = 1 << 17
+_DEFINITIONS = re.compile(
+    r"^[ \t]*#[ \t]*define[ \t]+(\w+)"
+    r"|^[ \t]*typedef\b[^;{}]*?\b(\w+)\s*;"
+    r"|^[ \t]*\}[ \t]*(\w+)\s*;"
+    r"|^(?!.*\b(?:__)?kernel\b)(?:\w[\w \t*]*[ \t*])?(\w+)[ \t]*\([^;{}]*\)\s*\{"
+    r"|^(?:static |const )*(?:__)?constant\b[\w \t]*?(\w+)[ \t]*[=\[]",
+    re.MULTILINE,
+)
+
+
+def suppliers(names: list[str], program: Program, included: frozenset[str]) -> dict[str, list[str]]:
+    """The fewest files that define most of `names`, each with those that it defines."""
+    if not names or program.embedded:
+        return {}
+    offers = {}
+    for path, revision in _neighbours(program.path):
+        text = _text(path, revision)
+        if path not in included and any(name in text for name in names):
+            offers[path] = _defined_names(path, revision)
+    chosen: dict[str, list[str]] = {}
+    while offers:
+        path = max(offers, key=lambda path: sum(name in offers[path] for name in names))
+        defined = offers.pop(path)
+        supplied = [name for name in names if name in defined]
+        # Another program's default for the same option is no reason to join it.
+        if any(not name.isupper() for name in supplied) or (supplied and "kernel" not in _code(path)):
+            chosen[path] = supplied
+            names = [name for name in names if name not in defined]
+    return chosen
+
+
+def _neighbours(path: str) -> list[tuple[str, Stamp]]:
+    folder = os.path.dirname(path)
+    found = [one for place in (folder, os.path.dirname(folder)) for one in _listing(place, _folder_stamp(place))]
+    revisions = [(one, stamp(one)) for one in found[:_MAX_FILES] if one != path]
+    return [(one, revision) for one, revision in revisions if revision and revision[1] <= _MAX_FILE_BYTES]
+
+
+def _folder_stamp(folder: str) -> int | None:
+    try:
+        return os.stat(folder).st_mtime_ns
+    except OSError:
+        return None
+
+
+@lru_cache(maxsize=16)
+def _listing(folder: str, revision: int | None) -> list[str]:
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return []
+    return [os.path.join(folder, name) for name in names if suffix(name) in OPENCL_SUFFIXES]
+
+
+@lru_cache(maxsize=2 * _MAX_FILES)
+def _text(path: str, revision: Stamp) -> str:
+    return read_text(path) or ""
+
+
+def _code(path: str) -> str:
+    text = _text(path, stamp(path))
+    return code_only(unwrapped(text) or text)
+
+
+@lru_cache(maxsize=2 * _MAX_FILES)
+def _defined_names(path: str, revision: Stamp) -> frozenset[str]:
+    return frozenset(name for match in _DEFINITIONS.findall(_code(path)) for name in match if name)

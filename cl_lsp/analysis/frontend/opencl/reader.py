@@ -1,0 +1,151 @@
+"""The reader for OpenCL source: it picks the cheapest way to bring the last read up to date."""
+
+import os
+import shlex
+from contextlib import suppress
+from dataclasses import replace
+
+from cl_lsp.analysis.frontend.clang.translation_unit import KEEP_GOING, MACRO_RECORD, TranslationUnit
+from cl_lsp.analysis.frontend.includes import has_opencl_keywords, is_header, kernel_includers
+from cl_lsp.analysis.frontend.opencl.compilation import Compilation
+from cl_lsp.analysis.frontend.opencl.findings import reading_findings
+from cl_lsp.analysis.frontend.opencl.incremental import read_body, reusable
+from cl_lsp.analysis.frontend.opencl.messages import missing_header
+from cl_lsp.analysis.frontend.opencl.parser import Parser
+from cl_lsp.analysis.frontend.opencl.state import State
+from cl_lsp.analysis.frontend.opencl.surroundings import Surroundings, surroundings
+from cl_lsp.analysis.frontend.opencl.whole_read import Reuse, StaleReuseError, read_whole
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.model import Language, Unit
+from cl_lsp.analysis.model.unit import BodyChange
+from cl_lsp.analysis.text.edits import difference
+
+
+class OpenclReader:
+    def __init__(self) -> None:
+        self._parser = Parser()
+        self._last: _Read | None = None
+        self._complete: TranslationUnit | None = None
+        self._not_included: tuple[object, Surroundings] | None = None
+
+    def read(self, program: Program) -> Unit:
+        last = self._last if self._last and self._last.still_applies(program) else None
+        if last and last.state.text == program.text:
+            return last.unit
+        if self._last and not last:
+            self._parser.close()  # clang misses a header that is saved twice within a second
+        self._complete = None
+        around = last.around if last else self._surroundings(program)
+        if not around.includers and is_header(program) and not has_opencl_keywords(program.text):
+            self._last = None  # only its name is that of a header which some kernel includes
+            return Unit(program.path, Language.OPENCL, "CL1.2")
+        compilation = around.compilation(program, self._parser)
+        change = None
+        if last and last.state.is_incremental:
+            state, edit = last.state, difference(last.state.text, program.text)
+            change = read_body(compilation, state, edit)
+            if change is None:
+                state = _read_rest(compilation, last.state, reusable(compilation, state, edit))
+        else:
+            state = read_whole(compilation, Reuse())
+        self._last = _Read(program, around, compilation, state, change)
+        return self._last.unit
+
+    def dependencies(self) -> frozenset[str]:
+        return frozenset(self._last.revisions) if self._last else frozenset()
+
+    def translation_unit(self) -> TranslationUnit | None:
+        if self._last and not (self._complete and self._complete.handle):
+            state = self._last.state
+            self._complete = self._last.compilation.parse(state.assumptions, state.compiled_text, MACRO_RECORD)
+        return self._complete
+
+    def spelling_guesses(self) -> TranslationUnit | None:
+        """A parse in which clang proposes a name for each that it does not know. The caller closes it."""
+        if not self._last:
+            return None
+        compilation, state = self._last.compilation, self._last.state
+        arguments = (*compilation.arguments(state.assumptions), "-fspell-checking")
+        path = compilation.program.path
+        return TranslationUnit(path, arguments, {**compilation.files, path: state.compiled_text}, KEEP_GOING)
+
+    def describe(self) -> tuple[tuple[str, str], ...]:
+        from cl_lsp.analysis.frontend.portable.preprocessor import tested_but_undefined
+
+        if not self._last:
+            return ()
+        program, assumptions = self._last.compilation.program, self._last.state.assumptions
+        inferred = "the default" if assumptions.std == "CL1.2" else "inferred from what the file uses"
+        arguments = [one for one in self._last.compilation.arguments(assumptions) if not one.startswith("-W")]
+        with_folders = replace(program.settings, include=(*program.settings.include, *assumptions.folders))
+        untested = tested_but_undefined(replace(program, settings=with_folders))
+        return (
+            ("language", f"{assumptions.std} ({'configured' if program.settings.std else inferred})"),
+            ("front end", "libclang"),
+            *(("read as part of", path) for path in self._last.around.includers[:1]),
+            *(("include folder", f"{folder} (found in the workspace)") for folder in assumptions.folders),
+            *((("tested but never defined", ", ".join(untested)),) if untested else ()),
+            ("flags", shlex.join(arguments)),
+        )
+
+    def _surroundings(self, program: Program) -> Surroundings:
+        """Finding that no candidate includes a header costs their parses, so that answer is kept."""
+        revisions = [(path, program.sources.revision(path)) for path in kernel_includers(program)]
+        if self._not_included and self._not_included[0] == (program.settings, revisions):
+            return self._not_included[1]
+        around = surroundings(program)
+        self._not_included = None if around.includers else ((program.settings, revisions), around)
+        return around
+
+    def close(self) -> None:
+        self._parser.close()
+        self._last = self._complete = None
+
+
+def _read_rest(compilation: Compilation, last: State, reuse: Reuse | None) -> State:
+    if reuse:
+        with suppress(StaleReuseError):
+            state = read_whole(compilation, reuse)
+            if state.is_incremental and not state.defines_header_prototype and _same_ground(last, state):
+                state.header_macros = last.header_macros
+                return state
+    return read_whole(compilation, Reuse())
+
+
+def _same_ground(old: State, new: State) -> bool:
+    """Whether the reused bodies were compiled under the same conditions."""
+    return (old.assumptions, old.headers) == (new.assumptions, new.headers)
+
+
+class _Read:
+    def __init__(
+        self, program: Program, around: Surroundings, compilation: Compilation, state: State, change: BodyChange | None
+    ) -> None:
+        self.program, self.around, self.compilation, self.state = program, around, compilation, state
+        missing = [name for one in state.diagnostics if one.is_error and (name := missing_header(one))]
+        folders = (os.path.dirname(program.path), *compilation.program.settings.include)
+        awaited = {os.path.normpath(os.path.join(folder, name)) for name in missing for folder in folders}
+        paths = {*state.headers, *compilation.in_front, *around.includers, *awaited}
+        self.revisions = {path: program.sources.revision(path) for path in paths}
+        self._holders = {name: program.workspace.folders_holding(name, program.path) for name in missing}
+        self.unit = Unit(
+            program.path,
+            Language.OPENCL,
+            state.assumptions.std,
+            state.kernels,
+            state.summaries,
+            state.records,
+            () if around.is_fragment else reading_findings(compilation.program, state),
+            state.includes,
+            change=change,
+        )
+
+    def still_applies(self, program: Program) -> bool:
+        """Whether all but the text is as it was."""
+        old = self.program
+        return (
+            (old.settings, old.devices, old.embedded) == (program.settings, program.devices, program.embedded)
+            and all(program.sources.revision(path) == revision for path, revision in self.revisions.items())
+            and all(program.workspace.folders_holding(name, old.path) == at for name, at in self._holders.items())
+            and self.around.still_applies(program)
+        )
