@@ -4,10 +4,12 @@ import codecs
 import io
 import re
 import sys
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from rich.console import Console, RenderableType
+    from rich.table import Table
 
 # Escape sequences, line breaks and changes of writing direction would act on the terminal, not show on it.
 _ACTIVE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,15 +40,40 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
-def console() -> "Console":
+def write_bytes(data: bytes) -> None:
+    """For output that is a file's content, whose encoding and line ends are not the terminal's to choose."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
+
+
+def table(*headings: str) -> "Table":
+    """A cell that is too narrow folds its text, so that no figure or name is cut short."""
+    from rich.table import Column, Table
+
+    columns = (Column(heading, overflow="fold") for heading in headings)
+    return Table(*columns, box=None, pad_edge=False, show_header=any(headings) or not headings, header_style="dim")
+
+
+def show(renderable: "RenderableType", widest: int = _WIDTH_OF_A_LOG) -> None:
+    """Strings are taken as they are, never as markup."""
+    from rich.text import Text
+
+    console = _console(sys.stdout)
+    with console.capture() as captured:
+        console.print(renderable, soft_wrap=isinstance(renderable, Text), width=min(widest, console.width))
+    sys.stdout.write("\n".join(line.rstrip(" ") for line in captured.get().split("\n")))
+
+
+@cache
+def _console(stream: TextIO) -> "Console":
     from rich.console import Console
 
-    class Output(Console):
-        def on_broken_pipe(self) -> None:  # rich would exit with 1, which here means "found an error"
-            raise BrokenPipeError
-
-    width = None if sys.stdout.isatty() else _WIDTH_OF_A_LOG
-    return Output(markup=False, highlight=False, emoji=False, width=width)
+    width = None if stream.isatty() else _WIDTH_OF_A_LOG
+    options: dict[str, Any] = {"file": stream, "markup": False, "highlight": False, "emoji": False, "width": width}
+    console = Console(**options)
+    # An old Windows console would print the escape sequences of captured text.
+    return Console(**options, color_system=None) if console.legacy_windows else console
 
 
 def _plain_spelling(error: UnicodeError) -> tuple[str, int]:

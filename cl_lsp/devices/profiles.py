@@ -11,6 +11,7 @@ from cl_lsp.devices.device import Device
 from cl_lsp.devices.drivers import DRIVERS
 
 BUILT_IN = "built in"
+UNKNOWN = "unknown"  # how the configuration spells a limit that is not known
 
 LIMITS = {
     "max_parameter_size": "Bytes of all the arguments of a kernel.",
@@ -25,6 +26,10 @@ LIMITS = {
     "max_write_image_args": "Number of write-only image arguments.",
     "max_read_write_image_args": "Number of read-write image arguments.",
 }
+
+
+class DeviceError(Exception):
+    """Profiles could not be imported, detected or saved. Its text is for the user."""
 
 
 class Profile(NamedTuple):

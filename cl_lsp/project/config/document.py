@@ -50,6 +50,9 @@ class Document:
         found = re.search(f"[\"']{re.escape(entry)}[\"']", statement.text) if isinstance(entry, str) else None
         return statement.line + (statement.text.count("\n", 0, found.start()) if found else 0)
 
+    def first_header_line(self) -> int | None:
+        return next((statement.line for statement in _statements(self._text) if statement.is_header), None)
+
     def _salvage(self) -> dict[str, Any]:
         """Blanks each statement that is in error, and with a table's header all its keys."""
         statements = list(_statements(self._text))

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from cl_lsp.devices.profiles import UNKNOWN
 from cl_lsp.project.config.problem import unknown_name
 
-UNKNOWN = "unknown"
 STANDARDS = ("CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++2021")
 DEFINE_PATTERN = r"^[A-Za-z_][A-Za-z0-9_]*(\([A-Za-z0-9_,. ]*\))?(=[^\r\n]*)?$"
 

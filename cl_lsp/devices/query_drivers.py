@@ -1,0 +1,101 @@
+"""Asks the installed OpenCL drivers about their devices, and prints one line of JSON for each.
+
+It runs as a script in a process of its own, since a driver may crash or hang. It needs the standard library only.
+"""
+
+import ctypes
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from ctypes import byref, c_size_t, c_uint32, c_uint64, c_void_p
+
+NO_LOADER = 3
+_ALL_DEVICES = 0xFFFFFFFF
+_GPU = 1 << 2
+_PLATFORM_NAME, _DEVICE_TYPE = 0x0902, 0x1000
+_LOADERS = {"win32": "OpenCL.dll", "darwin": "/System/Library/Frameworks/OpenCL.framework/OpenCL"}
+_TEXTS = {
+    "CL_DEVICE_NAME": 0x102B,
+    "CL_DEVICE_VENDOR": 0x102C,
+    "CL_DRIVER_VERSION": 0x102D,
+    "CL_DEVICE_VERSION": 0x102F,
+    "CL_DEVICE_EXTENSIONS": 0x1030,
+    "CL_DEVICE_BOARD_NAME_AMD": 0x4038,
+}
+_NUMBERS = {
+    "CL_DEVICE_MAX_WORK_GROUP_SIZE": 0x1004,
+    "CL_DEVICE_ADDRESS_BITS": 0x100D,
+    "CL_DEVICE_MAX_READ_IMAGE_ARGS": 0x100E,
+    "CL_DEVICE_MAX_WRITE_IMAGE_ARGS": 0x100F,
+    "CL_DEVICE_MAX_PARAMETER_SIZE": 0x1017,
+    "CL_DEVICE_MAX_SAMPLERS": 0x1018,
+    "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE": 0x1020,
+    "CL_DEVICE_MAX_CONSTANT_ARGS": 0x1021,
+    "CL_DEVICE_LOCAL_MEM_SIZE": 0x1023,
+    "CL_DEVICE_DOUBLE_FP_CONFIG": 0x1032,
+    "CL_DEVICE_PRINTF_BUFFER_SIZE": 0x1049,
+    "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS": 0x104C,
+    "CL_DEVICE_SVM_CAPABILITIES": 0x1053,
+}
+
+
+def main() -> int:
+    output = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # drivers print their own messages
+    loader = _load()
+    if loader is None:
+        return NO_LOADER
+    for device in _devices(loader):
+        print(json.dumps(device), file=output, flush=True)
+    return 0
+
+
+def _load() -> ctypes.CDLL | None:
+    for name in (_LOADERS.get(sys.platform, "libOpenCL.so.1"), "libOpenCL.so"):
+        try:
+            library: ctypes.CDLL = getattr(ctypes, "WinDLL", ctypes.CDLL)(name)
+        except OSError:
+            continue
+        return library
+    return None
+
+
+def _devices(loader: ctypes.CDLL) -> Iterator[dict[str, str]]:
+    for platform in _handles(loader.clGetPlatformIDs):
+        platform_name = _text(_answer(loader.clGetPlatformInfo, platform, _PLATFORM_NAME))
+        for device in _handles(loader.clGetDeviceIDs, platform, c_uint64(_ALL_DEVICES)):
+            is_gpu = _number(_answer(loader.clGetDeviceInfo, device, _DEVICE_TYPE)) & _GPU
+            found = {"CL_PLATFORM_NAME": platform_name, "CL_DEVICE_TYPE": "GPU" if is_gpu else ""}
+            for name, query in (_TEXTS | _NUMBERS).items():
+                if data := _answer(loader.clGetDeviceInfo, device, query):
+                    found[name] = _text(data) if name in _TEXTS else str(_number(data))
+            yield found
+
+
+def _handles(list_them: Callable[..., int], *subject: object) -> list[c_void_p]:
+    count = c_uint32()
+    if list_them(*subject, c_uint32(0), None, byref(count)):
+        return []
+    handles = (c_void_p * count.value)()
+    return [] if list_them(*subject, count, handles, None) else [c_void_p(handle) for handle in handles]
+
+
+def _answer(ask: Callable[..., int], handle: c_void_p, query: int) -> bytes:
+    size = c_size_t()
+    if ask(handle, c_uint32(query), c_size_t(0), None, byref(size)):
+        return b""
+    buffer = ctypes.create_string_buffer(size.value)
+    return b"" if ask(handle, c_uint32(query), size, buffer, None) else buffer.raw
+
+
+def _text(data: bytes) -> str:
+    return data.partition(b"\0")[0].decode(errors="replace")
+
+
+def _number(data: bytes) -> int:
+    return int.from_bytes(data, sys.byteorder)
+
+
+if __name__ == "__main__":
+    os._exit(main())  # some drivers hang or crash as they are unloaded
