@@ -78,7 +78,8 @@ class Server(LanguageServer):
             if other is not document and len(other.text) <= limits.MAX_CHARACTERS and other.differs_from_disk()
         )
         settings = self.configuration.settings(document.path)
-        return Request(document.path, document.text, settings, overlays, document.language_id), self.files()
+        request = Request(document.path, document.text, settings, overlays, document.language_id, linking_deferred=True)
+        return request, self.files()
 
     def files(self) -> Files:
         return Files(self.documents, self.client)

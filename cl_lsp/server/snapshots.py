@@ -7,7 +7,8 @@ from functools import cached_property
 from lsprotocol import types
 
 from cl_lsp.analysis.text.edits import Difference, difference
-from cl_lsp.analysis.text.lines import LineIndex, line_end
+from cl_lsp.analysis.text.lines import LineIndex, line_end, line_start
+from cl_lsp.analysis.text.masking import IDENTIFIER
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -49,6 +50,10 @@ class Snapshot:
 
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
+
+    def word_at(self, offset: int) -> str:
+        words = IDENTIFIER.finditer(self.text, line_start(self.text, offset), line_end(self.text, offset))
+        return next((word[0] for word in words if word.start() <= offset <= word.end()), "")
 
     def width(self, text: str) -> int:
         """A text's length in the client's code units."""

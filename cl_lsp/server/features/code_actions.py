@@ -1,0 +1,110 @@
+"""Quick-fixes, refactorings, and all safe fixes at once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from cl_lsp.analysis.model import Edit, Finding, Fix, Span
+from cl_lsp.analysis.queries import Actions, Check, Fixes
+from cl_lsp.server.answers import Answer
+from cl_lsp.server.documents import Document
+from cl_lsp.server.files import Files
+from cl_lsp.server.findings import diagnostic
+from cl_lsp.server.language_server import Server
+
+APPLY_EDIT = "cl-lsp.applyEdit"
+
+_QUICK_FIX = types.CodeActionKind.QuickFix.value
+_REWRITE = types.CodeActionKind.RefactorRewrite.value
+_FIX_ALL = types.CodeActionKind.SourceFixAll.value
+_OUR_FIX_ALL = f"{_FIX_ALL}.cl-lsp"
+
+
+def register(server: Server) -> None:
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX, _REWRITE, _FIX_ALL]))
+    async def code_actions(params: types.CodeActionParams) -> Sequence[types.CodeAction | types.Command] | None:
+        document = server.documents.get(params.text_document.uri)
+        actions = await _actions(server, document, params) if document else []
+        if _takes_only_commands(server):
+            return [types.Command(action.title, command=APPLY_EDIT, arguments=[action.edit]) for action in actions]
+        return actions
+
+    async def apply_edit(*arguments: Any) -> None:
+        if len(arguments) != 1:
+            raise JsonRpcInvalidParams(f"{APPLY_EDIT} takes one edit")
+        await server.ask_client(types.WORKSPACE_APPLY_EDIT, {"edit": arguments[0]})
+
+    def offer_command(_: types.InitializeParams) -> None:
+        if _takes_only_commands(server):
+            server.command(APPLY_EDIT)(apply_edit)
+
+    server.on_initialize.append(offer_command)
+
+
+def _takes_only_commands(server: Server) -> bool:
+    """A client that can apply no edit from a command either still gets the edits themselves."""
+    capability = server.client.capability
+    literals = capability("text_document.code_action.code_action_literal_support")
+    return not literals and bool(capability("workspace.apply_edit"))
+
+
+async def _actions(server: Server, document: Document, params: types.CodeActionParams) -> list[types.CodeAction]:
+    only = params.context.only
+    start, end = sorted(map(document.snapshot.offset, (params.range.start, params.range.end)))
+    actions: list[types.CodeAction] = []
+    if _is_wanted(_QUICK_FIX, only) or _is_wanted(_REWRITE, only):
+        span = Span(document.path, start, end)
+        answer = await server.answers.checked(document, lambda request: Fixes(request, span))
+        actions += _actions_here(server, answer) if answer else ()
+    # Building every fix of a file is too much for each move of the cursor.
+    if _is_wanted(_OUR_FIX_ALL, only) and (only or any(action.is_preferred for action in actions)):
+        actions += await _fix_all(server, document, _OUR_FIX_ALL if _OUR_FIX_ALL in (only or ()) else _FIX_ALL)
+    return [action for action in actions if action.edit and _is_wanted(action.kind or "", only)]
+
+
+def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
+    return not only or any(kind == wanted or kind.startswith(wanted + ".") for wanted in only)
+
+
+def _actions_here(server: Server, answer: Answer[Actions]) -> Iterator[types.CodeAction]:
+    offered: dict[tuple[str, tuple[Edit, ...]], types.CodeAction] = {}  # one fix can mend several findings
+    for finding in answer.value.findings:
+        mended = diagnostic(finding, answer.files, server.client)
+        for fix in finding.fixes:
+            action = offered.setdefault((fix.id, fix.edits), _action(fix, _QUICK_FIX, answer.files))
+            action.diagnostics = [*(action.diagnostics or ()), mended]
+            action.is_preferred = action.is_preferred or fix is _best_safe_fix(finding) or None
+    yield from offered.values()
+    yield from (_action(fix, _REWRITE, answer.files) for fix in answer.value.refactorings)
+
+
+def _action(fix: Fix, kind: str, files: Files) -> types.CodeAction:
+    unmarked = fix.safe or fix.id == "ignore" or "unsafe" in fix.title.lower()
+    title = fix.title if unmarked else f"{fix.title} (unsafe)"
+    return types.CodeAction(title, kind, edit=files.workspace_edit(fix.edits), data={"id": fix.id, "safe": fix.safe})
+
+
+async def _fix_all(server: Server, document: Document, kind: str) -> list[types.CodeAction]:
+    verdict = await server.checks.settled(document)
+    if not (verdict and verdict.findings):
+        return []
+    answer = await server.answers.checked(document, lambda request: Check(request, with_fixes=True))
+    edits = _compatible_edits(filter(None, map(_best_safe_fix, answer.value.findings))) if answer else []
+    if not (answer and edits):
+        return []
+    return [types.CodeAction("Apply all safe cl-lsp fixes", kind, edit=answer.files.workspace_edit(edits))]
+
+
+def _best_safe_fix(finding: Finding) -> Fix | None:
+    return next((fix for fix in finding.fixes if fix.safe and fix.complete), None)
+
+
+def _compatible_edits(fixes: Iterable[Fix]) -> list[Edit]:
+    """A fix that meets an earlier one is left for the next round."""
+    taken: list[Edit] = []
+    for fix in fixes:
+        if not any(edit.span.touches(other.span) for edit in fix.edits for other in taken):
+            taken += fix.edits
+    return taken
