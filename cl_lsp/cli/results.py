@@ -15,6 +15,7 @@ class FileResult(NamedTuple):
     file: Input
     text: str  # kept only where there are findings to place in it
     findings: tuple[Finding, ...]
+    dependencies: frozenset[str] = frozenset()
 
 
 class Run(NamedTuple):
@@ -22,6 +23,7 @@ class Run(NamedTuple):
     places: Places
     problems: list[Problem]
     files: int
+    fixed: int = 0
 
 
 def check_file(worker: workers.Worker, file: Input) -> FileResult:
@@ -29,9 +31,9 @@ def check_file(worker: workers.Worker, file: Input) -> FileResult:
         request = file.request()
     except UnreadableError as error:
         return FileResult(file, "", unread(file, error))
-    findings = workers.check(worker, request, with_fixes=True).findings
+    checked = workers.check(worker, request, with_fixes=True)
     release(worker, file)
-    return FileResult(file, request.text if findings else "", findings)
+    return FileResult(file, request.text if checked.findings else "", checked.findings, checked.dependencies)
 
 
 def unread(file: Input, error: UnreadableError) -> tuple[Finding, ...]:

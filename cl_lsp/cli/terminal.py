@@ -28,6 +28,12 @@ def printable(text: str) -> str:
     return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def as_shown(text: str) -> str:
+    """With what standard output puts for the characters that it lacks, so that widths can be measured."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "cl-lsp").decode(encoding)
+
+
 def tell(level: str, message: str) -> None:
     print(f"cl-lsp: {level}: {printable(message)}", file=sys.stderr)
 
