@@ -15,7 +15,9 @@ class Slot(NamedTuple):
 
 
 def record_slots(record: Layout) -> list[Slot]:
-    return list(_with_gaps((Slot(field.offset, field.layout.size, field) for field in record.fields), record.size))
+    """Bit-fields share bytes, so no gap is given in a record that has any."""
+    slots = [Slot(field.offset, field.layout.size, field) for field in record.fields]
+    return slots if any(field.bits is not None for field in record.fields) else list(_with_gaps(slots, record.size))
 
 
 def argument_slots(kernel: Kernel, device: Device) -> list[Slot]:

@@ -4,22 +4,26 @@ from cl_lsp.analysis.model import Kernel, Language
 from cl_lsp.analysis.model.report import KernelReport, Report
 from cl_lsp.server.budget_view.meters import meters
 from cl_lsp.server.budget_view.parts import Json, records
+from cl_lsp.server.figures import unknown_reasons
 from cl_lsp.server.files import Files
 
 
-def budget_view(report: Report, files: Files) -> Json:
-    return {"kernels": [_kernel(kernel, files) for kernel in report.kernels]}
+def budget_view(report: Report, path: str, files: Files) -> Json:
+    """The kernels of `path` come first. Of a template's instances the tightest does, as it is the one on the lens."""
+    kernels = sorted(report.kernels, key=lambda one: (one.kernel.span.path != path, one.kernel.span, one.tightest.room))
+    return {"kernels": [_kernel(kernel, path, files) for kernel in kernels]}
 
 
-def _kernel(report: KernelReport, files: Files) -> Json:
+def _kernel(report: KernelReport, path: str, files: Files) -> Json:
     kernel = report.kernel
     language = "SYCL" if kernel.language is Language.SYCL else "OpenCL"
     instance = f", {kernel.closure.instance}" if kernel.closure and kernel.closure.instance else ""
+    lines = [files.range(span).start.line for span in (kernel.span, kernel.extent) if span.path == path]
     return {
         "name": kernel.name,
         "detail": f"{language} kernel{instance}",
         "location": files.location(kernel.span),
-        "extent": files.location(kernel.extent),
+        "line": min(lines, default=None),
         "notes": _notes(kernel),
         "meters": meters(report.budgets, files),
         "records": records(kernel, files),
@@ -27,11 +31,7 @@ def _kernel(report: KernelReport, files: Files) -> Json:
 
 
 def _notes(kernel: Kernel) -> list[str]:
-    reasons = {f"'{argument.name}'": argument.layout.unknown for argument in kernel.arguments}
-    closure = kernel.closure
-    if closure and not any(reasons.values()):
-        reasons = {"the kernel object": closure.unknown}
-    notes = [f"The size of {what} is not known: {why.rstrip('.')}." for what, why in reasons.items() if why]
+    notes, closure = unknown_reasons(kernel), kernel.closure
     if closure and closure.passed_size not in (None, closure.size):
         notes.append(f"DPC++ may split this object and pass {closure.passed_size} B.")
     if closure and closure.rounding_bytes:

@@ -5,6 +5,7 @@ from typing import Any
 from cl_lsp.analysis.model import Field, Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.report import MemoryItem
 from cl_lsp.analysis.padding import Slot, record_slots
+from cl_lsp.server.figures import padding_bytes
 from cl_lsp.server.files import Files
 
 Json = dict[str, Any]
@@ -42,12 +43,12 @@ def item_part(item: MemoryItem, files: Files) -> Json:
 
 def _record(layout: Layout, files: Files) -> Json:
     slots = record_slots(layout)
-    padding = sum(slot.bytes or 0 for slot in slots if slot.holds is None)
+    padding = padding_bytes(slots)
     return {
         "name": layout.aliases[-1] if layout.aliases else layout.name or layout.spelling,
         "summary": f"{layout.size} B, aligned to {layout.align}" + (f", {padding} B of padding" if padding else ""),
         "bytes": layout.size,
-        "overlapping": sum(slot.bytes or 0 for slot in slots) > (layout.size or 0),
+        "overlapping": sum(slot.bytes or 0 for slot in slots) != layout.size,
         "location": layout.span and files.location(layout.span),
         "parts": [slot_part(slot, files) for slot in slots],
     }

@@ -1,5 +1,6 @@
 """What cl-lsp adds to the protocol, for budget views and device pickers. docs/editors.md describes each method."""
 
+import asyncio
 from typing import Any
 
 from lsprotocol import types
@@ -18,18 +19,7 @@ ANALYSED = "cl-lsp/analysed"
 def register(server: Server) -> None:
     @server.feature(REPORT)
     async def report(params: Any) -> dict[str, Any]:
-        from cl_lsp.server.budget_view import budget_view
-
-        uri = _uri(params)
-        if uri is None:
-            raise JsonRpcInvalidParams(f"{REPORT} needs textDocument.uri")
-        document = server.documents.get(uri)
-        if document is None:
-            raise _failure("the file is not open")
-        answer = await server.reports.current(document)
-        if answer is None:
-            raise _failure("the file could not be analysed; its diagnostics or the server's log say why")
-        return budget_view(answer.value, answer.files)
+        return await _report(server, _uri(params))
 
     @server.feature(DEVICES)
     def devices(params: Any) -> dict[str, Any]:
@@ -39,11 +29,44 @@ def register(server: Server) -> None:
             "devices": [_described(device) for device in resolver.available_devices(path)],
         }
 
+    @server.feature(DETECT_DEVICES)
+    async def detect_devices(_: Any) -> dict[str, Any]:
+        return {"devices": [_described(device) for device in await _detect(server)]}
+
     def announce(document: Document) -> None:
         if server.client.capability("experimental.clLspReportView"):
             server.protocol.notify(ANALYSED, {"uri": document.uri, "version": document.version})
 
     server.on_analysed.append(announce)
+
+
+async def _report(server: Server, uri: str | None) -> dict[str, Any]:
+    from cl_lsp.server.budget_view import budget_view
+
+    if uri is None:
+        raise JsonRpcInvalidParams(f"{REPORT} needs textDocument.uri")
+    document = server.documents.get(uri)
+    if document is None:
+        raise _failure("the file is not open")
+    answer = await server.reports.current(document)
+    if answer is None:
+        raise _failure("the file could not be analysed; its diagnostics or the server's log say why")
+    return budget_view(answer.value, document.path, answer.files)
+
+
+async def _detect(server: Server) -> list[Device]:
+    from cl_lsp.devices import detection, store
+    from cl_lsp.devices.profiles import DeviceError
+
+    try:
+        detected = await asyncio.to_thread(detection.detect)
+        store.save(detected.profiles)
+    except DeviceError as error:
+        raise _failure(str(error)) from error
+    if detected.warning:
+        server.warn(f"there may be more devices: {detected.warning}")
+    server.recheck_reconfigured()  # a profile in use may have been replaced
+    return [profile.device for profile in detected.profiles]
 
 
 def _uri(params: Any) -> str | None:

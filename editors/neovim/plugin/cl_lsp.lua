@@ -33,7 +33,7 @@ vim.api.nvim_create_autocmd("LspAttach", {
   callback = function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
     if client and client.name == "cl_lsp" then
-      require("cl_lsp.lenses").enable(event.buf, client)
+      require("cl_lsp.lenses").enable(event.buf)
     end
   end,
 })

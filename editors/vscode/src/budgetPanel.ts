@@ -1,5 +1,4 @@
 // The extension's side of the budget view: which kernel it shows, and keeping its figures current.
-import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient";
 import type { Connection } from "./connection";
@@ -14,7 +13,7 @@ export class BudgetPanel implements vscode.Disposable {
   private readonly subscription: vscode.Disposable;
   private panel?: vscode.WebviewPanel;
   private uri = "";
-  private state: ViewState = { file: "", kernels: [], selected: 0 };
+  private state: ViewState = { kernels: [], selected: 0 };
   private wanted?: Selector;
   private refreshes = 0;
 
@@ -39,7 +38,7 @@ export class BudgetPanel implements vscode.Disposable {
     }
     if (source !== this.uri) {
       this.uri = source;
-      this.state = { file: path.posix.basename(vscode.Uri.parse(source).path), kernels: [], selected: 0 };
+      this.state = { kernels: [], selected: 0 };
     }
     this.wanted = kernelAt(line ?? editor?.selection.active.line ?? 0, name);
     await this.refresh();
@@ -57,7 +56,7 @@ export class BudgetPanel implements vscode.Disposable {
       this.state.problem = outcome;
     } else {
       const selected = (this.wanted ?? sameKernel(this.state))(outcome.kernels);
-      this.state = { file: this.state.file, kernels: outcome.kernels, selected };
+      this.state = { kernels: outcome.kernels, selected };
       this.wanted = undefined;
     }
     this.draw();
@@ -98,7 +97,7 @@ export class BudgetPanel implements vscode.Disposable {
 /** The last kernel that starts at or above the line; the first such, among a template's instances. */
 function kernelAt(line: number, name?: string): Selector {
   return (kernels) => {
-    const starts = kernels.map((kernel) => (name && kernel.name !== name ? Infinity : kernel.extent.range.start.line));
+    const starts = kernels.map((kernel) => (name && kernel.name !== name ? Infinity : (kernel.line ?? Infinity)));
     return Math.max(0, starts.indexOf(Math.max(...starts.filter((start) => start <= line))));
   };
 }

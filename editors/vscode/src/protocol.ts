@@ -14,7 +14,8 @@ export interface Kernel {
   name: string;
   detail: string;
   location: Location;
-  extent: Location;
+  /** Where its definition starts; null if that is in an included file. */
+  line: number | null;
   notes: string[];
   meters: Meter[];
   records: RecordLayout[];

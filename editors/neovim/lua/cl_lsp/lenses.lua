@@ -5,9 +5,9 @@ local function is_wanted()
   return vim.g.cl_lsp_codelens ~= false and vim.g.cl_lsp_codelens ~= 0
 end
 
-function M.enable(buffer, client)
+function M.enable(buffer)
   if is_wanted() and vim.lsp.codelens.enable then
-    vim.lsp.codelens.enable(true, { bufnr = buffer, client_id = client.id })
+    vim.lsp.codelens.enable(true, { bufnr = buffer })
   end
 end
 

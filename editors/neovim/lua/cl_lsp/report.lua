@@ -65,8 +65,8 @@ end
 local function row_of_kernel(line, name)
   local found, found_line = 1, -1
   for number, row in ipairs(view.rows) do
-    local start = row.kernel and row.kernel.extent.range.start.line
-    if start and start <= line and start > found_line and (not name or name == row.kernel.name) then
+    local start = row.kernel and row.kernel.line
+    if type(start) == "number" and start <= line and start > found_line and (not name or name == row.kernel.name) then
       found, found_line = number, start
     end
   end

@@ -12,7 +12,7 @@ function draw(state: ViewState): void {
   const focused = controls().indexOf(document.activeElement as HTMLElement);
   const kernel = state.kernels[state.selected];
   const problem = state.problem && element("p", "problem", `The figures could not be updated: ${state.problem}.`);
-  const empty = !state.problem && element("p", "muted", `There is no kernel in ${state.file}.`);
+  const empty = !state.problem && element("p", "muted", "There is no kernel in this file.");
   document.body.replaceChildren(element("main", "", problem, ...(kernel ? kernelPage(kernel, state) : [empty])));
   if (document.hasFocus()) {
     controls()[focused]?.focus({ preventScroll: true });
@@ -20,12 +20,14 @@ function draw(state: ViewState): void {
 }
 
 function kernelPage(kernel: Kernel, state: ViewState): Child[] {
-  const [first, ...others] = kernel.meters;
+  // What is over its limit stands above the layouts, which can be long.
+  const leading = kernel.meters.filter((meter) => meter.id === "arguments" || isOver(meter));
+  const others = kernel.meters.filter((meter) => !leading.includes(meter));
   const unused = others.filter(isUnused);
   return [
     header(kernel, state),
     ...kernel.notes.map((note) => element("p", "muted", note)),
-    first && meterSection(first),
+    ...leading.map(meterSection),
     ...kernel.records.map(recordSection),
     ...others.filter((meter) => !isUnused(meter)).map(meterSection),
     unused.length > 0 && element("footer", "", ...unused.map(unusedMeter)),
@@ -33,7 +35,8 @@ function kernelPage(kernel: Kernel, state: ViewState): Child[] {
 }
 
 function header(kernel: Kernel, state: ViewState): HTMLElement {
-  const place = sourceLink(`${state.file}:${kernel.location.range.start.line + 1}`, kernel.location);
+  const file = decodeURIComponent(kernel.location.uri.split(/[/:]/).at(-1) ?? "");
+  const place = sourceLink(`${file}:${kernel.location.range.start.line + 1}`, kernel.location);
   const devices = button("Change devices", { kind: "devices" });
   return element(
     "header",
@@ -44,9 +47,8 @@ function header(kernel: Kernel, state: ViewState): HTMLElement {
 }
 
 function kernelChooser({ kernels, selected }: ViewState): HTMLElement {
-  const isOver = ({ status }: Reading) => status === "over" || status === "refused";
   const label = ({ name, location, meters }: Kernel) =>
-    `${name}, line ${location.range.start.line + 1}${meters.some(({ readings }) => readings.some(isOver)) ? " ⚠" : ""}`;
+    `${name}, line ${location.range.start.line + 1}${meters.some(isOver) ? " ⚠" : ""}`;
   const chooser = element("select", "", ...kernels.map((kernel) => element("option", "", label(kernel))));
   chooser.ariaLabel = "Kernel";
   chooser.selectedIndex = selected;
@@ -73,6 +75,10 @@ function recordSection({ name, location, summary, parts, bytes, overlapping }: R
   const title = element("h2", "", "Layout of ", element("code", "", sourceLink(name, location)));
   const caption = element("div", "caption", title, element("span", "muted", summary));
   return element("section", "record", caption, !overlapping && bar(parts, bytes, null), partsTable(parts));
+}
+
+function isOver({ readings }: Meter): boolean {
+  return readings.some(({ status }) => status === "over" || status === "refused");
 }
 
 function isUnused({ readings }: Meter): boolean {

@@ -3,7 +3,6 @@ import type { Location } from "vscode-languageclient";
 import type { Kernel } from "../protocol";
 
 export interface ViewState {
-  file: string;
   kernels: Kernel[];
   selected: number;
   /** Why the figures are missing or out of date. */

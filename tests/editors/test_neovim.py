@@ -1,0 +1,185 @@
+"""The plug-in in a real, headless Neovim, against the real server."""
+
+import contextlib
+import subprocess
+
+import pytest
+
+from tests.editors.support import REPOSITORY, missing, program, wait_for
+
+pynvim = pytest.importorskip("pynvim")
+
+PLUGIN = REPOSITORY / "editors" / "neovim"
+
+# The user's two lines, and stand-ins for the prompts that would wait for a key.
+INIT = """
+vim.opt.runtimepath:append([[%s]])
+vim.lsp.enable("cl_lsp")
+
+notices = {}
+vim.notify = function(message) table.insert(notices, message) end
+vim.ui.select = function(items, options, choose)
+  offered = vim.tbl_map(options.format_item, items)
+  for index, label in ipairs(offered) do
+    if label:find(vim.g.choice, 1, true) then return choose(items[index]) end
+  end
+end
+"""
+
+
+@pytest.fixture
+def nvim(workspace, tmp_path, editor_environment, monkeypatch):
+    executable = program("nvim")
+    too_old = [executable, "--clean", "--headless", "+exe 'cquit' !has('nvim-0.11')"]
+    if subprocess.run(too_old, stdin=subprocess.DEVNULL, check=False).returncode:
+        missing("Neovim is older than 0.11")
+    (tmp_path / "init.lua").write_text(INIT % PLUGIN)
+    monkeypatch.chdir(workspace)
+    session = pynvim.attach("child", argv=[executable, "--embed", "--headless", "-n", "-u", str(tmp_path / "init.lua")])
+    yield session
+    errors = session.vvars["errmsg"]
+    with contextlib.suppress(EOFError):
+        session.command("qall!")
+    session.close()
+    assert errors == ""
+
+
+def codes(nvim):
+    return nvim.exec_lua("return vim.tbl_map(function(one) return one.code end, vim.diagnostic.get(0))")
+
+
+def wait_for_codes(nvim, *expected):
+    wait_for(lambda: codes(nvim), lambda found: found == list(expected))
+
+
+def open_oversized(nvim, name):
+    nvim.command(f"edit {name}")
+    wait_for_codes(nvim, "argument-size")
+
+
+def wait_for_window(nvim, text):
+    """The lines of the window, other than the source's, that comes to hold `text`."""
+    read = """
+        return vim.iter(vim.api.nvim_list_wins()):map(vim.api.nvim_win_get_buf)
+          :filter(function(buffer) return vim.bo[buffer].buftype == "nofile" end)
+          :map(function(buffer) return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\\n") end)
+          :join("\\n")
+    """
+    return wait_for(lambda: nvim.exec_lua(read), lambda shown: text in shown)
+
+
+def wait_for_notice(nvim, text):
+    wait_for(lambda: nvim.exec_lua("return notices"), lambda notices: any(text in one for one in notices))
+
+
+@pytest.mark.parametrize(("name", "size"), [("shade.cl", "1140"), ("scale.cpp", "1608")])
+def test_diagnostic_hover_device_and_fix(nvim, name, size):
+    open_oversized(nvim, name)
+    assert size in nvim.exec_lua("return vim.diagnostic.get(0)[1].message")
+
+    nvim.command("ClLspDevice intel-arc-a770")
+    wait_for_codes(nvim)
+    nvim.command("ClLspDevice!")
+    wait_for_codes(nvim, "argument-size")
+
+    nvim.exec_lua("local at = vim.diagnostic.get(0)[1]; vim.fn.cursor(at.lnum + 1, at.col + 1)")
+    nvim.input("K")
+    wait_for_window(nvim, size)
+
+    before = nvim.current.buffer[:]
+    nvim.vars["choice"] = "fits"
+    nvim.input("gra")
+    wait_for(lambda: nvim.current.buffer[:] != before)
+    wait_for_codes(nvim)
+
+
+def test_the_lens_opens_a_report_that_follows_edits_and_leads_to_the_source(nvim):
+    open_oversized(nvim, "shade.cl")
+    source = nvim.current.buffer
+    lens_marks = "return vim.inspect(vim.lsp.codelens.get(vim.lsp.codelens.enable and {bufnr = 0} or 0))"
+    wait_for(lambda: nvim.exec_lua(lens_marks), lambda lenses: "1140" in lenses)
+
+    nvim.funcs.search("void clear")
+    nvim.exec_lua("vim.lsp.codelens.run()")
+    report = wait_for_window(nvim, "1140 of 1024 B")
+    assert nvim.current.line.startswith("clear")
+    assert "4096 of 32768 B" in report
+
+    source[2] = "  float4 colours[8];"
+    wait_for_window(nvim, "500 of 1024 B")
+
+    nvim.funcs.search("324 B  blur")
+    nvim.input("<CR>")
+    wait_for(lambda: nvim.current.buffer == source)
+    assert nvim.funcs.expand("<cword>") == "blur"
+
+
+def test_the_report_command_covers_sycl(nvim):
+    open_oversized(nvim, "scale.cpp")
+    nvim.command("ClLspReport")
+    assert "1600 B  table" in wait_for_window(nvim, "1608 of 1024 B")
+
+
+def test_devices_are_completed_picked_and_checked_by_name(nvim, workspace):
+    (workspace / "cl-lsp.toml").write_text('[device.lab-board]\nname = "Lab board"\nmax_parameter_size = 4096\n')
+    open_oversized(nvim, "shade.cl")
+    assert nvim.funcs.getcompletion("ClLspDevice portable lab-", "cmdline") == ["lab-board"]
+
+    nvim.command("ClLspDevice lab")
+    wait_for_notice(nvim, "there is no device 'lab'")
+
+    nvim.vars["choice"] = "Lab board"
+    nvim.command("ClLspDevice")
+    wait_for_codes(nvim)
+
+
+def test_commands_say_when_no_server_is_attached(nvim):
+    nvim.command("ClLspReport")
+    wait_for_notice(nvim, "no server is attached")
+    assert nvim.funcs.getcompletion("ClLspDevice ", "cmdline") == []
+
+
+def test_health_names_the_devices_and_a_missing_executable(nvim):
+    open_oversized(nvim, "shade.cl")
+    nvim.command("checkhealth cl_lsp")
+    assert "ERROR" not in wait_for_window(nvim, "shade.cl is checked against portable")
+
+    nvim.exec_lua("vim.lsp.config('cl_lsp', { cmd = { 'no-such-server' } })")
+    nvim.command("checkhealth cl_lsp")
+    wait_for_window(nvim, "`no-such-server` is not an executable")
+
+
+FILE_TYPES = [
+    ("a.cl", "__kernel void k() {}", "opencl"),
+    ("a.cl", "\n\n// (a comment)\n", "opencl"),
+    ("a.cl", "#pragma once\n", "opencl"),
+    ("a.cl", "# define N 4\n", "opencl"),
+    ("a.cl", "", "opencl"),
+    ("a.cl", ";;; Reads src/*.cl\n(in-package :demo)\n", "lisp"),
+    ("a.cl", "\n  (defun kernel (x) x)\n", "lisp"),
+    ("a.cl", "#| A comment |#\n", "lisp"),
+    ("a.cl", "#+sbcl (require :sb-posix)\n", "lisp"),
+    ("a.cl", "#!/usr/bin/env sbcl --script\n", "lisp"),
+    ("a.clcpp", "", "opencl"),
+    ("a.ocl", "", "opencl"),
+    ("a.opencl", 'R"(\n', "opencl"),
+]
+
+
+def test_opencl_is_told_from_lisp(nvim, workspace):
+    nvim.exec_lua("vim.lsp.enable('cl_lsp', false)")
+    detected = []
+    for name, text, _ in FILE_TYPES:
+        (workspace / name).write_text(text)
+        nvim.command(f"edit {name}")
+        detected.append((name, text, nvim.current.buffer.options["filetype"]))
+        nvim.command("bwipeout")
+    assert detected == FILE_TYPES
+
+
+def test_every_command_has_help(nvim):
+    commands = nvim.funcs.getcompletion("ClLsp", "command")
+    assert commands == ["ClLspDetect", "ClLspDevice", "ClLspReport"]
+    for command in commands:
+        nvim.command(f"help :{command}")
+        assert f"*:{command}*" in nvim.current.line

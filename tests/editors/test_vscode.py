@@ -1,0 +1,202 @@
+"""The built .vsix in real VS Code, against the real server. Screenshots go to .cache/screenshots/."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from tests.editors import vscode
+from tests.editors.support import wait_for
+from tests.editors.vscode import expect
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="code-server does not run on Windows")
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    home = tmp_path_factory.mktemp("installed")
+    vscode.install_extension(home)
+    return home / "extensions"
+
+
+@pytest.fixture(scope="module")
+def browser(installed):
+    with vscode.chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def home(installed, tmp_path):
+    shutil.copytree(installed, tmp_path / "home" / "extensions", ignore=shutil.ignore_patterns("extensions.json"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def start(browser, home, workspace, editor_environment, request):
+    with contextlib.ExitStack() as stack:
+
+        def start(**options):
+            window = stack.enter_context(vscode.window(browser, home, workspace, **options))
+            stack.callback(window.screenshot, f"end-of-{request.node.name}")
+            return window
+
+        yield start
+
+
+@pytest.fixture
+def server_off_path(editor_environment, tmp_path, monkeypatch):
+    """Takes cl-lsp off PATH, and leaves the programs that stand beside it."""
+    folders = []
+    for index, folder in enumerate(map(Path, os.get_exec_path())):
+        if (folder / "cl-lsp").exists():
+            stand_in = tmp_path / f"bin{index}"
+            stand_in.mkdir()
+            for entry in folder.iterdir():
+                if entry.name != "cl-lsp":
+                    (stand_in / entry.name).symlink_to(entry)
+            folder = stand_in
+        folders.append(str(folder))
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+
+
+def write_script(path, body):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+def write_workspace_settings(workspace, settings):
+    (workspace / ".vscode").mkdir(exist_ok=True)
+    (workspace / ".vscode" / "settings.json").write_text(json.dumps(settings))
+
+
+def open_oversized(window, name):
+    window.open(name)
+    expect(window.squiggles.first).to_be_attached()
+
+
+def test_diagnostic_hover_device_and_fix_in_opencl_and_sycl(start):
+    window = start()
+    for name, size in [("shade.cl", "1140"), ("scale.cpp", "1608")]:
+        open_oversized(window, name)
+        expect(window.status).to_have_text("portable")
+
+        window.toggle_devices("portable", "intel-arc-a770")
+        expect(window.status).to_have_text("intel-arc-a770")
+        expect(window.squiggles).to_have_count(0)
+        window.status.click()
+        window.quick_item("Use the project's devices").click()
+        expect(window.squiggles.first).to_be_attached()
+
+        window.run("Go to Next Problem (Error, Warning, Info)")
+        expect(window.editor.locator(".marker-widget")).to_contain_text(size)
+        window.page.keyboard.press("Escape")
+        window.run("Show or Focus Hover")
+        expect(window.editor.locator(".monaco-hover .rendered-markdown").first).to_contain_text(size)
+        window.page.keyboard.press("Escape")
+
+        window.page.keyboard.press("Control+.")
+        expect(window.page.locator(".action-widget .monaco-list-row.focused")).to_contain_text("fits")
+        window.page.keyboard.press("Enter")
+        expect(window.page.locator(".tab.active.dirty")).to_be_visible()
+        expect(window.squiggles).to_have_count(0)
+
+
+def test_the_budget_view_follows_theme_devices_and_edits_and_leads_to_the_source(start, workspace):
+    (workspace / "cl-lsp.toml").write_text(
+        'devices = ["portable", "intel-arc-a770"]\n[device.marked]\nbase = "portable"\nname = "<b>bold</b>"\n'
+    )
+    window = start()
+    open_oversized(window, "shade.cl")
+    # The extension's defaults have not replaced the file's choice.
+    expect(window.status).to_have_text("portable, intel-arc-a770")
+    window.run("View: Toggle Primary Side Bar Visibility")
+    window.editor.locator(".codelens-decoration a", has_text="1140").click()
+
+    arguments = window.budget.locator("[data-meter=arguments]")
+    expect(arguments.locator(".summary")).to_contain_text(["1140 of 1024 B", "1140 of 2048 B"])
+    expect(arguments.locator(".excess")).to_have_count(1)
+    expect(window.budget.locator("[data-meter=local]")).to_contain_text("4096 of 32768 B")
+    palette = window.budget.locator(".record", has_text="Palette")
+    expect(palette.locator("tr", has_text="padding").locator(".bytes")).to_have_text(["15 B", "12 B"])
+    for scheme in ("dark", "light"):
+        window.page.emulate_media(color_scheme=scheme)
+        expect(window.budget.locator(f"body.vscode-{scheme}")).to_be_visible()
+        window.screenshot(f"budget-{scheme}")
+
+    palette.get_by_role("button", name="colours").click()
+    expect(window.page.locator("[id='status.editor.selection']")).to_contain_text("Ln 3, Col 17 (7 selected)")
+    for key in ("ArrowRight", "ArrowRight", "Delete"):  # colours[48] becomes colours[8]
+        window.page.keyboard.press(key)
+    expect(arguments.locator(".summary").first).to_contain_text("500 of 1024 B")
+    expect(arguments.locator(".excess")).to_have_count(0)
+
+    window.toggle_devices("marked")
+    expect(arguments).to_contain_text("<b>bold</b>")
+
+    window.budget.get_by_label("Kernel").select_option(index=1)
+    expect(window.budget.locator("h1")).to_have_text("clear")
+
+
+def test_without_a_server_it_installs_the_one_that_it_carries(server_off_path, start, home, monkeypatch):
+    # No download: the new environment gets the wheel alone, and borrows its dependencies from this one.
+    monkeypatch.setenv("PYTHONPATH", sysconfig.get_path("purelib"))
+    for option in ("PIP_NO_INDEX", "PIP_NO_DEPS", "PIP_IGNORE_INSTALLED"):
+        monkeypatch.setenv(option, "1")
+    window = start()
+    window.open("shade.cl")
+    window.notification("server was not found").get_by_role("button", name="Install").click()
+    expect(window.squiggles.first).to_be_attached()
+    assert list(home.glob("data/User/globalStorage/cl-lsp.cl-lsp/environment/lib/*/site-packages/cl_lsp"))
+
+
+def test_a_failed_start_says_why_and_a_restart_recovers(start, tmp_path):
+    server = write_script(tmp_path / "broken", "echo 'No module named pygls' >&2; exit 1")
+    window = start(settings={"cl-lsp.server.path": server})
+    window.open("shade.cl")
+    expect(window.notification("could not start")).to_contain_text("cl-lsp.server.path: No module named pygls")
+
+    write_script(tmp_path / "broken", 'exec cl-lsp "$@"')
+    window.run("cl-lsp: Restart Server")
+    expect(window.squiggles.first).to_be_attached()
+    window.run("cl-lsp: Show Log")
+    expect(window.page.locator(".panel .view-lines")).to_contain_text("Starting")
+
+
+def test_a_workspace_chooses_the_server_only_once_it_is_trusted(start, workspace, tmp_path):
+    ran = tmp_path / "ran"
+    write_script(workspace / "tools" / "server", f'touch "{ran}"; exec cl-lsp "$@"')
+    write_workspace_settings(workspace, {"cl-lsp.server.path": str(workspace / "tools" / "server")})
+    window = start(trusted=False)
+    open_oversized(window, "shade.cl")
+    assert not ran.exists()
+
+    window.run("Workspaces: Manage Workspace Trust")
+    window.page.locator(".workspace-trust-editor").get_by_role("button", name=re.compile(r"^Trust(,|$)")).click()
+    wait_for(ran.exists)
+
+
+def test_the_active_python_environment_comes_before_path(start, home, tmp_path):
+    ran, prefix = tmp_path / "ran", tmp_path / "environment"
+    write_script(prefix / "bin" / "cl-lsp", f'touch "{ran}"; exec cl-lsp "$@"')
+    # Microsoft's Python extension is not at hand, so this stands in for the part of its interface that is used.
+    stand_in = home / "extensions" / "ms-python.python-1.0.0"
+    stand_in.mkdir()
+    manifest = {"publisher": "ms-python", "name": "python", "version": "1.0.0", "engines": {"vscode": "^1.91.0"}}
+    (stand_in / "package.json").write_text(json.dumps(manifest | {"main": "main.js", "activationEvents": []}))
+    (stand_in / "main.js").write_text(f"""
+        exports.activate = () => ({{ environments: {{
+          getActiveEnvironmentPath: () => ({{}}),
+          resolveEnvironment: async () => ({{ executable: {{ sysPrefix: {json.dumps(str(prefix))} }} }}),
+          onDidChangeActiveEnvironmentPath: () => ({{ dispose() {{}} }}),
+        }} }});
+    """)
+    open_oversized(start(), "shade.cl")
+    assert ran.exists()

@@ -1,0 +1,157 @@
+"""Real VS Code: code-server on loopback, driven in Chromium as a user would drive it."""
+
+import contextlib
+import json
+import os
+import re
+import secrets
+import subprocess
+
+import psutil
+
+from tests.editors.support import PATIENCE_SECONDS, REPOSITORY, missing, program, wait_for
+
+try:
+    from playwright.sync_api import expect, sync_playwright
+except ImportError:
+    expect = sync_playwright = None
+
+VSIX = REPOSITORY / "editors" / "vscode" / "cl-lsp.vsix"
+SCREENSHOTS = REPOSITORY / ".cache" / "screenshots"
+
+OFFLINE_CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+OFFLINE_SERVER = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"]
+QUIET_SETTINGS = {
+    "telemetry.telemetryLevel": "off",
+    "extensions.autoCheckUpdates": False,
+    "extensions.autoUpdate": False,
+    "extensions.ignoreRecommendations": True,
+    "workbench.enableExperiments": False,
+    "json.schemaDownload.enable": False,
+    "chat.disableAIFeatures": True,
+    "git.enabled": False,
+    "files.autoSave": "off",
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "security.workspace.trust.startupPrompt": "never",
+    "editor.minimap.enabled": False,
+    "editor.occurrencesHighlight": "off",
+    "window.autoDetectColorScheme": True,
+}
+
+
+@contextlib.contextmanager
+def chromium():
+    if sync_playwright is None:
+        missing("playwright, of the `integration` extra, is not installed")
+    executable = program("chromium", "chromium-browser", "google-chrome")
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=OFFLINE_CHROMIUM)
+
+
+def install_extension(home):
+    command, environment = _code_server(home)
+    if not VSIX.exists():
+        missing(f"{VSIX.name} is not built")
+    subprocess.run([*command, "--install-extension", VSIX], env=environment, check=True)
+
+
+@contextlib.contextmanager
+def window(browser, home, workspace, settings=None, trusted=True):
+    """A window on `workspace`. `home` holds the user's data, with the extensions in extensions/."""
+    (home / "data" / "User").mkdir(parents=True, exist_ok=True)
+    (home / "data" / "User" / "settings.json").write_text(json.dumps(QUIET_SETTINGS | (settings or {})))
+    with (
+        _serving(home, ["--disable-workspace-trust"] if trusted else []) as (address, password),
+        browser.new_context(viewport={"width": 1280, "height": 800}, color_scheme="dark") as context,
+    ):
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        page = context.new_page()
+        page.goto(f"{address}?folder={workspace.as_posix()}")
+        page.locator("input[type=password]").fill(password)
+        page.keyboard.press("Enter")
+        yield Window(page)
+
+
+class Window:
+    def __init__(self, page):
+        self.page = page
+        self.editor = page.locator(".editor-group-container .monaco-editor[data-uri]").first
+        self.status = page.locator("[id='cl-lsp.cl-lsp.devices']")
+        self.budget = page.frame_locator("iframe.webview").frame_locator("#active-frame")
+        self.squiggles = self.editor.locator(".squiggly-warning, .squiggly-error")
+
+    def open(self, name):
+        self.page.get_by_role("treeitem", name=name).dblclick()
+        expect(self.editor).to_have_attribute("data-uri", re.compile(f"/{re.escape(name)}$"))
+
+    def run(self, command):
+        self.page.keyboard.press("F1")
+        self.quick_input().fill(f">{command}")
+        self.quick_item(command).click()
+
+    def quick_input(self):
+        return self.page.locator(".quick-input-box input")
+
+    def quick_item(self, text):
+        return self.page.locator(".quick-input-list .monaco-list-row", has_text=text).first
+
+    def notification(self, text):
+        return self.page.locator(".notification-toast", has_text=text)
+
+    def word(self, text):
+        return self.editor.locator(".view-line span span", has_text=text).first
+
+    def toggle_devices(self, *ids):
+        self.status.click()
+        for device in ids:
+            self.quick_input().fill(device)
+            self.quick_item(device).get_by_role("checkbox").click()
+        self.page.locator(".quick-input-widget").get_by_role("button", name="OK").click()
+
+    def screenshot(self, name):
+        self.page.mouse.move(0, 0)
+        self.page.screenshot(path=SCREENSHOTS / f"{name}.png")
+
+
+def _code_server(home):
+    folders = ["--config", home / "config.yaml", "--user-data-dir", home / "data"]
+    command = [program("code-server"), *folders, "--extensions-dir", home / "extensions", *OFFLINE_SERVER]
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("VSCODE_") and name != "PORT"}
+    # With VSCODE_CLI it keeps this PATH, rather than taking a login shell's.
+    return command, inherited | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
+
+
+@contextlib.contextmanager
+def _serving(home, options):
+    command, environment = _code_server(home)
+    password, log = secrets.token_hex(), home / "code-server.log"
+    with log.open("w") as output:
+        process = psutil.Popen(
+            [*command, "--bind-addr", "127.0.0.1:0", *options],
+            env=environment | {"PASSWORD": password},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+        )
+    try:
+        listening = re.compile(r"listening on (http://127\.0\.0\.1:\d+/)")
+        text = wait_for(log.read_text, lambda text: listening.search(text) or process.poll() is not None)
+        assert listening.search(text), text
+        yield listening.search(text)[1], password
+    finally:
+        _end_with_children(process)
+
+
+def _end_with_children(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        for member in [process, *process.children(recursive=True)]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                member.kill()
+    process.wait()
