@@ -1,0 +1,1 @@
+"""What the fixes that reshape a kernel's arguments have in common."""

@@ -1,0 +1,108 @@
+"""Reading and rewriting the capture list of a SYCL kernel's lambda."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from cl_lsp.analysis.fixes.arguments.prediction import with_arguments
+from cl_lsp.analysis.fixes.fixer import FixContext
+from cl_lsp.analysis.frontend.uses.lambdas import lambda_site
+from cl_lsp.analysis.frontend.uses.names import outer_variable_uses
+from cl_lsp.analysis.model import Argument, Capture, Edit, Kernel, Layout, Span
+from cl_lsp.analysis.model.uses import Access, LambdaSite, Use
+from cl_lsp.analysis.text.masking import closing_bracket
+
+_ENTRY = re.compile(r"[&*]?\s*(\w+)(?:\s*=(?!=).*)?|[=&]", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class CaptureList:
+    site: LambdaSite
+    default: Span | None  # the `=` or `&`
+    entries: dict[str, Span]  # by name
+    end: Span  # the empty span after the last of those
+
+
+@dataclass(frozen=True, slots=True)
+class NewCapture:
+    name: str
+    value: str
+    layout: Layout
+
+
+def capture_list(kernel: Kernel, context: FixContext) -> CaptureList | None:
+    """None for a functor, for a lambda whose captures are not all known, and for a list that is not plain."""
+    closure = kernel.closure
+    if closure is None or closure.introducer is None or closure.size is None or closure.at_least:
+        return None
+    path, start, end = closure.introducer
+    code = context.code(path)
+    if code[start] != "[" or closing_bracket(code, start) != end - 1:
+        return None
+    default, entries, last = None, {}, start + 1
+    for first, last in _between_commas(code, start + 1, end - 1):
+        match = _ENTRY.fullmatch(code, first, last)
+        if match is None:
+            return None
+        if match[1]:
+            entries[match[1]] = Span(path, first, last)
+        else:
+            default = Span(path, first, last)
+    captured = {argument.name.lstrip("*") for argument in kernel.arguments}
+    site = context.syntax(lambda_site, closure.introducer) if captured >= set(entries) else None
+    return CaptureList(site, default, entries, Span(path, last, last)) if site else None
+
+
+def copy_uses(kernel: Kernel, argument: Argument, context: FixContext) -> tuple[Use, ...] | None:
+    """The body's uses of a capture that it cannot change, and that none of them needs to be a constant."""
+    if kernel.body is None or kernel.closure is None or kernel.closure.is_mutable:
+        return None
+    if argument.capture is Capture.COPY and (
+        not argument.declaration or "constexpr" in declaring_statement(argument, context)
+    ):
+        return None
+    uses = context.syntax(outer_variable_uses, argument.name, kernel.body)
+    return uses if uses and all(use.access is not Access.CAPTURED for use in uses) else None
+
+
+def declaring_statement(argument: Argument, context: FixContext) -> str:
+    """The code of a captured variable's declaration, with the variables before it that share its type."""
+    if argument.declaration is None:
+        return ""
+    path, start, end = argument.declaration
+    code = context.code(path)
+    return code[max(code.rfind(mark, 0, start) for mark in ";{}(") + 1 : end]
+
+
+def recapture(
+    kernel: Kernel, captures: CaptureList, replacements: Mapping[str, Sequence[NewCapture]]
+) -> tuple[list[Edit], Kernel] | None:
+    """Puts init-captures in the place of the named captures. Listed ones come first in a closure, so these move up."""
+    written = {name: ", ".join(f"{one.name} = {one.value}" for one in new) for name, new in replacements.items()}
+    edits = [Edit(captures.entries[name], text) for name, text in written.items() if name in captures.entries]
+    if appended := [text for name, text in written.items() if name not in captures.entries]:
+        edits.append(Edit(captures.end, ", " + ", ".join(appended)))
+    by_name = {one.name.lstrip("*"): one for one in kernel.arguments if one.capture is not Capture.WRAPPER}
+    own = [
+        Argument(new.name, new.layout, by_name[name].span, capture=Capture.INIT) if new else by_name[name]
+        for name in dict.fromkeys((*captures.entries, *replacements, *by_name))
+        for new in replacements.get(name, (None,))
+    ]
+    first = next(index for index, one in enumerate(kernel.arguments) if one.capture is not Capture.WRAPPER)
+    arguments = [one for one in kernel.arguments if one.capture is Capture.WRAPPER]
+    after = with_arguments(kernel, [*arguments[:first], *own, *arguments[first:]])
+    return (edits, after) if after else None
+
+
+def _between_commas(code: str, start: int, end: int) -> list[tuple[int, int]]:
+    """The stretches between commas outside brackets, without the space around them."""
+    cuts, depth = [start - 1], 0
+    for offset in range(start, end):
+        depth += (code[offset] in "([{") - (code[offset] in ")]}")
+        if code[offset] == "," and depth == 0:
+            cuts.append(offset)
+    pieces = [
+        re.compile(r"\S(?:.*\S)?", re.DOTALL).search(code, a + 1, b)
+        for a, b in zip(cuts, [*cuts[1:], end], strict=True)
+    ]
+    return [piece.span() for piece in pieces if piece]

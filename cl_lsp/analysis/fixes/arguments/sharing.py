@@ -1,0 +1,93 @@
+"""Who else depends on a declaration that a fix would change."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cl_lsp.analysis.fixes.arguments.prediction import FieldChange, with_arguments, with_fields
+from cl_lsp.analysis.fixes.fixer import FixContext
+from cl_lsp.analysis.frontend.uses.records import record_uses
+from cl_lsp.analysis.frontend.uses.scopes import project_paths
+from cl_lsp.analysis.model import Kernel, Layout, TypeKind
+from cl_lsp.analysis.model.interface import InterfaceChange, RecordChange
+from cl_lsp.analysis.model.uses import RecordUses
+from cl_lsp.project.file_kinds import SOURCE_SUFFIXES, FileKind, file_kind
+
+
+def own_records(layout: Layout) -> Iterator[Layout]:
+    """The project's structs in a value of this type, outermost first. What a union holds is left as it is."""
+    if layout.kind is TypeKind.ARRAY and layout.element:
+        yield from own_records(layout.element)
+    elif layout.kind is TypeKind.STRUCT and not layout.system and layout.span:
+        yield layout
+        for field in layout.fields:
+            yield from own_records(field.layout)
+
+
+def changeable_record(record: Layout, context: FixContext) -> RecordUses | None:
+    """What initialises the record, unless something relies on its very bytes, or a file out of view initialises it."""
+    if record.span is None or record.declaration is None:
+        return None
+    uses = context.syntax(record_uses, record.span)
+    if uses is None or uses.reinterpreted:
+        return None
+    names = "|".join({*record.aliases, *re.findall(r"\w+", record.name.partition("<")[0])[-1:]})
+    asserted = rf"(?:[sS]tatic_assert|offsetof)\s*\([^;]*\b(?:{names})\b"
+    paths = context.syntax(project_paths) or ()
+    if any(re.search(asserted, context.code(path)) for path in paths):
+        return None
+    initialised = rf"\b(?:{names})\b[\w\s\[\]=)]*\{{(?![\s{{]*0?\s*\}})"
+    if appears_elsewhere(f"{asserted}|{initialised}", record.declaration.path, context):
+        return None
+    return None if _is_initialised_out_of_sight(initialised, record, uses, context) else uses
+
+
+def appears_elsewhere(pattern: str, path: str, context: FixContext) -> bool:
+    """Whether a file that includes `path`, and is no part of this program, has code that matches."""
+    if path == context.unit.path and file_kind(path) is not FileKind.HEADER:
+        return False
+    in_view = context.syntax(project_paths) or ()
+    includers = context.part.program.workspace.includers(path, SOURCE_SUFFIXES)
+    return any(re.search(pattern, context.code(other)) for other in includers if other not in in_view)
+
+
+def after_field_change(kernel: Kernel, change: FieldChange, context: FixContext) -> Kernel | None:
+    layouts = [with_fields(argument.layout, change, context) for argument in kernel.arguments]
+    arguments = [replace(one, layout=new) for one, new in zip(kernel.arguments, layouts, strict=True) if new]
+    return with_arguments(kernel, arguments) if len(arguments) == len(layouts) else None
+
+
+def record_changes(change: FieldChange, context: FixContext) -> tuple[InterfaceChange, ...] | None:
+    """What the change means for the hosts of each kernel that takes such a record, by value or in a buffer."""
+    changes = []
+    for kernel in context.unit.kernels:
+        targets = [
+            one.layout.element if one.layout.kind is TypeKind.POINTER else one.layout for one in kernel.arguments
+        ]
+        held = [
+            record for target in targets if target for record in (target, *(one.layout for _, one in target.members()))
+        ]
+        records = {}
+        for old in (record for one in held for record in own_records(one)):
+            new = with_fields(old, change, context)
+            if new is None:
+                return None
+            if new is not old:
+                records[old.span] = RecordChange(old, new)
+        if records:
+            changes.append(InterfaceChange(kernel, records=tuple(records.values())))
+    return tuple(changes)
+
+
+def _is_initialised_out_of_sight(pattern: str, record: Layout, uses: RecordUses, context: FixContext) -> bool:
+    """In a skipped `#if` branch, or in a statement that an error has dropped."""
+    for path in context.syntax(project_paths) or ():
+        code = context.code(path)
+        for match in re.finditer(pattern, code):
+            brace = match.end() - 1
+            is_value = "=" in match[0] and ")" not in match[0].partition("=")[0]
+            if is_value and not any(
+                one.path == path and brace <= one.start < code.find(";", brace) for one in uses.initialisers
+            ):
+                return True
+    return False

@@ -1,0 +1,86 @@
+"""Every use of one variable or field."""
+
+import re
+
+from cl_lsp.analysis.frontend.clang.kinds import Kind
+from cl_lsp.analysis.frontend.clang.layouts import layouts
+from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.frontend.uses.access import access_of, place_of, type_matters
+from cl_lsp.analysis.frontend.uses.scopes import code, is_written_in_place, mentions, tree_around, trees_naming
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.model.uses import Access, Use
+
+_REFERENCES = (Kind.DECL_REF_EXPR, Kind.VARIABLE_REF)
+_DECLARATIONS = (Kind.VAR_DECL, Kind.PARM_DECL, Kind.FIELD_DECL)
+_MEMBERS = (Kind.MEMBER_REF_EXPR, Kind.MEMBER_REF)
+
+
+def outer_variable_uses(unit: TranslationUnit, name: str, scope: Span) -> tuple[Use, ...] | None:
+    """The uses in `scope` of the variable of this name that is declared outside it."""
+    root = tree_around(unit, scope)
+    if root is None:
+        return None
+    uses, seen = [], set()
+    for node in root.walk():
+        if node.kind not in (*_REFERENCES, *_DECLARATIONS) or node.cursor.name != name:
+            continue
+        span, target = unit.name_span(node.cursor), node.cursor.referenced
+        seen.add(span.start)
+        if not scope.contains(span) or target is None or scope.contains(unit.name_span(target)):
+            continue
+        if not is_written_in_place(unit, node.cursor.location):
+            return None
+        # An implicit capture refers to its variable from the `=` or `&`.
+        if unit.text(span.path)[span.start : span.end] == name:
+            uses.append(_use(unit, node, span))
+    written = re.compile(rf"(\.|->|::)?\s*\b({re.escape(name)})\b").finditer(
+        code(unit, scope.path), scope.start, scope.end
+    )
+    return tuple(uses) if all(match[1] or match.start(2) in seen for match in written) else None
+
+
+def local_variable_uses(unit: TranslationUnit, name: str, declaration: Span) -> tuple[Use, ...] | None:
+    """The uses of a block's variable, from its declaration to the end of the block."""
+    root = tree_around(unit, declaration)
+    blocks = [unit.extent(node.cursor) for node in root.walk() if node.kind == Kind.COMPOUND_STMT] if root else []
+    around = [block for block in blocks if block.contains(declaration)]
+    return outer_variable_uses(unit, name, Span(declaration.path, declaration.end, around[-1].end)) if around else None
+
+
+def field_uses(unit: TranslationUnit, name: str, declared_at: Span) -> tuple[Use, ...] | None:
+    """The uses of a field in all the project's files, but for designators and constructors' `field(value)`."""
+    uses, seen = [], set()
+    for root in trees_naming(unit, name):
+        for node in root.walk():
+            target = node.cursor.referenced if node.kind in _MEMBERS and node.cursor.name == name else None
+            if target is None:
+                continue
+            span = unit.name_span(node.cursor)
+            seen.add(span[:2])
+            if unit.name_span(target) != declared_at:
+                continue
+            if not is_written_in_place(unit, node.cursor.location):
+                return None
+            if node.kind == Kind.MEMBER_REF_EXPR:
+                uses.append(_use(unit, node, span))
+            elif not re.compile(r"\s*[(=\[.]").match(code(unit, span.path), span.end):
+                return None  # offsetof, or `field{value}`, which may not narrow
+    return tuple(uses) if mentions(unit, rf"(?:\.|->|&\s*\w+::)\s*({re.escape(name)})\b(?!\s*\()") <= seen else None
+
+
+def _use(unit: TranslationUnit, node: Node, name: Span) -> Use:
+    if node.kind == Kind.VARIABLE_REF:
+        return Use(name, name, layouts(unit).of(node.cursor.type), Access.CAPTURED, True)
+    place = place_of(node)
+    layout = layouts(unit).of(place.cursor.type)
+    return Use(name, _whole_span(unit, place), layout, access_of(place), type_matters(place))
+
+
+def _whole_span(unit: TranslationUnit, place: Node) -> Span | None:
+    while place.kind == Kind.PAREN_EXPR:  # these may be a macro's own
+        place = place.children[0]
+    span = unit.extent(place.cursor)
+    text = code(unit, span.path)[span.start : span.end]
+    balanced = text.count("(") == text.count(")") and text.count("[") == text.count("]")
+    return span if balanced and is_written_in_place(unit, place.cursor.extent.start) else None

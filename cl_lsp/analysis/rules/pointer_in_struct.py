@@ -1,0 +1,122 @@
+"""A struct that comes from the host holds a pointer.
+
+## Why
+
+Without shared virtual memory a host has no address that means anything on the device, and a `cl_mem` is a handle,
+not a pointer. OpenCL C 1.2 rejects such a struct passed by value. Behind a `__global` or `__constant` pointer, drivers
+build it without a word, and the kernel then follows a wild pointer. In a host, the finding stands where a struct that
+holds a `cl_mem` is sent to the device.
+
+The rule is quiet for devices with `svm`, for structs in private or local memory, and for a buffer whose pointers the
+program's own kernels set. In SYCL such structs are legal: `host-pointer` checks where their pointers come from.
+
+## Example
+
+```opencl
+typedef struct { __global float *samples; float gain; } Clip;
+
+__kernel void amplify(Clip clip) {
+  clip.samples[get_global_id(0)] *= clip.gain;
+}
+```
+
+## Remedy
+
+Give each buffer an argument of its own, as the fix `split-struct` does. Within one buffer, store offsets.
+
+```opencl
+__kernel void amplify(__global float *clip_samples, float clip_gain) {
+  clip_samples[get_global_id(0)] *= clip_gain;
+}
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from cl_lsp.analysis.model import (
+    AddressSpace,
+    Argument,
+    Field,
+    Finding,
+    Kernel,
+    Language,
+    Layout,
+    Related,
+    Severity,
+    TypeKind,
+)
+from cl_lsp.analysis.rules.host_handles import handles_in_structs
+from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.text.masking import code_only
+
+CODE = "pointer-in-struct"
+
+
+def check(context: Context) -> Iterator[Finding]:
+    """Runs on the whole unit, since any of its functions may be the one that sets a pointer."""
+    yield from handles_in_structs(context)
+    lacking = [device.name for device in context.devices if not device.svm]
+    if not lacking or context.unit.language is not Language.OPENCL:
+        return
+    for kernel in context.unit.kernels:
+        for argument in kernel.arguments:
+            record = host_record(argument.layout)
+            if record and (pointers := _from_host(record, argument, context)):
+                yield _finding(kernel, argument, record, pointers, context)
+
+
+def host_record(layout: Layout) -> Layout | None:
+    """The struct or union that a host fills for an argument of this type."""
+    target = layout.element if layout.kind is TypeKind.POINTER else None
+    if target and target.space in (AddressSpace.GLOBAL, AddressSpace.CONSTANT) and target.is_aggregate:
+        return target
+    return layout if layout.is_record else None
+
+
+def pointer_fields(record: Layout) -> list[tuple[str, Field]]:
+    return [(path, field) for path, field in record.members() if _holds_pointer(field.layout)]
+
+
+def _holds_pointer(layout: Layout) -> bool:
+    if layout.kind is TypeKind.ARRAY and layout.element:
+        return _holds_pointer(layout.element)
+    return layout.kind is TypeKind.POINTER
+
+
+def _from_host(record: Layout, argument: Argument, context: Context) -> list[tuple[str, Field]]:
+    pointers = pointer_fields(record)
+    if not pointers or record is argument.layout:
+        return pointers
+    unit = context.unit
+    code = "".join(code_only(context.sources.slice(function.extent)) for function in unit.functions.values())
+    names = "|".join(re.escape(field.name) for _, field in pointers)
+    # Clearing a pointer, or copying one from the same data, makes no new address.
+    borrowed = re.compile(rf"(?:\.|->)\s*(?:{names})\b|^\s*(?:0|NULL|nullptr)\s*$")
+    assignments = re.findall(rf"(?:\.|->)\s*({names})\s*(?:\[[^\]]*\]\s*)*=(?!=)([^;]*);", code)
+    set_here = {name for name, value in assignments if not borrowed.search(value)}
+    return [(path, field) for path, field in pointers if field.name not in set_here]
+
+
+def _finding(
+    kernel: Kernel, argument: Argument, record: Layout, pointers: list[tuple[str, Field]], context: Context
+) -> Finding:
+    by_value = record is argument.layout
+    refused = by_value and context.unit.version < 200
+    names = ", ".join(f"'{path}'" for path, _ in pointers)
+    device = next(device for device in context.devices if not device.svm)
+    reason = "OpenCL C forbids that before 2.0" if refused else f"{device.name} has no shared virtual memory"
+    return Finding(
+        CODE,
+        Severity.ERROR if refused else Severity.WARNING,
+        argument.span,
+        f"'{argument.name}' {'is' if by_value else 'points to'} a struct that holds the "
+        f"pointer{'s' * (len(pointers) > 1)} {names}, which the host cannot fill in: {reason}. "
+        f"Give each buffer its own argument of kernel '{kernel.name}', or store offsets.",
+        related=tuple(Related(field.span, f"'{path}' is a pointer") for path, field in pointers if field.span),
+        subject=argument.name,
+        covers=(argument.declaration,) if argument.declaration else (),
+    )
+
+
+RULE = Rule(CODE, unit=check, replaces=r"kernel parameters may not contain pointers")

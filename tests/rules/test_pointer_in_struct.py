@@ -1,0 +1,52 @@
+import pytest
+
+from cl_lsp.analysis.model import Severity
+from tests.support import check, codes, marked
+
+CLIP = "typedef struct { global float *samples; int count; } Clip;\n"
+NODE = "typedef struct Node { global struct Node *next; int value; } Node;\n"
+
+
+@pytest.mark.parametrize(
+    ("parameter", "std", "severity"),
+    [
+        ("Clip clip", "CL1.2", Severity.ERROR),
+        ("Clip clip", "CL2.0", Severity.WARNING),
+        ("global Clip *clip", "CL1.2", Severity.WARNING),
+        ("constant Clip *clip", "CL3.0", Severity.WARNING),
+    ],
+)
+def test_one_finding_that_links_the_field(tmp_path, parameter, std, severity):
+    text = f"{CLIP}kernel void k({parameter}) {{}}"
+    (finding,) = check(tmp_path, text, std=std)
+    assert (finding.code, finding.severity, marked(text, finding.span)) == ("pointer-in-struct", severity, "clip")
+    assert marked(text, finding.related[0].span) == "samples"
+
+
+def test_names_a_nested_pointer_by_its_path(tmp_path):
+    text = CLIP + "typedef struct { Clip track[2]; global int *rows[3]; } Song; kernel void k(global Song *s) {}"
+    assert "'track[].samples', 'rows'" in check(tmp_path, text)[0].message
+
+
+@pytest.mark.parametrize("parameter", ["Clip clip", "global Clip *clip"])
+def test_quiet_with_shared_virtual_memory(tmp_path, parameter):
+    assert check(tmp_path, f"{CLIP}kernel void k({parameter}) {{}}", std="CL2.0", device={"svm": True}) == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLIP + "kernel void k(global float *p) { Clip clip = {p, 1}; *clip.samples = 0; }",
+        CLIP + "kernel void k(local Clip *scratch) {}",
+        CLIP + "float first(Clip clip) { return *clip.samples; }",
+        NODE
+        + "kernel void link(global Node *n) { n[0].next = &n[1]; }\nkernel void walk(global Node *n) { n->next->value++; }",
+    ],
+)
+def test_quiet_where_the_pointer_never_comes_from_the_host(tmp_path, text):
+    assert check(tmp_path, text) == ()
+
+
+@pytest.mark.parametrize("body", ["n->next = n->next->next;", "n->next = 0;", "n->next->value = n->next == 0;"])
+def test_moving_the_hosts_pointers_around_is_no_excuse(tmp_path, body):
+    assert codes(check(tmp_path, f"{NODE}kernel void k(global Node *n) {{ {body} }}")) == ["pointer-in-struct"]
