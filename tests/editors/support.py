@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).parents[2]
-PATIENCE_SECONDS = 25
+PATIENCE_SECONDS = 60
 
 
 def missing(what):

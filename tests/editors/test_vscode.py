@@ -90,7 +90,7 @@ def test_diagnostic_hover_device_and_fix_in_opencl_and_sycl(start):
 
         window.toggle_devices("portable", "intel-arc-a770")
         expect(window.status).to_have_text("intel-arc-a770")
-        expect(window.squiggles).to_have_count(0)
+        expect(window.problems).to_have_attribute("aria-label", re.compile("^No Problems"))
         window.status.click()
         window.quick_item("Use the project's devices").click()
         expect(window.squiggles.first).to_be_attached()
@@ -106,7 +106,7 @@ def test_diagnostic_hover_device_and_fix_in_opencl_and_sycl(start):
         expect(window.page.locator(".action-widget .monaco-list-row.focused")).to_contain_text("fits")
         window.page.keyboard.press("Enter")
         expect(window.page.locator(".tab.active.dirty")).to_be_visible()
-        expect(window.squiggles).to_have_count(0)
+        expect(window.problems).to_have_attribute("aria-label", re.compile("^No Problems"))
 
 
 def test_the_budget_view_follows_theme_devices_and_edits_and_leads_to_the_source(start, workspace):
@@ -162,6 +162,11 @@ def test_a_failed_start_says_why_and_a_restart_recovers(start, tmp_path):
     window = start(settings={"cl-lsp.server.path": server})
     window.open("shade.cl")
     expect(window.notification("could not start")).to_contain_text("cl-lsp.server.path: No module named pygls")
+
+    hanging = tmp_path / "hanging"
+    write_script(tmp_path / "broken", f'[ "$1" = --version ] || {{ touch "{hanging}"; cat >/dev/null; }}')
+    window.run("cl-lsp: Restart Server")
+    wait_for(hanging.exists)
 
     write_script(tmp_path / "broken", 'exec cl-lsp "$@"')
     window.run("cl-lsp: Restart Server")

@@ -84,6 +84,7 @@ class Window:
         self.page = page
         self.editor = page.locator(".editor-group-container .monaco-editor[data-uri]").first
         self.status = page.locator("[id='cl-lsp.cl-lsp.devices']")
+        self.problems = page.locator("[id='status.problems']")
         self.budget = page.frame_locator("iframe.webview").frame_locator("#active-frame")
         self.squiggles = self.editor.locator(".squiggly-warning, .squiggly-error")
 

@@ -40,9 +40,8 @@ def _arguments(budget: Budget, files: Files) -> _Reading:
     used, at_least = (over.total, over.at_least) if over else (budget.argument_bytes, budget.arguments_at_least)
     reading = _against(budget, "max_parameter_size", used, at_least)
     if over and over.cause != "certain":  # what DPC++ does may or may not make it fail
-        rounded = ", but over the limit with range rounding" if over.cause == "rounding" else ""
-        summary = f"{used} of {reading.limit} B{rounded}" if rounded else reading.summary
-        reading = reading._replace(status="over", summary=summary)
+        rounded = f"{used} of {reading.limit} B, but over with range rounding"
+        reading = reading._replace(status="over", summary=rounded if over.cause == "rounding" else reading.summary)
     return reading._replace(parts=[slot_part(slot, files) for slot in argument_slots(budget.kernel, budget.device)])
 
 
@@ -86,7 +85,7 @@ def _prints(budget: Budget, _: Files) -> _Reading | None:
 def _against(budget: Budget, limit_name: str, used: int | None, at_least: bool = False, unit: str = "B") -> _Reading:
     limit: int | None = getattr(budget.device, limit_name)
     figure = f"at least {used}" if at_least else used
-    if used is None:
+    if used is None or (at_least and not used):
         status, summary = "unknown", "unknown" if limit is None else f"unknown, of {limit} {unit}"
     elif limit is None:
         status, summary = "unknown", f"{figure} {unit}, no known limit"

@@ -47,9 +47,11 @@ export class Connection {
     void this.followPython();
   }
 
-  /** Restarts queue up, so that two never leave a server behind. */
+  /** The first stop ends a start that hangs. Restarts queue up, so that two never leave a server behind. */
   restart(): Promise<void> {
-    this.starting = this.starting.then(() => this.stop()).then(() => this.start());
+    this.starting = Promise.allSettled([this.starting, this.stop()])
+      .then(() => this.stop())
+      .then(() => this.start());
     return this.starting;
   }
 
@@ -75,12 +77,16 @@ export class Connection {
       this.log.warn("No server in the setting cl-lsp.server.path, the active Python environment or PATH.");
       return this.setStatus("missing", offerInstall);
     }
+    let client: LanguageClient | undefined;
     try {
       this.log.info(`Starting ${server.command}, from ${server.origin}.`);
       await checkRuns(server);
-      this.client = this.createClient(server);
-      await this.client.start();
+      client = this.client = this.createClient(server);
+      await client.start();
     } catch (error) {
+      if (client !== this.client) {
+        return; // a restart has ended it
+      }
       const message = `cl-lsp could not start ${server.command}, from ${server.origin}: ${reasonOf(error)}`;
       this.log.error(message);
       this.setStatus("failed", () => showStartFailure(message));

@@ -1,4 +1,5 @@
 // Installs the wheel that the extension carries into an environment of the extension's own.
+import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
@@ -32,20 +33,18 @@ export async function installServer(context: vscode.ExtensionContext, log: vscod
   return succeeded;
 }
 
-/** Only an installation that finished, and of the wheel that this version of the extension carries. */
+/** Only an installation that finished, and of the very wheel that the extension now carries. */
 export function installedServer(context: vscode.ExtensionContext): string | undefined {
   return fs.existsSync(receipt(context)) ? environmentProgram(environment(context), "cl-lsp") : undefined;
 }
 
 async function install(context: vscode.ExtensionContext, options: RunOptions): Promise<void> {
-  const folder = context.asAbsolutePath("dist/server");
-  const wheels = fs.readdirSync(folder).map((name) => path.join(folder, name));
   const prefix = environment(context);
   await run(await findPython(), ["-I", "-m", "venv", "--clear", prefix], options).catch((error: Error) => {
     throw new Error(`Python made no environment (${error.message}). Debian and Ubuntu need the package python3-venv`);
   });
   const pip = ["-m", "pip", "install", "--no-input", "--disable-pip-version-check"];
-  await run(environmentProgram(prefix, "python"), [...pip, ...wheels], options);
+  await run(environmentProgram(prefix, "python"), [...pip, wheel(context)], options);
   fs.writeFileSync(receipt(context), "");
 }
 
@@ -70,5 +69,10 @@ function environment(context: vscode.ExtensionContext): string {
 }
 
 function receipt(context: vscode.ExtensionContext): string {
-  return path.join(environment(context), `installed-${context.extension.packageJSON.version}`);
+  const contents = fs.readFileSync(wheel(context));
+  return path.join(environment(context), `installed-${createHash("sha256").update(contents).digest("hex")}`);
+}
+
+function wheel(context: vscode.ExtensionContext): string {
+  return context.asAbsolutePath(`dist/server/cl_lsp-${context.extension.packageJSON.version}-py3-none-any.whl`);
 }
