@@ -62,7 +62,7 @@ def gather(options: Namespace) -> Inputs:
             path = os.path.abspath(given)
             resolution = resolver.resolve(path)
             problems += resolution.problems
-            if not (is_folder and resolution.excluded):
+            if not (resolution.excluded and (is_folder or options.force_exclude)):
                 language = options.language if file_kind(path) is FileKind.OTHER else ""
                 files.setdefault(os.path.realpath(path), Input(path, given, resolution.settings, language))
     if not files:

@@ -82,6 +82,7 @@ def _add_doctor_flags(parser: ArgumentParser) -> None:
 def _add_paths(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="*", help="files or folders (default: the working directory)")
     parser.add_argument("--format", choices=formats, default="text")
+    parser.add_argument("--force-exclude", action="store_true", help="apply `exclude` to files named here too")
     parser.add_argument("-j", "--jobs", type=_positive, metavar="N", help="files at a time (default: one a core)")
 
 

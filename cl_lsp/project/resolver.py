@@ -10,7 +10,7 @@ from cl_lsp.devices.store import store_path
 from cl_lsp.project.builds import build_sections
 from cl_lsp.project.config.catalog import Catalog
 from cl_lsp.project.config.files import CONFIG_NAME, PYPROJECT_NAME, read_layer
-from cl_lsp.project.config.layer import Layer
+from cl_lsp.project.config.layer import Layer, Section
 from cl_lsp.project.config.merging import Origin, merge
 from cl_lsp.project.config.problem import Problem
 from cl_lsp.project.roots import ancestors, project_root
@@ -75,23 +75,15 @@ class Resolver:
         config = _nearest_config(folder, watched)
         layers = self._layers(folder, config)
         sections = [section for layer in layers for section in layer.sections if section.matches(path)]
-        problems = [problem for layer in layers for problem in layer.problems]
-        devices: tuple[Device, ...] = ()
-        if any(layer.devices or any("devices" in one.values for one in layer.sections) for layer in layers):
-            catalog = _catalog(layers, watched)
-            problems += catalog.problems
-            # A list with no known name in it gives way to the next weaker one.
-            for section in sections:
-                named = dict.fromkeys(section.values.get("devices", ()))
-                devices = tuple(catalog.profiles[one].device for one in named if one in catalog.profiles) or devices
+        devices, device_problems = _devices(layers, sections, watched)
         inferred, build_problems = build_sections(path, merge(sections)[0].get("compile_commands"), watched)
         values, origins = merge([*inferred, *sections])
         values.pop("compile_commands", None)
         config_path = config.origin if config else None
         root, reason = project_root(folder, self._roots, config_path, self._named_folders)
         return Resolution(
-            Settings(**{**values, "devices": devices or (Device(),)}, root=root, config_path=config_path),
-            (*problems, *build_problems),
+            Settings(**{**values, "devices": devices}, root=root, config_path=config_path),
+            (*(problem for layer in layers for problem in layer.problems), *device_problems, *build_problems),
             (*origins, Origin("root", root or "none", reason)),
             watched.files,
             any(layer.excludes(path) for layer in layers),
@@ -110,6 +102,20 @@ class Resolver:
 def _nearest_config(folder: str, watched: Watched) -> Layer | None:
     paths = (os.path.join(one, name) for one in ancestors(folder) for name in (CONFIG_NAME, PYPROJECT_NAME))
     return next(filter(None, (watched.load(path, read_layer) for path in paths)), None)
+
+
+def _devices(
+    layers: list[Layer], sections: list[Section], watched: Watched
+) -> tuple[tuple[Device, ...], list[Problem]]:
+    """A list with no known name in it gives way to the next weaker one."""
+    if not any(layer.devices or any("devices" in one.values for one in layer.sections) for layer in layers):
+        return (Device(),), []
+    catalog = _catalog(layers, watched)
+    lists = (
+        [one for one in section.values.get("devices", ()) if one in catalog.profiles] for section in sections[::-1]
+    )
+    ids = dict.fromkeys(next(filter(None, lists), [Device().id]))
+    return tuple(catalog.profiles[one].device for one in ids), catalog.problems
 
 
 def _catalog(layers: list[Layer], watched: Watched) -> Catalog:

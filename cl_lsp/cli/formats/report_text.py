@@ -6,6 +6,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from cl_lsp.analysis.argument_bytes import overflow
 from cl_lsp.analysis.model import Argument, Kernel
 from cl_lsp.analysis.model.report import Budget, KernelReport, Memory
 from cl_lsp.cli import terminal
@@ -20,10 +21,7 @@ _Row = tuple[str | Text, ...]
 def write(kernels: list[KernelReport], places: Places) -> None:
     for report in kernels:
         terminal.show(_heading(report.kernel, places))
-        if arguments := [_argument(one) for one in report.kernel.arguments]:
-            _show_rows(arguments, ("Argument", "Type", "Bytes", ""))
-        for budget in report.budgets:
-            _show_rows(list(_budget(budget)), (printable(budget.device.name), "", "Bytes", ""))
+        terminal.show(Padding.indent(_table(report), 2))
         print()
     over = sum(any(map(_is_over, report.budgets)) for report in kernels)
     print(counted(len(kernels), "kernel") + (f", {over} over a limit." if over else "."))
@@ -36,12 +34,17 @@ def _heading(kernel: Kernel, places: Places) -> Text:
     return heading.append(printable(f"  {closure.unknown}"), "yellow") if closure and closure.unknown else heading
 
 
-def _show_rows(rows: list[_Row], headings: tuple[str, ...]) -> None:
-    table: Table = terminal.table(*headings)
+def _table(report: KernelReport) -> Table:
+    table = terminal.table("Argument", "Type", "Bytes", "")
+    table.show_header = bool(report.kernel.arguments)
     table.columns[2].justify, table.columns[2].no_wrap = "right", True
-    for row in rows:
-        table.add_row(*row)
-    terminal.show(Padding.indent(table, 2))
+    for argument in report.kernel.arguments:
+        table.add_row(*_argument(argument))
+    for budget in report.budgets:
+        table.add_row(printable(budget.device.name), style="dim")
+        for row in _budget(budget):
+            table.add_row(*row)
+    return table
 
 
 def _argument(argument: Argument) -> _Row:
@@ -52,12 +55,24 @@ def _argument(argument: Argument) -> _Row:
 def _budget(budget: Budget) -> Iterator[_Row]:
     for label, memory, limit in _uses(budget):
         if memory != Memory() or label == "arguments":
-            yield _use(label, memory, limit)
-            for item in memory.items:
-                yield printable(f"  {item.name}"), "", _figure(item.bytes), printable(item.note)
+            yield _use(f"  {label}", memory, limit)
+        if label == "arguments" and (remark := _remark(budget)):
+            yield "", "", "", Text(remark, "yellow")
+        for item in memory.items:
+            yield printable(f"    {item.name}"), "", _figure(item.bytes), printable(item.note)
     if (prints := budget.prints) and prints.bytes is not None:
         filled = f"; about {prints.work_items} work-items fill the buffer" if prints.work_items is not None else ""
-        yield "printf", "", f"about {prints.bytes}", f"for each work-item{filled}"
+        yield "  printf", "", f"about {prints.bytes}", f"for each work-item{filled}"
+
+
+def _remark(budget: Budget) -> str:
+    """Where the bar alone would mislead."""
+    over, closure = overflow(budget.kernel, budget.device), budget.kernel.closure
+    if over and closure and over.cause == "rounding":
+        return f"over the limit with the {closure.rounding_bytes} bytes of DPC++'s range rounding"
+    if over and closure and over.cause == "sizeof":
+        return f"DPC++ may split the object and pass only {closure.passed_size}"
+    return f"the known ones alone take {over.total}" if over and budget.argument_bytes is None else ""
 
 
 def _uses(budget: Budget) -> list[tuple[str, Memory, int | None]]:
@@ -83,7 +98,8 @@ def _use(label: str, memory: Memory, limit: int | None) -> _Row:
 
 
 def _is_over(budget: Budget) -> bool:
-    return any(limit is not None and (memory.bytes or 0) > limit for _, memory, limit in _uses(budget))
+    passed = (limit is not None and (memory.bytes or 0) > limit for _, memory, limit in _uses(budget))
+    return any(passed) or overflow(budget.kernel, budget.device) is not None
 
 
 def _figure(size: int | None, *, at_least: bool = False) -> str:

@@ -23,7 +23,8 @@ class _Statement(NamedTuple):
 
     @property
     def is_header(self) -> bool:
-        return self.text.lstrip().startswith("[")
+        """One that has lost its opening bracket counts."""
+        return bool(re.match(r"\s*(?:\[|[^\n=#,\"']+\])", self.text))
 
     def holds(self, line: int) -> bool:
         return self.line <= line <= self.line + self.text.removesuffix("\n").count("\n")

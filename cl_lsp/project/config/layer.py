@@ -57,7 +57,7 @@ class Layer:
             if globs := values.pop("match", ()):
                 origin = f"{self.origin}, [[files]] {', '.join(globs)}"
                 yield Section(origin, values, key, self._matcher(globs, (*key, "match")))
-            elif table and not table.get("match"):
+            elif isinstance(written, Mapping) and not table.get("match"):
                 self._report((*key, "match"), 'a [[files]] table needs a glob, such as match = "kernels/*.cl"')
 
     def _per_file(
