@@ -1,0 +1,100 @@
+"""Values that are fixed where a launch is written, also through local variables that never change."""
+
+import operator
+from collections.abc import Callable
+
+from cl_lsp.analysis.frontend.clang.cursor import Cursor
+from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, INTEGER_TYPES, REFERENCE_TYPES, Kind
+from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+
+_MAX_STEPS = 24
+_TRANSPARENT = (Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.CXX_FUNCTIONAL_CAST_EXPR, Kind.CXX_STATIC_CAST_EXPR)
+_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+    "%": operator.mod,
+}
+
+
+class Constants:
+    def __init__(self) -> None:
+        self._changed: dict[int | None, set[int | None]] = {}
+
+    @staticmethod
+    def of(unit: TranslationUnit) -> "Constants":
+        found: Constants = unit.memo.setdefault(Constants, Constants())
+        return found
+
+    def integer(self, expression: Cursor, depth: int = 0) -> int | None:
+        """A size: None if it is negative, or not known."""
+        value = expression.evaluate() if expression.kind >= Kind.UNEXPOSED_EXPR else None
+        source = self.source(expression) if value is None and depth < 6 else None
+        if source and source.type.canonical.kind in INTEGER_TYPES:
+            value = source.evaluate()
+            if value is None and source.kind == Kind.BINARY_OPERATOR and source.operator in _ARITHMETIC:
+                left, right = (self.integer(operand, depth + 1) for operand in source.children())
+                value = _ARITHMETIC[source.operator](left, right) if left is not None and right else None
+        return value if isinstance(value, int) and 0 <= value < 1 << 62 else None
+
+    def source(self, expression: Cursor) -> Cursor | None:
+        """The expression that makes the value, behind casts, copies and variables; None if a variable may change."""
+        current: Cursor | None = expression
+        for _ in range(_MAX_STEPS):
+            if current is None:
+                break
+            if current.kind in _TRANSPARENT:
+                operands = [child for child in current.children() if child.kind >= Kind.UNEXPOSED_EXPR]
+                # Before a cast's operand come the arguments of its template, if it names one.
+                if not operands or (len(operands) > 1 and current.kind == Kind.UNEXPOSED_EXPR):
+                    return current
+                current = operands[-1]
+            elif current.kind == Kind.DECL_REF_EXPR:
+                variable = current.referenced
+                current = variable.initializer if variable and self.never_changes(variable) else None
+            elif _is_copy(current):
+                current = current.arguments()[0]
+            else:
+                return current
+        return None
+
+    def never_changes(self, variable: Cursor) -> bool:
+        type_ = variable.type.canonical
+        if variable.kind != Kind.VAR_DECL or type_.kind in REFERENCE_TYPES:
+            return False
+        if type_.is_const:
+            return True
+        function = variable.parent
+        if not function or function.kind not in FUNCTIONS or variable.has_global_storage:
+            return False
+        if function.declared not in self._changed:
+            self._changed[function.declared] = _possibly_changed(function)
+        return variable.declared not in self._changed[function.declared]
+
+
+def _is_copy(expression: Cursor) -> bool:
+    callee = expression.referenced if expression.kind == Kind.CALL_EXPR else None
+    if not callee or callee.kind != Kind.CONSTRUCTOR or len(arguments := expression.arguments()) != 1:
+        return False
+    return arguments[0].type.canonical.unqualified.identity == expression.type.canonical.unqualified.identity
+
+
+def _possibly_changed(function: Cursor) -> set[int | None]:
+    """The variables that are named other than to be read. Clang wraps a read in an implicit cast."""
+    changed: set[int | None] = set()
+
+    def note(cursor: Cursor, parent: Cursor) -> bool:
+        if cursor.kind == Kind.DECL_REF_EXPR and parent.kind not in (Kind.UNEXPOSED_EXPR, Kind.LAMBDA_EXPR):
+            if not cursor.type.canonical.is_const and (variable := cursor.referenced):
+                changed.add(variable.declared)
+        elif cursor.kind == Kind.CALL_EXPR and cursor.name in ("operator[]", "operator="):
+            # A member operator's object may be cast to its base class, which looks like a read.
+            target = next(iter(cursor.arguments()), None)
+            if target and not target.type.canonical.is_const:
+                names = target.descendants({Kind.DECL_REF_EXPR})
+                changed.update(variable.declared for name in names if (variable := name.referenced))
+        return True
+
+    function.visit(note)
+    return changed

@@ -1,0 +1,1 @@
+"""Modules that add facts for rules. See facts.py."""

@@ -1,0 +1,144 @@
+"""Lambdas and functors: from a type to its lambda expression and its call operator."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cl_lsp.analysis.frontend.clang.cursor import Cursor, Type
+from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, RECORDS, Kind, TypeId
+from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+
+_CALL_OPERATOR = "operator()"
+_TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
+_MAX_WRAPPING = 8
+
+
+@dataclass(frozen=True, slots=True)
+class FunctionObject:
+    type: Type  # canonical
+    record: Cursor  # the class, or the lambda's closure class
+    expression: Cursor | None  # the lambda; None for a functor
+    call_operator: Cursor | None  # its definition; of a template, the instance that was called
+
+    @property
+    def scopes(self) -> list[Cursor]:
+        """The functions and classes around it, innermost first."""
+        found = []
+        scope = self.record.parent
+        while scope and scope.kind not in (Kind.TRANSLATION_UNIT, Kind.NAMESPACE, Kind.LINKAGE_SPEC):
+            found.append(scope)
+            scope = scope.parent
+        return found
+
+    @property
+    def function(self) -> Cursor | None:
+        """The named function in which it is written."""
+        functions = [scope for scope in self.scopes if scope.kind in FUNCTIONS]
+        return next((one for one in functions if not (one.parent and is_closure(one.parent))), None)
+
+    @property
+    def is_in_template(self) -> bool:
+        """Whether it is written in a template as such, rather than in an instance."""
+        function = self.function
+        if any(scope.kind in _TEMPLATES for scope in self.scopes):
+            return True
+        return bool(function and function.pretty().lstrip().startswith("template <") and not function.template)
+
+
+def is_sycl_name(qualified_name: str) -> bool:
+    return qualified_name.startswith(("sycl::", "cl::sycl::", "hipsycl::", "acpp::"))
+
+
+def is_closure(record: Cursor) -> bool:
+    return record.kind == Kind.CLASS_DECL and record.name.startswith("(lambda")
+
+
+class FunctionObjects:
+    """Looks things up in one parse. `top` is the root's children, among which are the instantiated functions."""
+
+    def __init__(self, unit: TranslationUnit, top: list[Cursor]) -> None:
+        self._unit = unit
+        self._lambdas: dict[int | None, Cursor] = {}
+        self._known: dict[int | None, FunctionObject | None] = {}
+        self._instances: dict[int | None, Cursor] = {}
+        for method in top:
+            if method.kind == Kind.CXX_METHOD and method.name == _CALL_OPERATOR and (record := method.parent):
+                self._instances.setdefault(record.declared, method)
+
+    def add_lambdas(self, expressions: list[Cursor]) -> None:
+        for expression in expressions:
+            if record := expression.type.declaration:
+                self._lambdas.setdefault(record.declared, expression)
+
+    def of(self, type_: Type) -> FunctionObject | None:
+        """None for a class that cannot be called, and for SYCL's and the standard library's own."""
+        record = type_.declaration
+        if record is None or record.kind not in RECORDS:
+            return None
+        if record.declared not in self._known:
+            self._known[record.declared] = self._look_up(type_, record)
+        return self._known[record.declared]
+
+    def innermost(self, handed: FunctionObject) -> tuple[FunctionObject, tuple[Cursor, ...]]:
+        """The user's object inside a launch wrapper's, and the fields that lead to it."""
+        user, path = handed, ()
+        for _ in range(_MAX_WRAPPING):
+            held = [
+                (inner, fields) for inner, fields in self._held(user.type, 2) if self._came_from_caller(inner, user)
+            ]
+            if not held:
+                break
+            user, fields = max(held, key=lambda pair: (self._path(pair[0]) == self._unit.path, pair[0].type.size or 0))
+            path = (*path, *fields)
+        return user, path
+
+    def _look_up(self, type_: Type, record: Cursor) -> FunctionObject | None:
+        if is_closure(record):
+            return FunctionObject(type_, record, self._expression(record), self._call_operator(type_, record))
+        name = record.qualified_name
+        if is_sycl_name(name) or name.startswith("std::"):
+            return None
+        operator = self._call_operator(type_, record)
+        # An SDK's launch, with its body skipped, has not instantiated the operator.
+        pattern = record.template or record
+        if operator or any(child.name == _CALL_OPERATOR for child in pattern.children()):
+            return FunctionObject(type_, record, None, operator)
+        return None
+
+    def _expression(self, record: Cursor) -> Cursor | None:
+        if record.declared not in self._lambdas and (scope := record.parent):
+            self.add_lambdas(scope.descendants({Kind.LAMBDA_EXPR}))
+        return self._lambdas.get(record.declared)
+
+    def _call_operator(self, type_: Type, record: Cursor) -> Cursor | None:
+        if instance := self._instances.get(record.declared):
+            return instance
+        operators = [method for method in type_.methods() if method.name == _CALL_OPERATOR]
+        if operators:
+            return next(filter(None, (operator.definition for operator in operators)), operators[0])
+        bases = [base.type.canonical for base in type_.bases()]
+        inherited = (self._call_operator(base, found) for base in bases if (found := base.declaration))
+        return next(filter(None, inherited), None)
+
+    def _held(self, type_: Type, depth: int) -> Iterator[tuple[FunctionObject, tuple[Cursor, ...]]]:
+        for field in type_.fields():
+            member = field.type.canonical
+            if member.kind != TypeId.RECORD:
+                continue
+            if found := self.of(member):
+                yield found, (field,)
+            elif depth and "(lambda" in member.spelling:
+                yield from ((inner, (field, *fields)) for inner, fields in self._held(member, depth - 1))
+
+    def _came_from_caller(self, inner: FunctionObject, outer: FunctionObject) -> bool:
+        """A helper lambda beside the kernel, or a functor such as an array view, is only a capture."""
+        if inner.expression:
+            mine, theirs = inner.function, outer.function
+            return not outer.expression or bool(mine and (not theirs or mine.declared != theirs.declared))
+        operator = inner.call_operator
+        is_elsewhere = self._path(outer) not in (self._unit.path, self._path(inner))
+        if not (is_elsewhere and operator and operator.result_type.canonical.kind == TypeId.VOID):
+            return False
+        return any(scope.template for scope in (outer.record, *outer.scopes))
+
+    def _path(self, found: FunctionObject) -> str:
+        return self._unit.place(found.record.location)[0]

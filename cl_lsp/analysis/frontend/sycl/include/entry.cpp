@@ -1,0 +1,1 @@
+// Clang is handed this file, with text that includes the file to be read. See recipe.py.

@@ -1,0 +1,27 @@
+// DPC++'s matrices that a sub-group holds together.
+#pragma once
+
+#define SYCL_EXT_ONEAPI_MATRIX 1
+
+namespace sycl::ext::oneapi::experimental::matrix {
+
+enum class use { a, b, accumulator };
+enum class layout { row_major, col_major, ext_intel_packed, dynamic };
+
+namespace precision {
+class tf32;
+}
+
+template <class Group, class T, use, size_t Rows, size_t Columns, layout = layout::dynamic> struct joint_matrix {};
+
+template <class Group, class Matrix, class T> void joint_matrix_fill(Group, Matrix &, const T &);
+template <class Group, class Matrix, class Pointer> void joint_matrix_load(Group, Matrix &, Pointer, size_t stride, layout = {});
+template <class Group, class Matrix, class Pointer>
+void joint_matrix_store(Group, const Matrix &, Pointer, size_t stride, layout = {});
+template <class Group, class D, class A, class B, class C> void joint_matrix_mad(Group, D &, const A &, const B &, const C &);
+template <class Group, class From, class To> void joint_matrix_copy(Group, From &, To &);
+template <class Group, class... Rest> void joint_matrix_apply(Group, Rest &&...);
+template <size_t Rows, size_t Columns, class Group, class... Rest> void joint_matrix_prefetch(Group, Rest...);
+float round_to_tf32(const float &);
+
+}  // namespace sycl::ext::oneapi::experimental::matrix

@@ -1,0 +1,132 @@
+"""A kernel's cursors as the model's Kernel."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from cl_lsp.analysis.frontend.clang.cursor import Cursor
+from cl_lsp.analysis.frontend.clang.kinds import Kind
+from cl_lsp.analysis.frontend.sycl.attributes import required_work_group_size
+from cl_lsp.analysis.frontend.sycl.captures import arguments_of
+from cl_lsp.analysis.frontend.sycl.damage import Damage
+from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject
+from cl_lsp.analysis.frontend.sycl.geometry import launch_of
+from cl_lsp.analysis.frontend.sycl.naming import given_name, instance_of
+from cl_lsp.analysis.frontend.sycl.sites import KernelSite
+from cl_lsp.analysis.model import Closure, Kernel, Language, Layout, Span, TypeKind
+from cl_lsp.analysis.text.masking import closing_bracket, code_only
+
+_SPLIT_BY_DPCPP = re.compile(r"sycl::(?:(?:local_)?accessor<|stream$|sampler$)")
+_STREAM_ARGUMENT_BYTES = 104  # three accessors and a size
+_DEFAULT_CAPTURE = re.compile(r"\[\s*([=&])\s*[,\]]")
+
+
+def kernels_of(sites: list[KernelSite], damage: Damage, implementation: str) -> list[tuple[Kernel, KernelSite]]:
+    """In source order. A lambda without a name takes its function's, with a number if that function has several."""
+    pairs = sorted(((_kernel(site, damage, implementation), site) for site in sites), key=lambda pair: pair[0].extent)
+    places: dict[str, dict[Span, int]] = {}
+    owners = [_owner(site) if not kernel.name else "" for kernel, site in pairs]
+    for (kernel, _), owner in zip(pairs, owners, strict=True):
+        numbers = places.setdefault(owner, {})
+        numbers.setdefault(kernel.span, len(numbers) + 1)
+    counts = Counter({owner: len(numbers) for owner, numbers in places.items()})
+    return [
+        (replace(kernel, name=owner if counts[owner] == 1 else f"{owner}#{places[owner][kernel.span]}"), site)
+        if owner
+        else (kernel, site)
+        for (kernel, site), owner in zip(pairs, owners, strict=True)
+    ]
+
+
+def root_function(site: KernelSite) -> Cursor | None:
+    """Where the kernel's code starts: the user's call operator. A wrapper's own code is not the user's concern."""
+    operator = site.user.call_operator
+    return operator if operator and operator.is_definition else None
+
+
+def _owner(site: KernelSite) -> str:
+    function = site.user.function
+    return function.name.partition("<")[0] if function else "lambda"
+
+
+def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
+    unit, user = site.unit, site.user
+    arguments = damage.checked(arguments_of(site))
+    root = root_function(site)
+    holder = user.expression or root
+    last = holder.children()[-1:] if holder else []
+    body = unit.extent(last[0]) if last and last[0].kind == Kind.COMPOUND_STMT else None
+    span = _place(site, user)
+    launches = dict(launch_of(site, call) for call in site.launches)
+    size, unknown, at_least = damage.size(site, arguments)
+    head = code_only(unit.text(span.path)[span.start : body.start]) if user.expression and body else ""
+    default = _DEFAULT_CAPTURE.match(_introducer_text(site))
+    closure = Closure(
+        size,
+        _place(site, site.handed),
+        unknown,
+        at_least,
+        passed_size=min(size, sum(_passed_bytes(one.layout) for one in arguments)) if size is not None else None,
+        rounding_bytes=max((8 * rank for launch, rank in launches.items() if launch.form == "range"), default=0),
+        introducer=span if user.expression else None,
+        default_capture=default[1] if default else "",
+        is_mutable=bool(re.search(r"\bmutable\b", head)),
+        instance=instance_of(site),
+        implementation=implementation,
+    )
+    if implementation != "DPC++":
+        closure = replace(closure, passed_size=None, rounding_bytes=0)
+    work_group_size, work_group_span = required_work_group_size(site, body)
+    extent = unit.extent(user.expression or user.record)
+    key = root.key if root else user.record.key
+    return Kernel(
+        given_name(site),
+        Language.SYCL,
+        span,
+        extent,
+        body,
+        key,
+        arguments,
+        work_group_size,
+        work_group_span,
+        closure,
+        tuple(launches),
+    )
+
+
+def _place(site: KernelSite, found: FunctionObject) -> Span:
+    """A functor's name, or a lambda's `[...]`; the macro's name where one supplies that."""
+    token = site.unit.name_span(found.record)
+    text = site.unit.text(token.path)
+    if not found.expression or text[token.start : token.end] != "[":
+        return token
+    end = max(site.unit.extent(found.expression).end, token.end)
+    closing = closing_bracket(code_only(text[token.start : end]), 0)
+    return Span(token.path, token.start, token.start + (closing or 0) + 1)
+
+
+def _introducer_text(site: KernelSite) -> str:
+    """From the `[` on, where it is spelled, which may be in a macro such as KOKKOS_LAMBDA."""
+    if not site.user.expression:
+        return ""
+    path, start = site.unit.spelling_place(site.user.record.location)
+    return code_only(site.unit.text(path)[start : start + 200])
+
+
+def _passed_bytes(layout: Layout) -> int:
+    """DPC++ passes a struct or array that holds an accessor member by member, so without its padding."""
+    if layout.name == "sycl::stream":
+        return _STREAM_ARGUMENT_BYTES
+    if not _holds_accessor(layout) or not (layout.fields or layout.element):
+        return layout.size or 0
+    if layout.element:
+        return (layout.count or 0) * _passed_bytes(layout.element)
+    return sum(_passed_bytes(field.layout) for field in layout.fields)
+
+
+def _holds_accessor(layout: Layout) -> bool:
+    if layout.kind is TypeKind.ARRAY and layout.element:
+        return _holds_accessor(layout.element)
+    if layout.kind is not TypeKind.STRUCT:
+        return False
+    return bool(_SPLIT_BY_DPCPP.match(layout.name)) or any(_holds_accessor(field.layout) for field in layout.fields)

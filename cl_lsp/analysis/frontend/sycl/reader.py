@@ -1,0 +1,161 @@
+"""SYCL source to the model."""
+
+from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.cpp_flags import has_system_library
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.frontend.summaries import summarise
+from cl_lsp.analysis.frontend.sycl.compilation import Compilation
+from cl_lsp.analysis.frontend.sycl.damage import Damage
+from cl_lsp.analysis.frontend.sycl.detection import compiled_files
+from cl_lsp.analysis.frontend.sycl.facts import Reading, facts_of
+from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.installed import Installation, installation_in
+from cl_lsp.analysis.frontend.sycl.kernels import kernels_of, root_function
+from cl_lsp.analysis.frontend.sycl.records import records_in
+from cl_lsp.analysis.frontend.sycl.sites import KernelSite, find_sites
+from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, Unit
+from cl_lsp.analysis.text.lines import line_end, line_start
+
+
+class SyclReader:
+    def __init__(self) -> None:
+        self._compilations: dict[tuple[str, Installation | None], Compilation] = {}
+        self._readings: list[Reading] = []
+        self._graphs: list[IncludeGraph] = []
+        self._inputs: object = None
+        self._unit: Unit | None = None
+
+    def read(self, program: Program) -> Unit:
+        graphs = compiled_files(program)
+        inputs = (program.text, program.settings, [program.sources.revision(graph.path) for graph in graphs])
+        same_graphs = list(map(id, graphs)) == list(map(id, self._graphs))
+        if self._unit is None or not same_graphs or inputs != self._inputs:
+            unused, self._compilations = self._compilations, {}
+            self._readings = [self._read_best(graph, program, unused) for graph in graphs]
+            for compilation in unused.values():
+                compilation.close()
+            self._graphs, self._inputs = graphs, inputs
+            self._unit = _unit(program, graphs, self._readings)
+        return self._unit
+
+    def site(self, kernel: Kernel) -> KernelSite | None:
+        """The cursors behind a kernel of the last unit. They are valid until the next read."""
+        return next((site for reading in self._readings for one, site in reading.kernels if one == kernel), None)
+
+    def dependencies(self) -> frozenset[str]:
+        return frozenset(path for graph in self._graphs for path in graph.outlines)
+
+    def translation_unit(self) -> TranslationUnit | None:
+        return self._readings[0].unit if self._readings else None
+
+    def describe(self) -> tuple[tuple[str, str], ...]:
+        return self._unit.notes if self._unit else ()
+
+    def close(self) -> None:
+        for compilation in self._compilations.values():
+            compilation.close()
+        self._compilations, self._readings, self._unit = {}, [], None
+
+    def _read_best(
+        self, graph: IncludeGraph, program: Program, unused: dict[tuple[str, Installation | None], Compilation]
+    ) -> Reading:
+        """With the shipped declarations, unless installed headers are asked for or know what those lack."""
+
+        def read_with(installation: Installation | None) -> Reading:
+            key = (graph.path, installation)
+            self._compilations[key] = unused.pop(key, None) or Compilation(installation)
+            return _reading(self._compilations[key], graph, program)
+
+        settings = program.settings
+        installation = installation_in(settings.sycl_include) if settings.sycl_headers != "shipped" else None
+        if installation and settings.sycl_headers == "installed":
+            return read_with(installation)
+        shipped = read_with(None)
+        if not installation or (shipped.kernels and not _inexact(shipped)):
+            return shipped
+        if not installation.may_resolve(error.message for error in shipped.errors):
+            return shipped
+        installed = read_with(installation)
+        return installed if len(installed.errors) < len(shipped.errors) else shipped
+
+
+def _reading(compilation: Compilation, graph: IncludeGraph, program: Program) -> Reading:
+    unit = compilation.parse(graph, program)
+    damage = Damage(unit)
+    sites = find_sites(
+        unit, compilation.launching_files, program.settings.sycl_wrappers, has_errors=bool(damage.errors)
+    )
+    if graph.path != program.path:  # the includer's other kernels are its own affair
+        sites = [site for site in sites if _concerns(site, program.path)]
+    implementation = compilation.installation.name if compilation.installation else ""
+    return Reading(program, unit, kernels_of(sites, damage, implementation or "DPC++"), damage.errors, implementation)
+
+
+def _concerns(site: KernelSite, path: str) -> bool:
+    return any(site.unit.place(one.record.location)[0] == path for one in (site.user, site.handed))
+
+
+def _inexact(reading: Reading) -> bool:
+    return any(kernel.closure and kernel.closure.unknown for kernel, _ in reading.kernels)
+
+
+def _unit(program: Program, graphs: list[IncludeGraph], readings: list[Reading]) -> Unit:
+    kernels: list[Kernel] = []
+    functions: dict[str, FunctionSummary] = {}
+    facts: list[object] = []
+    for reading in readings:
+        earlier = {_identity(kernel) for kernel in kernels}
+        kernels += [kernel for kernel, _ in reading.kernels if _identity(kernel) not in earlier]
+        roots = filter(None, (root_function(site) for _, site in reading.kernels))
+        functions = {**summarise(reading.unit, roots, {}, Language.SYCL), **functions}
+        facts += facts_of(reading)
+    return Unit(
+        program.path,
+        Language.SYCL,
+        kernels=tuple(kernels),
+        functions=functions,
+        records=tuple(records_in(program.path, kernels)),
+        includes=_includes(program, graphs),
+        facts=tuple(facts),
+        notes=_notes(program, graphs, readings),
+    )
+
+
+def _identity(kernel: Kernel) -> object:
+    closure = kernel.closure
+    return kernel.span, closure and (closure.written_at, closure.instance, closure.size)
+
+
+def _includes(program: Program, graphs: list[IncludeGraph]) -> tuple[tuple[str, Span], ...]:
+    graph = next((graph for graph in graphs if graph.path == program.path), None)
+    if graph is None:
+        return ()
+    text = program.text
+    lines = {}
+    for directive in set(graph.entered_by.values()):
+        at = max(0, text.find(directive.rest))
+        lines[directive] = Span(program.path, line_start(text, at), min(line_end(text, at), at + len(directive.rest)))
+    return tuple((path, lines[directive]) for path, directive in graph.entered_by.items())
+
+
+def _notes(program: Program, graphs: list[IncludeGraph], readings: list[Reading]) -> tuple[tuple[str, str], ...]:
+    notes = [("language", "SYCL")]
+    for graph, reading in zip(graphs, readings, strict=True):
+        if graph.path != program.path:
+            notes.append(("includer", f"read as part of {graph.path}"))
+        if reading.implementation:
+            notes.append(("SYCL headers", f"{reading.implementation}'s, in {', '.join(program.settings.sycl_include)}"))
+        else:
+            wanted = "; no installed ones were found" if program.settings.sycl_headers == "installed" else ""
+            notes.append(("SYCL headers", f"the shipped declarations, with DPC++'s sizes{wanted}"))
+        notes.append(("standard library", "the system's" if has_system_library() else "the bundled libc++"))
+        notes += [("include", f"{folder}, found by searching the workspace") for folder in graph.inferred_folders]
+        notes += [("C++ error", _located(reading, index)) for index in range(min(3, len(reading.errors)))]
+    return tuple(dict.fromkeys(notes))
+
+
+def _located(reading: Reading, index: int) -> str:
+    error = reading.errors[index]
+    path, start, _ = error.token
+    line = reading.unit.text(path).count("\n", 0, start) + 1
+    return f"{path}:{line}: {error.message}" if path else error.message

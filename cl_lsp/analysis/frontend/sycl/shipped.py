@@ -1,0 +1,62 @@
+"""Which of the shipped declarations stands in for a header, and which standard headers come with SYCL's."""
+
+import os
+import re
+from functools import cache
+
+from cl_lsp.analysis.frontend.clang.library import native_folder
+
+INCLUDE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "include")
+
+_SYCL_HEADER = re.compile(r"(?:CL/|SYCL/)?sycl\.hpp|(?:CL/)?sycl/(?:sycl\.hpp|(?:ext|backend|khr|detail)/.*)")
+_STAND_INS = (
+    (re.compile(r"sycl/ext/intel/(?:experimental/)?esimd.*"), "extensions/esimd.hpp"),
+    (re.compile(r"(?:CL/|SYCL/)?sycl\.hpp|(?:CL/|hipSYCL/|AdaptiveCpp/)?sycl/.*\.hpp"), "sycl.hpp"),
+    (re.compile(r"dpct/.*"), "libraries/dpct.hpp"),
+    (re.compile(r"oneapi/dpl/.*"), "libraries/dpl.hpp"),
+)
+
+# DPC++'s sycl.hpp brings these in, and programs come to rely on it. Ours waits until a program names something of one.
+_IMPLIED = {
+    "atomic": r"atomic\w*|memory_order\w*",
+    "bitset": "bitset",
+    "chrono": "chrono",
+    "complex": "complex",
+    "filesystem": "filesystem",
+    "fstream": "[io]?fstream",
+    "iomanip": "set(?:w|precision|fill)|quoted",
+    "iterator": r"[io]stream_iterator|\w*inserter",
+    "map": "map",
+    "mutex": "mutex|lock_guard|unique_lock|call_once",
+    "numeric": "iota|accumulate|reduce|inner_product|partial_sum|gcd|lcm|(?:in|ex)clusive_scan",
+    "optional": "optional|nullopt",
+    "set": "set",
+    "sstream": "[io]?stringstream",
+    "unordered_map": "unordered_map",
+    "variant": "variant|visit",
+}
+_IMPLIED_NAME = re.compile("|".join(f"(?P<{header}>{names})" for header, names in _IMPLIED.items()))
+
+
+def shipped_file(header: str) -> str | None:
+    return next((os.path.join(INCLUDE, name) for pattern, name in _STAND_INS if pattern.fullmatch(header)), None)
+
+
+def is_sycl_header(header: str) -> bool:
+    """Whether it is the SYCL implementation's beyond doubt. Projects have `sycl/` folders of their own."""
+    return bool(_SYCL_HEADER.fullmatch(header))
+
+
+def is_standard_header(header: str) -> bool:
+    return header in _standard_headers()
+
+
+def implied_headers(standard_names: set[str]) -> set[str]:
+    return {match.lastgroup for name in standard_names if (match := _IMPLIED_NAME.fullmatch(name)) and match.lastgroup}
+
+
+@cache
+def _standard_headers() -> frozenset[str]:
+    folder = os.path.join(native_folder() or os.devnull, "libcxx")
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return frozenset(name for name in names if re.fullmatch(r"[a-z][a-z_]*", name)) - {"ext", "experimental"}
