@@ -6,21 +6,22 @@ from cl_lsp.analysis.model.summary import Variable
 from cl_lsp.analysis.rules.rule import Context
 
 SET_BY_HOST = "set by the host"
+_UNREAD = Memory(None)  # the front end has not read the body
 
 
 def local_memory(kernel: Kernel, context: Context) -> Memory:
-    declared = _declared(kernel, context.unit, AddressSpace.LOCAL)
-    return _total([*declared, *_host_sized(kernel, context, AddressSpace.LOCAL)])
+    return _shared_memory(kernel, context, AddressSpace.LOCAL)
 
 
 def constant_memory(kernel: Kernel, context: Context) -> Memory:
-    declared = _declared(kernel, context.unit, AddressSpace.CONSTANT)
-    return _total([*declared, *_host_sized(kernel, context, AddressSpace.CONSTANT)])
+    return _shared_memory(kernel, context, AddressSpace.CONSTANT)
 
 
 def private_memory(kernel: Kernel, context: Context) -> Memory:
     """The arrays along the call chain that holds the most. Scalars are left out: they live in registers."""
     functions = context.unit.functions
+    if kernel.function not in functions:
+        return _UNREAD
     deepest: dict[str, list[MemoryItem]] = {}
     has_unknown = False
     stack = [(kernel.function, False)]
@@ -43,6 +44,13 @@ def private_memory(kernel: Kernel, context: Context) -> Memory:
 
 def largest_first(memory: Memory) -> list[MemoryItem]:
     return sorted((item for item in memory.items if item.bytes), key=lambda item: -(item.bytes or 0))
+
+
+def _shared_memory(kernel: Kernel, context: Context, space: AddressSpace) -> Memory:
+    if kernel.function not in context.unit.functions:
+        return _UNREAD
+    items = [*_declared(kernel, context.unit, space), *_host_sized(kernel, context, space)]
+    return Memory(_sum(items), any(item.bytes is None for item in items), tuple(items))
 
 
 def _declared(kernel: Kernel, unit: Unit, space: AddressSpace) -> list[MemoryItem]:
@@ -90,11 +98,6 @@ def _is_private_array(variable: Variable) -> bool:
 def _item(variable: Variable, function: FunctionSummary | None, kernel: Kernel) -> MemoryItem:
     note = f"in '{function.name}'" if function and function.key != kernel.function else ""
     return MemoryItem(variable.name, variable.layout.size, variable.span, variable.layout.unknown or note)
-
-
-def _total(items: list[MemoryItem]) -> Memory:
-    at_least = any(item.bytes is None for item in items)
-    return Memory(_sum(items), at_least, tuple(items))
 
 
 def _sum(items: list[MemoryItem]) -> int:

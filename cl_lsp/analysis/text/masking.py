@@ -41,3 +41,13 @@ def closing_bracket(code: str, opening: int) -> int | None:
 
 def without_directives(code: str) -> str:
     return DIRECTIVE.sub(lambda match: blank(match.group()), code)
+
+
+def only_directives(text: str) -> str:
+    """Blanks all but the preprocessor's lines. Pragmas go too: they belong to the statement after them."""
+    pieces, position = [], 0
+    for directive in DIRECTIVE.finditer(code_only(text)):
+        if directive["name"] != "pragma":
+            pieces += [blank(text[position : directive.start()]), text[directive.start() : directive.end()]]
+            position = directive.end()
+    return "".join([*pieces, blank(text[position:])])

@@ -9,6 +9,7 @@ from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.model import Edit, Span
 
 WARNING, ERROR, FATAL = 2, 3, 4
+_INCLUDE_NOTE = "in file included from"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +60,7 @@ def _convert(unit: TranslationUnit, handle: int) -> Diagnostic:
         token,
         take_text(_message(handle)),
         take_text(_option(handle, None)),
-        tuple(_convert_set(unit, _notes(handle), 0)),
+        tuple(note for note in _convert_set(unit, _notes(handle), 0) if not note.message.startswith(_INCLUDE_NOTE)),
         tuple(edits),
         location.in_system_header,
     )

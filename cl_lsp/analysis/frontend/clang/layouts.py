@@ -1,5 +1,6 @@
 """Clang's types as the model's layouts. A size that an error has touched is unknown, never clang's stand-in."""
 
+import re
 from dataclasses import replace
 
 from cl_lsp.analysis.frontend.clang import kinds
@@ -26,6 +27,7 @@ _KINDS = {
     **dict.fromkeys(kinds.IMAGE_TYPES, TypeKind.IMAGE),
     **dict.fromkeys((TypeId.EVENT, TypeId.QUEUE, TypeId.RESERVE_ID, TypeId.PIPE), TypeKind.HANDLE),
 }
+_WRITTEN_SPACE = re.compile(r"\b(?:__)?(global|local|constant)\b")
 _ALIASES = (Kind.TYPEDEF_DECL, Kind.TYPE_ALIAS_DECL)
 
 
@@ -46,13 +48,22 @@ class Layouts:
     def of_declaration(self, cursor: Cursor, *, nested: bool = False) -> Layout:
         """A variable's, parameter's or field's type. Clang makes a broken one an `int`, or drops its array part."""
         layout = self.of(cursor.type, nested=nested)
+        if cursor.kind == Kind.PARM_DECL and layout.kind is TypeKind.ARRAY and layout.element:
+            layout = self._decayed(layout, layout.element)
         if layout.size is None or not cursor.is_invalid or layout.name == "half":
             return layout
         extent, name = self._unit.extent(cursor), self._unit.name_span(cursor)
         text = self._unit.text(extent.path)
         written = " ".join(without_comments(text[extent.start : name.start]).split()) or "?"
         what = f"'{cursor.name}'" if cursor.name else f"'{written}'"
-        return Layout(written, TypeKind.OTHER, None, None, unknown=f"the declaration of {what} has an error")
+        broken = Layout(written, TypeKind.OTHER, None, None, unknown=f"the declaration of {what} has an error")
+        if "*" not in written and (space := _WRITTEN_SPACE.search(written)):
+            broken = replace(broken, space=AddressSpace(space[1]))
+        if layout.element and cursor.kind == Kind.PARM_DECL and written.count("*") == 1 and "(" not in written:
+            # A pointer's size does not depend on its target.
+            target = replace(broken, spelling=written.partition("*")[0].strip(), space=layout.element.space)
+            return replace(layout, spelling=written, name=written, element=target)
+        return broken
 
     def of(self, type_: Type, *, nested: bool = False, shallow: bool = False) -> Layout:
         """`nested` is for a member's type, whose pointees are `shallow`: without fields, since they may be cyclic."""
@@ -60,6 +71,11 @@ class Layouts:
         if key not in self._known:
             self._known[key] = self._convert(type_, nested, shallow)
         return self._known[key]
+
+    def _decayed(self, array: Layout, element: Layout) -> Layout:
+        """libclang gives a parameter's type as it is written, but an array there is a pointer."""
+        width, target = self._unit.pointer_bytes, replace(element, space=array.space, const=array.const)
+        return Layout(array.spelling, TypeKind.POINTER, width, width, f"{element.name} *", element=target)
 
     def _convert(self, type_: Type, nested: bool, shallow: bool) -> Layout:
         canonical = type_.canonical

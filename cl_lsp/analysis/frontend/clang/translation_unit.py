@@ -212,6 +212,7 @@ class TranslationUnit:
         return os.path.abspath(os.fsdecode(take_bytes(_file_name(handle))))
 
     def _start(self, files: Mapping[str, str]) -> None:
+        self.files = files
         self._texts = dict(files)
         self._files: dict[int, _File] = {}
         self.memo: dict[object, Any] = {}  # for results that hold as long as this parse does

@@ -17,6 +17,7 @@ _QUOTED_NAME = re.compile(r"'(?:[^']* )?(\w+)'")
 def without_cascade(found: list[Diagnostic], causes: list[Diagnostic], program: Program) -> list[Diagnostic]:
     """A statement with a missing name is lost to the compiler, and so is whatever it would have declared or used."""
     cause_ids = {id(cause) for cause in causes}
+    missing = set(map(undeclared_name, causes))
     lost: dict[str, list[Span]] = {}
     names: set[str] = set()
 
@@ -32,6 +33,10 @@ def without_cascade(found: list[Diagnostic], causes: list[Diagnostic], program: 
     def follows(diagnostic: Diagnostic) -> bool:
         places = (diagnostic.token, *(note.token for note in diagnostic.notes))
         if any(span.touches(place) for place in places for span in lost.get(place.path, ())):
+            return True
+        statement = _statement(diagnostic.token, program)
+        words = IDENTIFIER.findall(_text(statement.path, program)[statement.start : statement.end])
+        if "dependent type" in diagnostic.message or not missing.isdisjoint(words):
             return True
         concerns_a_name = undeclared_name(diagnostic) or not diagnostic.is_error or "member" in diagnostic.message
         return bool(concerns_a_name) and not names.isdisjoint(_QUOTED_NAME.findall(diagnostic.message)[:1])

@@ -2,9 +2,11 @@
 
 import os
 from collections import Counter
+from dataclasses import replace
 
 from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.clang.spelling import readable
+from cl_lsp.analysis.frontend.opencl.messages import needs_flow_analysis, undeclared_name
 from cl_lsp.analysis.frontend.opencl.missing import explain_missing
 from cl_lsp.analysis.frontend.opencl.state import State
 from cl_lsp.analysis.frontend.reader import Program
@@ -13,17 +15,20 @@ from cl_lsp.analysis.model import Edit, Finding, Fix, Related, Severity, Span
 MAX_COMPILE_FINDINGS = 100
 _PER_HEADER = 3
 _MAX_NOTES = 5
+_SEPARATE_USES = 3
 
 
 def reading_findings(program: Program, state: State) -> tuple[Finding, ...]:
     shown = {program.path, "", *(path for path, _ in state.includes)}
     found = sorted(state.diagnostics, key=lambda one: (one.token.path == program.path, one.token, one.message))
     found = [one for one in found if one.is_error or one.span.path == program.path]
+    fault = state.first_fault
+    found = [one for one in found if not (needs_flow_analysis(one) and one.token.start > fault)]
     found = [one for one in found if not _is_unused_global(one, state)]
     missing, rest = explain_missing(found, program, state)
     per_file: Counter[str] = Counter()
     findings = []
-    for diagnostic in rest:
+    for diagnostic in _once_for_each_name(rest):
         path = diagnostic.span.path
         per_file[path] += 1
         if path in shown and per_file[path] <= (MAX_COMPILE_FINDINGS if path == program.path else _PER_HEADER):
@@ -38,6 +43,22 @@ def compiler_fixes(diagnostic: Diagnostic, program: Program) -> tuple[Fix, ...]:
         for source in (diagnostic, *diagnostic.notes)
         if source.edits and all(edit.span.path == program.path for edit in source.edits)
     )
+
+
+def _once_for_each_name(found: list[Diagnostic]) -> list[Diagnostic]:
+    """A name that is unknown in many places is one fault."""
+    uses: dict[tuple[str, str], list[Diagnostic]] = {}
+    for diagnostic in found:
+        if name := undeclared_name(diagnostic):
+            uses.setdefault((diagnostic.span.path, name), []).append(diagnostic)
+    folded = {id(one): group for group in uses.values() if len(group) > _SEPARATE_USES for one in group}
+    kept = []
+    for diagnostic in found:
+        first, *others = folded.get(id(diagnostic), [diagnostic])
+        if first is diagnostic:
+            notes = tuple(replace(one, message="also used here") for one in others[:_MAX_NOTES])
+            kept.append(replace(first, notes=(*first.notes, *notes)) if notes else first)
+    return kept
 
 
 def _finding(diagnostic: Diagnostic, program: Program) -> Finding:
@@ -55,6 +76,7 @@ def _finding(diagnostic: Diagnostic, program: Program) -> Finding:
         message,
         tuple(Related(note.span, readable(note.message)) for note in notes[:_MAX_NOTES]),
         compiler_fixes(diagnostic, program),
+        subject=undeclared_name(diagnostic) or "",
         unnecessary=diagnostic.option == "-Wunused-variable",
     )
 

@@ -63,6 +63,8 @@ def compiler_arguments(program: Program, assumptions: Assumptions, in_front: tup
         *("-x", "clcpp" if "++" in assumptions.std else "cl", f"-cl-std={assumptions.std}"),
         *("-target", "spir" if target.address_bits == 32 else "spir64"),
         *("-nostdinc", "-isystem", resource_include()),
+        # Only the full header, which is slow to read, declares Intel's built-ins.
+        *(("-cl-no-stdinc", "-include", "opencl-c.h") if "intel" in assumptions.vendors else ()),
         *_WARNINGS,
         f"-D__OPENCL_VERSION__={max(target.version, opencl_c_version(assumptions.std))}",
         *_extension_arguments(target, assumptions),

@@ -69,6 +69,8 @@ def read_body(compilation: Compilation, state: State, edit: Difference) -> BodyC
     old.text = new.text
     state.text = state.compiled_text = text
     state.attempts = attempts
+    if new.end > state.first_fault:
+        state.silenced.add(key)
     state.includes = shifted(state.includes, replaced, delta)
     kernels = tuple(state.kernels[index] for index, name in enumerate(state.kernel_keys) if name in callers)
     return BodyChange(key, replaced, delta, callers, kernels)
@@ -86,6 +88,7 @@ def reusable(compilation: Compilation, state: State, edit: Difference) -> Reuse 
     functions = untouched_functions(state.text, program.text, edit, state.outline, state.header_macros)
     if functions is None:
         return None
+    functions = [function for function in functions if function.text.key not in state.silenced]
     replaced, delta = Span(program.path, edit.start, max(edit.old_end, edit.start + 1)), edit.new_end - edit.old_end
     keys = {function.text.key for function in functions}
     old_places = [function for function in state.outline if function.text.key in keys]

@@ -55,10 +55,9 @@ def with_evident_language(assumptions: Assumptions, diagnostics: list[Diagnostic
     errors = [diagnostic for diagnostic in diagnostics if diagnostic.is_error]
     if not errors:
         return assumptions
-    vendors = set(assumptions.vendors)
-    if program.devices[0].extensions is None and not program.devices[0].vendor:
-        matches = (_VENDOR_BUILTIN.fullmatch(undeclared_name(error) or "") for error in errors)
-        vendors |= {match[1] or match[2] for match in matches if match}
+    matches = (_VENDOR_BUILTIN.fullmatch(undeclared_name(error) or "") for error in errors)
+    called = {match[1] or match[2] for match in matches if match}
+    vendors = {*assumptions.vendors, *(vendor for vendor in called if program.devices[0].vendor in ("", vendor))}
     std = assumptions.std
     if program.settings.std is None:
         std = max((std, *(_needed_std(error, program) for error in errors)), key=_RISING.index)

@@ -30,6 +30,11 @@ def is_about_the_stand_in_target(diagnostic: Diagnostic) -> bool:
     return bool(_TARGET_ONLY.search(diagnostic.message))
 
 
+def is_syntax_error(diagnostic: Diagnostic) -> bool:
+    beginnings = ("expected", "function definition is not allowed", "extraneous", "unterminated", "missing")
+    return diagnostic.is_error and diagnostic.message.startswith(beginnings)
+
+
 def needs_flow_analysis(diagnostic: Diagnostic) -> bool:
     """Clang stops giving these after the first error anywhere in the file."""
     return not diagnostic.is_error and diagnostic.option.endswith(("uninitialized", "return-type", "const-pointer"))

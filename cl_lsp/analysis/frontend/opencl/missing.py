@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from difflib import get_close_matches
 
 from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
@@ -39,6 +40,7 @@ def explain_missing(found: list[Diagnostic], program: Program, state: State) -> 
     absent = [(one, finding) for one in found if (finding := _absent_header(one, program))]
     findings = list({finding.subject: finding for _, finding in reversed(absent)}.values())[::-1]
     findings = findings or _skipped_includes(uses, program, state)
+    findings = [replace(finding, covers=_places(uses, list(uses))) for finding in findings]
     if findings:
         causes = [*(one for one, _ in absent), *(one for group in uses.values() for one in group)]
         rest = without_cascade(found, causes, program)
@@ -83,10 +85,11 @@ def _skipped_includes(uses: Uses, program: Program, state: State) -> list[Findin
     if len(uses) < 2 or any(span.end for _, span in state.includes):
         return []
     guard = _GUARDED_INCLUDE.search(program.text)
-    if not guard or not any(_is_option(name, group, program) for name, group in uses.items()):
+    example = next((name for name, group in uses.items() if _is_option(name, group, program)), None) if guard else None
+    if not guard or not example:
         return []
     message = (
-        f"'{guard[1]}' is not defined, so the includes behind it are skipped and {_listed(list(uses))} unknown. "
+        f"'{guard[1]}' is not defined, so the includes behind it are skipped, and names such as '{example}' are unknown. "
         f"{_remedy('it')}"
     )
     span = Span(program.path, *guard.span(1))
@@ -126,7 +129,8 @@ def _missing_prelude(path: str, names: list[str], uses: Uses) -> Finding:
         f"{_listed(names)} defined in {os.path.basename(path)}, which this file does not include. "
         "If the host puts it in front, name it under `prelude` in cl-lsp.toml."
     )
-    return Finding("missing-include", Severity.WARNING, uses[names[0]][0].token, message, subject=path)
+    first = uses[names[0]][0].token
+    return Finding("missing-include", Severity.WARNING, first, message, subject=path, covers=_places(uses, names))
 
 
 def _missing_defines(macros: Uses) -> list[Finding]:
@@ -135,11 +139,25 @@ def _missing_defines(macros: Uses) -> list[Finding]:
     groups = [*([name] for name in alone), *([names[len(alone) :]] if len(alone) < len(names) else [])]
     findings = []
     for group in groups:
-        first, *others = dict.fromkeys(one.token for name in group for one in macros[name])
+        first, *others = _places(macros, group)
         message = f"{_listed(group)} not defined. {_remedy('it' if len(group) == 1 else 'them')}"
         related = tuple(Related(span, "also used here") for span in others[:_USES_SHOWN])
-        findings.append(Finding("missing-define", Severity.WARNING, first, message, related, subject=" ".join(group)))
+        findings.append(
+            Finding(
+                "missing-define",
+                Severity.WARNING,
+                first,
+                message,
+                related,
+                subject=" ".join(group),
+                covers=tuple(others),
+            )
+        )
     return findings
+
+
+def _places(uses: Uses, names: list[str]) -> tuple[Span, ...]:
+    return tuple(dict.fromkeys(one.token for name in names for one in uses[name]))
 
 
 def _listed(names: list[str]) -> str:

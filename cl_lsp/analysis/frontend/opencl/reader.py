@@ -5,7 +5,7 @@ import shlex
 from contextlib import suppress
 from dataclasses import replace
 
-from cl_lsp.analysis.frontend.clang.translation_unit import KEEP_GOING, MACRO_RECORD, TranslationUnit
+from cl_lsp.analysis.frontend.clang.translation_unit import MACRO_RECORD, TranslationUnit
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords, is_header, kernel_includers
 from cl_lsp.analysis.frontend.opencl.compilation import Compilation
 from cl_lsp.analysis.frontend.opencl.findings import reading_findings
@@ -32,8 +32,8 @@ class OpenclReader:
         last = self._last if self._last and self._last.still_applies(program) else None
         if last and last.state.text == program.text:
             return last.unit
-        if self._last and not last:
-            self._parser.close()  # clang misses a header that is saved twice within a second
+        if not last or last.state.has_broken_header:
+            self._parser.close()  # clang would miss a header that is saved twice within a second
         self._complete = None
         around = last.around if last else self._surroundings(program)
         if not around.includers and is_header(program) and not has_opencl_keywords(program.text):
@@ -60,17 +60,8 @@ class OpenclReader:
             self._complete = self._last.compilation.parse(state.assumptions, state.compiled_text, MACRO_RECORD)
         return self._complete
 
-    def spelling_guesses(self) -> TranslationUnit | None:
-        """A parse in which clang proposes a name for each that it does not know. The caller closes it."""
-        if not self._last:
-            return None
-        compilation, state = self._last.compilation, self._last.state
-        arguments = (*compilation.arguments(state.assumptions), "-fspell-checking")
-        path = compilation.program.path
-        return TranslationUnit(path, arguments, {**compilation.files, path: state.compiled_text}, KEEP_GOING)
-
     def describe(self) -> tuple[tuple[str, str], ...]:
-        from cl_lsp.analysis.frontend.portable.preprocessor import tested_but_undefined
+        from cl_lsp.analysis.frontend.portable.preprocessor import preprocess
 
         if not self._last:
             return ()
@@ -78,7 +69,7 @@ class OpenclReader:
         inferred = "the default" if assumptions.std == "CL1.2" else "inferred from what the file uses"
         arguments = [one for one in self._last.compilation.arguments(assumptions) if not one.startswith("-W")]
         with_folders = replace(program.settings, include=(*program.settings.include, *assumptions.folders))
-        untested = tested_but_undefined(replace(program, settings=with_folders))
+        untested = preprocess(replace(program, settings=with_folders)).undefined
         return (
             ("language", f"{assumptions.std} ({'configured' if program.settings.std else inferred})"),
             ("front end", "libclang"),

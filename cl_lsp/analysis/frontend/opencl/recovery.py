@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from cl_lsp.analysis.text.masking import DIRECTIVE, blank, code_only, without_directives
+from cl_lsp.analysis.text.masking import blank, code_only, only_directives, without_directives
 
 _NOT_A_STATEMENT = r"(?!(?:if|else|for|while|do|switch|case|return)\b)"
 _DEFINITION_START = re.compile(
@@ -42,17 +42,8 @@ def cut_short(text: str, unfinished: list[Unfinished]) -> str:
     """An unfinished body ends at its brace, as a definition still; an unfinished signature goes. Directives stay."""
     for start, end, brace in unfinished:
         if brace is None:
-            text = text[:start] + _only_directives(text[start:end]) + text[end:]
+            text = text[:start] + only_directives(text[start:end]) + text[end:]
         else:
-            rest = _only_directives(text[brace + 1 : end]) + text[end:]
+            rest = only_directives(text[brace + 1 : end]) + text[end:]
             text = text[: brace + 1] + "}" + rest[1:]
     return text
-
-
-def _only_directives(text: str) -> str:
-    pieces, position = [], 0
-    for directive in DIRECTIVE.finditer(code_only(text)):
-        if directive["name"] != "pragma":
-            pieces += [blank(text[position : directive.start()]), text[directive.start() : directive.end()]]
-            position = directive.end()
-    return "".join([*pieces, blank(text[position:])])

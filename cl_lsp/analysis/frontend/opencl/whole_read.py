@@ -11,7 +11,7 @@ from cl_lsp.analysis.frontend.opencl.compilation import Compilation, diagnose
 from cl_lsp.analysis.frontend.opencl.declarations import body_of, declarations, is_kernel, kernel, records
 from cl_lsp.analysis.frontend.opencl.flags import Assumptions
 from cl_lsp.analysis.frontend.opencl.history import History, Moving, MovingList
-from cl_lsp.analysis.frontend.opencl.messages import needs_flow_analysis
+from cl_lsp.analysis.frontend.opencl.messages import is_syntax_error, needs_flow_analysis
 from cl_lsp.analysis.frontend.opencl.outline import Function, FunctionText, holder, hollowed
 from cl_lsp.analysis.frontend.opencl.recovery import Unfinished, cut_short, unfinished_definitions
 from cl_lsp.analysis.frontend.opencl.state import State
@@ -39,7 +39,7 @@ def read_whole(compilation: Compilation, reuse: Reuse) -> State:
     text = program.text
     unit, attempts = _settle(compilation, hollowed(text, reuse.functions), reuse)
     assumptions, found = next(reversed(attempts.items()))
-    unfinished = unfinished_definitions(text) if _has_syntax_error(found, program.path) else []
+    unfinished = unfinished_definitions(text) if any(map(is_syntax_error, found)) else []
     if unfinished:
         if reuse.diagnostics is not None:
             raise StaleReuseError
@@ -47,7 +47,9 @@ def read_whole(compilation: Compilation, reuse: Reuse) -> State:
         unit = compilation.parse(assumptions, text)
         attempts[assumptions] = _with_unfinished(found, diagnose(unit), unfinished, program.path)
     state = _extract(unit, text, attempts, reuse, compilation)
-    state.is_incremental &= not unfinished
+    state.is_incremental &= not unfinished and not state.has_broken_header
+    fault, reused = state.first_fault, {function.text.key for function in reuse.functions}
+    state.silenced = {function.text.key for function in state.outline if function.end > fault} - reused
     if "++" not in assumptions.std:
         attempts[assumptions] = _with_later_warnings(compilation, state, reuse)
     return state
@@ -110,13 +112,16 @@ def _extract(
         raise StaleReuseError
 
     repeated = {key for key, count in Counter(cursor.key for cursor in declared.functions).items() if count > 1}
+    found = next(reversed(attempts.values()))
+    unclosed = {note.token.start for one in found if one.message == "expected '}'" for note in one.notes}
     history: History = []
     kernels = [*header_kernels, *kernels]
     return State(
+        path=unit.path,
         text=compilation.program.text,
         compiled_text=text,
         attempts=attempts,
-        outline=[function for function in outline if function.text.key not in repeated],
+        outline=[one for one in outline if one.text.key not in repeated and one.body_start not in unclosed],
         history=history,
         kernels=MovingList(kernels, history),
         kernel_keys=[one.function for one in kernels],
@@ -156,11 +161,6 @@ def _includes(unit: TranslationUnit, prelude: tuple[str, ...]) -> tuple[tuple[tu
         elif not set(prelude).isdisjoint(chain):
             sites.setdefault(path, Span(unit.path, 0, 0))
     return tuple(sorted(sites.items())), frozenset(inclusion.path for inclusion in inclusions) - {unit.path}
-
-
-def _has_syntax_error(found: list[Diagnostic], path: str) -> bool:
-    syntax = ("expected", "function definition is not allowed", "extraneous")
-    return any(one.is_error and one.span.path == path and one.message.startswith(syntax) for one in found)
 
 
 def _with_unfinished(

@@ -1,0 +1,70 @@
+"""Kernels in the strings of host files."""
+
+import random
+
+import pytest
+
+from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
+from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
+from tests.fixes.harness import apply_fix
+from tests.support import check, marked, measure
+
+HOSTS = {
+    "raw.cpp": 'auto source = R"CL(\nkernel void k(global int *out, long n) {\n  out[0] = NAME;\n}\n)CL";\n',
+    "joined.c": (
+        'const char *source = "#define ONE \\\\\\n" // é\n  "  1\\n"\n  "__kernel void k(__glo" "bal int *out, long n) {\\n"\n'
+        '  "  if (n == \'\\\\n\') printf(\\"%d\\\\n\\", ONE); // a note\\n"\n  "  out[0] = NAME;\\n}";\n'
+    ),
+    "continued.c": 'char *source = "\\\n__kernel void k(__global int *out, long n) { \\\n  out[0] = NAME; \\\n}";\n',
+    "lines.c": 'const char *lines[] = {\n "kernel void k(global int *out, long n)\\n",\n "{ out[0] = NAME; }\\n"};\n',
+    "long.py": '# "é"\nSOURCE = """\nkernel void k(global int *out, long n) {\n  out[0] = NAME;\n}"""\n',
+    "added.py": "build(context, 'kernel void k(global int *out, long n) {' +\n  r'out[0] = NAME; }')\n",
+    "filled.py": 'AT = 3\nsource = f"""kernel void k(global int *out, long n) {{\n  out[{AT}] = NAME;\n}}"""\n',
+    "wrapped.opencl": '// A licence\nR"(\nkernel void k(global int *out, long n)\n)"\nR"({ out[0] = NAME; })"\n',
+}
+
+
+@pytest.mark.parametrize("name", HOSTS)
+def test_sizes_errors_and_fixes_land_in_the_right_place(tmp_path, name):
+    sound, broken = HOSTS[name].replace("NAME", "n"), HOSTS[name].replace("NAME", "oops")
+    assert check(tmp_path, sound, name) == ()
+    (report,) = measure(tmp_path, sound, name).kernels
+    assert [(marked(sound, one.span), one.layout.size) for one in report.kernel.arguments] == [("out", 8), ("n", 8)]
+    assert [marked(broken, one.span) for one in check(tmp_path, broken, name)] == ["oops"]
+    assert apply_fix(tmp_path, sound.replace("= n;", "= n "), "compiler-fix", name).text == sound.replace(
+        "= n;", "= n; "
+    )
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'S = """kernel void k(global %(type)s *out) { out[0] = %(value)s; }""" % values',
+        'S = """kernel void k(global %s *out) { out[0] = 1; }"""',
+        'S = """kernel void k(global ${type} *out) { out[0] = 1; }"""',
+        'S = f"""kernel void k(global {kind} *out) {{ out[0] = 1; }}"""',
+        'S = """kernel void k(global {0} *out) {{\n out[0] = 1; }}"""',
+        'S = preamble + "kernel void k(global real *out) { helper(out); }"',
+        'S = "kernel void k(global TYPE *out) { out[0] = 1; }"\nbuild(S.replace("TYPE", name))',
+        'S = "kernel void k(global int *out) { out[WIDTH] = 1; }"\nbuild(S, f"-DWIDTH={width}")',
+        'A = "int one() { return 1; }"\nB = "kernel void k(global int *p) { *p = one(); }"\nbuild(A + B)',
+        'def f():\n    """Builds kernel void k(args) { body }."""',
+        'S = "kernel void k(device float *out [[buffer(0)]]) { out[0] = 1; }"',
+        '# S = "kernel void k(oops x) {}"',
+    ],
+)
+def test_templates_and_prose_stay_quiet(tmp_path, source):
+    assert check(tmp_path, source + "\n", "host.py") == ()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_mutated_hosts_keep_their_offsets(seed):
+    rng = random.Random(seed)
+    for _ in range(300):
+        name = rng.choice(list(HOSTS))
+        text = HOSTS[name]
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(text))
+            text = text[:at] + rng.choice(["", *"\"'\\\n\r(){}é#", 'R"', '"""', "/*"]) + text[at + rng.randint(0, 3) :]
+        programs = [*kernel_strings(text, is_python=name.endswith(".py")), unwrapped(text) or text]
+        assert {len(program) for program in programs} == {len(text)}, text
