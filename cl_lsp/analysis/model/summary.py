@@ -1,9 +1,11 @@
 """What rules need to know of one function body."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
+from enum import Flag, StrEnum, auto
 from typing import NamedTuple
 
+from cl_lsp.analysis.model.code import Code
+from cl_lsp.analysis.model.finding import Edit
 from cl_lsp.analysis.model.layout import AddressSpace, Layout
 from cl_lsp.analysis.model.span import Span
 
@@ -21,6 +23,46 @@ class Call(NamedTuple):
     span: Span
 
 
+class Trait(Flag):
+    """Why a caller has to be followed into a function."""
+
+    NONE = 0
+    SYNCHRONISES = auto()
+    PRINTS = auto()
+    COMPARES_POINTERS = auto()
+    SHARES_UNIONS = auto()  # it uses a union with members of different sizes, which a caller may see
+    GIVES_IDS = auto()  # what it hands back may depend on which work-item asks
+
+
+class DoubleKind(StrEnum):
+    TYPE = "type"  # a declaration or a cast
+    LITERAL = "literal"  # literals that make an expression double at run time
+    CONSTANT = "constant"  # a named constant that does so
+    CALL = "call"  # a library function that does so
+
+
+class DoubleUse(NamedTuple):
+    kind: DoubleKind
+    span: Span
+    subject: str  # the name, or the literal as it is spelled
+    type: str = ""
+    origin: Span | None = None  # the typedef, member or constant that brings the `double` in
+    expression: Span | None = None
+    edits: tuple[Edit, ...] = ()  # those that make the expression float, if there are any
+
+
+class BracedUnion(NamedTuple):
+    """A local union with an initializer list. The rest is filled in where assignments could take the list's place."""
+
+    name: str
+    span: Span
+    statement: Span | None = None  # with its semicolon
+    braces: Span | None = None
+    assignments: tuple[tuple[str, Span], ...] = ()  # such as `.parts[0]`, and its value
+    is_const: bool = False
+    fills_union: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class FunctionSummary:
     key: str  # `Cursor.key` of the function
@@ -29,8 +71,11 @@ class FunctionSummary:
     extent: Span
     callees: frozenset[str] = frozenset()  # keys of the project's functions that it calls
     # All that a caller's summary may depend on. While this stays equal, an edit leaves callers' summaries valid.
-    traits: Hashable = None
+    traits: Trait = Trait.NONE
     variables: tuple[Variable, ...] = ()  # those with storage that the body declares; parameters apart
     globals: tuple[Variable, ...] = ()  # the program-scope variables that it names
-    calls: tuple[Call, ...] = ()  # the first call to each of `callees`, in source order
+    calls: tuple[Call, ...] = ()  # the first call to each of `callees`, and all to itself, in source order
     facts: tuple[object, ...] = ()  # further frozen data from `frontend.summaries.extractors`, picked out by type
+    doubles: tuple[DoubleUse, ...] = ()
+    code: Code | None = None  # only where a rule has something to follow
+    has_unions: bool = False  # it uses or hands on a union with members of different sizes

@@ -4,8 +4,12 @@ from collections.abc import Iterable, Mapping
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.summaries.declarations import Declarations
+from cl_lsp.analysis.frontend.summaries.doubles import double_uses
 from cl_lsp.analysis.frontend.summaries.extractors import facts_of
+from cl_lsp.analysis.frontend.summaries.lowering import lower
 from cl_lsp.analysis.frontend.summaries.scan import Scan
+from cl_lsp.analysis.frontend.summaries.traits import Marks, mark
 from cl_lsp.analysis.model import FunctionSummary, Language
 
 
@@ -20,24 +24,31 @@ def summarise(
     A known function's body may have been left out of this parse. A summary depends only on its own function's text,
     on declarations, and on its callees' `traits`.
     """
-    found: dict[str, FunctionSummary] = {}
-    pending = list(roots)
-    while pending:
-        function = pending.pop()
-        if function.key in found:
-            continue
-        scan = Scan(unit, function, language)
-        calls = [(call, callee) for call, callee in scan.calls() if call.callee in known or callee.definition]
-        found[function.key] = FunctionSummary(
-            function.key,
-            function.name,
-            unit.name_span(function),
-            unit.extent(function),
-            frozenset(call.callee for call, _ in calls),
-            variables=scan.variables(),
-            globals=scan.globals(),
-            calls=tuple(call for call, _ in calls),
-            facts=facts_of(scan),
-        )
-        pending += [body for call, callee in calls if call.callee not in known and (body := callee.definition)]
-    return found
+    declarations = Declarations(unit, known, language)
+    scans: dict[str, Scan] = {}
+    pending = [(root.key, root) for root in roots]
+    for key, function in pending:
+        if key not in scans:
+            scan = scans[key] = Scan(function, declarations)
+            pending += [(one.key, one.definition) for one in scan.callees.values() if one.definition]
+    marks = mark(scans, known)
+    return {key: _summary(scan, marks[key]) for key, scan in scans.items()}
+
+
+def _summary(scan: Scan, marks: Marks) -> FunctionSummary:
+    calls = scan.calls()
+    return FunctionSummary(
+        scan.key,
+        scan.function.name,
+        scan.unit.name_span(scan.function),
+        scan.unit.extent(scan.function),
+        callees=frozenset(call.callee for call in calls),
+        traits=marks.traits,
+        variables=scan.variables(),
+        globals=scan.globals(),
+        calls=calls,
+        facts=facts_of(scan),
+        doubles=double_uses(scan),
+        code=None if marks.last is None else lower(scan, marks.last),
+        has_unions=marks.has_unions,
+    )

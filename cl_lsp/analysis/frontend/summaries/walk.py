@@ -16,7 +16,7 @@ _SPECIAL = CLOSED | {Kind.INIT_LIST_EXPR}
 def own_cursors(definition: Cursor) -> list[Cursor]:
     """In source order, so that a cursor's first child comes right after it."""
     found: list[Cursor] = []
-    _visit(definition, _collect, found)
+    _visit(definition, _collector, found)
     return found
 
 
@@ -25,13 +25,13 @@ def _is_table(initializer: Cursor) -> bool:
     return extent.raw_end - extent.raw_start > _TABLE_CHARACTERS and not (extent.raw_start | extent.raw_end) >> 31
 
 
-_Visitor = CFUNCTYPE(c_int, Cursor, Cursor, py_object)
-_visit = function("visitChildren", c_uint, Cursor, _Visitor, py_object)
-
-
-@_Visitor
 def _collect(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
     found.append(cursor)
     if cursor.kind in _SPECIAL and (cursor.kind in CLOSED or _is_table(cursor)):
         return _CONTINUE
     return _RECURSE
+
+
+_Visitor = CFUNCTYPE(c_int, Cursor, Cursor, py_object)
+_collector = _Visitor(_collect)
+_visit = function("visitChildren", c_uint, Cursor, _Visitor, py_object)

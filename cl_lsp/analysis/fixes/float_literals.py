@@ -1,0 +1,45 @@
+"""Makes double literals float, in one expression or in the whole file.
+
+Before:  y = x * 0.5 + 1e-3;
+After:   y = x * 0.5f + 1e-3f;
+"""
+
+from collections.abc import Iterator
+
+from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
+from cl_lsp.analysis.model import Edit, Finding, Fix, Language, Span
+
+
+def to_float(finding: Finding, context: FixContext) -> Iterator[Fix]:
+    edits = _edits_by_place(context)
+    own = edits.get(finding.origin or finding.span)
+    if not own:
+        return
+    # Without fp64 an OpenCL compiler has taken the literals as floats all along.
+    devices = context.part.context.settings.devices
+    safe = context.unit.language is Language.OPENCL and all(device.fp64 is False for device in devices)
+    title = f"Write {own[0].text}" if len(own) == 1 else f"Make the {len(own)} literals of this expression float"
+    yield Fix("float-literal", title, own, safe)
+    in_file = [one for span, one in edits.items() if span.path == context.unit.path]
+    every = tuple(sorted({edit for one in in_file for edit in one}, key=lambda edit: edit.span))
+    if len(every) > len(own) and set(own) <= set(every):
+        yield Fix("float-literals", f"Make all {len(every)} such literals in this file float", every, safe)
+
+
+def _edits_by_place(context: FixContext) -> dict[Span, tuple[Edit, ...]]:
+    """For each fp64 finding that can be mended. All that one macro expands to stands at its name."""
+    shown = {one.origin or one.span: one for one in context.part.findings if one.code == "fp64"}
+    found: dict[Span, tuple[Edit, ...]] = {
+        span: (Edit(span, f"{one.subject}_F"),)
+        for span, one in shown.items()
+        if context.unit.language is Language.OPENCL and one.subject.startswith("M_")
+        if context.code_at(span) == one.subject
+    }
+    for function in context.unit.functions.values():
+        for use in function.doubles:
+            if use.edits and use.span in shown:
+                found[use.span] = tuple(dict.fromkeys((*found.get(use.span, ()), *use.edits)))
+    return found
+
+
+FIXER = Fixer(codes=("fp64",), for_finding=to_float)

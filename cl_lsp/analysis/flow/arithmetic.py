@@ -1,0 +1,116 @@
+"""Binary operators on what is known of their operands."""
+
+import operator
+from collections.abc import Callable
+from math import gcd
+
+from cl_lsp.analysis.flow.comparisons import compare, logical
+from cl_lsp.analysis.flow.ids import Ids
+from cl_lsp.analysis.flow.values import (
+    InBuffer,
+    InPrivate,
+    Number,
+    Symbol,
+    Unknown,
+    Value,
+    Variation,
+    as_number,
+    blurred,
+    constant_of,
+)
+from cl_lsp.analysis.model.code import Scope
+
+_WORD = 1 << 64
+_LEAST_SUB_GROUP, _LEAST_GROUP = 4, 8
+_BITWISE: dict[str, Callable[[int, int], int]] = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
+_COMPARISONS = frozenset({"<", ">", "<=", ">=", "==", "!="})
+
+
+def apply(symbol: str, left: Value, right: Value, ids: Ids) -> Value:
+    if symbol == ",":
+        return right
+    if symbol in ("&&", "||"):
+        return logical(symbol, left, right, ids)
+    if isinstance(left, InBuffer | InPrivate) or isinstance(right, InBuffer | InPrivate):
+        return _on_addresses(symbol, left, right, ids)
+    if symbol in _COMPARISONS:
+        return compare(symbol, as_number(left), as_number(right), ids)
+    if not isinstance(left, Number) and not isinstance(right, Number):
+        return blurred(left, right)
+    result = _on_numbers(symbol, as_number(left), as_number(right), ids)
+    if isinstance(result, Number) and max(map(abs, (result.constant, *result.terms.values()))) >= _WORD:
+        return blurred(result)
+    return result
+
+
+def _on_addresses(symbol: str, left: Value, right: Value, ids: Ids) -> Value:
+    if isinstance(left, InBuffer) and isinstance(right, InBuffer) and left.buffer == right.buffer:
+        return apply(symbol, left.offset, right.offset, ids)
+    if symbol == "+" and isinstance(right, InBuffer | InPrivate):
+        left, right = right, left
+    if symbol not in ("+", "-") or isinstance(right, InBuffer | InPrivate):
+        return blurred(left, right)
+    sign = 1 if symbol == "+" else -1
+    if isinstance(left, InBuffer):
+        return InBuffer(left.buffer, left.offset.plus(as_number(right), sign))
+    assert isinstance(left, InPrivate)
+    step, index = constant_of(right), left.path[-1] if left.path else ""
+    if step == 0:
+        return left
+    if isinstance(index, int) and step is not None:
+        return left._replace(path=(*left.path[:-1], index + sign * step))
+    array = left.path[:-1] if index is None or isinstance(index, int) else left.path
+    return InPrivate(left.slot, (*array, None), left.variation.or_wider(right.variation))
+
+
+def _on_numbers(symbol: str, left: Number, right: Number, ids: Ids) -> Value:
+    if symbol in ("+", "-"):
+        return left.plus(right, 1 if symbol == "+" else -1)
+    if symbol in ("*", "&") and not left.terms:
+        left, right = right, left
+    amount = constant_of(right)
+    if symbol in ("<<", ">>") and amount is not None and 0 <= amount < 64:
+        return _on_numbers("*" if symbol == "<<" else "/", left, Number(1 << amount, {}), ids)
+    if symbol == "*" and amount is not None:
+        return left.times(amount)
+    if symbol in ("/", "%"):
+        return _divide(symbol, left, right, ids)
+    if symbol in _BITWISE and amount is not None and not left.terms:
+        return Number(_BITWISE[symbol](left.constant, amount), {})
+    if symbol == "&" and amount is not None and amount < 0:  # rounds down to a multiple
+        return Unknown(_quotient_variation(left, Number(amount & -amount, {}), ids))
+    return blurred(left, right)
+
+
+def _divide(symbol: str, left: Number, right: Number, ids: Ids) -> Value:
+    divisor = constant_of(right)
+    if divisor and divisor > 0 and (left.stride % divisor == 0 or (not left.terms and left.constant >= 0)):
+        if symbol == "%":
+            return Number(left.constant % divisor, {})
+        return Number(left.constant // divisor, {term: factor // divisor for term, factor in left.terms.items()})
+    variation = _quotient_variation(left, right, ids)
+    if symbol == "/":
+        return Unknown(variation)
+    if variation.scope < left.variation.scope:  # so that `id - id % size` comes out as that much less varied
+        return left.plus(Number(0, {Symbol(variation, rounds_id=True): 1}), -1)
+    return blurred(left, right)
+
+
+def _quotient_variation(left: Number, right: Number, ids: Ids) -> Variation:
+    """An id divided by the size of its group, or of its sub-group, numbers that group."""
+    variation = left.variation.or_wider(right.variation)
+    local = ids.local_part(left)
+    if local is None or right.variation.scope > Scope.GROUP:
+        return variation
+    local_id, dimension = local
+    divisor, size = constant_of(right), ids.group_size(dimension)
+    start = gcd(left.constant, *(factor for term, factor in left.terms.items() if term is not local_id))
+    if divisor is None:
+        return variation.capped(Scope.GROUP if ids.is_group_size(right, dimension) else Scope.SUB_GROUP)
+    if size:
+        numbers_groups = (divisor % size == 0 and start % size == 0) or (start == 0 and divisor >= size)
+    else:  # the host may well use the divisor as the size
+        numbers_groups = len(left.terms) > 1 and divisor >= _LEAST_GROUP
+    if numbers_groups:
+        return variation.capped(Scope.GROUP)
+    return variation.capped(Scope.SUB_GROUP) if divisor >= _LEAST_SUB_GROUP else variation

@@ -1,0 +1,106 @@
+"""Conditions: whether a group agrees on one, and which work-items pass it."""
+
+from math import gcd
+
+from cl_lsp.analysis.flow.audience import ALL_OR_NONE, EVERYONE, SOME, Audience, Limit
+from cl_lsp.analysis.flow.ids import Ids
+from cl_lsp.analysis.flow.values import ONE, ZERO, Number, Test, Value, Variation, as_number
+from cl_lsp.analysis.model.code import Scope
+
+_USUAL_SUB_GROUP = 8
+
+
+def truth(value: Value, ids: Ids) -> Test | Number:
+    """The value as a condition: a test, or else ONE or ZERO."""
+    return value if isinstance(value, Test) else compare("!=", as_number(value), ZERO, ids)
+
+
+def negation(value: Value, ids: Ids) -> Test | Number:
+    test = truth(value, ids)
+    if isinstance(test, Number):
+        return ZERO if test.constant else ONE
+    at_least_zero = test.below_zero and test.below_zero.plus(ONE).times(-1)
+    return Test(test.variation, test.when_false, test.when_true, at_least_zero)
+
+
+def logical(symbol: str, left: Value, right: Value, ids: Ids) -> Test | Number:
+    if symbol == "||":
+        return negation(logical("&&", negation(left, ids), negation(right, ids), ids), ids)
+    first, second = truth(left, ids), truth(right, ids)
+    if isinstance(first, Number):
+        return second if first.constant else ZERO
+    if isinstance(second, Number):
+        return first if second.constant else ZERO
+    return Test(
+        first.variation.or_wider(second.variation),
+        first.when_true.both(second.when_true),
+        first.when_false.either(second.when_false),
+    )
+
+
+def compare(symbol: str, left: Number, right: Number, ids: Ids) -> Test | Number:
+    if symbol == "==":
+        return negation(_differs(left.plus(right, -1), ids), ids)
+    if symbol == "!=":
+        return _differs(left.plus(right, -1), ids)
+    difference = left.plus(right, -1) if symbol[0] == "<" else right.plus(left, -1)
+    return _is_negative(difference.plus(ONE, -1) if symbol[1:] else difference, ids)
+
+
+def _differs(difference: Number, ids: Ids) -> Test | Number:
+    if not difference.terms:
+        return ONE if difference.constant else ZERO
+    variation = difference.variation
+    if found := ids.identify(difference) or ids.identify(difference.times(-1)):
+        return Test(variation, EVERYONE, Audience(frozenset({Limit(*found, 1)})), not_zero=difference)
+    return Test(variation, _unsure(variation), _unsure(variation), not_zero=difference)
+
+
+def _is_negative(difference: Number, ids: Ids) -> Test | Number:
+    if not difference.terms:
+        return ONE if difference.constant < 0 else ZERO
+    if _rising(difference, ids):
+        return _upper_bound(difference, ids)
+    opposite = difference.plus(ONE).times(-1)
+    if _rising(opposite, ids):
+        return negation(_upper_bound(opposite, ids), ids)
+    variation = difference.variation
+    return Test(variation, _unsure(variation), _unsure(variation), difference)
+
+
+def _rising(number: Number, ids: Ids) -> bool:
+    """Whether it grows with an id, or failing that with a loop's progress, as an index does."""
+    factors = [factor for symbol, factor in number.terms.items() if symbol in ids.local_ids]
+    factors = factors or [factor for symbol, factor in number.terms.items() if symbol.loop]
+    return bool(factors and min(factors) > 0) or ids.identify(number) is not None
+
+
+def _upper_bound(difference: Number, ids: Ids) -> Test | Number:
+    """`index - bound < 0`."""
+    variation, bound = difference.variation, -difference.constant
+    if local := ids.local_part(difference):
+        local_id, dimension = local
+        size = ids.group_size(dimension)
+        others = gcd(*(factor for symbol, factor in difference.terms.items() if symbol is not local_id))
+        if not others and (bound <= 0 or (size and bound >= size)):
+            return ONE if bound > 0 else ZERO
+        # Where the size is not known, a constant stride such as `i += 64` gives it away.
+        if (step := size or others) > 1 and others % step == 0 and bound % step == 0:
+            variation = variation.capped(Scope.GROUP)
+        elif _splits_between_sub_groups(Number(bound, {local_id: 1}).plus(Number(0, difference.terms), -1), ids):
+            variation = variation.capped(Scope.SUB_GROUP)
+    if found := ids.identify(difference):
+        return Test(variation, Audience(frozenset({Limit(*found, max(bound, 0))})), EVERYONE, difference)
+    is_index = not any(symbol.rounds_id for symbol in difference.terms) and not all(
+        symbol.loop for symbol in difference.terms
+    )
+    return Test(variation, EVERYONE if is_index else _unsure(variation), _unsure(variation), difference)
+
+
+def _splits_between_sub_groups(bound: Number, ids: Ids) -> bool:
+    """Whether `local id < bound` is the usual way to pick whole sub-groups."""
+    return bound.stride % _USUAL_SUB_GROUP == 0 or ids.is_sub_group_size(bound)
+
+
+def _unsure(variation: Variation) -> Audience:
+    return SOME if variation.scope else ALL_OR_NONE

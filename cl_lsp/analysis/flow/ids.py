@@ -1,0 +1,80 @@
+"""The work-item functions, as numbers that keep their relations: a global id is its group's start plus the local id."""
+
+from math import prod
+
+from cl_lsp.analysis.flow.values import UNIFORM, ZERO, Number, Symbol, Variation
+from cl_lsp.analysis.model.code import LINEAR, Query, Scope, WorkItem
+
+LocalSize = tuple[int | None, ...]  # a dimension beyond its end has the size 1; it is empty if nothing is known
+
+_SCOPES = {
+    Query.GROUP_ID: Scope.GROUP,
+    Query.SUB_GROUP_ID: Scope.SUB_GROUP,
+    Query.LANE: Scope.ITEM,
+    Query.TICKET: Scope.ITEM,
+}
+
+
+class Ids:
+    def __init__(self, local_size: LocalSize) -> None:
+        self._local_size = local_size
+        self._known: dict[tuple[Query, int], Number] = {}
+        self.local_ids: dict[Symbol, int] = {}  # with their dimensions
+        self.asked: set[tuple[Query, int]] = set()
+
+    def read(self, query: WorkItem, dimension: int) -> Number:
+        self.asked.add((query.query, dimension))
+        return self._number(query.query, dimension, query)
+
+    def group_size(self, dimension: int) -> int | None:
+        sizes = self._local_size
+        if not sizes:
+            return None
+        if dimension == LINEAR:
+            return prod(size or 0 for size in sizes) or None
+        return sizes[dimension] if 0 <= dimension < len(sizes) else 1
+
+    def identify(self, number: Number) -> tuple[Query, int] | None:
+        """The id that the number is, but for its constant."""
+        found = [key for key in self.asked if number.terms and self._known[key].terms == number.terms]
+        return min((key for key in found if key[0].endswith(" id")), default=None)
+
+    def is_group_size(self, number: Number, dimension: int) -> bool:
+        return number == self._known.get((Query.LOCAL_SIZE, dimension))
+
+    def is_sub_group_size(self, number: Number) -> bool:
+        return number == self._known.get((Query.SUB_GROUP_SIZE, 0))
+
+    def local_part(self, number: Number) -> tuple[Symbol, int] | None:
+        """A local id and its dimension, if that is all that tells the number apart within a group."""
+        varying = [symbol for symbol in number.terms if symbol.variation.scope > Scope.GROUP]
+        if len(varying) == 1 and varying[0] in self.local_ids and abs(number.terms[varying[0]]) == 1:
+            return varying[0], self.local_ids[varying[0]]
+        return None
+
+    def _number(self, query: Query, dimension: int, site: WorkItem) -> Number:
+        if (query, dimension) not in self._known:
+            self._known[query, dimension] = self._make(query, dimension, site)
+        return self._known[query, dimension]
+
+    def _make(self, query: Query, dimension: int, site: WorkItem) -> Number:
+        size = self.group_size(dimension)
+        if query is Query.GLOBAL_ID:
+            start = self._number(Query.GROUP_ID, dimension, site).times(size) if size else _fresh(Scope.GROUP, site)
+            return start.plus(self._number(Query.LOCAL_ID, dimension, site))
+        if query is Query.LOCAL_SIZE and size:
+            return Number(size, {})
+        if query is not Query.LOCAL_ID:
+            return _fresh(_SCOPES.get(query, Scope.LAUNCH), site)
+        if size == 1:
+            return ZERO
+        # Sub-groups run along one dimension, so they usually agree on the others.
+        along = dimension in (LINEAR, max(site.rank - 1, 0))
+        number = _fresh(Scope.ITEM if along else Scope.SUB_GROUP, site)
+        self.local_ids.update(dict.fromkeys(number.terms, dimension))
+        return number
+
+
+def _fresh(scope: Scope, site: WorkItem) -> Number:
+    source = "work-item's id" if site.query in (Query.GLOBAL_ID, Query.LOCAL_ID) else site.query.value
+    return Number(0, {Symbol(Variation(scope, source, site.span) if scope else UNIFORM): 1})

@@ -1,0 +1,76 @@
+"""Loops: one state for all their rounds, and how many rounds there are."""
+
+from typing import NamedTuple
+
+from cl_lsp.analysis.flow.paths import State
+from cl_lsp.analysis.flow.trace import Rounds
+from cl_lsp.analysis.flow.values import UNKNOWN, Number, Symbol, Test, Value, Variation, constant_of, joined
+
+
+class Stride(NamedTuple):
+    """A variable moves in multiples of `size`."""
+
+    size: int
+    variation: Variation
+
+
+def generalise(head: State, tail: State, rounds: Rounds) -> bool:
+    """Makes the state at a round's start cover the one at its end, and says whether that has changed it."""
+    changed = False
+    for slot, before in head.variables.items():
+        after = tail.variables.get(slot, before)
+        if after is not before and (both := joined(before, after, loop=rounds)) is not before:
+            head.variables[slot], changed = both, True
+    for meeting, parting in tail.parted.items():
+        changed |= head.part(meeting, parting)
+    return changed
+
+
+def strides(head: State, rounds: Rounds) -> dict[str, Stride]:
+    return {
+        slot: Stride(factor, symbol.variation)
+        for slot, value in head.variables.items()
+        if isinstance(value, Number)
+        for symbol, factor in value.terms.items()
+        if symbol.loop is rounds
+    }
+
+
+def presume(head: State, known: dict[str, Stride], rounds: Rounds) -> None:
+    """Starts from what an earlier run found. Otherwise each level of nesting would double the work."""
+    for slot, stride in known.items():
+        if isinstance(value := head.variables.get(slot), Number):
+            head.variables[slot] = value.plus(Number(0, {Symbol(stride.variation, rounds): stride.size}))
+
+
+def vary_counters(after: State, head: State, tail: State | None, variation: Variation) -> None:
+    """Work-items that leave in different rounds take different values with them."""
+    for slot, before in head.variables.items():
+        if tail and (moved := tail.variables.get(slot, before)) is not before:
+            after.variables[slot] = joined(after.variables[slot], moved, variation)
+
+
+def count_rounds(test: Value, head: State, tail: State, rounds: Rounds, *, tests_first: bool) -> int | None:
+    """Known where the condition compares counters with a bound that is a constant away from their start."""
+    distance = test.below_zero or test.not_zero if isinstance(test, Test) else None
+    if distance is None or not isinstance(test, Test):
+        return None
+    paces = _paces(head, tail, rounds)
+    if not distance.terms.keys() <= paces.keys():
+        return None
+    pace = sum(factor * paces[symbol] for symbol, factor in distance.terms.items())
+    if test.below_zero:
+        passes = max(0, -(distance.constant // pace)) if pace > 0 else None
+    else:
+        passes = -distance.constant // pace if distance.constant * pace < 0 and distance.constant % pace == 0 else None
+    return passes if passes is None or tests_first else passes + 1
+
+
+def _paces(head: State, tail: State, rounds: Rounds) -> dict[Symbol, int]:
+    """How far each counter of the loop moves in a round, where that is a constant."""
+    paces = {}
+    for slot, before in head.variables.items():
+        after = tail.variables.get(slot, UNKNOWN)
+        if isinstance(before, Number) and isinstance(after, Number) and (step := constant_of(after.plus(before, -1))):
+            paces.update({symbol: step // factor for symbol, factor in before.terms.items() if symbol.loop is rounds})
+    return paces

@@ -1,0 +1,60 @@
+"""What the host's side of a SYCL program says about the variables that a kernel captures."""
+
+from cl_lsp.analysis.frontend.clang.cursor import Cursor
+from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, Kind
+from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.frontend.summaries.declarations import Declarations, sycl_class
+from cl_lsp.analysis.frontend.summaries.scan import CASTS
+from cl_lsp.analysis.model import Language, TypeKind
+from cl_lsp.analysis.model.code import Buffer
+
+_ALLOCATORS = ("malloc", "aligned_alloc")
+_ASSIGNMENTS = frozenset({Kind.BINARY_OPERATOR})
+
+
+def buffer_of(variable: Cursor, declarations: Declarations) -> Buffer | None:
+    """An accessor, a stream, or a pointer to an allocation of its own. Two other pointers may well share one."""
+    if declarations.language is not Language.SYCL or variable.kind not in (Kind.VAR_DECL, Kind.FIELD_DECL):
+        return None
+    key = (buffer_of, variable.declared)
+    if key not in declarations.unit.memo:
+        declarations.unit.memo[key] = _buffer(variable, declarations)
+    found: Buffer | None = declarations.unit.memo[key]
+    return found
+
+
+def _buffer(variable: Cursor, declarations: Declarations) -> Buffer | None:
+    layout = declarations.layouts.of(variable.type)
+    kind = sycl_class(layout)[0]
+    buffer = Buffer(variable.name, declarations.unit.name_span(variable))
+    if kind in ("accessor", "local_accessor"):
+        return buffer
+    call = _initial_call(variable) if kind == "stream" or layout.kind is TypeKind.POINTER else None
+    if call is None:
+        return None
+    if kind == "stream":
+        sizes = [value if isinstance(value := one.evaluate(), int) else None for one in call.arguments()[:2]]
+        return buffer._replace(stream_sizes=(sizes[0], sizes[1])) if len(sizes) == 2 else None
+    return buffer if call.name.startswith(_ALLOCATORS) and not _is_reassigned(variable) else None
+
+
+def _initial_call(variable: Cursor) -> Cursor | None:
+    initializer = variable.initializer
+    node = tree(initializer).bare() if initializer else None
+    while node and node.children and (node.kind in CASTS or _is_copy(node)):
+        node = node.children[-1].bare()
+    return node.cursor if node and node.kind == Kind.CALL_EXPR else None
+
+
+def _is_copy(node: Node) -> bool:
+    callee = node.cursor.referenced if node.kind == Kind.CALL_EXPR and len(node.children) == 1 else None
+    return callee is not None and callee.kind == Kind.CONSTRUCTOR
+
+
+def _is_reassigned(variable: Cursor) -> bool:
+    owner = variable.parent
+    if owner is None or owner.kind not in FUNCTIONS:
+        return True
+    targets = (one.children()[0] for one in owner.descendants(_ASSIGNMENTS) if one.operator == "=")
+    named = (target.referenced for target in targets if target.kind == Kind.DECL_REF_EXPR)
+    return any(one and one.declared == variable.declared for one in named)

@@ -1,0 +1,106 @@
+"""Only some work-items of a group reach a barrier or a group function.
+
+## Why
+
+A barrier waits for the whole work-group. If some work-items skip it, or pass it more often than others, the behaviour
+is undefined: one driver hangs, and the next gives wrong results. The same holds for `async_work_group_copy`, the
+`work_group_` functions and SYCL's group algorithms, and for sub-group functions within their sub-group.
+
+The rule follows the work-item's id through variables, loads and helpers, to the conditions, loops and early exits
+around each barrier. Conditions that are the same for the whole group are quiet: those on arguments, on the group's id,
+or on one shared location. So are those that a known work-group size makes so, such as `id < 1024` in groups of 64. The
+size comes from `reqd_work_group_size` or from the host's launches.
+
+## Example
+
+```opencl
+__kernel void reverse(__global float *data, uint size) {
+  __local float tile[64];
+  size_t i = get_global_id(0), lane = get_local_id(0);
+  if (i >= size)
+    return;
+  tile[lane] = data[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  data[i] = tile[63 - lane];
+}
+```
+
+## Remedy
+
+Put the condition around the work, and leave the barrier outside it. Give a loop the same bounds in every work-item.
+
+```opencl
+__kernel void reverse(__global float *data, uint size) {
+  __local float tile[64];
+  size_t i = get_global_id(0), lane = get_local_id(0);
+  tile[lane] = i < size ? data[i] : 0.0f;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (i < size)
+    data[i] = tile[63 - lane];
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from cl_lsp.analysis.flow.following import follow_kernel
+from cl_lsp.analysis.flow.trace import Divergence, call_notes
+from cl_lsp.analysis.model import Finding, Kernel, Related, Severity, Span
+from cl_lsp.analysis.model.code import Scope
+from cl_lsp.analysis.model.summary import Trait
+from cl_lsp.analysis.rules.rule import Context, Rule
+
+CODE = "divergent-barrier"
+
+
+def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
+    by_condition: dict[Span, list[Divergence]] = {}
+    for event in follow_kernel(kernel, context, Trait.SYNCHRONISES).events:
+        if isinstance(event, Divergence):
+            by_condition.setdefault(event.parting.condition, []).append(event)
+    for first, *others in by_condition.values():
+        span = _place(first)
+        further = dict.fromkeys(place for one in others for place in (_place(one), one.collective.span))
+        notes = [*_notes(first), *(Related(place, "this is affected too") for place in further)]
+        related: dict[Span, Related] = {}
+        for note in notes:
+            related.setdefault(note.span, note)
+        related.pop(span, None)
+        yield Finding(CODE, Severity.WARNING, span, _message(first), tuple(related.values()))
+
+
+def _place(event: Divergence) -> Span:
+    """In the function that holds the condition: the barrier, or the call that leads to it."""
+    calls = event.calls[event.parting.depth :]
+    return (calls[0].span if calls else None) or event.collective.span
+
+
+def _message(event: Divergence) -> str:
+    collective, parting = event.collective, event.parting
+    calls = event.calls[parting.depth :]
+    name = f"'{collective.name}'" + (f", in '{calls[-1].name}'," if calls else "")
+    group = "sub-group" if collective.scope is Scope.SUB_GROUP else "work-group"
+    if parting.jump:
+        cause, remedy = f"a '{parting.jump.keyword}' that skips it", "Guard the work instead of leaving early."
+    elif parting.is_loop:
+        cause, remedy = "the length of the loop around it", "Give the loop the same bounds in all of them."
+    else:
+        cause, remedy = "the condition around it", "Move it out of the condition."
+    return (
+        f"{name} must be reached by every work-item of the {group}, "
+        f"but {cause} depends on the {parting.variation.source}. {remedy}"
+    )
+
+
+def _notes(event: Divergence) -> Iterator[Related]:
+    parting = event.parting
+    yield Related(parting.condition, "this condition differs between work-items")
+    if parting.jump:
+        yield Related(parting.jump.span, "some work-items leave here")
+    yield from call_notes(event.calls)
+    yield Related(event.collective.span, f"'{event.collective.name}' is here")
+    if parting.variation.span and not parting.condition.contains(parting.variation.span):
+        yield Related(parting.variation.span, f"the {parting.variation.source} is read here")
+
+
+RULE = Rule(CODE, kernel=check)
