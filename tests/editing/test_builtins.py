@@ -16,8 +16,8 @@ pytestmark = pytest.mark.skipif(not is_available(), reason="libclang has no buil
 VERSIONS = [120, 200, 300]
 # Defined by a driver or an option, or made by the preprocessor itself.
 NOT_IN_HEADERS = {"__OPENCL_VERSION__", "__FAST_RELAXED_MATH__", "__FILE__", "__LINE__", "true", "false"}
-# Clang declares the forms for mipmaps and multisampled images under wider conditions than their extensions give.
-IMAGE_ACCESS = re.compile(r"(read|write)_image(f|i|ui)$|sub_group_barrier$")
+# Clang declares some of their forms under other conditions than the specifications give.
+CONDITIONAL = re.compile(r"(read|write)_image(f|i|ui)$|sub_group_barrier$|intel_sub_group_block_")
 
 
 def parse(version, text, *arguments):
@@ -59,7 +59,7 @@ def test_functions_have_clangs_arities(version):
     assert len(functions.keys() & arities.keys()) > 800
     for name in functions.keys() & arities.keys():
         counts = {len(form.parameters) - form.parameters.count("...") for form in functions[name].forms_in(dialect)}
-        assert counts <= arities[name] if IMAGE_ACCESS.match(name) else counts == arities[name], name
+        assert counts == arities[name] or (version < 200 and CONDITIONAL.match(name) and counts & arities[name]), name
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -1,7 +1,7 @@
 """What OpenCL C has built in, read from the two tables in this folder.
 
     @ function 2.0 cl_a cl_b     the kind and first version of what follows, and macros of which one must be defined
-    $fold add=sum min=minimum    a family. `~` is the empty member; in the words after `=`, `_` is a space and `__` a `_`
+    $fold add=sum min=minimum    a family. `~` is the empty member; after `=`, `_` is a space and `__` a `_`
     T f_{fold}(T x[, T y]) -- The {fold:} of x.
                                  an entry for each member, with optional parameters; `{fold:}` gives the member's words
 

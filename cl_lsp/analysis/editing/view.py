@@ -1,0 +1,149 @@
+"""A file's current text, with the last index carried over to it."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from cl_lsp.analysis.editing.code import Code
+from cl_lsp.analysis.editing.index import MEMBERS, TAGS, FileIndex, Include, Index, Range, Role, Symbol
+from cl_lsp.analysis.editing.macros import macro_symbols
+from cl_lsp.analysis.editing.scanning import scan
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.text.edits import Difference, difference
+
+_NOT_ORDINARY = frozenset({*MEMBERS, *TAGS, Role.LABEL, Role.MACRO})
+
+
+class View:
+    def __init__(self, index: Index, text: str | None = None) -> None:
+        """`text` is the file's text now, if it has changed since the index was made."""
+        self.path = index.main.path
+        self.dialect = index.dialect
+        self.code = Code(index.text if text is None else text)
+        self.main = index.main if self.code.text == index.text else _carried_over(index, self.code)
+        self.files = (self.main, *index.others)
+        self.ordinary_roles = frozenset(Role) - _NOT_ORDINARY | (TAGS if self.dialect.is_cpp else frozenset())
+
+    @cached_property
+    def declared_at(self) -> dict[int, Symbol]:
+        written_here = (symbol for symbol in self.main.symbols if symbol.span.path == self.path)
+        return {symbol.span.start: symbol for symbol in written_here if not symbol.is_pasted}
+
+    def named(self, name: str) -> list[Symbol]:
+        """This file's come first."""
+        return [symbol for file in self.files for symbol in file.by_name.get(name, ())]
+
+    def symbols(self) -> Iterator[Symbol]:
+        return (symbol for file in self.files for symbol in file.symbols)
+
+    def declarations(self, symbol: Symbol) -> list[Symbol]:
+        return [other for other in self.named(symbol.name) if other.key == symbol.key] or [symbol]
+
+    def lookup(self, name: str, offset: int, roles: Container[Role] | None = None) -> Symbol | None:
+        """What the name means at `offset`, by the rules of scope; an ordinary identifier unless `roles` says else."""
+        roles = roles or self.ordinary_roles
+        here = [
+            symbol for symbol in self.main.by_name.get(name, ()) if symbol.role in roles and in_scope(symbol, offset)
+        ]
+        elsewhere = (symbol for file in self.files[1:] for symbol in file.by_name.get(name, ()))
+        found = here + [symbol for symbol in elsewhere if symbol.role in roles and symbol.scope is None]
+        return max(found, key=lambda symbol: self._closeness(symbol, offset), default=None)
+
+    def macro(self, name: str, offset: int) -> Symbol | None:
+        """The definition in force at `offset`."""
+        macro = self.lookup(name, offset, (Role.MACRO,))
+        if macro is None or not self.is_live(macro, offset):
+            return None
+        defined = macro.span.start if macro.span.path == self.path else -1
+        if defined > offset or any(defined < at < offset for at in self._undefined.get(name, ())):
+            return None
+        return macro
+
+    def is_live(self, symbol: Symbol, offset: int) -> bool:
+        """Whether it is compiled whenever the text at `offset` is."""
+        file = next((file for file in self.files if file.path == symbol.span.path), None)
+        return file is None or not file.is_inactive(symbol.span.start) or self.main.is_inactive(offset)
+
+    @cached_property
+    def _undefined(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for directive in self.code.directives:
+            if directive.name == "undef" and not self.main.is_inactive(directive.start):
+                found.setdefault(self.code.masked[directive.argument : directive.end].strip(), []).append(directive.end)
+        return found
+
+    def _closeness(self, symbol: Symbol, offset: int) -> tuple[bool, bool, int, int]:
+        is_here = symbol.span.path == self.path
+        start = symbol.scope[0] if symbol.scope else symbol.span.start
+        order = 1 if not is_here and not symbol.scope else 2 if start <= offset else 0
+        return self.is_live(symbol, offset), symbol.scope is not None, order, start if order else -start
+
+
+def in_scope(symbol: Symbol, offset: int) -> bool:
+    return symbol.scope is None or symbol.scope[0] <= offset <= symbol.scope[1]
+
+
+def with_guesses(symbols: Iterable[Symbol], path: str, code: Code, doubtful: Sequence[Range]) -> tuple[Symbol, ...]:
+    """`symbols`, the file's macros, and what else the text seems to declare in the `doubtful` ranges."""
+    known = [symbol for symbol in symbols if symbol.role is not Role.MACRO]
+    taken = {symbol.span for symbol in known}
+    keys = {_slot(symbol): symbol.key for symbol in known} if doubtful else {}
+    guesses = [
+        symbol._replace(key=keys.setdefault(_slot(symbol), symbol.key))
+        for symbol in (scan(path, code, doubtful) if doubtful else ())
+        if symbol.span not in taken
+        and any(start <= symbol.extent[1] and symbol.extent[0] <= end for start, end in doubtful)
+    ]
+    return (*macro_symbols(path, code), *known, *guesses)
+
+
+def _slot(symbol: Symbol) -> tuple[object, ...]:
+    """Declarations in different `#if` branches are of one thing if they have the same name in the same scope."""
+    return symbol.name, symbol.role in TAGS, symbol.role in MEMBERS and symbol.owner, symbol.scope and symbol.scope[1]
+
+
+def _carried_over(index: Index, code: Code) -> FileIndex:
+    """Moves what stands after the edit, and reads what the edit touches from the text."""
+    main, change = index.main, difference(index.text, code.text)
+
+    def moved(bounds: Range) -> Range:
+        return _moved(bounds[0], change, change.start), _moved(bounds[1], change, change.new_end)
+
+    def is_intact(start: int, end: int) -> bool:
+        return end < change.start or start > change.old_end
+
+    symbols = [
+        symbol._replace(
+            span=Span(main.path, *moved(symbol.span[1:])) if symbol.span.path == main.path else symbol.span,
+            extent=moved(symbol.extent),
+            scope=symbol.scope and moved(symbol.scope),
+        )
+        if max(symbol.extent[1], symbol.scope[1] if symbol.scope else 0) >= change.start
+        else symbol
+        for symbol in main.symbols
+        if is_intact(*_signature(symbol, index.text, main.path))
+    ]
+    first = code.word_start(change.start)
+    return replace(
+        main,
+        symbols=with_guesses(symbols, main.path, code, [(change.start, change.new_end)]),
+        uses={_moved(at, change, at): keys for at, keys in main.uses.items() if at < first or at > change.old_end},
+        inactive=tuple(map(moved, main.inactive)),
+        includes=tuple(Include(moved(written), path) for written, path in main.includes if is_intact(*written)),
+    )
+
+
+def _signature(symbol: Symbol, text: str, path: str) -> Range:
+    """The stretch whose change makes the symbol stale: its declaration, without a body or an initializer."""
+    if symbol.span.path != path:
+        return symbol.extent
+    if symbol.parameters is None or symbol.role is Role.MACRO:
+        return symbol.span[1:] if symbol.role is Role.TYPEDEF else (symbol.extent[0], symbol.span.end)
+    body = text.find("{", symbol.span.end, symbol.extent[1])
+    return symbol.extent[0], symbol.extent[1] if body < 0 else body - 1
+
+
+def _moved(offset: int, change: Difference, inside: int) -> int:
+    if offset < change.start:
+        return offset
+    return offset + change.new_end - change.old_end if offset >= change.old_end else inside

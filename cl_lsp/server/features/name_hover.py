@@ -1,0 +1,54 @@
+"""Hover on a name in OpenCL source, or in a kernel in a string: its declaration, description and expansion."""
+
+import asyncio
+
+from lsprotocol import types
+
+from cl_lsp.analysis.editing.hover import Description, describe
+from cl_lsp.analysis.editing.queries import IndexString
+from cl_lsp.analysis.editing.view import View
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.project.file_kinds import FileKind
+from cl_lsp.server.documents import Document
+from cl_lsp.server.files import Files
+from cl_lsp.server.indexes import indexes_of
+from cl_lsp.server.language_server import HoverPart, Server
+from cl_lsp.server.markup import Block, Code, Paragraph
+
+
+def register(server: Server) -> None:
+    indexes = indexes_of(server)
+
+    async def hover(document: Document, position: types.Position) -> HoverPart | None:
+        if reading := await indexes.prompt(document):
+            found = await asyncio.to_thread(describe, reading.view, reading.offset(position), reading.sources)
+            return _part(found, document.path, reading.files)
+        if document.kind in (FileKind.OPENCL, FileKind.OTHER) or not _may_be_in_a_kernel(document, position):
+            return None
+        answer = await server.answers.at(document, position, IndexString)
+        offset = answer.files.offset(document.path, position) if answer else None
+        if answer is None or answer.value.index is None or offset is None:
+            return None
+        found = await asyncio.to_thread(describe, View(answer.value.index), offset, Sources())
+        return _part(found, document.path, answer.files)
+
+    server.hovers.append(hover)
+
+
+def _may_be_in_a_kernel(document: Document, position: types.Position) -> bool:
+    """Spares the hovers in ordinary C++ and Python a trip to the worker."""
+    from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
+
+    offset = document.snapshot.offset(position)
+    sources = kernel_strings(document.text, is_python=document.kind is FileKind.PYTHON)
+    return any(source[max(0, offset - 1) : offset + 1].strip() for source in sources)
+
+
+def _part(found: Description | None, path: str, files: Files) -> HoverPart | None:
+    if found is None:
+        return None
+    blocks: list[Block] = [Code(found.declaration), *map(Paragraph, found.paragraphs)]
+    if found.expansion:
+        blocks += [Paragraph("Expands to:"), Code(found.expansion)]
+    return HoverPart(blocks, files.surviving_range(Span(path, *found.word)))

@@ -1,0 +1,109 @@
+"""Following a symbol through the workspace, one program to a query, so that it can be watched and cancelled."""
+
+import uuid
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from lsprotocol import types
+
+from cl_lsp.analysis.editing.mentions import Mentions, Obstacle
+from cl_lsp.analysis.editing.occurrences import Target
+from cl_lsp.analysis.editing.queries import FindMentions, FindSuspects
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.request import Request
+from cl_lsp.server.documents import Document
+from cl_lsp.server.indexes import Reading
+from cl_lsp.server.language_server import Server
+
+_FILES_WORTH_PROGRESS = 5
+
+
+class MentionSearch:
+    def __init__(
+        self, server: Server, document: Document, reading: Reading, target: Target, new_name: str | None = None
+    ) -> None:
+        self.mentions = Mentions()
+        self.hosts: list[str] = []  # C and C++ files that may use the symbol too
+        self._server, self._document, self._reading = server, document, reading
+        self._target, self._new_name = target, new_name
+        self._origin = server.prepare(document)[0]
+        self._read = {document.path}
+
+    async def run(self, start: Span) -> None:
+        """A file that gains a mention brings in the programs that share it. A rename stops at its first obstacle."""
+        origin = await self._server.answers.checked(
+            self._document,
+            lambda request: FindMentions(request, self._target, frozenset({start}), self._new_name, True),
+        )
+        self._take(origin.value if origin else None, start.path)
+        followed: set[str] = set()
+        while self._is_shared() and not self._is_blocked():
+            files = {span.path for span in self.mentions.found} - followed
+            if not files:
+                break
+            followed |= files
+            await self._follow(files)
+
+    async def _follow(self, files: set[str]) -> None:
+        names = (self._target.name, *filter(None, [self._new_name]))
+        suspects = await self._server.run(FindSuspects(self._origin, tuple(sorted(files)), names))
+        if suspects is None:
+            self.mentions.obstacles.append(Obstacle("the workspace could not be searched"))
+            return
+        self.hosts += suspects.hosts
+        settings = self._server.configuration.resolver.resolve
+        joined = {path: path for path in suspects.apart if files.intersection(settings(path).settings.prelude)}
+        pending = {path: by for path, by in (suspects.sharing | joined).items() if path not in self.mentions.covered}
+        async with self._progress(len(pending)) as report:
+            for done, (path, reader) in enumerate(pending.items()):
+                report(done)
+                for attempt in (reader, path):  # the include may stand in an inactive branch
+                    if not (path in self.mentions.covered or attempt in self._read or self._is_blocked()):
+                        await self._search(attempt)
+
+    async def _search(self, path: str) -> None:
+        self._read.add(path)
+        query = FindMentions(self._request(path), self._target, frozenset(self.mentions.found), self._new_name)
+        self._take(await self._server.run(query), path)
+
+    def _request(self, path: str) -> Request:
+        origin, document = self._origin, self._server.documents.at(path)
+        overlays = (*origin.overlays, (origin.path, origin.text))
+        return replace(
+            origin,
+            path=path,
+            text=self._reading.files.snapshot(path).text,
+            settings=self._server.configuration.resolver.resolve(path).settings,
+            overlays=tuple(overlay for overlay in overlays if overlay[0] != path),
+            language_id=document.language_id if document else "",
+        )
+
+    def _take(self, mentions: Mentions | None, path: str) -> None:
+        failure = Obstacle("a file that has the name could not be analysed", Span(path, 0, 0))
+        self.mentions.add(Mentions(obstacles=[failure]) if mentions is None else mentions)
+
+    def _is_shared(self) -> bool:
+        """A local name is other programs' concern only if a macro writes it."""
+        view = self._reading.view
+        return self._target.symbol.scope is None or any(
+            span.path != view.path or view.code.directive_at(span.start) for span in self.mentions.found
+        )
+
+    def _is_blocked(self) -> bool:
+        return bool(self._new_name and self.mentions.obstacles)
+
+    @asynccontextmanager
+    async def _progress(self, total: int) -> AsyncIterator[Callable[[int], None]]:
+        if total < _FILES_WORTH_PROGRESS or not self._server.client.capability("window.work_done_progress"):
+            yield lambda _: None
+            return
+        token, progress = str(uuid.uuid4()), self._server.work_done_progress
+        await self._server.ask_client(types.WINDOW_WORK_DONE_PROGRESS_CREATE, types.WorkDoneProgressCreateParams(token))
+        progress.begin(token, types.WorkDoneProgressBegin(f"Looking for '{self._target.name}'", percentage=0))
+        try:
+            yield lambda done: progress.report(
+                token, types.WorkDoneProgressReport(message=f"{done} of {total} files", percentage=100 * done // total)
+            )
+        finally:
+            progress.end(token, types.WorkDoneProgressEnd())
