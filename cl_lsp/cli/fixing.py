@@ -1,21 +1,16 @@
 """Choosing fixes, and applying them to a draft in rounds until it settles."""
 
 import os
-from collections.abc import Iterable
 
 from cl_lsp import worker as workers
-from cl_lsp.analysis.model import Finding, Fix, Severity, Span
+from cl_lsp.analysis.fix_choice import compatible, usable_fixes
+from cl_lsp.analysis.model import Finding, Fix, Severity
 from cl_lsp.analysis.request import Request
 from cl_lsp.cli.draft import Draft
 from cl_lsp.cli.inputs import Input
 
 MAX_ROUNDS = 100
 _SIGNS_OF_BREAKAGE = ("compile", "analysis-limit")
-
-
-def usable_fixes(finding: Finding, *, unsafe: bool) -> list[Fix]:
-    """The best first. A fix that only helps is left to the editor, where a person chooses it."""
-    return [fix for fix in finding.fixes if fix.edits and fix.complete and (fix.safe or unsafe)]
 
 
 class FileFixer:
@@ -36,7 +31,7 @@ class FileFixer:
     def _round(self, findings: tuple[Finding, ...]) -> tuple[Finding, ...] | None:
         """Tries the best fix of every finding together; if that breaks the file, each fix alone."""
         offers = [self._offers(finding) for finding in findings]
-        together = _compatible(fixes[0] for fixes in offers if fixes)
+        together = compatible(fixes[0] for fixes in offers if fixes)
         alone = [[fix] for fixes in offers for fix in fixes]
         for fixes in [together, *alone] if together else ():
             if (remaining := self._apply(fixes, findings)) is not None:
@@ -81,17 +76,6 @@ class FileFixer:
         return all(
             edit.span.path.startswith(inside) or edit.span.path in (path, settings.config_path) for edit in fix.edits
         )
-
-
-def _compatible(fixes: Iterable[Fix]) -> list[Fix]:
-    """Those that touch no earlier one. The others are built afresh in the next round."""
-    chosen: list[Fix] = []
-    taken: list[Span] = []
-    for fix in fixes:
-        if not any(edit.span.touches(span) for edit in fix.edits for span in taken):
-            chosen.append(fix)
-            taken += [edit.span for edit in fix.edits]
-    return chosen
 
 
 def _breakage(findings: tuple[Finding, ...]) -> int:

@@ -4,10 +4,11 @@ from argparse import Namespace
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from cl_lsp.analysis.fix_choice import usable_fixes
 from cl_lsp.cli import terminal
 from cl_lsp.cli.diffs import print_diff
 from cl_lsp.cli.draft import Draft
-from cl_lsp.cli.fixing import MAX_ROUNDS, FileFixer, usable_fixes
+from cl_lsp.cli.fixing import MAX_ROUNDS, FileFixer
 from cl_lsp.cli.inputs import UnreadableError, gather
 from cl_lsp.cli.places import Places
 from cl_lsp.cli.pool import Pool, progress_bar

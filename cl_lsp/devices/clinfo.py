@@ -45,6 +45,7 @@ _NUMERIC = {*QUERIED_LIMITS.values(), "CL_DEVICE_ADDRESS_BITS"}
 
 def read_clinfo(text: str, source: str) -> list[Profile]:
     """One profile for each different device. Raises DeviceError."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as a web page leaves it
     start = re.search(r'\{\s*"(?:platforms|devices|icd_loader)"\s*:', text)
     devices = _json_devices(text, start.start()) if start else _text_devices(text)
     with_limits = [one for one in devices if not one.keys().isdisjoint(QUERIED_LIMITS.values())]

@@ -15,7 +15,7 @@ from cl_lsp.project.config.merging import Origin, merge
 from cl_lsp.project.config.problem import Problem
 from cl_lsp.project.roots import ancestors, project_root
 from cl_lsp.project.settings import Settings
-from cl_lsp.project.watched import ParsedFiles, Watched
+from cl_lsp.project.watched import Readings, Watched
 
 __all__ = ["Origin", "Problem", "Resolution", "Resolver"]
 
@@ -46,7 +46,7 @@ class Resolver:
         self._command_line = Layer("command line", os.getcwd(), command_line) if command_line else None
         self._editor = editor
         self._roots, self._named_folders = tuple(roots), tuple(named_folders)
-        self._parsed: ParsedFiles = {}
+        self._readings: Readings = {}
         self._kept: dict[str, tuple[Watched, Resolution]] = {}
         self._lock = threading.Lock()
 
@@ -54,7 +54,7 @@ class Resolver:
         with self._lock:
             kept = self._kept.pop(path, None)
             if kept is None or not kept[0].is_current():
-                watched = Watched(self._parsed)
+                watched = Watched(self._readings)
                 kept = watched, self._resolve(os.path.abspath(path), watched)
             self._kept[path] = kept
             if len(self._kept) > _KEPT_RESOLUTIONS:
@@ -66,7 +66,7 @@ class Resolver:
 
     def catalog(self, path: str) -> Catalog:
         with self._lock:
-            watched = Watched(self._parsed)
+            watched = Watched(self._readings)
             folder = os.path.dirname(os.path.abspath(path))
             return _catalog(self._layers(folder, _nearest_config(folder, watched)), watched)
 

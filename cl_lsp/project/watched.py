@@ -6,16 +6,16 @@ from typing import Any, TypeVar
 
 from cl_lsp.analysis.text.sources import stamp
 
-_KEPT_FILES = 32
+_KEPT_READINGS = 128
 _T = TypeVar("_T")
 _State = tuple[int, int, int] | None
-ParsedFiles = dict[tuple[str, object], tuple[_State, Any]]
+Readings = dict[tuple[str, object], tuple[_State, Any]]
 
 
 class Watched:
-    def __init__(self, parsed: ParsedFiles) -> None:
-        """`parsed` outlives this object: a large compile_commands.json is read once for all the files in it."""
-        self._parsed = parsed
+    def __init__(self, readings: Readings) -> None:
+        """`readings` outlives this object: a large compile_commands.json is read once for all the files in it."""
+        self._readings = readings
         self._files: dict[str, _State] = {}
         self._folders: dict[str, _State] = {}
 
@@ -31,23 +31,21 @@ class Watched:
         return self._files.setdefault(path, _state(path)) is not None and stamp(path) is not None
 
     def load(self, path: str, parse: Callable[[str], _T]) -> _T | None:
-        if not self.exists(path):
-            return None
-        kept = self._parsed.pop((path, parse), None)
-        if kept is None or kept[0] != self._files[path]:
-            kept = self._files[path], parse(path)
-        self._parsed[path, parse] = kept
-        if len(self._parsed) > _KEPT_FILES:
-            del self._parsed[next(iter(self._parsed))]
+        return self._kept(path, self._files[path], parse) if self.exists(path) else None
+
+    def scan(self, folder: str, look: Callable[[str], _T]) -> _T:
+        """`look` may depend only on the names in the folder."""
+        return self._kept(folder, self._folders.setdefault(folder, _state(folder)), look)
+
+    def _kept(self, path: str, state: _State, read: Callable[[str], _T]) -> _T:
+        kept = self._readings.pop((path, read), None)
+        if kept is None or kept[0] != state:
+            kept = state, read(path)
+        self._readings[path, read] = kept
+        if len(self._readings) > _KEPT_READINGS:
+            del self._readings[next(iter(self._readings))]
         result: _T = kept[1]
         return result
-
-    def names_in(self, folder: str) -> list[str]:
-        self._folders.setdefault(folder, _state(folder))
-        try:
-            return sorted(os.listdir(folder))
-        except (OSError, ValueError):
-            return []
 
 
 def _state(path: str) -> _State:

@@ -131,6 +131,7 @@ def test_each_format_gives_each_device(text):
         re.sub(r" +", " ", PLAIN),
         re.sub(r"  +", "\t", PLAIN),
         PLAIN.replace(" ", "\xa0"),
+        JSON.replace(" ", "\xa0"),
         re.sub(r"(?m)^", "> ", PLAIN),
         PLAIN.replace("cl_khr_icd cl_khr_fp16", "cl_khr_icd\ncl_khr_fp16"),
         f"$ clinfo\n```\n{PLAIN}```",

@@ -66,6 +66,9 @@ BEYOND_THE_SCHEMA = [
     ("devices = ['H200']", 1, "devices", "did you mean 'nvidia-h200'?"),
     ("[device.a]\nbase = 'portible'", 2, "device.a.base", "did you mean 'portable'?"),
     ("[device.a]\nbase = 'b'\n[device.b]\nbase = 'a'", 4, "device.b.base", "a -> b -> a"),
+    ("std =\xa0'CL1.2'", 1, "std", "a no-break space stands at column 6"),
+    ("\nstd = CL1.2", 2, "std", "text needs quotes"),
+    ('include = ["C:\\kernels"]', 1, "include", "write / in paths"),
     ('include = ["kernels\\tables"]', 1, "include", "control character"),
 ]
 

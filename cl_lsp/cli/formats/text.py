@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 from rich.text import Text
 
+from cl_lsp.analysis.fix_choice import usable_fixes
 from cl_lsp.analysis.model import Finding, Severity, Span
 from cl_lsp.cli import terminal
-from cl_lsp.cli.fixing import usable_fixes
 from cl_lsp.cli.places import Places
 from cl_lsp.cli.results import Run
 from cl_lsp.cli.terminal import counted, printable

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ MAX_SYNTAX_ERRORS = 20
 _LOOKAHEAD = 30  # lines within one value that may look like the start of a statement
 _KEY = r"""(?:[\w-]+|"[^"\n]*"|'[^'\n]*')"""
 _STATEMENT = re.compile(rf"^[ \t]*(?:\[|{_KEY}(?:[ \t]*\.[ \t]*{_KEY})*[ \t]*[=:])", re.MULTILINE)
-_POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
+_POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
 
 
 class _Statement(NamedTuple):
@@ -100,7 +101,19 @@ def _parse(text: str) -> dict[str, Any] | _SyntaxError:
         position = _POSITION.search(str(error))
         reason = _POSITION.sub("", str(error)).replace("Cannot overwrite a value", "this key is set twice")
         line = int(position[1]) if position and position[1] else None
-        return _SyntaxError(line, f"invalid TOML: {reason[:1].lower()}{reason[1:]}")
+        return _SyntaxError(line, f"invalid TOML: {reason[:1].lower()}{reason[1:]}{_hint(text, position)}")
+
+
+def _hint(text: str, position: re.Match[str] | None) -> str:
+    """The causes that the parser's words do not give away."""
+    if position is None or position[1] is None:
+        return ""
+    line, column = text.split("\n")[int(position[1]) - 1], int(position[2]) - 1
+    if not (character := line[column : column + 1]).isascii():
+        return f"; a {unicodedata.name(character, 'strange character').lower()} stands at column {column + 1}"
+    if "\\" in line[max(0, column - 2) : column + 1]:
+        return "; write / in paths, or use single quotes"
+    return "; text needs quotes" if character.isalpha() and re.search(r"[=\[,]\s*$", line[:column]) else ""
 
 
 def _statements(text: str) -> Iterator[_Statement]:
