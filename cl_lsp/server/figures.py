@@ -1,10 +1,10 @@
 """Sizes and budgets in words and tables, for hovers and lenses."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from cl_lsp.analysis.model import Argument, Kernel, Layout
+from cl_lsp.analysis.model import Argument, Kernel
 from cl_lsp.analysis.model.report import Budget, KernelReport, Memory
+from cl_lsp.analysis.padding import Slot, argument_slots
 from cl_lsp.server.markup import Table
 
 MOST_ROWS = 40
@@ -59,7 +59,7 @@ def share(count: int | None, budget: Budget) -> str:
     if count is None or not budget.argument_bytes or budget.arguments_at_least:
         return ""
     fraction = count / budget.argument_bytes
-    return "<1%" if 0 < fraction < 0.01 else ">99%" if 0.99 < fraction < 1 else f"{fraction:.0%}"
+    return f"{fraction:.1%}"
 
 
 def bar(count: int | None, limit: int | None) -> str:
@@ -85,9 +85,13 @@ def argument_table(budget: Budget) -> Table:
     ]
     if len(arguments) > MOST_ROWS:
         rows.append((f"… {len(arguments) - MOST_ROWS} more", "", "", ""))
-    if padding := _argument_padding(budget):
+    if padding := padding_bytes(argument_slots(kernel, budget.device)):
         rows.append(("(padding)", "", size(padding), share(padding, budget)))
     return Table([("capture" if kernel.closure else "argument", "type", "size", "share"), *rows], "<<>>")
+
+
+def padding_bytes(slots: list[Slot]) -> int:
+    return sum(slot.bytes or 0 for slot in slots if slot.holds is None)
 
 
 def argument_name(argument: Argument) -> str:
@@ -105,40 +109,6 @@ def unknown_reasons(kernel: Kernel) -> list[str]:
     return reasons[:3]
 
 
-class Stretch(NamedTuple):
-    """A field of a record, or padding, which has no name and no type."""
-
-    offset: int | None
-    size: int | None
-    name: str = ""
-    type: str = ""
-
-
-def stretches(record: Layout) -> Iterator[Stretch]:
-    """Padding is shown only where every size is known, and not next to bit-fields, which share their bytes."""
-    exact = record.size is not None and all(field.bits is None for field in record.fields)
-    end = 0
-    for field in record.fields:
-        if exact and field.offset is not None and field.offset > end:
-            yield Stretch(end, field.offset - end)
-        name = field.name or ("(base)" if field.is_base else "(anonymous)")
-        if field.bits is None:
-            yield Stretch(field.offset, field.layout.size, name, field.layout.spelling)
-        else:
-            yield Stretch(field.offset, None, f"{name} : {field.bits}", field.layout.spelling)
-        exact = exact and field.offset is not None and field.layout.size is not None
-        end = max(end, (field.offset or 0) + (field.layout.size or 0))
-    if exact and record.fields and record.size is not None and record.size > end:
-        yield Stretch(end, record.size - end)
-
-
 def _argument_bar(budget: Budget) -> str:
     drawn = bar(budget.argument_bytes, budget.device.max_parameter_size)
     return drawn.partition(" ")[0] if budget.arguments_at_least else drawn
-
-
-def _argument_padding(budget: Budget) -> int:
-    sizes = [argument.layout.size for argument in budget.kernel.arguments]
-    if not sizes or None in sizes or budget.argument_bytes is None or budget.arguments_at_least:
-        return 0
-    return max(0, budget.argument_bytes - sum(filter(None, sizes)))

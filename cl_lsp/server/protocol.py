@@ -70,15 +70,18 @@ class Protocol(LanguageServerProtocol):
         self.handle_message(message)
         return None
 
-    def _refuse(self, message_id: int | str | None, code: _Codes, message: str) -> None:
-        self._send_data({"jsonrpc": self.VERSION, "id": message_id, "error": {"code": code.value, "message": message}})
+    def _refuse(self, message_id: int | str | None, code: int, message: str) -> None:
+        self._send_data({"jsonrpc": self.VERSION, "id": message_id, "error": {"code": int(code), "message": message}})
 
     def _send_handler_result(self, future: "Future[Any]", *, msg_id: int | str) -> None:
         error = None if future.cancelled() else future.exception()
-        if error is None or isinstance(error, JsonRpcException):
+        if error is None:
             super()._send_handler_result(future, msg_id=msg_id)
-        else:  # pygls would send the traceback along
-            self._request_futures.pop(msg_id, None)
+            return
+        self._request_futures.pop(msg_id, None)  # pygls would send the traceback along
+        if isinstance(error, JsonRpcException):
+            self._refuse(msg_id, error.code, error.message)
+        else:
             self._refuse(msg_id, _Codes.InternalError, log_fault(error))
 
     def _check_handler_result(self, future: "Future[Any]") -> None:

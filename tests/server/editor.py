@@ -10,7 +10,7 @@ from pygls.uris import to_fs_path
 from pytest_lsp import client_capabilities, make_test_lsp_client
 
 TIMEOUT = 60
-SERVER = (sys.executable, "-c", "import sys, cl_lsp.server; sys.exit(cl_lsp.server.serve())")
+SERVER = (sys.executable, "-P", "-m", "cl_lsp")
 
 _PROFILES = {"vscode": "visual-studio-code", "neovim": "neovim"}
 _LANGUAGES = {".cl": "opencl", ".cpp": "cpp", ".hpp": "cpp", ".py": "python"}
@@ -38,6 +38,8 @@ class Editor:
         self.requests = []  # the methods of the server's requests that need no answer
         self.initialized = None
         self.client = make_test_lsp_client()
+        send = self.client.protocol.send_request_async
+        self.client.protocol.send_request_async = lambda *given: asyncio.wait_for(send(*given), TIMEOUT)
         features = self.client.protocol.fm.features
         features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = self.published.append
         for method in (

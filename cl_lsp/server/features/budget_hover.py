@@ -10,7 +10,7 @@ from cl_lsp.analysis.model.report import Budget, KernelReport, Report
 from cl_lsp.server import figures
 from cl_lsp.server.documents import Document
 from cl_lsp.server.language_server import HoverPart, Server
-from cl_lsp.server.markup import Block, Heading, Paragraph, Table
+from cl_lsp.server.markup import Block, Code, Heading, Paragraph, Table
 
 _MOST_INSTANCES = 24
 _MOST_KERNELS = 8
@@ -58,9 +58,8 @@ def _argument_at(report: Report, cursor: Span, word: str) -> Found | None:
     part = figures.share(layout.size, budget)
     blocks: list[Block] = [
         Heading(f"{figures.argument_name(argument)}: {figures.size(layout.size)}"),
-        Paragraph(
-            f"{layout.spelling}, {f'{part} of the' if part else 'among the'} arguments of {_title(kernel.kernel)}"
-        ),
+        *([Code(layout.spelling, "cpp")] if argument.capture else []),
+        Paragraph(f"{f'{part} of' if part else 'One of'} the arguments of {_title(kernel.kernel)}"),
         figures.budget_table(kernel),
         *map(Paragraph, figures.unknown_reasons(kernel.kernel)),
     ]
@@ -120,9 +119,9 @@ def _memory_tables(report: KernelReport) -> Iterator[Table]:
         space, budget = min(zip(alike, report.budgets, strict=True), key=lambda pair: pair[0].room)
         if space.is_used:
             items = sorted(space.memory.items, key=lambda item: -(item.bytes or 0))
-            rows = [(f"  {one.name}", figures.size(one.bytes), one.note) for one in items[: figures.MOST_ROWS]]
+            rows = [(f"· {one.name}", figures.size(one.bytes), one.note) for one in items[: figures.MOST_ROWS]]
             if len(items) > len(rows):
-                rows.append((f"  … {len(items) - len(rows)} more", "", ""))
+                rows.append((f"… {len(items) - len(rows)} more", "", ""))
             yield Table([(f"{space.name} memory", space.usage, budget.device.name), *rows], "<><")
 
 

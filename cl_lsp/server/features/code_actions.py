@@ -1,12 +1,11 @@
 """Quick-fixes, refactorings, and all safe fixes at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
 
-from cl_lsp.analysis.model import Edit, Finding, Fix, Span
+from cl_lsp.analysis.fix_choice import compatible, usable_fixes
+from cl_lsp.analysis.model import Edit, Fix, Span
 from cl_lsp.analysis.queries import Actions, Check, Fixes
 from cl_lsp.server.answers import Answer
 from cl_lsp.server.documents import Document
@@ -31,10 +30,8 @@ def register(server: Server) -> None:
             return [types.Command(action.title, command=APPLY_EDIT, arguments=[action.edit]) for action in actions]
         return actions
 
-    async def apply_edit(*arguments: Any) -> None:
-        if len(arguments) != 1:
-            raise JsonRpcInvalidParams(f"{APPLY_EDIT} takes one edit")
-        await server.ask_client(types.WORKSPACE_APPLY_EDIT, {"edit": arguments[0]})
+    async def apply_edit(edit: types.WorkspaceEdit) -> None:
+        await server.ask_client(types.WORKSPACE_APPLY_EDIT, types.ApplyWorkspaceEditParams(edit))
 
     def offer_command(_: types.InitializeParams) -> None:
         if _takes_only_commands(server):
@@ -75,7 +72,7 @@ def _actions_here(server: Server, answer: Answer[Actions]) -> Iterator[types.Cod
         for fix in finding.fixes:
             action = offered.setdefault((fix.id, fix.edits), _action(fix, _QUICK_FIX, answer.files))
             action.diagnostics = [*(action.diagnostics or ()), mended]
-            action.is_preferred = action.is_preferred or fix is _best_safe_fix(finding) or None
+            action.is_preferred = action.is_preferred or fix in usable_fixes(finding)[:1] or None
     yield from offered.values()
     yield from (_action(fix, _REWRITE, answer.files) for fix in answer.value.refactorings)
 
@@ -91,20 +88,8 @@ async def _fix_all(server: Server, document: Document, kind: str) -> list[types.
     if not (verdict and verdict.findings):
         return []
     answer = await server.answers.checked(document, lambda request: Check(request, with_fixes=True))
-    edits = _compatible_edits(filter(None, map(_best_safe_fix, answer.value.findings))) if answer else []
+    offers = map(usable_fixes, answer.value.findings if answer else ())
+    edits = [edit for fix in compatible(fixes[0] for fixes in offers if fixes) for edit in fix.edits]
     if not (answer and edits):
         return []
     return [types.CodeAction("Apply all safe cl-lsp fixes", kind, edit=answer.files.workspace_edit(edits))]
-
-
-def _best_safe_fix(finding: Finding) -> Fix | None:
-    return next((fix for fix in finding.fixes if fix.safe and fix.complete), None)
-
-
-def _compatible_edits(fixes: Iterable[Fix]) -> list[Edit]:
-    """A fix that meets an earlier one is left for the next round."""
-    taken: list[Edit] = []
-    for fix in fixes:
-        if not any(edit.span.touches(other.span) for edit in fix.edits for other in taken):
-            taken += fix.edits
-    return taken

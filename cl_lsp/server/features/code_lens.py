@@ -1,9 +1,7 @@
 """A line over each kernel with its budget, and the command that the line runs."""
 
-from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
 
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.report import Budget, KernelReport
@@ -29,10 +27,7 @@ def register(server: Server) -> None:
             if span.path == document.path and (place := answer.files.surviving_range(span))
         ]
 
-    async def show_report(*arguments: Any) -> None:
-        if len(arguments) != 3 or not isinstance(arguments[0], str):
-            raise JsonRpcInvalidParams(f"{SHOW_REPORT} takes a URI, a line and a kernel's name")
-        uri, line, name = arguments
+    async def show_report(uri: str, line: int, name: str) -> None:
         document = server.documents.get(uri)
         answer = await server.reports.current(document) if document else None
         named = [one for one in answer.value.kernels if one.kernel.name == name] if answer else []

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from cl_lsp.analysis.model import Layout, Span, TypeKind
+from cl_lsp.analysis.model import Field, Layout, Span, TypeKind
 from cl_lsp.analysis.model.report import Report
+from cl_lsp.analysis.padding import Slot, record_slots
 from cl_lsp.server import figures
 from cl_lsp.server.documents import Document
 from cl_lsp.server.language_server import HoverPart, Server
@@ -53,18 +54,27 @@ def _record_blocks(record: Layout) -> Iterator[Block]:
         yield Heading(f"{_title(record)}: size unknown")
         yield Paragraph(record.unknown)
         return
-    stretches = list(figures.stretches(record))
-    padding = sum(one.size or 0 for one in stretches if not one.name)
+    slots = record_slots(record)
+    if any(field.bits is not None for field in record.fields):  # bit-fields share bytes, so gaps are not exact
+        slots = [slot for slot in slots if slot.holds]
+    padding = figures.padding_bytes(slots)
     summary = f"{_title(record)}: {record.size} B, aligned to {record.align}"
     yield Heading(f"{summary}, with {padding} B of padding" if padding else summary)
-    rows = [
-        (_number(one.offset), _number(one.size), one.name or "(padding)", one.type)
-        for one in stretches[: figures.MOST_ROWS]
-    ]
-    if len(stretches) > len(rows):
-        rows.append(("", "", f"… {len(stretches) - len(rows)} more", ""))
+    rows = [_row(slot) for slot in slots[: figures.MOST_ROWS]]
+    if len(slots) > len(rows):
+        rows.append(("", "", f"… {len(slots) - len(rows)} more", ""))
     if rows:
         yield Table([("offset", "bytes", "field", "type"), *rows], ">><<")
+
+
+def _row(slot: Slot) -> tuple[str, str, str, str]:
+    field = slot.holds
+    if not isinstance(field, Field):
+        return _number(slot.offset), _number(slot.bytes), "(padding)", ""
+    name = field.name or ("(base)" if field.is_base else "(anonymous)")
+    if field.bits is not None:
+        return _number(slot.offset), "", f"{name} : {field.bits}", field.layout.spelling
+    return _number(slot.offset), _number(slot.bytes), name, field.layout.spelling
 
 
 def _title(record: Layout) -> str:

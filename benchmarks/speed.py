@@ -1,0 +1,227 @@
+"""Times cl-lsp and clangd on the same edits, and prints a Markdown table. Exits with 1 if a target is missed."""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median, quantiles
+from typing import NamedTuple
+
+from benchmarks import sources, workloads
+from benchmarks.lsp_client import Server
+from cl_lsp.analysis.frontend.clang.library import resource_include
+from cl_lsp.analysis.text.lines import LineIndex
+
+_OPEN_FILES = 20
+_FLAT = 1.1  # the most that memory may grow in the second half of the edits
+
+
+class Row(NamedTuple):
+    work: str
+    ours: str
+    theirs: str
+    ratio: str
+    target: str
+    met: bool | None
+
+
+class Bench(NamedTuple):
+    ours: Server
+    clangd: Server
+    kernels: Path  # a copy of darktable's
+    sycl: Path
+    options: argparse.Namespace
+
+    @property
+    def basic(self) -> Path:
+        return self.kernels / "basic.cl"
+
+    @property
+    def long(self) -> Path:
+        path = self.kernels / "long.cl"
+        path.write_text(sources.lengthened(sources.read(self.basic), 10), encoding="utf-8")
+        return path
+
+    def compare(self, work: str, run: Callable[[Server], list[float]], most: float | None) -> Row:
+        ours, theirs = run(self.ours), run(self.clangd)
+        ratio = median(ours) / median(theirs)
+        target, met = (f"≤ {most} ×", ratio <= most) if most else ("", None)
+        return Row(work, _times(ours), _times(theirs), f"{ratio:.2f} ×", target, met)
+
+
+def main() -> int:
+    options = _parser().parse_args()
+    if not (clangd := shutil.which(options.clangd)):
+        raise SystemExit(f"{options.clangd} was not found: name it with --clangd")
+    groups = [name for name in options.only or _GROUPS if options.sycl_include or not name.startswith("sycl")]
+    if len(groups) < len(options.only or _GROUPS):
+        print("The SYCL rows are left out: clangd needs DPC++'s headers (--sycl-include).", file=sys.stderr)
+    version = subprocess.run([clangd, "--version"], capture_output=True, text=True, check=True).stdout.split("(")[0]
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, ",
+        end="",
+    )
+    print(f"{version.splitlines()[0].strip()}. Times are the median / 95th percentile.\n")
+    print("| Work | cl-lsp | clangd | Ratio | Target | Met |\n|---|---|---|---|---|---|")
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        bench = _set_up(Path(folder).resolve(), clangd, options)
+        for row in (row for name in groups for row in _GROUPS[name](bench)):
+            print("|", " | ".join((*row[:-1], {True: "yes", False: "**no**", None: ""}[row.met])), "|", flush=True)
+            missed |= row.met is False
+    return int(missed)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("--clangd", default="clangd", help="the peer's executable")
+    parser.add_argument("--darktable", type=Path, help="darktable's folder of kernels (default: download it)")
+    parser.add_argument("--sycl-include", type=Path, help="DPC++'s include folder, for clangd")
+    parser.add_argument("--only", nargs="+", choices=_GROUPS, help="the groups of rows to run")
+    parser.add_argument("--edits", type=int, default=60, help="samples for each row of edits")
+    parser.add_argument("--repeats", type=int, default=7, help="samples for each other row")
+    parser.add_argument("--memory-edits", type=int, default=2000, help="edits before memory is read")
+    return parser
+
+
+def _set_up(folder: Path, clangd: str, options: argparse.Namespace) -> Bench:
+    shutil.copytree(options.darktable or sources.darktable_kernels(), folder / "kernels")
+    (folder / "sycl").mkdir()
+    sycl = Path(shutil.copy(sources.SYCL_PROGRAM, folder / "sycl"))
+    built_in = f"-idirafter{resource_include()}"  # some packages of clangd come without the compiler's own headers
+    flags = {
+        "opencl": ["-xcl", "-cl-std=CL1.2"],
+        "cpp": ["-std=c++17", "-Wunused-variable", f"-isystem{Path(options.sycl_include or '').resolve()}"],
+    }
+    peer = Server(
+        "clangd",
+        (clangd, "--background-index=false", "--clang-tidy=false", "--pch-storage=memory", "--log=error"),
+        {language: {"fallbackFlags": [*given, built_in]} for language, given in flags.items()},
+    )
+    return Bench(Server("cl-lsp", (sys.executable, "-m", "cl_lsp"), {}), peer, folder / "kernels", sycl, options)
+
+
+def _opencl_edits(bench: Bench) -> Iterator[Row]:
+    short = sources.nearest_in_length(bench.kernels, 400)
+    lines = sources.read(short).count("\n")
+    for work, path, place, decorated, most in (
+        ("Edit inside a function of `basic.cl`", bench.basic, sources.inside_function, False, 0.33),
+        ("The same, asking for tokens, hints, lenses and actions", bench.basic, sources.inside_function, True, None),
+        (f"Edit in `{short.name}` ({lines} lines)", short, sources.inside_function, False, 1),
+        ("Edit outside any function of `basic.cl`", bench.basic, sources.outside_functions, False, 1),
+    ):
+        run = partial(workloads.edits, path=path, spot=_spot(path, place), count=bench.options.edits)
+        yield bench.compare(work, partial(run, decorated=decorated), most)
+
+
+def _sycl_edits(bench: Bench) -> Iterator[Row]:
+    spot = sources.inside_sycl_kernel(sources.read(bench.sycl))
+    run = partial(workloads.edits, path=bench.sycl, spot=spot, count=bench.options.edits)
+    yield bench.compare("Edit inside a SYCL kernel", run, 0.33)
+
+
+def _sycl_start(bench: Bench) -> Iterator[Row]:
+    run = partial(workloads.starts, path=bench.sycl, count=bench.options.repeats)
+    yield bench.compare("Start to first diagnostics, SYCL", run, 0.5)
+
+
+def _opencl_start(bench: Bench) -> Iterator[Row]:
+    for path in (sources.nearest_in_length(bench.kernels, 400), bench.basic):
+        ours, theirs, imports = [], [], []
+        for _ in range(bench.options.repeats):  # in turn, so that a busy moment falls on all three
+            ours += workloads.starts(bench.ours, path, 1)
+            theirs += workloads.starts(bench.clangd, path, 1)
+            imports += workloads.pygls_imports(1)
+        extra = median(ours) - median(imports)
+        over = f"{extra:+.2f} s on importing pygls ({median(imports):.2f} s)"
+        work = f"Start to first diagnostics, `{path.name}`"
+        yield Row(work, _times(ours), _times(theirs), over, "≤ +0.15 s", extra <= 0.15)
+
+
+def _responsiveness(bench: Bench) -> Iterator[Row]:
+    """The probe stands below the places that are asked about, so that it does not move them."""
+    path = bench.long
+    text = sources.read(path)
+    spot, kernel = _spot(path, sources.outside_functions), sources.middle_kernel(sources.read(bench.basic))
+    name_line, name_column = LineIndex(text).position(text.index(kernel.name, kernel.start))
+    for work, method, line, column in (
+        ("Hover", "hover", name_line, name_column),
+        ("Completion", "completion", sources.inside_function(text, kernel).line, 0),
+    ):
+        asked = spot, f"textDocument/{method}", {"line": line, "character": column}, bench.options.repeats
+        ours, checks = workloads.requests_during_check(bench.ours, path, *asked)
+        theirs, _ = workloads.requests_during_check(bench.clangd, path, *asked)
+        first = sum(answer < check for answer, check in zip(ours, checks, strict=True))
+        share = f"{first} of {len(ours)} before the check's end ({_milliseconds(median(checks))} ms)"
+        yield Row(f"{work} during a check", _times(ours), _times(theirs), share, "all", first == len(ours))
+
+
+def _scaling(bench: Bench) -> Iterator[Row]:
+    def edits(server: Server, path: Path) -> list[float]:
+        return workloads.edits(server, path, _spot(path, sources.inside_function), bench.options.edits)
+
+    def checks(server: Server, path: Path) -> list[float]:
+        return workloads.full_checks(server, path, bench.options.repeats)
+
+    for work, run, most in (("Edit inside a function", edits, 3), ("Full check", checks, 12)):
+        short, long = run(bench.ours, bench.basic), run(bench.ours, bench.long)
+        growth = median(long) / median(short)
+        ratio = f"{growth:.1f} × its time on `basic.cl` ({_milliseconds(median(short))} ms)"
+        theirs = _times(run(bench.clangd, bench.long))
+        yield Row(f"{work}, in a file ten times as long", _times(long), theirs, ratio, f"≤ {most} ×", growth <= most)
+
+
+def _opencl_memory(bench: Bench) -> Iterator[Row]:
+    paths = sorted(set(bench.kernels.glob("*.cl")) - {bench.long}, key=lambda path: -path.stat().st_size)
+    yield _memory(bench, "OpenCL", {path: _spot(path, sources.inside_function) for path in paths[:_OPEN_FILES]}, 400)
+
+
+def _sycl_memory(bench: Bench) -> Iterator[Row]:
+    spot = sources.inside_sycl_kernel(sources.read(bench.sycl))
+    copies = [Path(shutil.copy(bench.sycl, bench.sycl.with_stem(f"copy{number}"))) for number in range(_OPEN_FILES)]
+    yield _memory(bench, "SYCL", dict.fromkeys(copies, spot), 800)
+
+
+def _memory(bench: Bench, language: str, spots: dict[Path, sources.Spot], most: int) -> Row:
+    count = bench.options.memory_edits
+    (half, whole), (_, theirs) = (workloads.memory(server, spots, count) for server in (bench.ours, bench.clangd))
+    work = f"Memory, {len(spots)} {language} files open, after {count:,} edits"
+    growth = f"{whole / half:.2f} × its size at half of them"
+    return Row(
+        work, f"{whole:.0f} MB", f"{theirs:.0f} MB", growth, f"< {most} MB, flat", whole < min(most, _FLAT * half)
+    )
+
+
+def _spot(path: Path, place: Callable[[str, sources.Function], sources.Spot]) -> sources.Spot:
+    text = sources.read(path)
+    return place(text, sources.middle_kernel(text))
+
+
+def _times(samples: list[float]) -> str:
+    slow = quantiles(samples, n=20, method="inclusive")[-1] if len(samples) > 1 else samples[0]
+    return f"{_milliseconds(median(samples))} / {_milliseconds(slow)} ms"
+
+
+def _milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:.{1 if seconds < 0.1 else 0}f}"
+
+
+_GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
+    "edits": _opencl_edits,
+    "sycl-edits": _sycl_edits,
+    "sycl-start": _sycl_start,
+    "start": _opencl_start,
+    "responsiveness": _responsiveness,
+    "scaling": _scaling,
+    "memory": _opencl_memory,
+    "sycl-memory": _sycl_memory,
+}
+
+if __name__ == "__main__":
+    sys.exit(main())

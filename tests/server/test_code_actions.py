@@ -1,0 +1,69 @@
+import tomllib
+
+import pytest
+from lsprotocol import types
+
+from tests.server.samples import OPENCL
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+SEMICOLONS = "kernel void a(global int *p) { *p = 1 }\nkernel void b(global int *p) { *p = 2 }\n"
+UNDEFINED = "kernel void k(global float *out) { local float tile[TILE]; *out = tile[0]; }\n"
+
+
+async def test_fixes_name_their_diagnostic_and_unsafe_ones_are_marked(vscode):
+    buffer = await vscode.open("a.cl", OPENCL)
+    actions = {action.data["id"]: action for action in await buffer.actions("ap|ply", only=["quickfix"])}
+    narrow = actions["narrow-type"]
+    assert "unsafe" in narrow.title
+    assert not narrow.is_preferred
+    assert list(narrow.diagnostics) == await buffer.diagnostics()
+    assert narrow.edit.document_changes[0].text_document.version == buffer.version
+    assert "unsafe" not in actions["ignore"].title
+
+
+async def test_a_kernel_that_fits_has_refactorings_only(vscode):
+    buffer = await vscode.open("a.cl", OPENCL.replace("512", "2"))
+    assert {action.kind for action in await buffer.actions("Filter fil|ter")} == {"refactor.rewrite"}
+    assert await buffer.actions("Filter fil|ter", only=["quickfix"]) == []
+
+
+async def test_fix_all_applies_the_safe_fixes_and_no_other(editor):
+    buffer = await editor.open("a.cl", OPENCL + SEMICOLONS)
+    (action,) = await buffer.actions("typedef", only=["source.fixAll"])
+    editor.apply(action.edit)
+    assert buffer.text == OPENCL + SEMICOLONS.replace(" }", "; }")
+
+
+async def test_a_missing_define_creates_the_configuration_file(vscode):
+    buffer = await vscode.open("a.cl", UNDEFINED)
+    action = next(one for one in await buffer.actions("TI|LE") if "cl-lsp.toml" in one.title)
+    assert isinstance(action.edit.document_changes[0], types.CreateFile)
+    vscode.apply(action.edit)
+    assert tomllib.loads((vscode.folder / "cl-lsp.toml").read_text())["defines"][0].startswith("TILE")
+    assert await buffer.diagnostics(until=lambda found: not found) == []
+
+
+async def test_a_minimal_client_gets_plain_edits_and_nothing_that_it_cannot_apply(minimal):
+    buffer = await minimal.open("a.cl", OPENCL + UNDEFINED)
+    edits = [action.edit for action in await buffer.actions("ap|ply")]
+    assert edits
+    assert all(list(edit.changes) == [buffer.uri] and edit.document_changes is None for edit in edits)
+    assert not any("cl-lsp.toml" in action.title for action in await buffer.actions("TI|LE"))
+
+
+async def test_a_client_that_knows_only_commands_gets_its_edit_through_one(launch):
+    editor = await launch(types.ClientCapabilities(workspace=types.WorkspaceClientCapabilities(apply_edit=True)))
+
+    @editor.client.feature(types.WORKSPACE_APPLY_EDIT)
+    def apply(params):
+        editor.apply(params.edit)
+        return types.ApplyWorkspaceEditResult(True)
+
+    buffer = await editor.open("a.cl", OPENCL)
+    command = (await buffer.actions("ap|ply"))[0]
+    await editor.client.workspace_execute_command_async(
+        types.ExecuteCommandParams(command.command, list(command.arguments))
+    )
+    assert buffer.version == 2
+    assert await buffer.codes() == []

@@ -1,0 +1,97 @@
+"""The lane's choices, with workers whose jobs end, and grow old, when the test says so."""
+
+import asyncio
+import threading
+
+import pytest
+
+from cl_lsp.server.lanes import PATIENCE, Job, Lane
+from cl_lsp.worker import WorkerClosed
+from tests.server.editor import eventually
+
+
+class FakeWorker:
+    def __init__(self):
+        self.busy_seconds, self.generation, self.closed, self.heard = 0.0, 0, False, []
+        self.may_end = threading.Event()
+
+    def run(self, query):
+        self.heard.append(query)
+
+    def close(self):
+        self.closed = True
+        self.may_end.set()
+
+
+def slow(worker):
+    worker.may_end.wait()
+    if worker.closed:
+        raise WorkerClosed
+    return worker
+
+
+def quick(worker):
+    return worker
+
+
+@pytest.fixture
+async def lane():
+    workers = []
+    lane = Lane(lambda: workers.append(FakeWorker()) or workers[-1], most_workers=3)
+    lane.workers = workers
+    yield lane
+    lane.close()
+
+
+def superseded(work, path="a.cl", **options):
+    """A job that becomes obsolete once it has started."""
+    started = []
+    return Job(lambda worker: started.append(1) or work(worker), path, lambda: bool(started), **options)
+
+
+async def test_a_newer_edit_overtakes_a_hung_one_and_stops_it(lane):
+    hung = lane.submit(superseded(slow))
+    newer = lane.submit(Job(quick, "a.cl"))
+    lane.workers[0].busy_seconds = 2 * PATIENCE
+    assert await newer is lane.workers[1]
+    assert await hung is None
+
+
+async def test_another_file_overtakes_but_leaves_the_slow_job_running(lane):
+    first = lane.submit(Job(slow, "a.cpp", first_patience=100))
+    lane.workers[0].busy_seconds = 2 * PATIENCE
+    assert await lane.submit(Job(quick, "b.cl")) is lane.workers[1]
+    lane.workers[0].may_end.set()
+    assert await first is lane.workers[0]
+    await eventually(lambda: [worker.closed for worker in lane.workers] == [False, True])
+
+
+async def test_keystrokes_do_not_disturb_a_first_parse(lane):
+    lane.submit(superseded(slow, first_patience=100))
+    lane.workers[0].busy_seconds = 10
+    skipped = lane.submit(Job(quick, "a.cl", obsolete=lambda: True))
+    latest = lane.submit(Job(quick, "a.cl"))
+    await asyncio.sleep(0.12)
+    lane.workers[0].may_end.set()
+    assert (await skipped, await latest, len(lane.workers)) == (None, lane.workers[0], 1)
+
+
+async def test_of_two_slow_jobs_on_a_file_the_older_is_spared(lane):
+    lane.submit(superseded(slow))
+    lane.workers[0].busy_seconds = 10
+    younger = lane.submit(superseded(slow))
+    lane.workers[1].busy_seconds = 5
+    lane.submit(Job(slow, "a.cl"))
+    assert await younger is None
+    assert not lane.workers[0].closed
+
+
+async def test_a_standing_notice_reaches_each_new_session_once(lane):
+    lane.tell("old", key="hosts")
+    lane.tell("new", key="hosts")
+    worker = await lane.submit(Job(quick))
+    lane.tell("passing")
+    await lane.submit(Job(quick))
+    worker.generation += 1
+    await lane.submit(Job(quick))
+    assert worker.heard == ["new", "passing", "new"]

@@ -1,0 +1,69 @@
+"""Queries that go wrong in each way that libclang can. The worker imports them from here."""
+
+import os
+import sys
+import time
+from dataclasses import dataclass
+
+from cl_lsp.analysis.queries import Checked
+from cl_lsp.analysis.request import Request
+
+
+class Pid:
+    def run(self, session):
+        return os.getpid()
+
+
+class Modules:
+    def run(self, session):
+        return set(sys.modules)
+
+
+class Crash:
+    def run(self, session):
+        os.abort()
+
+
+class Spin:
+    def run(self, session):
+        while True:
+            pass
+
+
+class Sleep:
+    def run(self, session):
+        time.sleep(600)
+
+
+class Hoard:
+    def run(self, session):
+        held = b"x" * (300 << 20)
+        time.sleep(600)
+        return held
+
+
+class Raise:
+    def run(self, session):
+        raise KeyError("lost")
+
+
+class Chatter:
+    def run(self, session):
+        os.write(1, b"stray output")
+        return os.read(0, 10)
+
+
+@dataclass
+class CrashUnlessPortable:
+    request: Request
+
+    def run(self, session):
+        return Checked(()) if self.request.portable else os.abort()
+
+
+@dataclass
+class AlwaysCrash:
+    request: Request
+
+    def run(self, session):
+        os.abort()
