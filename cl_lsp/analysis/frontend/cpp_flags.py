@@ -21,7 +21,9 @@ def standard_library_arguments(*, cpp: bool = True) -> tuple[str, ...]:
     libcxx = ("-isystem", os.path.join(native_folder() or "", "libcxx")) if cpp else ()
     # The stubs' `overrides` make libc++ ask nothing of the platform, so they come before it.
     overrides = ("-isystem", os.path.join(_C_STUBS, "overrides"))
-    return ("-nostdinc", *overrides, *libcxx, "-isystem", resource_include(), "-isystem", _C_STUBS)
+    # Nor may a program reach for the platform's own headers, which are not there.
+    no_platform = ("-nostdinc", "-U_WIN32", "-U__APPLE__")
+    return (*no_platform, *overrides, *libcxx, "-isystem", resource_include(), "-isystem", _C_STUBS)
 
 
 def has_system_library(*, cpp: bool = True) -> bool:

@@ -21,7 +21,7 @@ def arguments_of(site: KernelSite) -> tuple[Argument, ...]:
     found: list[Argument] = []
     holder, base = site.handed.type, 0
     for step in site.path:
-        wrapper = FunctionObjects(unit, []).of(holder) or FunctionObject(holder, step, None, None)
+        wrapper = FunctionObjects(unit, [], []).of(holder) or FunctionObject(holder, step, None, None)
         found += [
             replace(_moved(argument, base), capture=Capture.WRAPPER)
             for field, argument, _ in fields_of(unit, wrapper)

@@ -46,15 +46,17 @@ def _by_structure(unit: TranslationUnit, type_: Type, record: Cursor) -> bool | 
         return True
     if name in _HOLDERS:
         parts = [argument for argument in type_.template_arguments() if argument.kind]
-    elif (not is_closure(record) and any(map(_spoils_trivial_copy, type_.methods()))) or any(
-        map(_is_virtual_base, type_.bases())
-    ):
+    elif not is_closure(record) and _has_own_copying(type_):
         return False
     else:
         parts = [member.type for member in (*type_.bases(), *type_.fields())]
     # A reference member is copied like a pointer; following it is another fault, with a rule of its own.
     verdicts = [is_device_copyable(unit, part) for part in parts if part.canonical.kind not in REFERENCE_TYPES]
     return False if False in verdicts else None if None in verdicts else True
+
+
+def _has_own_copying(type_: Type) -> bool:
+    return any(map(_spoils_trivial_copy, type_.methods())) or any(map(_is_virtual_base, type_.bases()))
 
 
 def _spoils_trivial_copy(method: Cursor) -> bool:
@@ -70,9 +72,10 @@ def _by_specialisation(unit: TranslationUnit, record: Cursor, otherwise: bool | 
             written = trait.pretty()
             if re.search(rf"\b{re.escape(record.name)}\s*<|{_TRAIT}<\w+, ", written):
                 return True if re.search(r"true_type|<(?:bool, )?true>", written) and record.name in written else None
-        elif (arguments := trait.type.template_arguments()) and (named := arguments[0].canonical.declaration):
-            if named.declared == record.declared:
-                return not any("false" in base.type.canonical.spelling for base in trait.type.bases())
+            continue
+        named = [argument.canonical.declaration for argument in trait.type.template_arguments()[:1]]
+        if named and named[0] and named[0].declared == record.declared:
+            return not any("false" in base.type.canonical.spelling for base in trait.type.bases())
     return otherwise
 
 

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.diagnostics import ERROR, Diagnostic, diagnostics
@@ -9,15 +11,25 @@ from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, Kind
 from cl_lsp.analysis.frontend.clang.layouts import layouts
 from cl_lsp.analysis.frontend.clang.spelling import readable
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.sycl.captures import fields_of
 from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject
+from cl_lsp.analysis.frontend.sycl.naming import instance_of
+from cl_lsp.analysis.frontend.sycl.scopes import free_names, visible_variables
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
-from cl_lsp.analysis.model import Argument, Layout, Span
-from cl_lsp.analysis.text.masking import code_only
+from cl_lsp.analysis.model import Argument, Capture, Layout, Span
 
 # The shipped functions have no bodies, which clang minds when one is given a local type.
 _HARMLESS = re.compile(r"is used but not defined in this translation unit")
-_FREE_NAME = re.compile(r"(?<![\w.])(?<!->)(?<!::)(?!\d)\w+")
-_LOCALS = frozenset({Kind.VAR_DECL, Kind.PARM_DECL})
+# After these the text still means what it seems to; after a syntax error it may not.
+_UNKNOWN_FUNCTION_OR_TYPE = re.compile(r"no (?:member|type) named '\w+' in |no matching (?:member )?function")
+_MAY_BE_MACRO = re.compile(r"[A-Z_][A-Z0-9_]+")
+_DECLARES_ALIAS = re.compile(r"\busing\s+(\w+)\s*=[^;]*$|\btypedef\b[^;{]*$")
+
+
+class Size(NamedTuple):
+    bytes: int | None
+    unknown: str = ""  # why there are none, or why they are only a lower bound
+    at_least: bool = False
 
 
 class Damage:
@@ -25,79 +37,111 @@ class Damage:
         self._unit = unit
         self.errors = [error for error in diagnostics(unit, ERROR) if not _HARMLESS.search(error.message)]
 
-    def checked(self, arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
-        """The arguments, with no size for one whose struct may have lost a member."""
+    def checked(self, site: KernelSite, arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
+        """The arguments, with no size for one whose type is not what the source says."""
         if not self.errors:
             return arguments
         return tuple(
             replace(one, layout=replace(one.layout, size=None, align=None, unknown=reason), device_copyable=None)
-            if one.layout.size is not None and (reason := self._damaged_type(one.layout))
+            if one.layout.size is not None and (reason := self._damaged(one.layout) or self._stand_in(site, one.layout))
             else one
             for one in arguments
         )
 
-    def size(self, site: KernelSite, arguments: tuple[Argument, ...]) -> tuple[int | None, str, bool]:
-        """The object's size, why it is not exact, and whether it is a lower bound."""
+    def size(self, site: KernelSite, arguments: tuple[Argument, ...]) -> Size:
         layout = layouts(self._unit).of(site.handed.type)
         if broken := next((one for one in arguments if one.layout.size is None), None):
-            return None, f"'{broken.name}': {broken.layout.unknown}", False
+            return Size(None, f"'{broken.name}': {broken.layout.unknown}")
         if layout.size is None:
-            return None, self._why_unsized(site, layout), False
-        if self.errors:
-            if reason := self._damaged_type(layout):
-                return None, reason, False
-            for found in (site.handed, site.user) if site.path else (site.user,):
-                if reason := self._lost_capture(found):
-                    # Without the padding, which depends on the order of the captures.
-                    return sum(one.layout.size or 0 for one in arguments), reason, True
+            return Size(None, self._why_unsized(site.user) if site.user.expression else layout.unknown)
+        if self.errors and (reason := self._damaged(layout)):
+            return Size(None, reason)
+        for found in (site.user, site.handed)[: 1 + bool(site.path)] if self.errors else ():
+            if reason := self._lost_capture(found):
+                # Without padding, which depends on the order, and constants, which recovery may capture needlessly.
+                constants = self._captured_constants(found)
+                return Size(sum(one.layout.size or 0 for one in arguments if one.name not in constants), reason, True)
         if site.through_wrapper:
-            return layout.size, "the wrapper that launches it may add to it", True
-        return layout.size, "", False
+            return Size(layout.size, "the wrapper that launches it may add to it", True)
+        return Size(layout.size)
 
-    def _why_unsized(self, site: KernelSite, layout: Layout) -> str:
-        if not site.user.expression:
-            return layout.unknown
-        if reason := self._lost_capture(site.user):
-            return reason
-        return "an error keeps the code around it from being compiled" + (
-            f": {readable(self.errors[0].message)}" if self.errors else ""
-        )
+    def _why_unsized(self, found: FunctionObject) -> str:
+        function = found.function
+        nearest = (self._errors_in(self._unit.extent(function)) if function else []) or self.errors
+        return "the code around it does not compile" + (f": {readable(nearest[0].message)}" if nearest else "")
 
-    def _damaged_type(self, layout: Layout) -> str:
+    def _damaged(self, layout: Layout) -> str:
+        """An error between a struct's members may have cost one of them."""
         for part in (layout, *(field.layout for _, field in layout.members())):
             while part.element and part.is_aggregate:
                 part = part.element
-            if part.declaration and not part.system and "(lambda)" not in part.name:
+            if part.declaration and not part.system and part.name != "(lambda)":
                 for error in self._errors_in(part.declaration):
-                    if not self._is_in_method(error):
+                    if not self._is_in_method(error, part.declaration):
                         return f"the definition of '{part.name}' has an error: {readable(error.message)}"
         return ""
 
-    def _is_in_method(self, error: Diagnostic) -> bool:
-        cursor = self._unit.cursor_at(error.token.path, error.token.start)
-        return cursor is not None and (
-            cursor.kind >= Kind.TYPE_REF or cursor.kind in (*FUNCTIONS, *_LOCALS, Kind.FUNCTION_TEMPLATE)
-        )
+    def _is_in_method(self, error: Diagnostic, record: Span) -> bool:
+        declaration = self._unit.cursor_at(record.path, record.start)
+        methods = declaration.descendants({*FUNCTIONS, Kind.FUNCTION_TEMPLATE}) if declaration else []
+        return any(self._unit.extent(method).contains(error.token) for method in methods)
+
+    def _stand_in(self, site: KernelSite, layout: Layout) -> str:
+        """Clang makes a broken typedef an `int`, and a template's instance forgets where its `int` came from."""
+        if self._broken_alias is None or not re.search(r"\bint\b", layout.name) or (layout.element and not layout.count):
+            return ""
+        if "<" in layout.name or re.search(r"\bint\b", instance_of(site)):
+            return f"it may depend on a typedef that has an error: {readable(self._broken_alias.message)}"
+        return ""
+
+    @cached_property
+    def _broken_alias(self) -> Diagnostic | None:
+        for error in self.errors:
+            path, start, _ = error.token
+            if not error.system and _DECLARES_ALIAS.search(self._unit.text(path)[max(0, start - 200) : start]):
+                return error
+        return None
 
     def _lost_capture(self, found: FunctionObject) -> str:
-        """Why the lambda may capture more than clang says, or nothing if it cannot."""
+        """Why the lambda may capture other than clang says, or nothing if it cannot."""
         if not found.expression:
             return ""
         extent = self._unit.extent(found.expression)
-        names = dict.fromkeys(_FREE_NAME.findall(code_only(self._unit.text(extent.path)[extent.start : extent.end])))
-        for variable in self._variables_around(found, extent):
-            if variable.name in names and self._is_broken(variable):
-                return f"the declaration of '{variable.name}' has an error"
+        names = free_names(self._unit, extent)
+        named = {name: one for name, one in visible_variables(self._unit, found).items() if name in names}
+        for name, variable in named.items():
+            if variable.is_invalid or (not found.is_recovered and self._has_no_type(variable)):
+                return f"the declaration of '{name}' has an error"
         errors = self._errors_in(extent)
-        return f"an error may hide a capture: {readable(errors[0].message)}" if errors else ""
+        if not errors or self._captures_all_it_names(found, names, set(named), errors):
+            return ""
+        return f"an error may hide a capture: {readable(errors[0].message)}"
 
-    def _variables_around(self, found: FunctionObject, extent: Span) -> list[Cursor]:
-        functions = [scope for scope in found.scopes if scope.kind in FUNCTIONS]
-        variables = {one.declared: one for function in functions for one in function.descendants(_LOCALS)}
-        return [one for one in variables.values() if self._unit.name_span(one).end <= extent.start]
+    def _has_no_type(self, variable: Cursor) -> bool:
+        return layouts(self._unit).of(variable.type).size is None
 
-    def _is_broken(self, variable: Cursor) -> bool:
-        return variable.is_invalid or layouts(self._unit).of(variable.type).size is None
+    def _captures_all_it_names(
+        self, found: FunctionObject, names: dict[str, int], variables: set[str], errors: list[Diagnostic]
+    ) -> bool:
+        """Then an unknown function or member has changed nothing, unless a macro or `this` supplies more names."""
+        if not all(_UNKNOWN_FUNCTION_OR_TYPE.match(error.message) for error in errors):
+            return False
+        function = found.function
+        if not function or function.kind != Kind.FUNCTION_DECL or self._captured_constants(found):
+            return False
+        captures = [argument for _, argument, _ in fields_of(self._unit, found)]
+        return (
+            variables == {one.name for one in captures if one.capture is not Capture.INIT}
+            and all(names.get(one.name) == one.span.start for one in captures)
+            and not any(_MAY_BE_MACRO.fullmatch(name) for name in names.keys() - variables)
+        )
+
+    def _captured_constants(self, found: FunctionObject) -> set[str]:
+        return {
+            argument.name
+            for _, argument, variable in fields_of(self._unit, found)
+            if variable and variable.type.canonical.is_const and variable.evaluate() is not None
+        }
 
     def _errors_in(self, span: Span) -> list[Diagnostic]:
         return [error for error in self.errors if span.contains(error.token)]

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor, Type
 from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, RECORDS, Kind, TypeId
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_NAMES
 
 _CALL_OPERATOR = "operator()"
 _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
+_FORWARDERS = frozenset({*LAUNCH_NAMES, "submit", "with"})  # these only hand a lambda on
 _MAX_WRAPPING = 8
 
 
@@ -32,16 +35,20 @@ class FunctionObject:
     @property
     def function(self) -> Cursor | None:
         """The named function in which it is written."""
-        functions = [scope for scope in self.scopes if scope.kind in FUNCTIONS]
+        functions = [scope for scope in self.scopes if scope.kind in FUNCTIONS or scope.kind == Kind.FUNCTION_TEMPLATE]
         return next((one for one in functions if not (one.parent and is_closure(one.parent))), None)
 
     @property
     def is_in_template(self) -> bool:
         """Whether it is written in a template as such, rather than in an instance."""
-        function = self.function
-        if any(scope.kind in _TEMPLATES for scope in self.scopes):
-            return True
-        return bool(function and function.pretty().lstrip().startswith("template <") and not function.template)
+        return any(
+            scope.kind in _TEMPLATES and not (scope.parent and is_closure(scope.parent)) for scope in self.scopes
+        )
+
+    @property
+    def is_recovered(self) -> bool:
+        """Whether an error has cost the instance around it, so that `expression` is the template's."""
+        return bool(self.expression and self.expression.type.identity != self.type.identity)
 
 
 def is_sycl_name(qualified_name: str) -> bool:
@@ -55,16 +62,18 @@ def is_closure(record: Cursor) -> bool:
 class FunctionObjects:
     """Looks things up in one parse. `top` is the root's children, among which are the instantiated functions."""
 
-    def __init__(self, unit: TranslationUnit, top: list[Cursor]) -> None:
+    def __init__(self, unit: TranslationUnit, top: list[Cursor], lambdas: list[Cursor]) -> None:
         self._unit = unit
         self._lambdas: dict[int | None, Cursor] = {}
         self._known: dict[int | None, FunctionObject | None] = {}
+        self._top = top
         self._instances: dict[int | None, Cursor] = {}
         for method in top:
             if method.kind == Kind.CXX_METHOD and method.name == _CALL_OPERATOR and (record := method.parent):
                 self._instances.setdefault(record.declared, method)
+        self._add_lambdas(lambdas)
 
-    def add_lambdas(self, expressions: list[Cursor]) -> None:
+    def _add_lambdas(self, expressions: list[Cursor]) -> None:
         for expression in expressions:
             if record := expression.type.declaration:
                 self._lambdas.setdefault(record.declared, expression)
@@ -82,14 +91,26 @@ class FunctionObjects:
         """The user's object inside a launch wrapper's, and the fields that lead to it."""
         user, path = handed, ()
         for _ in range(_MAX_WRAPPING):
-            held = [
-                (inner, fields) for inner, fields in self._held(user.type, 2) if self._came_from_caller(inner, user)
-            ]
+            held = [pair for pair in self._held(user.type, 2) if self._came_from_caller(pair[0], user)]
             if not held:
                 break
             user, fields = max(held, key=lambda pair: (self._path(pair[0]) == self._unit.path, pair[0].type.size or 0))
             path = (*path, *fields)
         return user, path
+
+    def unlisted_callers(self, found: FunctionObject) -> list[Cursor]:
+        """The functions that may launch it, among those that the root does not list."""
+        if found.expression:
+            return [scope for scope in found.scopes if scope.kind in FUNCTIONS][:1]
+        return list(self._called_operators.values())
+
+    @cached_property
+    def _called_operators(self) -> dict[int | None, Cursor]:
+        """By closure class, the instances of generic lambdas that listed instances call."""
+        takers = [one for one in self._top if one.kind in FUNCTIONS and one.template and one.name not in _FORWARDERS]
+        calls = [call for one in takers if "(lambda" in one.display_name for call in one.descendants({Kind.CALL_EXPR})]
+        called = [callee for call in calls if call.name == _CALL_OPERATOR and (callee := call.referenced)]
+        return {record.declared: callee for callee in called if (record := callee.parent) and is_closure(record)}
 
     def _look_up(self, type_: Type, record: Cursor) -> FunctionObject | None:
         if is_closure(record):
@@ -106,8 +127,11 @@ class FunctionObjects:
 
     def _expression(self, record: Cursor) -> Cursor | None:
         if record.declared not in self._lambdas and (scope := record.parent):
-            self.add_lambdas(scope.descendants({Kind.LAMBDA_EXPR}))
-        return self._lambdas.get(record.declared)
+            self._add_lambdas(scope.descendants({Kind.LAMBDA_EXPR}))
+        if record.declared in self._lambdas:
+            return self._lambdas[record.declared]
+        place = record.location.raw
+        return next((written for written in self._lambdas.values() if written.location.raw == place), None)
 
     def _call_operator(self, type_: Type, record: Cursor) -> Cursor | None:
         if instance := self._instances.get(record.declared):
@@ -115,6 +139,8 @@ class FunctionObjects:
         operators = [method for method in type_.methods() if method.name == _CALL_OPERATOR]
         if operators:
             return next(filter(None, (operator.definition for operator in operators)), operators[0])
+        if is_closure(record):
+            return self._called_operators.get(record.declared)
         bases = [base.type.canonical for base in type_.bases()]
         inherited = (self._call_operator(base, found) for base in bases if (found := base.declaration))
         return next(filter(None, inherited), None)

@@ -1,11 +1,11 @@
 """A kernel's cursors as the model's Kernel."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import Kind
+from cl_lsp.analysis.frontend.sycl.attribute_captures import with_attribute_captures
 from cl_lsp.analysis.frontend.sycl.attributes import required_work_group_size
 from cl_lsp.analysis.frontend.sycl.captures import arguments_of
 from cl_lsp.analysis.frontend.sycl.damage import Damage
@@ -29,9 +29,8 @@ def kernels_of(sites: list[KernelSite], damage: Damage, implementation: str) -> 
     for (kernel, _), owner in zip(pairs, owners, strict=True):
         numbers = places.setdefault(owner, {})
         numbers.setdefault(kernel.span, len(numbers) + 1)
-    counts = Counter({owner: len(numbers) for owner, numbers in places.items()})
     return [
-        (replace(kernel, name=owner if counts[owner] == 1 else f"{owner}#{places[owner][kernel.span]}"), site)
+        (replace(kernel, name=owner if len(places[owner]) == 1 else f"{owner}#{places[owner][kernel.span]}"), site)
         if owner
         else (kernel, site)
         for (kernel, site), owner in zip(pairs, owners, strict=True)
@@ -51,47 +50,47 @@ def _owner(site: KernelSite) -> str:
 
 def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
     unit, user = site.unit, site.user
-    arguments = damage.checked(arguments_of(site))
     root = root_function(site)
-    holder = user.expression or root
-    last = holder.children()[-1:] if holder else []
-    body = unit.extent(last[0]) if last and last[0].kind == Kind.COMPOUND_STMT else None
-    span = _place(site, user)
-    launches = dict(launch_of(site, call) for call in site.launches)
-    size, unknown, at_least = damage.size(site, arguments)
+    span, body = _place(site, user), _body(site, user.expression or root)
     head = code_only(unit.text(span.path)[span.start : body.start]) if user.expression and body else ""
-    default = _DEFAULT_CAPTURE.match(_introducer_text(site))
+    default = _default_capture(site)
+    arguments = damage.checked(site, arguments_of(site))
+    size = damage.size(site, arguments)
+    if implementation == "DPC++" and default == "=":
+        arguments, size = with_attribute_captures(site, head, arguments, size)
+    launches = dict(launch_of(site, call) for call in site.launches)
     closure = Closure(
-        size,
+        size.bytes,
         _place(site, site.handed),
-        unknown,
-        at_least,
-        passed_size=min(size, sum(_passed_bytes(one.layout) for one in arguments)) if size is not None else None,
-        rounding_bytes=max((8 * rank for launch, rank in launches.items() if launch.form == "range"), default=0),
+        size.unknown,
+        size.at_least,
         introducer=span if user.expression else None,
-        default_capture=default[1] if default else "",
+        default_capture=default,
         is_mutable=bool(re.search(r"\bmutable\b", head)),
         instance=instance_of(site),
         implementation=implementation,
     )
-    if implementation != "DPC++":
-        closure = replace(closure, passed_size=None, rounding_bytes=0)
-    work_group_size, work_group_span = required_work_group_size(site, body)
-    extent = unit.extent(user.expression or user.record)
-    key = root.key if root else user.record.key
+    if implementation == "DPC++" and size.bytes is not None:
+        passed = min(size.bytes, sum(_passed_bytes(argument.layout) for argument in arguments))
+        rounding = max((8 * rank for launch, rank in launches.items() if launch.form == "range"), default=0)
+        closure = replace(closure, passed_size=passed, rounding_bytes=rounding)
     return Kernel(
         given_name(site),
         Language.SYCL,
         span,
-        extent,
+        unit.extent(user.expression or user.record),
         body,
-        key,
+        (root or user.record).key,
         arguments,
-        work_group_size,
-        work_group_span,
+        *required_work_group_size(site, body),
         closure,
         tuple(launches),
     )
+
+
+def _body(site: KernelSite, function: Cursor | None) -> Span | None:
+    last = function.children()[-1:] if function else []
+    return site.unit.extent(last[0]) if last and last[0].kind == Kind.COMPOUND_STMT else None
 
 
 def _place(site: KernelSite, found: FunctionObject) -> Span:
@@ -105,12 +104,13 @@ def _place(site: KernelSite, found: FunctionObject) -> Span:
     return Span(token.path, token.start, token.start + (closing or 0) + 1)
 
 
-def _introducer_text(site: KernelSite) -> str:
-    """From the `[` on, where it is spelled, which may be in a macro such as KOKKOS_LAMBDA."""
+def _default_capture(site: KernelSite) -> str:
+    """Read where the `[` is spelled, which may be in a macro such as KOKKOS_LAMBDA."""
     if not site.user.expression:
         return ""
     path, start = site.unit.spelling_place(site.user.record.location)
-    return code_only(site.unit.text(path)[start : start + 200])
+    match = _DEFAULT_CAPTURE.match(code_only(site.unit.text(path)[start : start + 200]))
+    return match[1] if match else ""
 
 
 def _passed_bytes(layout: Layout) -> int:

@@ -16,12 +16,12 @@ _ASSIGNED_TO = re.compile(r"(\w+)\s*=\s*$")
 
 def given_name(site: KernelSite) -> str:
     """The name in `parallel_for<class name>`, else a functor's, else that of the variable that holds the lambda."""
-    for call in site.launches:
-        callee = call.referenced
-        first = template_arguments(callee)[:1] if callee and not site.through_wrapper else []
-        record = first[0].canonical.declaration if first and isinstance(first[0], Type) else None
-        if record and not is_closure(record) and not is_sycl_name(record.qualified_name):
-            return record.name
+    first = template_arguments(site.launcher)[:1] if site.launcher and not site.through_wrapper else []
+    record = first[0].canonical.declaration if first and isinstance(first[0], Type) else None
+    # A wrapper's name for all its kernels would not tell them apart.
+    is_own = record and (not site.path or not record.template)
+    if record and is_own and not is_closure(record) and not is_sycl_name(record.qualified_name):
+        return record.name
     if site.user.expression is None:
         return site.user.record.name
     path, start, _ = site.unit.extent(site.user.expression)

@@ -82,9 +82,8 @@ class SyclReader:
 def _reading(compilation: Compilation, graph: IncludeGraph, program: Program) -> Reading:
     unit = compilation.parse(graph, program)
     damage = Damage(unit)
-    sites = find_sites(
-        unit, compilation.launching_files, program.settings.sycl_wrappers, has_errors=bool(damage.errors)
-    )
+    places = [error.token for error in damage.errors]
+    sites = find_sites(unit, compilation.launching_files, program.settings.sycl_wrappers, places)
     if graph.path != program.path:  # the includer's other kernels are its own affair
         sites = [site for site in sites if _concerns(site, program.path)]
     implementation = compilation.installation.name if compilation.installation else ""

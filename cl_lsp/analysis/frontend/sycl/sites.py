@@ -1,18 +1,21 @@
 """Finding the launches in a syntax tree, and the object that each one hands to SYCL."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_NAMES
 from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject, FunctionObjects, is_sycl_name
+from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.text.masking import closing_bracket, code_only
 
 _WALKED = frozenset({Kind.CALL_EXPR, Kind.LAMBDA_EXPR})
-_MEMBER_LAUNCH = re.compile(rf"(?:\.|->)\s*(?:template\s+)?(?:{'|'.join(LAUNCH_NAMES)})\s*(?:<[^;{{}}]*?>\s*)?\(")
+_CALL = r"\s*(?:<[^;{}]*?>\s*)?\("
+_MEMBER_LAUNCH = rf"(?:\.|->)\s*(?:template\s+)?(?:{'|'.join(LAUNCH_NAMES)})"
 
 
 @dataclass(slots=True)
@@ -25,86 +28,122 @@ class KernelSite:
     path: tuple[Cursor, ...] = ()  # the fields that lead from `handed` to `user`
     launches: list[Cursor] = field(default_factory=list)  # the calls; none if an error has cost the call
     through_wrapper: bool = False  # launched by a listed wrapper, which may add to it unseen
+    launcher: Cursor | None = None  # the function that launches it
 
 
 def find_sites(
-    unit: TranslationUnit, files: frozenset[str], wrappers: tuple[str, ...], *, has_errors: bool
+    unit: TranslationUnit, files: frozenset[str], wrappers: tuple[str, ...], errors: list[Span]
 ) -> list[KernelSite]:
     """The kernels that are launched in `files`, once for each type: a template gives one for each instance."""
     top = unit.cursor.children()
-    objects = FunctionObjects(unit, top)
-    walked = [
-        cursor
-        for declaration in top
-        if unit.expansion_place(declaration.location)[0] in files
-        for cursor in declaration.descendants(_WALKED)
-    ]
+    own = [declaration for declaration in top if unit.expansion_place(declaration.location)[0] in files]
+    walked = [cursor for declaration in own for cursor in declaration.descendants(_WALKED)]
     lambdas = [cursor for cursor in walked if cursor.kind == Kind.LAMBDA_EXPR]
-    objects.add_lambdas(lambdas)
-    names = {*LAUNCH_NAMES, *(name.rpartition("::")[2] for name in wrappers)}
-    sites: dict[int | None, KernelSite] = {}
-    for call in walked:
-        if call.kind == Kind.CALL_EXPR and call.name in names and (callee := call.referenced):
-            name = callee.qualified_name
-            is_wrapper = any(f"::{name}".endswith(f"::{wrapper.lstrip(':')}") for wrapper in wrappers)
-            if (is_wrapper or is_sycl_name(name)) and (handed := _kernel_argument(call, objects)):
-                if handed.record.declared not in sites:
-                    user, path = objects.innermost(handed)
-                    sites[handed.record.declared] = KernelSite(unit, handed, user, path, through_wrapper=is_wrapper)
-                sites[handed.record.declared].launches.append(call)
-    # A listed wrapper whose source can be seen after all has given the true size.
-    wrapped = {site.user.record.declared for site in sites.values() if site.path}
-    found = [site for key, site in sites.items() if not (site.through_wrapper and key in wrapped)]
-    if has_errors or wrappers:
-        found += _stranded(unit, lambdas, found, objects, wrappers)
-    return found
+    finder = _Finder(unit, FunctionObjects(unit, top, lambdas), wrappers)
+    finder.add_calls(cursor for cursor in walked if cursor.kind == Kind.CALL_EXPR)
+    finder.add_launch_instances(top, files)
+    if errors or wrappers:
+        finder.add_written_launches(lambdas, errors)
+    return finder.sites()
 
 
-def _kernel_argument(call: Cursor, objects: FunctionObjects) -> FunctionObject | None:
-    """The last argument of a class of the user's: reductions, events and properties are all SYCL's."""
-    for argument in reversed(call.arguments()):
-        type_ = argument.type.canonical
-        if type_.kind == TypeId.RECORD and (found := objects.of(type_)):
-            return found
+class _Finder:
+    def __init__(self, unit: TranslationUnit, objects: FunctionObjects, wrappers: tuple[str, ...]) -> None:
+        self._unit = unit
+        self._objects = objects
+        self._wrappers = wrappers
+        self._sites: dict[int | None, KernelSite] = {}
+
+    def sites(self) -> list[KernelSite]:
+        # A listed wrapper whose source can be seen after all has given the true size.
+        wrapped = {site.user.record.declared for site in self._sites.values() if site.path}
+        return [site for key, site in self._sites.items() if not (site.through_wrapper and key in wrapped)]
+
+    def add_calls(self, calls: Iterable[Cursor]) -> None:
+        names = {*LAUNCH_NAMES, *(wrapper.rpartition("::")[2] for wrapper in self._wrappers)}
+        for call in calls:
+            if call.name in names and (callee := call.referenced) and (site := self._site(callee, call.arguments())):
+                site.launches.append(call)
+
+    def add_launch_instances(self, top: list[Cursor], files: frozenset[str]) -> None:
+        """Clang lists each instance of a launch function, even where it does not list the function that calls it.
+
+        That is so for a generic lambda that `decltype` has instantiated, and for an instance with an error.
+        """
+        for function in top:
+            if function.kind not in FUNCTIONS or function.name not in LAUNCH_NAMES:
+                continue
+            handed = self._kernel_among(function.arguments())
+            if handed is None or self._unit.place(handed.record.location)[0] not in files:
+                continue
+            if handed.record.declared not in self._sites:
+                for caller in self._objects.unlisted_callers(handed):
+                    self.add_calls(caller.descendants({Kind.CALL_EXPR}))
+                self._site(function, function.arguments())
+
+    def add_written_launches(self, lambdas: list[Cursor], errors: list[Span]) -> None:
+        """Lambdas that the text hands to a launch, where an error or a missing header has left the call unresolved."""
+        unit = self._unit
+        objects = [one for site in self._sites.values() for one in (site.handed, site.user)]
+        known = {unit.extent(one.expression) for one in objects if one.expression}
+        sized: set[Span] = set()
+        # An instance tells more than its template.
+        for expression in sorted(lambdas, key=lambda cursor: cursor.type.size is None):
+            extent = unit.extent(expression)
+            found = self._objects.of(expression.type.canonical) if extent not in known else None
+            if not found or (found.type.size is None and (extent in sized or self._is_unused(found, errors))):
+                continue
+            launch = _launch_around(unit.text(extent.path), extent.start, self._wrappers)
+            if launch is not None:
+                sized.add(extent)
+                self._sites[found.record.declared] = KernelSite(unit, found, found, through_wrapper=launch == "wrapper")
+
+    def _is_unused(self, found: FunctionObject, errors: list[Span]) -> bool:
+        """A template without an instance makes no kernel, unless an error in it is why it has none."""
+        function = found.function
+        return found.is_in_template and not (function and any(map(self._unit.extent(function).contains, errors)))
+
+    def _site(self, launcher: Cursor, arguments: list[Cursor]) -> KernelSite | None:
+        name = launcher.qualified_name
+        is_wrapper = any(f"::{name}".endswith(f"::{wrapper.lstrip(':')}") for wrapper in self._wrappers)
+        handed = self._kernel_among(arguments) if is_wrapper or is_sycl_name(name) else None
+        if handed is None:
+            return None
+        if handed.record.declared not in self._sites:
+            user, path = self._objects.innermost(handed)
+            self._sites[handed.record.declared] = KernelSite(self._unit, handed, user, path, [], is_wrapper, launcher)
+        return self._sites[handed.record.declared]
+
+    def _kernel_among(self, arguments: list[Cursor]) -> FunctionObject | None:
+        """The last one of a class of the user's: reductions, events and properties are all SYCL's."""
+        for argument in reversed(arguments):
+            type_ = argument.type.canonical
+            type_ = type_.pointee.canonical if type_.kind in REFERENCE_TYPES else type_
+            if type_.kind == TypeId.RECORD and (found := self._objects.of(type_)):
+                return found
+        return None
+
+
+def _launch_around(text: str, offset: int, wrappers: tuple[str, ...]) -> str | None:
+    """Whether what starts at `offset` is an argument of a "launch" or of a "wrapper"."""
+    code, calls = _written_calls(text, wrappers)
+    for opening, closing, kind in calls:
+        if opening < offset < closing:
+            before = code[opening + 1 : offset]
+            if before.count("(") == before.count(")") and before.count("{") == before.count("}"):
+                return kind
     return None
 
 
-def _stranded(
-    unit: TranslationUnit,
-    lambdas: list[Cursor],
-    sites: list[KernelSite],
-    objects: FunctionObjects,
-    wrappers: tuple[str, ...],
-) -> Iterator[KernelSite]:
-    """Lambdas that the text hands to a launch, where an error or a missing header has left the call unresolved."""
-    known = {unit.extent(one.expression) for site in sites for one in (site.handed, site.user) if one.expression}
-    calls: dict[str, list[tuple[str, int, int, bool]]] = {}
-    # Instances come after their template, and tell more.
-    for expression in sorted(lambdas, key=lambda cursor: cursor.type.size is None):
-        extent = unit.extent(expression)
-        if extent in known or not (found := objects.of(expression.type.canonical)):
-            continue
-        if found.type.size is None and found.is_in_template:
-            continue
-        if extent.path not in calls:
-            calls[extent.path] = list(_written_launches(unit.text(extent.path), wrappers))
-        for code, opening, closing, is_wrapper in calls[extent.path]:
-            if opening < extent.start < closing and _is_balanced(code[opening + 1 : extent.start]):
-                if found.type.size is None:
-                    known.add(extent)
-                yield KernelSite(unit, found, found, through_wrapper=is_wrapper)
-                break
-
-
-def _written_launches(text: str, wrappers: tuple[str, ...]) -> Iterator[tuple[str, int, int, bool]]:
+@lru_cache(maxsize=4)
+def _written_calls(text: str, wrappers: tuple[str, ...]) -> tuple[str, list[tuple[int, int, str]]]:
     code = code_only(text)
-    patterns = [(_MEMBER_LAUNCH, False)]
+
+    def calls(name: str, kind: str) -> Iterator[tuple[int, int, str]]:
+        for match in re.finditer(name + _CALL, code):
+            yield match.end() - 1, closing_bracket(code, match.end() - 1) or len(code), kind
+
+    found = list(calls(_MEMBER_LAUNCH, "launch"))
     for wrapper in wrappers:
-        patterns.append((re.compile(rf"\b{re.escape(wrapper.rpartition('::')[2])}\s*(?:<[^;{{}}]*?>\s*)?\("), True))
-    for pattern, is_wrapper in patterns:
-        for match in pattern.finditer(code):
-            yield code, match.end() - 1, closing_bracket(code, match.end() - 1) or len(code), is_wrapper
-
-
-def _is_balanced(code: str) -> bool:
-    return code.count("(") == code.count(")") and code.count("{") == code.count("}")
+        found += calls(rf"\b{re.escape(wrapper.rpartition('::')[2])}", "wrapper")
+    return code, found

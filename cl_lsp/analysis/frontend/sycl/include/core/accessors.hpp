@@ -96,7 +96,8 @@ public:
   get_pointer() const noexcept;
 };
 template <class T, int D, class A, class... Rest>
-accessor(buffer<T, D, A>, const Rest &...) -> accessor<T, D, detail::tagged<T, Rest...>::mode, detail::tagged<T, Rest...>::where>;
+accessor(buffer<T, D, A>, Rest &&...)
+    -> accessor<T, D, detail::tagged<T, std::decay_t<Rest>...>::mode, detail::tagged<T, std::decay_t<Rest>...>::where>;
 template <class T, int D, class A, access_mode M>
 accessor(buffer<T, D, A>, handler &, mode_tag_t<M>, const property_list &) -> accessor<T, D, M>;
 

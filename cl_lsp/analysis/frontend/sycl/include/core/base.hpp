@@ -34,6 +34,26 @@
 #define __LIBSYCL_MINOR_VERSION 0
 #define __LIBSYCL_PATCH_VERSION 0
 
+// DPC++'s header brings OpenCL's with it.
+typedef std::int8_t cl_char;
+typedef std::uint8_t cl_uchar;
+typedef std::int16_t cl_short;
+typedef std::uint16_t cl_ushort;
+typedef std::int32_t cl_int;
+typedef std::uint32_t cl_uint;
+typedef std::int64_t cl_long;
+typedef std::uint64_t cl_ulong;
+typedef float cl_float;
+typedef double cl_double;
+typedef struct _cl_platform_id *cl_platform_id;
+typedef struct _cl_device_id *cl_device_id;
+typedef struct _cl_context *cl_context;
+typedef struct _cl_command_queue *cl_command_queue;
+typedef struct _cl_mem *cl_mem;
+typedef struct _cl_program *cl_program;
+typedef struct _cl_kernel *cl_kernel;
+typedef struct _cl_event *cl_event;
+
 namespace sycl {
 
 using std::size_t;

@@ -8,6 +8,13 @@ namespace sycl::ext::oneapi::experimental::matrix {
 enum class use { a, b, accumulator };
 enum class layout { row_major, col_major, ext_intel_packed, dynamic };
 
+enum class matrix_type { bf16, fp16, tf32, fp32, fp64, sint8, sint16, sint32, sint64, uint8, uint16, uint32, uint64 };
+
+struct combination {
+  size_t max_msize, max_nsize, max_ksize, msize, nsize, ksize;
+  matrix_type atype, btype, ctype, dtype;
+};
+
 namespace precision {
 class tf32;
 }
@@ -25,3 +32,7 @@ template <size_t Rows, size_t Columns, class Group, class... Rest> void joint_ma
 float round_to_tf32(const float &);
 
 }  // namespace sycl::ext::oneapi::experimental::matrix
+
+namespace sycl::ext::oneapi::experimental::info::device {
+struct matrix_combinations : sycl::detail::descriptor<std::vector<matrix::combination>> {};
+}

@@ -1,0 +1,6 @@
+#pragma once
+#include <__common.h>
+
+__CLLSP_BEGIN
+int sched_yield(void);
+__CLLSP_END

@@ -1,0 +1,3 @@
+#pragma once
+#include <__common.h>
+#include <stdint.h>
