@@ -165,7 +165,7 @@ class Link:
     """The kernel behind a kernel object."""
 
     kernel: Kernel
-    # By position: whether the parameter is sure to be the same when the host builds it. None if not even their number is.
+    # By position: whether the parameter is sure to be the same in the host's build. None if not even their number is.
     steady: tuple[bool, ...] | None
 
 

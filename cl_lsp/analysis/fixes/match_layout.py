@@ -1,0 +1,30 @@
+"""Rewrites a host's struct or NumPy dtype so that it is laid out like the kernel's type.
+
+Before:  typedef struct { float position[3]; float mass; } Body;
+After:   typedef struct { cl_float3 position; float mass; } Body;
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
+from cl_lsp.analysis.linking.comparison import mismatches
+from cl_lsp.analysis.linking.declining import CannotFollowError
+from cl_lsp.analysis.linking.mirroring import mirror_edits
+from cl_lsp.analysis.model import Finding, Fix
+from cl_lsp.analysis.model.host import HostLanguage
+
+
+def match_layout(finding: Finding, context: FixContext) -> Iterator[Fix]:
+    linkage = context.part.context.linkage()
+    for mismatch in mismatches(linkage):
+        if mismatch.set.span == (finding.origin or finding.span):
+            ours, theirs = mismatch.host, mismatch.device
+            name = "the dtype" if linkage.host.language is HostLanguage.PYTHON else f"`{ours.spelling}`"
+            sizes = f" ({ours.size} → {theirs.size} B)" if ours.size != theirs.size else ""
+            with suppress(CannotFollowError):
+                edits = mirror_edits(ours, theirs, linkage.host, context.analysis.sources)
+                yield Fix("match-layout", f"Lay {name} out as the kernel does{sizes}", tuple(edits))
+
+
+FIXER = Fixer(codes=("layout-mismatch",), for_finding=match_layout, order=10)

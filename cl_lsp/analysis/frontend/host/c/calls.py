@@ -1,0 +1,136 @@
+"""Calls in a C or C++ host: to the OpenCL API, to string functions, to its own functions, and to unknown ones."""
+
+from cl_lsp.analysis.frontend.clang.cursor import Cursor
+from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, FUNCTIONS, Kind, TypeId
+from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.frontend.host.c import bindings, opencl_api, strings
+from cl_lsp.analysis.frontend.host.c.walk import Call, Frame, Operand, Walk, class_name, owner, uncast
+from cl_lsp.analysis.frontend.host.flow import MAX_CALL_DEPTH
+from cl_lsp.analysis.frontend.host.values import EMPTY, Address, Members, Slot, Value
+
+_ELEMENT_ACCESS = ("operator[]", "operator->", "operator*", "at")
+_NEVER_RETURN = frozenset({"exit", "abort", "_exit", "_Exit", "quick_exit", "terminate", "__assert_fail", "longjmp"})
+_PASS_THROUGH = frozenset({"move", "forward", "ref", "cref", "as_const"})
+_HARMLESS = ("free", "clRelease", "clRetain", "clGetKernel", "clGetProgram")
+_METHODS = (Kind.CXX_METHOD, Kind.CONVERSION_FUNCTION)
+
+
+def is_element_access(node: Node) -> bool:
+    """Of a standard container or smart pointer."""
+    if node.cursor.name not in _ELEMENT_ACCESS:
+        return False
+    callee = node.cursor.referenced
+    return callee is not None and callee.kind == Kind.CXX_METHOD and callee.location.in_system_header
+
+
+def called(walk: Walk, node: Node) -> Call:
+    """Evaluates a call's receiver and arguments."""
+    callee = node.cursor.referenced if node.kind == Kind.CALL_EXPR else None
+    callee = callee if callee and callee.kind in FUNCTIONS else None
+    if callee is None:
+        return _unresolved(walk, node)
+    by_identity = {child.cursor.statement: child for child in node.children if child.kind in EXPRESSIONS}
+    nodes = [by_identity[one.statement] for one in node.cursor.arguments() if one.statement in by_identity]
+    name = class_name(node.cursor) if callee.kind == Kind.CONSTRUCTOR else callee.name
+    receiver = None
+    if callee.kind in _METHODS:
+        head = uncast(node.children[0]) if node.children else node
+        if nodes and nodes[0] is node.children[0]:  # an operator
+            receiver = walk.operand(walk, nodes.pop(0))
+        elif head.kind == Kind.MEMBER_REF_EXPR:
+            receiver = _receiver(walk, head)
+    return Call(node, name, [walk.operand(walk, argument) for argument in nodes], receiver, callee)
+
+
+def _unresolved(walk: Walk, node: Node) -> Call:
+    """A call through a pointer, or one that an error has left without its function."""
+    parts = [child for child in node.children if child.kind in EXPRESSIONS]
+    if any(child.kind == Kind.TYPE_REF for child in node.children) or not parts:
+        return Call(node, class_name(node.cursor), [walk.operand(walk, part) for part in parts])
+    head = uncast(parts[0])
+    name = next((part.cursor.name for part in (head, *head.children[::-1]) if part.cursor.name), "")
+    if head.kind == Kind.MEMBER_REF_EXPR:
+        receiver = _receiver(walk, head)
+        path, start, end = walk.unit.name_span(head.cursor)
+        name = head.cursor.name or walk.unit.text(path)[start:end]
+    else:
+        receiver = walk.operand(walk, parts[0])
+        name = "operator()" if class_name(head.cursor) else name
+    return Call(node, name, [walk.operand(walk, part) for part in parts[1:]], receiver)
+
+
+def _receiver(walk: Walk, method: Node) -> Operand:
+    base = next((child for child in method.children if child.kind in EXPRESSIONS), None)
+    place = owner(walk, walk.operand(walk, base)) if base else walk.frames[-1].this
+    return Operand(base or method, walk.flow.read(place), place)
+
+
+def call_value(walk: Walk, call: Call) -> Value:
+    body = walk.syntax.body_of(call.callee)
+    if call.name == "operator=" and call.receiver and call.receiver.place and len(call.arguments) == 1:
+        walk.flow.write(call.receiver.place, call.value(0))
+        return call.value(0)
+    if _is_copy(call) or (call.name in _PASS_THROUGH and len(call.arguments) == 1 and not body):
+        return call.value(0)
+    if body and call.name == "operator()":
+        walk.lambdas_called.add(walk.unit.extent(body))
+    if body and (call.name == "operator()" or walk.syntax.matters(body)) and _can_enter(walk, body):
+        return _follow(walk, call, body)
+    if not body and (known := opencl_api.CALLS.get(call.name) or bindings.handler(call) or strings.handler(call)):
+        return known(walk, call)
+    if call.name in _NEVER_RETURN:
+        walk.flow.leave([])
+    return None if call.name.startswith(_HARMLESS) else _not_followed(walk, call)
+
+
+def _is_copy(call: Call) -> bool:
+    if call.callee is None or call.callee.kind != Kind.CONSTRUCTOR or len(call.arguments) != 1:
+        return False
+    return class_name(call.arguments[0].node.bare().cursor) == call.name
+
+
+def _can_enter(walk: Walk, body: Cursor) -> bool:
+    return len(walk.frames) < MAX_CALL_DEPTH and all(frame.function.declared != body.declared for frame in walk.frames)
+
+
+def _follow(walk: Walk, call: Call, body: Cursor) -> Value:
+    constructs = body.kind == Kind.CONSTRUCTOR
+    this = (call.node,) if constructs else (call.receiver and call.receiver.place) or ("this",)
+    if call.name == "operator()" and call.receiver and "(lambda" in call.receiver.node.cursor.type.canonical.spelling:
+        this = walk.frames[-1].this
+    if constructs:
+        walk.flow.write(this, Members({}))
+    with walk.flow.inside(walk.span(call.node)):
+        result = walk.run(walk, Frame(body, this), call.arguments)
+    return walk.flow.held(this) if constructs else result
+
+
+def _not_followed(walk: Walk, call: Call) -> Value:
+    callee = call.callee
+    is_library = callee is not None and callee.location.in_system_header
+    source = strings.source_among(walk, call, is_library=is_library)
+    made = None if is_library else opencl_api.made_by_helper(walk, call, source)
+    parameters = callee.arguments() if callee else []
+    for position, argument in enumerate(call.arguments):
+        declared = parameters[position].type.canonical if position < len(parameters) else None
+        walk.flow.lose(argument.value)
+        if declared is None and call.name.endswith("printf"):
+            continue
+        if isinstance(argument.value, Address) and not (declared and declared.pointee.is_const):
+            strings.expose(walk, argument, argument.value.place, source)
+        elif argument.place and callee is None:  # it may be taken by reference
+            walk.flow.blur(argument.place)
+        elif argument.place and declared and declared.kind == TypeId.LVALUEREFERENCE and not declared.pointee.is_const:
+            strings.expose(walk, argument, argument.place, source)
+    if call.receiver and call.receiver.place and not _is_const_method(callee):
+        strings.expose(walk, call.receiver, call.receiver.place, source)
+    if not is_library:
+        for root in [root for root in walk.flow.state.values if isinstance(root, Slot) and root not in walk.constants]:
+            walk.flow.blur((root,))
+    if callee and callee.kind == Kind.CONSTRUCTOR and not call.arguments:
+        return EMPTY
+    return made or (source if strings.can_hold_text(call.node.cursor.type) else None)
+
+
+def _is_const_method(callee: Cursor | None) -> bool:
+    return callee is not None and ") const" in callee.type.spelling

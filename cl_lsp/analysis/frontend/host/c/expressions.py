@@ -1,0 +1,291 @@
+"""The values of C and C++ expressions.
+
+A pointer whose target is unknown stands for an object of its own: `p->x` is then a part of the variable `p`.
+"""
+
+import ast
+import re
+from collections.abc import Callable, Hashable
+from functools import partial
+
+from cl_lsp.analysis.frontend.clang.cursor import Cursor
+from cl_lsp.analysis.frontend.clang.kinds import ARRAY_TYPES, EXPRESSIONS, REFERENCE_TYPES, Kind, TypeId
+from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.frontend.host.arithmetic import computed
+from cl_lsp.analysis.frontend.host.c.calls import call_value, called, is_element_access
+from cl_lsp.analysis.frontend.host.c.walk import Call, Operand, Walk, class_name, owner, target_of, uncast
+from cl_lsp.analysis.frontend.host.values import EMPTY, Address, Members, Place, Slot, Value, handles_only, literal
+from cl_lsp.analysis.model.host import Text
+
+_VARIABLES = (Kind.VAR_DECL, Kind.PARM_DECL)
+_STEPS = {"++": 1, "x++": 1, "--": -1, "x--": -1}
+_CHARACTERS = (TypeId.CHAR_S, TypeId.CHAR_U)
+_WRAPPED_HANDLE = ("cl::Kernel", "cl::Program", "cl::KernelFunctor", "cl::Buffer")
+
+
+def evaluate(walk: Walk, node: Node) -> Value:
+    return operand(walk, node).value
+
+
+def operand(walk: Walk, node: Node) -> Operand:
+    walk.flow.step()
+    inner = uncast(node)
+    place = _locate(walk, inner)
+    if place is None:
+        return Operand(node, _EXPRESSIONS.get(inner.kind, _unknown)(walk, inner))
+    value = walk.flow.read(place)
+    if value is None or value is EMPTY or isinstance(value, Members):
+        type_ = inner.cursor.type.canonical
+        if type_.kind in ARRAY_TYPES or (type_.kind == TypeId.POINTER and type_.pointee.size is not None):
+            value = Address((*place, 0), inner)
+    return Operand(node, value, place)
+
+
+def declare(walk: Walk, node: Node) -> None:
+    cursor = node.cursor
+    if cursor.has_global_storage:
+        return
+    place, start = (cursor.declared,), _initializer(node)
+    walk.names.setdefault(cursor.name, set()).add(place)
+    walk.references.pop(cursor.declared, None)
+    if start and cursor.type.canonical.kind in REFERENCE_TYPES:
+        bound = operand(walk, start)
+        if bound.place:
+            walk.references[cursor.declared] = bound.place
+        walk.flow.write(place, bound.value)
+    else:
+        walk.flow.write(place, initial_value(walk, cursor, start) if start else EMPTY)
+
+
+def initial_value(walk: Walk, variable: Cursor, start: Node) -> Value:
+    inner = uncast(start)
+    if inner.kind in (Kind.UNEXPOSED_EXPR, Kind.INIT_LIST_EXPR) and (name := class_name(variable)) in _WRAPPED_HANDLE:
+        # An error in one argument leaves the others without their constructor.
+        return call_value(walk, Call(inner, name, [operand(walk, child) for child in inner.children]))
+    value = evaluate(walk, start)
+    return Members({0: value}) if isinstance(value, Text) and variable.type.canonical.kind in ARRAY_TYPES else value
+
+
+def _initializer(variable: Node) -> Node | None:
+    start = variable.cursor.initializer
+    return variable.children[-1] if start is not None and variable.children else None
+
+
+def _locate(walk: Walk, node: Node) -> Place | None:
+    """Evaluates an expression that names a variable or a part of one; does nothing with any other."""
+    kind, children = node.kind, node.children
+    if kind == Kind.DECL_REF_EXPR:
+        target = node.cursor.referenced
+        return _variable(walk, target) if target and target.kind in _VARIABLES else None
+    if kind == Kind.MEMBER_REF_EXPR and (target := node.cursor.referenced) and target.kind == Kind.FIELD_DECL:
+        base = next((child for child in children if child.kind in EXPRESSIONS), None)
+        place = (*(owner(walk, operand(walk, base)) if base else walk.frames[-1].this), walk.syntax.slot(target))
+        walk.names.setdefault(target.name, set()).add(place)
+        return place
+    if kind == Kind.ARRAY_SUBSCRIPT_EXPR and len(children) == 2:
+        return _moved(target_of(operand(walk, children[0])), evaluate(walk, children[1]))
+    if kind == Kind.UNARY_OPERATOR and children and node.cursor.operator == "*":
+        return target_of(operand(walk, children[0]))
+    if kind == Kind.CALL_EXPR and is_element_access(node):
+        access = called(walk, node)
+        key = access.value(0) if access.arguments else 0
+        step: Hashable = key.value if isinstance(key, Text) and key.is_plain else key if type(key) is int else None
+        return (*((access.receiver and access.receiver.place) or (node,)), step)
+    return None
+
+
+def _moved(place: Place, offset: Value) -> Place:
+    if offset == 0:
+        return place
+    last = place[-1]
+    if len(place) == 1 or isinstance(last, Slot):
+        return (*place, None)
+    return (*place[:-1], last + offset if type(last) is int and type(offset) is int else None)
+
+
+def _variable(walk: Walk, declaration: Cursor) -> Place:
+    if declaration.declared in walk.references:
+        place = walk.references[declaration.declared]
+    elif declaration.kind == Kind.PARM_DECL or not declaration.has_global_storage:
+        place = (declaration.declared,)
+    else:
+        definition = declaration.definition or declaration
+        place = (walk.syntax.slot(declaration),)
+        if walk.flow.held(place) is None and place[0] not in walk.initializing and _keeps_its_value(walk, definition):
+            walk.initializing.add(place[0])  # an initializer may name its own variable
+            walk.constants.add(place[0])
+            start = _initializer(walk.syntax.tree(definition))
+            walk.flow.state.values[place[0]] = initial_value(walk, definition, start) if start else None
+            walk.initializing.remove(place[0])
+    walk.names.setdefault(declaration.name, set()).add(place)
+    return place
+
+
+def _keeps_its_value(walk: Walk, variable: Cursor) -> bool:
+    """A constant, or a string or kernel that this file assigns only once."""
+    if variable.location.in_system_header or variable.initializer is None:
+        return False
+    spelling = variable.type.canonical.spelling
+    if spelling.startswith("const ") and "*" not in spelling:
+        return True
+    if not any(word in spelling for word in ("char", "basic_string", "cl::Kernel", "cl::Program")):
+        return False
+    span = walk.unit.extent(variable)
+    assigned = re.finditer(rf"\b{variable.name}\s*\+?=(?!=)", walk.syntax.code(walk.unit.path))
+    return all(span.path == walk.unit.path and span.start <= match.start() < span.end for match in assigned)
+
+
+def _constant(walk: Walk, node: Node) -> Value:
+    """A literal, an enumerator or a `sizeof`."""
+    if node.kind == Kind.DECL_REF_EXPR and node.cursor.name.startswith("CL_"):
+        return None
+    if node.kind == Kind.CXX_UNARY_EXPR and not _is_sure_size(walk, node):
+        return None
+    value = node.cursor.evaluate()
+    return value if type(value) is int else None
+
+
+def _is_sure_size(walk: Walk, node: Node) -> bool:
+    span = walk.span(node)
+    if walk.syntax.has_error(span) or walk.syntax.conditionals.varies(span):
+        return False
+    return all(
+        walk.syntax.layout(child.cursor.type) is not None and walk.syntax.is_declared_surely(child)
+        for child in node.children
+        if child.kind == Kind.TYPE_REF or child.kind in EXPRESSIONS
+    )
+
+
+def _string(walk: Walk, node: Node) -> Value:
+    spelling = node.cursor.name
+    try:
+        return literal(ast.literal_eval("b" + spelling).decode(errors="replace"), walk.span(node))
+    except (ValueError, SyntaxError):  # a wide string
+        return None
+
+
+def _unary(walk: Walk, node: Node) -> Value:
+    operator = node.cursor.operator
+    inner = operand(walk, node.children[0])
+    if operator == "&":
+        target = uncast(inner.node)
+        return Address(inner.place, node, whole=target.kind == Kind.DECL_REF_EXPR) if inner.place else None
+    if operator in _STEPS:
+        changed = computed("+", inner.value, _STEPS[operator])
+        if inner.place:
+            walk.flow.write(inner.place, changed)
+        return inner.value if operator[0] == "x" else changed
+    if operator == "!":
+        return computed("==", inner.value, 0)
+    return computed(operator, 0, inner.value) if operator in "+-" else inner.value if operator == "extension" else None
+
+
+def _binary(walk: Walk, node: Node) -> Value:
+    operator = node.cursor.operator
+    if len(node.children) != 2:
+        return _unknown(walk, node)
+    left, right = node.children
+    if operator == "=":
+        value = evaluate(walk, right)
+        return _assign(walk, left, _locate(walk, uncast(left)), value)
+    first = operand(walk, left)
+    if operator in ("&&", "||"):
+        rest, skip = (lambda: computed("!=", evaluate(walk, right), 0)), (lambda: int(operator == "||"))
+        return walk.flow.choose(first.value, *((rest, skip) if operator == "&&" else (skip, rest)))
+    second = evaluate(walk, right)
+    if operator == ",":
+        return second
+    if isinstance(first.value, Address) and operator == "+":
+        return Address(_moved(first.value.place, second), first.value.origin)
+    is_integer = node.cursor.type.canonical.kind not in (TypeId.FLOAT, TypeId.DOUBLE)
+    if node.kind == Kind.COMPOUND_ASSIGNMENT_OPERATOR:
+        return _assign(walk, left, first.place, computed(operator[:-1], first.value, second) if is_integer else None)
+    return computed(operator, first.value, second) if is_integer else None
+
+
+def _assign(walk: Walk, target: Node, place: Place | None, value: Value) -> Value:
+    if place is None:
+        walk.flow.lose(value)
+    elif len(place) > 1 and not isinstance(place[-1], Slot) and target.cursor.type.canonical.kind in _CHARACTERS:
+        if place[-1] == 0:  # elsewhere in a string, it is taken for the terminator
+            walk.flow.write(place, Text("") if value == 0 else None)
+    else:
+        walk.flow.write(place, value)
+    return value
+
+
+def _conditional(walk: Walk, node: Node) -> Value:
+    condition, *arms = node.children
+    if len(arms) != 2:
+        return _unknown(walk, node)
+    return walk.flow.choose(evaluate(walk, condition), *(partial(evaluate, walk, arm) for arm in arms))
+
+
+def _braces(walk: Walk, node: Node) -> Value:
+    type_ = node.cursor.type.canonical
+    designated = [child.kind == Kind.UNEXPOSED_EXPR and len(child.children) > 1 for child in node.children]
+    parts = [child.children[-1] if named else child for child, named in zip(node.children, designated, strict=True)]
+    values = [evaluate(walk, part) for part in parts]
+    if type_.kind in ARRAY_TYPES and not any(designated):
+        return Members(dict(enumerate(values)))
+    if type_.kind != TypeId.RECORD:
+        walk.flow.lose(Members(dict(enumerate(values))) if len(values) > 1 else None)
+        return values[0] if len(values) == 1 else None
+    if class_name(node.cursor).endswith("::array"):
+        return values[0] if values and isinstance(values[0], Members) else Members(dict(enumerate(values)))
+    fields = [child.children[0].cursor.referenced for child in node.children] if all(designated) else type_.fields()
+    # Numbers are left out: where inner braces are dropped, they belong to other fields.
+    pairs = zip(fields, values, strict=False) if all(designated) or not any(designated) else ()
+    return Members({walk.syntax.slot(field): handles_only(value) for field, value in pairs if field})
+
+
+def _lambda(walk: Walk, node: Node) -> Value:
+    if node not in walk.lambdas and node.children:
+        walk.lambdas.append(node)
+    return None
+
+
+def _new(walk: Walk, node: Node) -> Value:
+    values = [evaluate(walk, child) for child in node.children if child.kind in EXPRESSIONS]
+    is_object = bool(node.children) and bool(class_name(node.children[-1].cursor))
+    return Members({0: values[-1]}) if values and is_object else None
+
+
+def _throw(walk: Walk, node: Node) -> Value:
+    walk.flow.leave([])
+    return None
+
+
+def _unknown(walk: Walk, node: Node) -> Value:
+    """Still follows what happens inside. After an error, this is all that is left of a call."""
+    if node.kind == Kind.UNEXPOSED_EXPR and node.children and walk.syntax.has_error(walk.span(node)):
+        return _call(walk, node)
+    for child in node.children:
+        if child.kind in EXPRESSIONS:
+            walk.flow.lose(evaluate(walk, child))
+        elif child.kind == Kind.COMPOUND_STMT:
+            walk.execute(walk, child)
+    return None
+
+
+def _call(walk: Walk, node: Node) -> Value:
+    return call_value(walk, called(walk, node))
+
+
+_CONSTANTS = (Kind.INTEGER_LITERAL, Kind.CXX_BOOL_LITERAL_EXPR, Kind.CXX_UNARY_EXPR, Kind.DECL_REF_EXPR)
+_EXPRESSIONS: dict[int, Callable[[Walk, Node], Value]] = {
+    **dict.fromkeys((*_CONSTANTS, Kind.CHARACTER_LITERAL, Kind.SIZE_OF_PACK_EXPR), _constant),
+    **dict.fromkeys((Kind.GNU_NULL_EXPR, Kind.CXX_NULL_PTR_LITERAL_EXPR), lambda _walk, _node: 0),
+    Kind.STRING_LITERAL: _string,
+    Kind.UNARY_OPERATOR: _unary,
+    Kind.BINARY_OPERATOR: _binary,
+    Kind.COMPOUND_ASSIGNMENT_OPERATOR: _binary,
+    Kind.CONDITIONAL_OPERATOR: _conditional,
+    Kind.INIT_LIST_EXPR: _braces,
+    Kind.COMPOUND_LITERAL_EXPR: lambda walk, node: evaluate(walk, node.children[-1]),
+    Kind.CALL_EXPR: _call,
+    Kind.LAMBDA_EXPR: _lambda,
+    Kind.CXX_NEW_EXPR: _new,
+    Kind.CXX_THROW_EXPR: _throw,
+    Kind.CXX_THIS_EXPR: lambda walk, _node: Address(walk.frames[-1].this),
+}

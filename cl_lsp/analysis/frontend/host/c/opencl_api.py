@@ -1,0 +1,165 @@
+"""What the calls of the OpenCL C API do."""
+
+import re
+from functools import partial
+
+from cl_lsp.analysis.frontend.clang.kinds import Kind
+from cl_lsp.analysis.frontend.host.c.passed import by_address, element_layout
+from cl_lsp.analysis.frontend.host.c.spelling import written_arguments
+from cl_lsp.analysis.frontend.host.c.strings import Handler, text_of
+from cl_lsp.analysis.frontend.host.c.walk import Call, Operand, Walk, uncast
+from cl_lsp.analysis.frontend.host.recorder import Given, Range
+from cl_lsp.analysis.frontend.host.values import Address, MemoryHandle, ProgramHandle, Value, positive
+from cl_lsp.analysis.model.host import UNKNOWN_TEXT, CallStyle, HostValue, Passed, Sizes, Spelling, Text
+
+_MAX_SOURCES = 64
+_OPTION = re.compile(r"(?:^|\s)-(?:D|I|cl-)")
+
+
+def made_by_helper(walk: Walk, call: Call, source: Text | None) -> Value:
+    """What a function from another file returns, going by its type. It may also build a program that it is given."""
+    texts = [text for given in call.arguments if (text := text_of(walk, given.value))]
+    program = next((given.value for given in call.arguments if isinstance(given.value, ProgramHandle)), None)
+    result = call.node.cursor.type.canonical.spelling
+    if result.endswith(("_cl_program *", "cl::Program")) and program is None:
+        program = walk.recorder.program(walk.span(call.node), source or UNKNOWN_TEXT)
+    if options := next((text for text in texts if not text.files and _OPTION.search(text.value)), None):
+        walk.recorder.build(program, options + Text(" ") + UNKNOWN_TEXT)
+    names = [text for text in texts if text.value.isidentifier()]
+    if result.endswith(("_cl_kernel *", "cl::Kernel")) and len(names) == 1:
+        program = program or (walk.recorder.program(walk.span(call.node), source) if source else None)
+        return walk.recorder.kernel(walk.span(call.node), program, names[0], presumed=True)
+    return program if result.endswith(("_cl_program *", "cl::Program")) else None
+
+
+def build_options(walk: Walk, given: Operand | None) -> Text:
+    return Text("") if given is None or given.value == 0 else text_of(walk, given.value) or UNKNOWN_TEXT
+
+
+def transfer(walk: Walk, call: Call, memory: Value, pointer: Operand, *, sends: bool) -> None:
+    if pointer.value != 0:
+        sent_at = walk.reported(call.node, pointer.node) if sends else None
+        walk.recorder.transfer(memory, element_layout(walk, pointer), sent_at)
+
+
+def set_argument(walk: Walk, call: Call, kernel: Value, index: Operand, size: Operand, pointer: Operand) -> None:
+    value, held = by_address(walk, size.value, pointer)
+    span, spelling = walk.reported(call.node, index.node), None
+    if written := written_arguments(walk, call):
+        head, (*before, index_span, size_span, value_span) = written
+        style = CallStyle.C if before else CallStyle.METHOD
+        spelling = Spelling(style, walk.span(call.node), (*before, head)[0], value_span, index_span, size_span)
+    if value.kind is Passed.VALUE:
+        walk.recorder.transfer(None, value.layout, span)
+    walk.recorder.set_argument(kernel, index.value, Given(value, span, held, spelling))
+
+
+def _outputs(walk: Walk, call: Call) -> None:
+    """The status and the event that a call gives back."""
+    for given in call.arguments[-1:]:
+        if isinstance(given.value, Address):
+            walk.flow.write(given.value.place, None)
+
+
+def _create_program(walk: Walk, call: Call) -> Value:
+    _outputs(walk, call)
+    count, strings = positive(call.value(1)), call.value(2)
+    source = UNKNOWN_TEXT
+    if call.name.endswith("Source") and isinstance(strings, Address):
+        first = strings.place
+        places = [(*first[:-1], index) for index in range(count or 0)] if first[-1] == 0 and count else [first]
+        texts = [text_of(walk, Address(place)) or UNKNOWN_TEXT for place in places[:_MAX_SOURCES]]
+        source = sum(texts, Text("")) + (Text("") if count == len(texts) else UNKNOWN_TEXT)
+    return walk.recorder.program(walk.span(call.node), source)
+
+
+def _build(walk: Walk, call: Call) -> Value:
+    if len(call.arguments) > 3:
+        walk.recorder.build(call.value(0), build_options(walk, call.arguments[3]))
+    return None
+
+
+def _create_kernel(walk: Walk, call: Call) -> Value:
+    _outputs(walk, call)
+    return walk.recorder.kernel(walk.reported(call.node), call.value(0), text_of(walk, call.value(1)))
+
+
+def _set_kernel_argument(walk: Walk, call: Call) -> Value:
+    if len(call.arguments) == 4 and call.name == "clSetKernelArg":
+        set_argument(walk, call, call.value(0), *call.arguments[1:])
+    else:
+        walk.recorder.set_argument(call.value(0), call.value(1), Given(HostValue(), walk.reported(call.node)))
+    return None
+
+
+def _launch(walk: Walk, call: Call) -> Value:
+    _outputs(walk, call)
+    sizes = Range((1,), (1,))
+    if call.name != "clEnqueueTask":
+        dimensions = positive(call.value(2))
+        local_span = walk.reported(call.arguments[5].node) if len(call.arguments) > 5 else None
+        sizes = Range(_sizes(walk, call.value(4), dimensions), _sizes(walk, call.value(5), dimensions), local_span)
+    kernel = uncast(call.arguments[1].node) if len(call.arguments) > 1 else None
+    forwarded = kernel if kernel and kernel.kind == Kind.DECL_REF_EXPR else None
+    walk.recorder.launch(call.value(1), walk.reported(call.node, forwarded), sizes)
+    return None
+
+
+def _sizes(walk: Walk, array: Value, dimensions: int | None) -> Sizes | None:
+    if not isinstance(array, Address) or dimensions is None or dimensions > 3:
+        return None
+    if array.place[-1] == 0:
+        return tuple(positive(walk.flow.held((*array.place[:-1], axis))) for axis in range(dimensions))
+    held = walk.flow.held(array.place)
+    if dimensions == 1 and type(held) is int:
+        return (positive(held),)
+    return tuple(positive(walk.flow.held((*array.place, axis))) for axis in range(dimensions))
+
+
+def _create_buffer(walk: Walk, call: Call) -> Value:
+    _outputs(walk, call)
+    if len(call.arguments) < 5:
+        return None
+    size, pointer = call.arguments[-3:-1]
+    memory = MemoryHandle(walk.recorder.site(walk.span(call.node)), Passed.BUFFER, positive(size.value))
+    transfer(walk, call, memory, pointer, sends=True)
+    return memory
+
+
+def _create_image(walk: Walk, call: Call) -> Value:
+    _outputs(walk, call)
+    return MemoryHandle(walk.recorder.site(walk.span(call.node)), Passed.IMAGE)
+
+
+def _copy(walk: Walk, call: Call, *, sends: bool) -> Value:
+    _outputs(walk, call)
+    if len(call.arguments) > 5:
+        copied(walk, call, call.arguments[1:6], sends=sends)
+    return None
+
+
+def copied(walk: Walk, call: Call, arguments: list[Operand], *, sends: bool) -> None:
+    """`arguments` are the buffer, whether to block, the offset, the size and the host's pointer."""
+    memory, _, offset, _, pointer = arguments
+    if offset.value == 0:
+        transfer(walk, call, memory.value, pointer, sends=sends)
+    else:  # one buffer may hold several things
+        walk.recorder.transfer(memory.value, None)
+    if not sends and isinstance(pointer.value, Address):
+        place = pointer.value.place
+        walk.flow.expose(place[:-1] if len(place) > 1 and place[-1] == 0 else place)
+
+
+CALLS: dict[str, Handler] = {
+    **dict.fromkeys(("clCreateProgramWithSource", "clCreateProgramWithBinary", "clLinkProgram"), _create_program),
+    **dict.fromkeys(("clBuildProgram", "clCompileProgram"), _build),
+    **dict.fromkeys(
+        ("clSetKernelArg", "clSetKernelArgSVMPointer", "clSetKernelArgMemPointerINTEL"), _set_kernel_argument
+    ),
+    **dict.fromkeys(("clEnqueueNDRangeKernel", "clEnqueueTask"), _launch),
+    **dict.fromkeys(("clCreateBuffer", "clCreateBufferWithProperties"), _create_buffer),
+    **dict.fromkeys(("clCreateImage", "clCreateImage2D", "clCreateImage3D"), _create_image),
+    "clCreateKernel": _create_kernel,
+    "clEnqueueWriteBuffer": partial(_copy, sends=True),
+    "clEnqueueReadBuffer": partial(_copy, sends=False),
+}

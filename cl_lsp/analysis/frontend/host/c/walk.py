@@ -1,0 +1,135 @@
+"""What the parts of the C and C++ reader share while they follow one host."""
+
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cl_lsp.analysis.frontend.clang.cursor import Cursor
+from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.frontend.host.c.syntax import Syntax
+from cl_lsp.analysis.frontend.host.flow import Flow, State
+from cl_lsp.analysis.frontend.host.recorder import Recorder
+from cl_lsp.analysis.frontend.host.values import Address, Place, Value
+from cl_lsp.analysis.model import Span
+
+_CASTS = frozenset(
+    {Kind.CSTYLE_CAST_EXPR, Kind.CXX_STATIC_CAST_EXPR, Kind.CXX_REINTERPRET_CAST_EXPR, Kind.CXX_CONST_CAST_EXPR}
+    | {Kind.CXX_FUNCTIONAL_CAST_EXPR}
+)
+_TEMPLATE_ARGUMENTS = re.compile(r"<.*")
+
+
+class Operand(NamedTuple):
+    node: Node
+    value: Value
+    place: Place | None = None  # if it is a variable, or part of one
+
+
+class Call(NamedTuple):
+    node: Node
+    name: str  # the function's; for a constructor, its class's with its namespace
+    arguments: list[Operand]
+    receiver: Operand | None = None
+    callee: Cursor | None = None
+
+    def value(self, position: int) -> Value:
+        return self.arguments[position].value if position < len(self.arguments) else None
+
+
+@dataclass(slots=True)
+class Frame:
+    function: Cursor
+    this: Place
+    returns: list[State] = field(default_factory=list)
+    results: list[Value] = field(default_factory=list)
+    labels: dict[str, list[State]] = field(default_factory=dict)
+    breaks: list[list[State]] = field(default_factory=list)
+    continues: list[list[State]] = field(default_factory=list)
+    switches: list[State] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Walk:
+    syntax: Syntax
+    recorder: Recorder
+    # Statements, expressions and calls hold one another.
+    operand: Callable[["Walk", Node], Operand]
+    execute: Callable[["Walk", Node], None]
+    run: Callable[["Walk", Frame, list[Operand]], Value]  # a function's body
+    frames: list[Frame] = field(default_factory=list)
+    references: dict[Hashable, Place] = field(default_factory=dict)  # what each C++ reference is bound to
+    names: dict[str, set[Place]] = field(default_factory=dict)  # the variables met so far
+    constants: set[Hashable] = field(default_factory=set)
+    initializing: set[Hashable] = field(default_factory=set)
+    followed: set[int | None] = field(default_factory=set)
+    lambdas: list[Node] = field(default_factory=list)
+    lambdas_called: set[Span] = field(default_factory=set)
+    functor_types: dict[Value, list[Span]] = field(default_factory=dict)
+
+    @property
+    def flow(self) -> Flow:
+        return self.recorder.flow
+
+    @property
+    def unit(self) -> TranslationUnit:
+        return self.syntax.unit
+
+    def span(self, node: Node) -> Span:
+        return self.syntax.unit.extent(node.cursor)
+
+    def reported(self, node: Node, forwarded: Node | None = None) -> Span:
+        """Where the user wrote a call: for a wrapper that is handed `forwarded`, where they called that."""
+        span = self.span(node)
+        wraps = forwarded is not None and any(_is_parameter(part) for part in forwarded.walk())
+        for call, frame in zip(reversed(self.flow.calls), reversed(self.frames), strict=False):
+            if not (wraps or span.path != self.unit.path or _is_variadic_instance(frame.function)):
+                break
+            span, wraps = call, False
+        return span
+
+
+def uncast(node: Node) -> Node:
+    """Without parentheses and casts of any kind."""
+    while True:
+        if node.kind in _CASTS and node.children:
+            node = node.children[-1]
+        elif node.kind in (Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR) and len(node.children) == 1:
+            node = node.children[0]
+        else:
+            return node
+
+
+def owner(walk: Walk, base: Operand) -> Place:
+    """The object to the left of `.` or `->`."""
+    if base.place and uncast(base.node).cursor.name == "operator->":
+        return base.place
+    if base.node.cursor.type.canonical.kind == TypeId.POINTER:
+        return target_of(base)
+    if base.place is None:
+        walk.flow.write((base.node,), base.value)
+    return base.place or (base.node,)
+
+
+def target_of(pointer: Operand) -> Place:
+    return pointer.value.place if isinstance(pointer.value, Address) else (*(pointer.place or (pointer.node,)), 0)
+
+
+def class_name(cursor: Cursor) -> str:
+    """The class of an expression or variable, without template arguments; empty for other types."""
+    canonical = cursor.type.canonical
+    if canonical.kind != TypeId.RECORD:
+        return ""
+    return _TEMPLATE_ARGUMENTS.sub("", canonical.unqualified.spelling)
+
+
+def _is_parameter(node: Node) -> bool:
+    target = node.cursor.referenced if node.kind == Kind.DECL_REF_EXPR else None
+    return target is not None and target.kind == Kind.PARM_DECL
+
+
+def _is_variadic_instance(function: Cursor) -> bool:
+    template = function.template
+    return template is not None and "..." in template.display_name

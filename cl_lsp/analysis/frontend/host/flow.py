@@ -1,0 +1,240 @@
+"""Following a host's control flow: what its variables hold, and which arguments are set, at each point."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from cl_lsp.analysis.frontend.host.values import (
+    EMPTY,
+    Address,
+    Items,
+    KernelHandle,
+    Members,
+    Place,
+    Slot,
+    Value,
+    handles_only,
+    is_empty,
+    joined,
+    parts_of,
+)
+from cl_lsp.analysis.model import Span
+
+MAX_STEPS = 400_000
+MAX_CALL_DEPTH = 24
+MAX_UNROLLED = 32
+
+Arguments = Mapping[int, frozenset[int]]  # by index: the numbers of the settings that may be in force
+
+
+class TooComplexError(Exception):
+    pass
+
+
+@dataclass(slots=True)
+class State:
+    values: dict[Hashable, Value] = field(default_factory=dict)
+    arguments: dict[KernelHandle, Arguments] = field(default_factory=dict)
+    created: frozenset[KernelHandle] = frozenset()  # on this path, so that all their arguments were set on it too
+    reachable: bool = True
+
+    def copy(self) -> "State":
+        return State(dict(self.values), dict(self.arguments), self.created, self.reachable)
+
+
+class Flow:
+    """One pass over a host. A slot to which the whole file gives only one value holds that value everywhere."""
+
+    def __init__(self, earlier: Mapping[Place, Value] | None, shareable: Callable[[Slot, Value], bool]) -> None:
+        self.state = State()
+        self.calls: list[Span] = []
+        self.rehearsing = False  # only finding out what a loop changes
+        self.stored: dict[Place, Value] = {}
+        self.untracked: set[KernelHandle] = set()
+        self.published: dict[KernelHandle, set[Slot]] = {}
+        self._earlier = self.stored if earlier is None else earlier
+        self._shareable = shareable
+        self._assumed: list[tuple[Place, Value]] = []
+        self._written: set[Place] = set()
+        self._steps = 0
+
+    @property
+    def settled(self) -> bool:
+        """Whether what this pass took the slots to hold is what it found them to hold."""
+        return all(self._shared(self.stored, key) == value for key, value in self._assumed)
+
+    def step(self) -> None:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise TooComplexError
+
+    def read(self, place: Place) -> Value:
+        value = self.held(place)
+        if None in place:
+            self.lose(self.held(place[: place.index(None)]))
+        if value is None and (key := _slot_key(place)):
+            value = self._shared(self._earlier, key)
+            self._assumed.append((key, value))
+        return value
+
+    def held(self, place: Place) -> Value:
+        value = self.state.values.get(place[0])
+        for step in place[1:]:
+            if isinstance(value, Items) and type(step) is int and -len(value.values) <= step < len(value.values):
+                value = value.values[step]
+            else:
+                value = value.parts.get(step) if isinstance(value, Members) else None
+        return value
+
+    def write(self, place: Place, value: Value) -> None:
+        self._publish(place, value)
+        if None in place:
+            self.lose(value)
+            place, value = place[: place.index(None)], None
+            self.lose(self.held(place))
+        self._put(place, value)
+
+    def expose(self, place: Place) -> None:
+        """Code that is not followed can change what is here, though it will hardly swap a struct's handles."""
+        place = place[: place.index(None)] if None in place else place
+        value = self.held(place)
+        self.lose(value)
+        if isinstance(value, Members):
+            self.blur(place)
+        else:
+            self.write(place, None)
+        for part in parts_of(value):
+            if isinstance(part, Address):
+                self.blur(part.place)
+
+    def blur(self, place: Place) -> None:
+        if None not in place and (value := self.held(place)) is not None:
+            self._put(place, handles_only(value))
+
+    def lose(self, value: Value) -> None:
+        """Kernels have gone where their arguments cannot be followed."""
+        self.untracked.update(part for part in parts_of(value) if isinstance(part, KernelHandle))
+
+    def either(self, *arms: Callable[[], Value]) -> Value:
+        before, ends, values = self.state, [], []
+        for arm in arms:
+            self.state = before.copy()
+            value = arm()
+            ends.append(self.state)
+            values += [value] if self.state.reachable else []
+        self.land(ends[:-1])
+        return self.any_of(values)
+
+    def choose(self, condition: Value, then: Callable[[], Value], otherwise: Callable[[], Value]) -> Value:
+        if type(condition) is int and not self.rehearsing:
+            return then() if condition else otherwise()
+        return self.either(then, otherwise)
+
+    def any_of(self, values: list[Value]) -> Value:
+        result = values[0] if values else None
+        for value in values[1:]:
+            result = self._join(result, value)
+        return result
+
+    def repeat(self, body: Callable[[], object]) -> None:
+        """Runs a loop's body any number of times: once to see what it changes, then with all that unknown."""
+        if not self.rehearsing:
+            self._forget_changes(body)
+        self.either(body, lambda: None)
+
+    def leave(self, target: list[State]) -> None:
+        """Jumps to the point that will `land` with `target`."""
+        target.append(self.state)
+        self.state = self.state.copy()
+        self.state.reachable = False
+
+    def land(self, arrivals: Iterable[State]) -> None:
+        for other in arrivals:
+            if other.reachable:
+                self.state = self._merge(self.state, other) if self.state.reachable else other.copy()
+
+    @contextmanager
+    def inside(self, call: Span) -> Iterator[None]:
+        self.calls.append(call)
+        try:
+            yield
+        finally:
+            self.calls.pop()
+
+    def _forget_changes(self, body: Callable[[], object]) -> None:
+        before, outer = self.state, self._written
+        self.state, self._written, self.rehearsing = before.copy(), set(), True
+        self.either(body, lambda: None)
+        after, written = self.state, self._written
+        self.state, self._written, self.rehearsing = before, outer, False
+        for place in sorted(written, key=len, reverse=True):
+            old = self.held(place)
+            self.state = after
+            new = self.held(place)
+            self.state = before
+            kept = handles_only(old) if handles_only(old) == handles_only(new) else None
+            self.lose(None if kept else old)
+            self._put(place, kept)
+        before.arguments = after.arguments
+
+    def _merge(self, first: State, second: State) -> State:
+        values = dict(first.values)
+        for root in first.values.keys() | second.values.keys():
+            absent = None if isinstance(root, Slot) else EMPTY
+            one, other = first.values.get(root, absent), second.values.get(root, absent)
+            values[root] = one if one is other else self._join(one, other)
+        arguments = {**second.arguments, **first.arguments}
+        for kernel in first.arguments.keys() & second.arguments.keys():
+            ours, theirs = first.arguments[kernel], second.arguments[kernel]
+            if ours is not theirs:
+                nothing: frozenset[int] = frozenset()
+                arguments[kernel] = {i: ours.get(i, nothing) | theirs.get(i, nothing) for i in {*ours, *theirs}}
+        in_one = (first.created ^ second.created) - self.published.keys()
+        return State(values, arguments, (first.created & second.created) | in_one)
+
+    def _join(self, first: Value, second: Value) -> Value:
+        value = joined(first, second)
+        kept = [part for part in parts_of(value) if isinstance(part, KernelHandle)]
+        for part in (*parts_of(first), *parts_of(second)):
+            if isinstance(part, KernelHandle) and part not in kept and part not in self.published:
+                self.untracked.add(part)
+        return value
+
+    def _put(self, place: Place, value: Value) -> None:
+        self._written.add(place)
+        self.state.values[place[0]] = _with_part(self.state.values.get(place[0]), place[1:], value)
+
+    def _publish(self, place: Place, value: Value) -> None:
+        if isinstance(value, Members):
+            for step, part in value.parts.items():
+                self._publish((*place, step), part)
+        elif not is_empty(value) and (key := _slot_key(place)):
+            self.stored[key] = value if self.stored.get(key, value) == value else None
+            for part in parts_of(value):
+                if isinstance(part, KernelHandle) and isinstance(key[0], Slot):
+                    self.published.setdefault(part, set()).add(key[0])
+
+    def _shared(self, table: Mapping[Place, Value], key: Place) -> Value:
+        if None in key or (len(key) > 1 and (key[0], None) in table):
+            return None
+        value = table.get(key)
+        return value if isinstance(key[0], Slot) and self._shareable(key[0], value) else None
+
+
+def _slot_key(place: Place) -> Place | None:
+    """The innermost global or field, with the indexes that follow it."""
+    for position in range(len(place) - 1, -1, -1):
+        if isinstance(place[position], Slot):
+            return place[position:]
+    return None
+
+
+def _with_part(whole: Value, steps: Place, value: Value) -> Value:
+    if not steps:
+        return value
+    step = steps[0]
+    if isinstance(whole, Items) and type(step) is int and 0 <= step < len(whole.values):
+        changed = _with_part(whole.values[step], steps[1:], value)
+        return Items((*whole.values[:step], changed, *whole.values[step + 1 :]), whole.mutable)
+    parts = whole.parts if isinstance(whole, Members) else {}
+    return Members({**parts, step: _with_part(parts.get(step), steps[1:], value)})

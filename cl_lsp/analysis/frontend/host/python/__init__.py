@@ -1,0 +1,1 @@
+"""PyOpenCL hosts, read with `ast` and never imported."""

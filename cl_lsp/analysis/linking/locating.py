@@ -1,0 +1,87 @@
+"""From a host's program to the files that it is built from, going by text alone."""
+
+import os
+import re
+from typing import NamedTuple
+
+from cl_lsp.analysis.linking.index import Index
+from cl_lsp.analysis.model.host import FILE, HOLE, KernelObject, Text
+from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.project.roots import ancestors
+from cl_lsp.project.workspace import closest_first
+
+_INCLUDE = re.compile(r'#\s*include\s*["<]([^">\s]+\.cl)[">]')
+_PACKAGE = re.compile(r"^\w{2,}:")  # `package:folder/file.cl`
+
+
+class Home(NamedTuple):
+    """Where a kernel object's kernel must be."""
+
+    files: tuple[str, ...]  # compiled one after the other; or the one file whose string holds it
+    by_name: bool = False
+    sure: bool = False  # the program is these files and nothing else
+
+
+class Locator:
+    def __init__(self, host: str, index: Index, sources: Sources) -> None:
+        self._host = host
+        self._index = index
+        self._sources = sources
+
+    def home(self, kernel: KernelObject) -> Home | None:
+        source = kernel.build.source
+        if _has_word(source.value, kernel.name):
+            holders = [span.path for span in source.literals]
+            return Home(tuple(holders[:1]), sure=source.is_plain) if holders else None
+        if source.is_plain and "kernel" in source.value and "#include" not in source.value and source.literals:
+            return Home((source.literals[0].path,), sure=True)
+        built = self.files_of(source)
+        if built and (built.sure or any(self._mentions(path, kernel.name) for path in built.files)):
+            return built
+        defining = self._index.defining(kernel.name, self._sources)
+        if len(defining) == 1 and self._index.is_complete:
+            return Home(tuple(defining), by_name=True)
+        return None if defining else built
+
+    def files_of(self, source: Text) -> Home | None:
+        names = [*source.files, *_INCLUDE.findall(source.value)]
+        found = [self.file(name) for name in names]
+        paths = tuple(dict.fromkeys(path for path, _ in filter(None, found)))
+        is_whole = not source.value.replace(FILE, "").strip() and not source.rewritten
+        return Home(paths, sure=is_whole and all(one and one[1] for one in found)) if paths else None
+
+    def file(self, written: str) -> tuple[str, bool] | None:
+        """The file that a host means, and whether its name leads there as it is written."""
+        tail = _PACKAGE.sub("", written).replace("\\", "/").rpartition(HOLE)[2]
+        has_hole = HOLE in written
+        relative = tail.lstrip("/") if has_hole else tail
+        for folder in self._working_folders():
+            path = os.path.normpath(os.path.join(folder, relative))
+            if relative and (path in self._sources.overlays or os.path.isfile(path)):
+                return path, not has_hole
+        parts = [part for part in relative.split("/") if part not in ("", ".", "..")]
+        for ending in (parts, parts[-1:]) if parts else ():
+            wanted = os.sep + os.sep.join(ending)
+            if matches := [path for path in self._index.workspace.files() if path.endswith(wanted)]:
+                return self._clearly_closest(matches)
+        return None
+
+    def _working_folders(self) -> list[str]:
+        root = self._index.workspace.root
+        own = os.path.dirname(self._host)
+        return [
+            own,
+            *(folder for folder in ancestors(own) if folder != own and (folder + os.sep).startswith(root + os.sep)),
+        ]
+
+    def _clearly_closest(self, paths: list[str]) -> tuple[str, bool] | None:
+        first, *others = closest_first(paths, self._host)
+        shared = os.path.commonpath([first, self._host])
+        return None if others and os.path.commonpath([others[0], self._host]) == shared else (first, False)
+
+    def _mentions(self, path: str, name: str) -> bool:
+        return _has_word(self._sources.text(path) or "", name)
+
+
+def _has_word(text: str, word: str) -> bool:
+    return word in text and re.search(rf"\b{word}\b", text) is not None

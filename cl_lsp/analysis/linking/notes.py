@@ -1,0 +1,53 @@
+"""Links in words: for hover, inlay hints and `doctor`."""
+
+import os
+from typing import TYPE_CHECKING
+
+from cl_lsp.analysis.linking.usage import Usage
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.model.host import Linkage
+from cl_lsp.analysis.text.lines import LineIndex
+
+if TYPE_CHECKING:
+    from cl_lsp.analysis.session import Analysis
+
+
+def argument_notes(linkage: Linkage) -> tuple[tuple[Span, str, str], ...]:
+    """One for each place that always sets the same parameter."""
+    by_place: dict[Span, set[tuple[str, str]]] = {}
+    for one in linkage.host.sets:
+        link = linkage.links.get(one.kernel)
+        if link and one.index is not None and 0 <= one.index < len(link.kernel.arguments):
+            argument = link.kernel.arguments[one.index]
+            size = argument.layout.size
+            declared = (
+                f"{argument.layout.spelling}{'' if argument.layout.spelling.endswith('*') else ' '}{argument.name}"
+            )
+            label = argument.name if size is None else f"{argument.name}: {size} B"
+            line = f"Argument {one.index} of kernel '{link.kernel.name}': {declared}"
+            by_place.setdefault(one.span, set()).add((label, line if size is None else f"{line}, {size} bytes"))
+    places = sorted(span for span, notes in by_place.items() if len(notes) == 1 and span.path == linkage.host.path)
+    return tuple((span, *next(iter(by_place[span]))) for span in places)
+
+
+def description(linkage: Linkage, usage: Usage, analysis: "Analysis") -> tuple[tuple[str, str], ...]:
+    def place(span: Span) -> str:
+        line = LineIndex(analysis.sources.text(span.path) or "").position(span.start)[0] + 1
+        return f"{_shown(span.path)}:{line}"
+
+    notes = [("host", _shown(path)) for path in usage.hosts]
+    notes += [
+        ("host option", f"{option} (from {place(span)})") for option, span in analysis.request.settings.host_options
+    ]
+    for kernel in linkage.host.kernels:
+        link = linkage.links.get(kernel)
+        target = f"is defined at {place(link.kernel.span)}" if link else "is not linked"
+        notes.append(("kernel object", f"'{kernel.name}' ({place(kernel.span)}) {target}"))
+    if launches := {launch.span for launch in linkage.host.launches}:
+        linked = {launch.span for launch in linkage.host.launches if launch.kernel in linkage.links}
+        notes.append(("launches", f"{len(linked)} of {len(launches)} linked"))
+    return tuple(notes)
+
+
+def _shown(path: str) -> str:
+    return os.path.relpath(path) if path.startswith(os.getcwd() + os.sep) else path

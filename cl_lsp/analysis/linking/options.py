@@ -1,0 +1,55 @@
+"""The certain parts of a host's build options."""
+
+import os
+import re
+import shlex
+
+from cl_lsp.analysis.linking.usage import Options
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.model.host import HOLE, Text
+from cl_lsp.analysis.text.sources import Sources
+
+_DEFINITION = re.compile(r"[A-Za-z_]\w*(?:\([\w, ]*\))?(?:=.*)?")
+_STANDARDS = ("CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++2021")
+
+
+def certain_options(text: Text, host: str, root: str, sources: Sources) -> Options:
+    """`-D`, `-I` and `-cl-std`, less any that is only complete at run time. No other flag ever reaches a compiler."""
+    options, words = [], iter(_words(text.value) if not text.files and not text.rewritten else ())
+    for word in words:
+        flag = word[:2]
+        value = (word[2:] or next(words, HOLE)) if flag in ("-D", "-I") else word
+        if HOLE in value:
+            continue
+        if flag == "-D" and _DEFINITION.fullmatch(value):
+            options.append((flag + value, value.partition("=")[0]))
+        elif flag == "-I" and (folder := _folder(value, host, root)):
+            options.append((flag + folder, value))
+        elif word.startswith("-cl-std=") and (std := _standard(word.partition("=")[2])):
+            options.append((f"-cl-std={std}", "-cl-std"))
+    return tuple((option, _origin(written, text, host, sources)) for option, written in options)
+
+
+def _words(options: str) -> list[str]:
+    lexer = shlex.shlex(options, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape, lexer.quotes = True, "", "", '"'
+    try:
+        return list(lexer)
+    except ValueError:  # a quote that is closed at run time
+        return options.partition('"')[0].split()[:-1]
+
+
+def _standard(written: str) -> str | None:
+    name = written.upper()
+    return "CLC++1.0" if name == "CLC++" else name if name in _STANDARDS else None
+
+
+def _folder(written: str, host: str, root: str) -> str | None:
+    """It is relative to wherever the host is run: most likely its own folder, or the project's."""
+    folders = (os.path.normpath(os.path.join(base, written)) for base in (os.path.dirname(host), root))
+    return next(filter(os.path.isdir, folders), None)
+
+
+def _origin(written: str, text: Text, host: str, sources: Sources) -> Span:
+    holders = [span for span in text.literals if written in sources.slice(span)]
+    return next(iter(holders or text.literals), Span(host, 0, 0))

@@ -1,0 +1,140 @@
+"""A host gives a kernel an argument that its parameter cannot take, or leaves one out.
+
+## Why
+
+A kernel and its host are compiled apart. At best the driver answers a wrong argument with an error code such as
+`CL_INVALID_ARG_SIZE`; with the right size and the wrong type, the kernel just computes nonsense. The rule reports:
+
+- a size, type or index that does not fit the parameter, or the wrong number of arguments;
+- a parameter that is not set before a launch;
+- a value or a buffer for a `__local` pointer;
+- a plain Python number, or a NumPy scalar or buffer of the wrong dtype;
+- a kernel name that the program does not have.
+
+## Example
+
+```opencl
+__kernel void fill(__global int *out, int value) { out[get_global_id(0)] = value; }
+```
+
+```c
+#include <CL/cl.h>
+
+void prepare(cl_program program, cl_mem out, size_t value) {
+  cl_kernel kernel = clCreateKernel(program, "fill", NULL);
+  clSetKernelArg(kernel, 0, sizeof out, &out);
+  clSetKernelArg(kernel, 1, sizeof value, &value);
+}
+```
+
+## Remedy
+
+Pass the parameter's own type: `cl_int` in C and C++, `numpy.int32` in Python. For a `__local` pointer, pass a size
+with a null value, `cl::Local(bytes)` or `pyopencl.LocalMemory(bytes)`.
+
+```opencl
+__kernel void fill(__global int *out, int value) { out[get_global_id(0)] = value; }
+```
+
+```c
+#include <CL/cl.h>
+
+void prepare(cl_program program, cl_mem out, cl_int value) {
+  cl_kernel kernel = clCreateKernel(program, "fill", NULL);
+  clSetKernelArg(kernel, 0, sizeof out, &out);
+  clSetKernelArg(kernel, 1, sizeof value, &value);
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from cl_lsp.analysis.linking.fitting import misfit
+from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity, Span
+from cl_lsp.analysis.model.host import ArgumentList, ArgumentSet, HostLaunch, KernelObject, Link, Linkage
+from cl_lsp.analysis.rules.rule import Context, Rule
+
+_MAX_LISTED = 5
+
+
+def check(context: Context) -> Iterator[Finding]:
+    linkage = context.linkage()
+    for kernel, present in linkage.missing.items():
+        yield _no_such_kernel(kernel, present)
+    sure = {kernel: link for kernel, link in linkage.links.items() if link.steady is not None}
+    for call in linkage.host.lists:
+        if call.kernel in sure:
+            yield from _wrong_count(call, sure[call.kernel].kernel)
+    for one in linkage.host.sets:
+        if one.kernel in sure:
+            yield from _wrong_argument(one, sure[one.kernel], linkage)
+    for launch in linkage.host.launches:
+        if launch.kernel and launch.kernel in sure and launch.complete:
+            yield from _never_set(launch, sure[launch.kernel].kernel, linkage)
+
+
+def _no_such_kernel(kernel: KernelObject, present: tuple[Kernel, ...]) -> Finding:
+    from difflib import get_close_matches
+
+    names = list(dict.fromkeys(one.name for one in present))
+    close = get_close_matches(kernel.name, names, n=1)
+    listed = ", ".join(f"'{name}'" for name in names[:_MAX_LISTED]) + (", …" if len(names) > _MAX_LISTED else "")
+    advice = f"Did you mean '{close[0]}'?" if close else f"It has {listed}."
+    shown = [one for one in present if one.name in (close or names[:_MAX_LISTED])]
+    related = tuple(Related(one.span, f"kernel '{one.name}'") for one in shown)
+    return Finding(
+        RULE.code, Severity.ERROR, kernel.span, f"the program has no kernel '{kernel.name}'. {advice}", related
+    )
+
+
+def _wrong_count(call: ArgumentList, kernel: Kernel) -> Iterator[Finding]:
+    wanted = len(kernel.arguments)
+    if call.count > wanted or (call.count < wanted and call.exact):
+        names = ", ".join(argument.name for argument in kernel.arguments)
+        message = f"{_takes(kernel)}{f' ({names})' if names else ''}, but this call passes {call.count}."
+        yield _error(call.span, message, Related(kernel.span, f"kernel '{kernel.name}'"))
+
+
+def _wrong_argument(one: ArgumentSet, link: Link, linkage: Linkage) -> Iterator[Finding]:
+    kernel = link.kernel
+    if one.index is None or one.count not in (None, len(kernel.arguments)):  # with a wrong count, positions mean little
+        return
+    if not 0 <= one.index < len(kernel.arguments):
+        message = f"{_takes(kernel)}, so there is no index {one.index}."
+        yield _error(one.span, message, Related(kernel.span, f"kernel '{kernel.name}'"))
+        return
+    argument = kernel.arguments[one.index]
+    is_steady = bool(link.steady and link.steady[one.index])
+    if fault := misfit(one, argument, linkage.host.language, is_steady=is_steady):
+        related = [_parameter(argument)]
+        if one.spelling and one.spelling.declared_type:
+            related.append(Related(one.spelling.declared_type, "its type is declared here"))
+        message = f"argument {one.index} ('{argument.name}') of kernel '{kernel.name}' {fault.text}"
+        yield Finding(RULE.code, fault.severity, one.span, message, tuple(related))
+
+
+def _never_set(launch: HostLaunch, kernel: Kernel, linkage: Linkage) -> Iterator[Finding]:
+    given = {one.index for one in launch.arguments}
+    unset = [(index, argument) for index, argument in enumerate(kernel.arguments) if index not in given]
+    if not unset or any(call.exact and call.kernel == launch.kernel for call in linkage.host.lists):
+        return
+    listed = ", ".join(f"{index} ('{argument.name}')" for index, argument in unset)
+    which = f"argument {listed} is" if len(unset) == 1 else f"arguments {listed} are"
+    message = f"{_takes(kernel)}, but {which} not set before this launch."
+    yield _error(launch.span, message, *(_parameter(argument) for _, argument in unset))
+
+
+def _takes(kernel: Kernel) -> str:
+    count = len(kernel.arguments)
+    return f"kernel '{kernel.name}' takes {count} argument{'' if count == 1 else 's'}"
+
+
+def _parameter(argument: Argument) -> Related:
+    return Related(argument.span, f"parameter '{argument.name}'")
+
+
+def _error(span: Span, message: str, *related: Related) -> Finding:
+    return Finding(RULE.code, Severity.ERROR, span, message, related)
+
+
+RULE = Rule("set-arg", unit=check)
