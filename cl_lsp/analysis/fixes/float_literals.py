@@ -28,13 +28,8 @@ def to_float(finding: Finding, context: FixContext) -> Iterator[Fix]:
 
 def _edits_by_place(context: FixContext) -> dict[Span, tuple[Edit, ...]]:
     """For each fp64 finding that can be mended. All that one macro expands to stands at its name."""
-    shown = {one.origin or one.span: one for one in context.part.findings if one.code == "fp64"}
-    found: dict[Span, tuple[Edit, ...]] = {
-        span: (Edit(span, f"{one.subject}_F"),)
-        for span, one in shown.items()
-        if context.unit.language is Language.OPENCL and one.subject.startswith("M_")
-        if context.code_at(span) == one.subject
-    }
+    shown = {one.origin or one.span for one in context.part.findings if one.code == "fp64"}
+    found: dict[Span, tuple[Edit, ...]] = {}
     for function in context.unit.functions.values():
         for use in function.doubles:
             if use.edits and use.span in shown:

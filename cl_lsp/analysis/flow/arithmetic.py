@@ -78,7 +78,12 @@ def _on_numbers(symbol: str, left: Number, right: Number, ids: Ids) -> Value:
     if symbol in _BITWISE and amount is not None and not left.terms:
         return Number(_BITWISE[symbol](left.constant, amount), {})
     if symbol == "&" and amount is not None and amount < 0:  # rounds down to a multiple
-        return Unknown(_quotient_variation(left, Number(amount & -amount, {}), ids))
+        unit = amount & -amount
+        return as_number(Unknown(_quotient_variation(left, Number(unit, {}), ids))).times(unit)
+    if symbol in ("*", "&") and any(
+        side.terms and side.in_groups for side in (left, right)
+    ):  # `& -size` rounds down as well
+        return Number(0, {Symbol(left.variation.or_wider(right.variation), in_groups=True): 1})
     return blurred(left, right)
 
 
@@ -91,8 +96,9 @@ def _divide(symbol: str, left: Number, right: Number, ids: Ids) -> Value:
     variation = _quotient_variation(left, right, ids)
     if symbol == "/":
         return Unknown(variation)
-    if variation.scope < left.variation.scope:  # so that `id - id % size` comes out as that much less varied
-        return left.plus(Number(0, {Symbol(variation, rounds_id=True): 1}), -1)
+    # Kept as a difference, so that `x - x % size` comes out as the multiple that it is.
+    if variation.scope < left.variation.scope or (right.terms and right.in_groups):
+        return left.plus(Number(0, {Symbol(variation, rounds_id=True, in_groups=right.in_groups): divisor or 1}), -1)
     return blurred(left, right)
 
 

@@ -5,9 +5,9 @@ from math import gcd
 from cl_lsp.analysis.flow.audience import ALL_OR_NONE, EVERYONE, SOME, Audience, Limit
 from cl_lsp.analysis.flow.ids import Ids
 from cl_lsp.analysis.flow.values import ONE, ZERO, Number, Test, Value, Variation, as_number
-from cl_lsp.analysis.model.code import Scope
+from cl_lsp.analysis.model.code import Query, Scope
 
-_USUAL_SUB_GROUP = 8
+_USUAL_SUB_GROUP, _WIDE_SUB_GROUP = 8, 32
 
 
 def truth(value: Value, ids: Ids) -> Test | Number:
@@ -20,7 +20,8 @@ def negation(value: Value, ids: Ids) -> Test | Number:
     if isinstance(test, Number):
         return ZERO if test.constant else ONE
     at_least_zero = test.below_zero and test.below_zero.plus(ONE).times(-1)
-    return Test(test.variation, test.when_false, test.when_true, at_least_zero)
+    when_alone = None if test.when_alone is None else not test.when_alone
+    return Test(test.variation, test.when_false, test.when_true, at_least_zero, when_alone=when_alone)
 
 
 def logical(symbol: str, left: Value, right: Value, ids: Ids) -> Test | Number:
@@ -53,19 +54,31 @@ def _differs(difference: Number, ids: Ids) -> Test | Number:
     variation = difference.variation
     if found := ids.identify(difference) or ids.identify(difference.times(-1)):
         return Test(variation, EVERYONE, Audience(frozenset({Limit(*found, 1)})), not_zero=difference)
-    return Test(variation, _unsure(variation), _unsure(variation), not_zero=difference)
+    tests_size = ids.is_only_size(difference.plus(ONE)) or ids.is_only_size(ONE.plus(difference, -1))
+    return Test(variation, _unsure(variation), _unsure(variation), None, difference, False if tests_size else None)
 
 
 def _is_negative(difference: Number, ids: Ids) -> Test | Number:
     if not difference.terms:
         return ONE if difference.constant < 0 else ZERO
+    if _strides_by_sub_group(difference, ids):
+        return Test(difference.variation.capped(Scope.SUB_GROUP), SOME, SOME, difference)
     if _rising(difference, ids):
         return _upper_bound(difference, ids)
     opposite = difference.plus(ONE).times(-1)
     if _rising(opposite, ids):
         return negation(_upper_bound(opposite, ids), ids)
     variation = difference.variation
-    return Test(variation, _unsure(variation), _unsure(variation), difference)
+    is_below_two, is_above_one = (ids.is_only_size(side.plus(Number(2, {}))) for side in (difference, opposite))
+    when_alone = is_below_two if is_below_two or is_above_one else None
+    return Test(variation, _unsure(variation), _unsure(variation), difference, when_alone=when_alone)
+
+
+def _strides_by_sub_group(difference: Number, ids: Ids) -> bool:
+    """As in `for (i = lane; i < 64; i += lanes)`, where every size of sub-group divides the bound."""
+    start = Number(0, {symbol: factor for symbol, factor in difference.terms.items() if not symbol.loop})
+    is_lane = ids.identify(start) == (Query.LANE, 0)
+    return is_lane and difference.constant % _WIDE_SUB_GROUP == 0
 
 
 def _rising(number: Number, ids: Ids) -> bool:
@@ -85,9 +98,10 @@ def _upper_bound(difference: Number, ids: Ids) -> Test | Number:
         if not others and (bound <= 0 or (size and bound >= size)):
             return ONE if bound > 0 else ZERO
         # Where the size is not known, a constant stride such as `i += 64` gives it away.
-        if (step := size or others) > 1 and others % step == 0 and bound % step == 0:
+        limit = Number(0, {local_id: 1}).plus(difference, -1)
+        if ((step := size or others) > 1 and limit.stride % step == 0) or limit.in_groups:
             variation = variation.capped(Scope.GROUP)
-        elif _splits_between_sub_groups(Number(bound, {local_id: 1}).plus(Number(0, difference.terms), -1), ids):
+        elif _splits_between_sub_groups(limit, ids):
             variation = variation.capped(Scope.SUB_GROUP)
     if found := ids.identify(difference):
         return Test(variation, Audience(frozenset({Limit(*found, max(bound, 0))})), EVERYONE, difference)

@@ -39,6 +39,7 @@ class Evaluator(ABC):
         self.calls: Calls = ()
         self.loops: tuple[Rounds, ...] = ()
         self.steps = 0
+        self.is_alone = False  # in a branch for groups of one work-item
         self._from_host: dict[str, Value] = {}
         self._handlers: dict[type, Callable[[Any], Value]] = {
             code.Constant: lambda node: Number(node.value, {}),
@@ -136,13 +137,14 @@ class Evaluator(ABC):
         dimension = constant_of(self.evaluate(query.dimension))
         if query.query is Query.TICKET:
             return Unknown(Variation(Scope.ITEM, query.query.value, query.span))
-        return UNKNOWN if dimension is None else self.ids.read(query, dimension)
+        answer = UNKNOWN if dimension is None else self.ids.read(query, dimension)
+        return Unknown(answer.variation.capped(Scope.GROUP)) if self.is_alone else answer
 
     def _collective(self, collective: code.Collective) -> Value:
         for operand in collective.operands:
             self.evaluate(operand)
         partings = [parting for parting in self.state.parted.values() if parting.variation.scope > collective.scope]
-        if partings:
+        if partings and not self.is_alone:
             self.events.append(Divergence(collective, partings[0], self.calls))
         return Unknown(Variation(collective.result, f"result of '{collective.name}'", collective.span))
 

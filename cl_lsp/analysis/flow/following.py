@@ -2,9 +2,10 @@
 
 from cl_lsp.analysis.flow.ids import Ids, LocalSize
 from cl_lsp.analysis.flow.interpreter import Interpreter, TooComplexError
-from cl_lsp.analysis.flow.trace import Trace
+from cl_lsp.analysis.flow.trace import Divergence, Trace
 from cl_lsp.analysis.flow.values import UNKNOWN
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Unit
+from cl_lsp.analysis.model.code import LINEAR, Query
 from cl_lsp.analysis.model.summary import Trait
 from cl_lsp.analysis.rules.rule import Context
 
@@ -16,7 +17,23 @@ def follow_kernel(kernel: Kernel, context: Context, trait: Trait) -> Trace:
     function = context.unit.functions.get(kernel.function)
     if function is None or trait not in function.traits:
         return Trace()
-    return follow(function, context.unit, local_size(kernel, context))
+    size = local_size(kernel, context)
+    trace = follow(function, context.unit, size)
+    if (
+        not any(size)
+        and any(isinstance(event, Divergence) for event in trace.events)
+        and (flat := _implied_size(trace))
+    ):
+        return follow(function, context.unit, flat)
+    return trace
+
+
+def _implied_size(trace: Trace) -> LocalSize:
+    """A kernel that asks for local ids in only some dimensions is written for groups that are flat in the rest."""
+    shared = {axis for query, axis in trace.ids if query in (Query.LOCAL_ID, Query.LOCAL_SIZE)}
+    if not shared or LINEAR in shared or all(axis in shared for _, axis in trace.ids):
+        return ()
+    return tuple(None if axis in shared else 1 for axis in range(3))
 
 
 def local_size(kernel: Kernel, context: Context) -> LocalSize:

@@ -7,6 +7,7 @@ from cl_lsp.analysis.model.code import LINEAR, Query, Scope, WorkItem
 
 LocalSize = tuple[int | None, ...]  # a dimension beyond its end has the size 1; it is empty if nothing is known
 
+_IDS = (Query.GLOBAL_ID, Query.LOCAL_ID, Query.GROUP_ID, Query.SUB_GROUP_ID, Query.LANE)
 _SCOPES = {
     Query.GROUP_ID: Scope.GROUP,
     Query.SUB_GROUP_ID: Scope.SUB_GROUP,
@@ -37,10 +38,15 @@ class Ids:
     def identify(self, number: Number) -> tuple[Query, int] | None:
         """The id that the number is, but for its constant."""
         found = [key for key in self.asked if number.terms and self._known[key].terms == number.terms]
-        return min((key for key in found if key[0].endswith(" id")), default=None)
+        return min((key for key in found if key[0] in _IDS), default=None)
 
     def is_group_size(self, number: Number, dimension: int) -> bool:
         return number == self._known.get((Query.LOCAL_SIZE, dimension))
+
+    def is_only_size(self, number: Number) -> bool:
+        """Whether it is the group's size in the one dimension that has been asked about."""
+        dimensions = {dimension for _, dimension in self.asked}
+        return len(dimensions) == 1 and self.is_group_size(number, *dimensions)
 
     def is_sub_group_size(self, number: Number) -> bool:
         return number == self._known.get((Query.SUB_GROUP_SIZE, 0))
@@ -60,10 +66,16 @@ class Ids:
     def _make(self, query: Query, dimension: int, site: WorkItem) -> Number:
         size = self.group_size(dimension)
         if query is Query.GLOBAL_ID:
-            start = self._number(Query.GROUP_ID, dimension, site).times(size) if size else _fresh(Scope.GROUP, site)
+            start = (
+                self._number(Query.GROUP_ID, dimension, site).times(size)
+                if size
+                else _fresh(Scope.GROUP, site, in_groups=True)
+            )
             return start.plus(self._number(Query.LOCAL_ID, dimension, site))
         if query is Query.LOCAL_SIZE and size:
             return Number(size, {})
+        if query in (Query.LOCAL_SIZE, Query.GLOBAL_SIZE):
+            return _fresh(Scope.LAUNCH, site, in_groups=True).times(size or 1)
         if query is not Query.LOCAL_ID:
             return _fresh(_SCOPES.get(query, Scope.LAUNCH), site)
         if size == 1:
@@ -75,6 +87,6 @@ class Ids:
         return number
 
 
-def _fresh(scope: Scope, site: WorkItem) -> Number:
+def _fresh(scope: Scope, site: WorkItem, *, in_groups: bool = False) -> Number:
     source = "work-item's id" if site.query in (Query.GLOBAL_ID, Query.LOCAL_ID) else site.query.value
-    return Number(0, {Symbol(Variation(scope, source, site.span) if scope else UNIFORM): 1})
+    return Number(0, {Symbol(Variation(scope, source, site.span) if scope else UNIFORM, in_groups=in_groups): 1})

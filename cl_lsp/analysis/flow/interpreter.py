@@ -129,7 +129,11 @@ class Interpreter(Evaluator):
             return self._go_on(self._follow(branch.then if test.constant else branch.otherwise))
         end, audience, waiting = Meeting(), self.state.audience, len(self._paths.waiting)
         taken, skipped = self._split(test, end, branch.span)
-        ends = self._follow(branch.then, taken), self._follow(branch.otherwise, skipped)
+        was_alone, ends = self.is_alone, []
+        for outcome, statements, start in ((True, branch.then, taken), (False, branch.otherwise, skipped)):
+            self.is_alone = was_alone or test.when_alone is outcome
+            ends.append(self._follow(statements, start))
+        self.is_alone = was_alone
         has_jumps = len(self._paths.waiting) > waiting
         if after := self._paths.meet(end, *ends):
             if not has_jumps:
@@ -197,6 +201,8 @@ class Interpreter(Evaluator):
         if state is None:
             return test, None
         state.audience = audience
+        if loop.tests_first and end in state.parted and state.parted[end].is_loop:
+            del state.parted[end]  # the next round's test brings it back
         if not loop.tests_first and constant_of(test := self._test(loop, end)) == 0:
             return test, None
         return test, self.state

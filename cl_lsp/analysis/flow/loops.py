@@ -12,6 +12,7 @@ class Stride(NamedTuple):
 
     size: int
     variation: Variation
+    in_groups: bool
 
 
 def generalise(head: State, tail: State, rounds: Rounds) -> bool:
@@ -21,14 +22,13 @@ def generalise(head: State, tail: State, rounds: Rounds) -> bool:
         after = tail.variables.get(slot, before)
         if after is not before and (both := joined(before, after, loop=rounds)) is not before:
             head.variables[slot], changed = both, True
-    for meeting, parting in tail.parted.items():
-        changed |= head.part(meeting, parting)
-    return changed
+    # Partings wait until the variables have settled: a condition may turn out uniform once its stride is known.
+    return changed or sum(head.part(meeting, parting) for meeting, parting in tail.parted.items()) > 0
 
 
 def strides(head: State, rounds: Rounds) -> dict[str, Stride]:
     return {
-        slot: Stride(factor, symbol.variation)
+        slot: Stride(factor, symbol.variation, symbol.in_groups)
         for slot, value in head.variables.items()
         if isinstance(value, Number)
         for symbol, factor in value.terms.items()
@@ -40,7 +40,8 @@ def presume(head: State, known: dict[str, Stride], rounds: Rounds) -> None:
     """Starts from what an earlier run found. Otherwise each level of nesting would double the work."""
     for slot, stride in known.items():
         if isinstance(value := head.variables.get(slot), Number):
-            head.variables[slot] = value.plus(Number(0, {Symbol(stride.variation, rounds): stride.size}))
+            counter = Symbol(stride.variation, rounds, in_groups=stride.in_groups)
+            head.variables[slot] = value.plus(Number(0, {counter: stride.size}))
 
 
 def vary_counters(after: State, head: State, tail: State | None, variation: Variation) -> None:

@@ -26,12 +26,15 @@ UNIFORM = Variation()
 class Symbol:
     """An integer that is not known, but is the same wherever the symbol appears."""
 
-    __slots__ = ("loop", "rounds_id", "variation")
+    __slots__ = ("in_groups", "loop", "rounds_id", "variation")
 
-    def __init__(self, variation: Variation, loop: object = None, *, rounds_id: bool = False) -> None:
+    def __init__(
+        self, variation: Variation, loop: object = None, *, rounds_id: bool = False, in_groups: bool = False
+    ) -> None:
         self.variation = variation
         self.loop = loop  # the loop whose progress it counts, from 0
         self.rounds_id = rounds_id  # it is an id less the remainder of a division
+        self.in_groups = in_groups  # it is a multiple of the work-group's size
 
 
 class Unknown(NamedTuple):
@@ -57,6 +60,10 @@ class Number(NamedTuple):
         """What it is always a multiple of."""
         return gcd(self.constant, *self.terms.values())
 
+    @property
+    def in_groups(self) -> bool:
+        return not self.constant and all(symbol.in_groups for symbol in self.terms)
+
     def plus(self, other: "Number", factor: int = 1) -> "Number":
         terms = self.terms
         if other.terms:
@@ -80,6 +87,7 @@ class Test(NamedTuple):
     when_false: Audience
     below_zero: Number | None = None  # it holds while this is negative
     not_zero: Number | None = None  # it holds until this is 0
+    when_alone: bool | None = None  # the outcome that shows the group to have one work-item
 
 
 class InBuffer(NamedTuple):
@@ -183,11 +191,16 @@ def _joined_numbers(one: Number, other: Number, chooser: Variation, loop: object
     variation = change.variation.or_wider(chooser)
     counter = next((symbol for symbol in one.terms if symbol.loop is loop), None) if loop else None
     if counter is None:
-        return Number(one.constant, {**one.terms, Symbol(variation, loop): stride})
-    if variation.scope <= counter.variation.scope and stride % one.terms[counter] == 0:
+        return Number(one.constant, {**one.terms, Symbol(variation, loop, in_groups=change.in_groups): stride})
+    in_groups = counter.in_groups and change.in_groups
+    if (
+        variation.scope <= counter.variation.scope
+        and stride % one.terms[counter] == 0
+        and in_groups == counter.in_groups
+    ):
         return one
     terms = dict(one.terms)
-    terms[Symbol(counter.variation.or_wider(variation), loop)] = gcd(stride, terms.pop(counter))
+    terms[Symbol(counter.variation.or_wider(variation), loop, in_groups=in_groups)] = gcd(stride, terms.pop(counter))
     return Number(one.constant, terms)
 
 

@@ -25,6 +25,7 @@ class Query(StrEnum):
     GLOBAL_ID = "global id"
     LOCAL_ID = "local id"
     GROUP_ID = "group id"
+    GLOBAL_SIZE = "global size"
     LOCAL_SIZE = "local size"
     SUB_GROUP_ID = "sub-group id"
     SUB_GROUP_SIZE = "sub-group size"

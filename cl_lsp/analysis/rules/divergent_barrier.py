@@ -9,7 +9,8 @@ is undefined: one driver hangs, and the next gives wrong results. The same holds
 The rule follows the work-item's id through variables, loads and helpers, to the conditions, loops and early exits
 around each barrier. Conditions that are the same for the whole group are quiet: those on arguments, on the group's id,
 or on one shared location. So are those that a known work-group size makes so, such as `id < 1024` in groups of 64. The
-size comes from `reqd_work_group_size` or from the host's launches.
+size comes from `reqd_work_group_size` or from the host's launches. Failing both, a kernel that asks for local ids in
+only some dimensions is taken to have groups of size 1 in the others.
 
 ## Example
 

@@ -57,8 +57,7 @@ _ASKS_DEVICE = re.compile(r"\baspect\s*::\s*fp64\b|\bdouble_fp_config\b")
 # What the OpenCL headers declare only for a device with fp64.
 _MISSING_NAME = re.compile(
     r"(?:unknown type name|undeclared (?:identifier|function)|implicit declaration of function) '("
-    r"(?:convert_|as_|atomic_)?double\d*(?:_rt[eznp])?|DBL_\w+|HUGE_VAL"
-    r"|M_(?:E|LOG2E|LOG10E|LN2|LN10|PI|PI_2|PI_4|1_PI|2_PI|2_SQRTPI|SQRT2|SQRT1_2))'"
+    r"(?:convert_|as_|atomic_)?double\d*(?:_rt[eznp])?|DBL_\w+)'"
 )
 _FOLLOWS = f"{_MISSING_NAME.pattern}|is ambiguous|no matching function|greater rank|double"
 
@@ -100,10 +99,8 @@ def check_file(context: Context) -> Iterator[Finding]:
         return
     for error in unit.findings:
         if error.code == "compile" and (match := _MISSING_NAME.search(error.message)):
-            name = match[1]
-            remedy = f"'{name}_F'" if name.startswith("M_") else "the float form"
-            message = f"'{name}' exists only with fp64, which {lacking}. Use {remedy}."
-            yield Finding(CODE, Severity.ERROR, error.span, message, subject=name)
+            message = f"'{match[1]}' exists only with fp64, which {lacking}. Use its float form."
+            yield Finding(CODE, Severity.ERROR, error.span, message)
     members = {one.span: one for _, record in unit.records for one in record.fields if is_double(one.layout)}
     reported = {use.origin for one in unit.functions.values() for use in one.doubles} if members else set()
     for span, member in members.items():
@@ -126,7 +123,7 @@ def _asks_device(context: Context) -> bool:
 def _type(use: DoubleUse, others: list[Span], lacking: str, function: Span | None = None) -> Finding:
     related = [Related(use.origin, "it is declared here")] if use.origin else []
     related += [Related(span, "this needs fp64 too") for span in others[:_MAX_RELATED]]
-    message = f"{use.subject} is {use.type}: that needs fp64, which {lacking}. Use float."
+    message = f"{use.subject} has the type {use.type}: that needs fp64, which {lacking}. Use float."
     return Finding(CODE, Severity.ERROR, use.span, message, tuple(related), covers=(function,) if function else ())
 
 

@@ -103,6 +103,8 @@ def _use(root: Node, leaves: list[Node], scan: Scan) -> DoubleUse | None:
         return None
     if not _is_broken(root) and _is_constant(root):
         return None
+    if root.parent and root.parent.kind == Kind.VAR_DECL and _is_double(root.parent.cursor):
+        return None  # the variable is the fault
     whole = unit.extent(root.cursor)
     if others:
         span, source = unit.extent(others[0].cursor), others[0].cursor.referenced
@@ -147,7 +149,8 @@ def _to_float(literal: Cursor, scan: Scan) -> Edit | None:
     spelled = unit.location(path, start) if path else None
     if spelled is None or spelled.in_system_header:
         name = _text(written, scan)
-        return Edit(written, f"float({name})") if scan.language is Language.SYCL and name.startswith("M_") else None
+        as_float = f"float({name})" if scan.language is Language.SYCL else f"{name}_F"
+        return Edit(written, as_float) if name.startswith("M_") else None
     match = _LITERAL.match(unit.text(path), start)
     if match is None or match[0][-1] in "lL":
         return None

@@ -1,6 +1,5 @@
 """The one walk that every function gets. It is on the keystroke path: each call into libclang counts."""
 
-from collections import defaultdict
 from functools import cached_property
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
@@ -26,10 +25,7 @@ class Scan:
         self.function, self.declarations = function, declarations
         self.unit, self.language = declarations.unit, declarations.language
         self.key = function.key
-        self.cursors = own_cursors(function)
-        self._positions: dict[int, list[int]] = defaultdict(list)
-        for position, cursor in enumerate(self.cursors):
-            self._positions[cursor.kind].append(position)
+        self.cursors, self._positions = own_cursors(function)
         self.callees = self._callees()  # by their positions in `cursors`
 
     def of_kind(self, kind: int) -> list[Cursor]:

@@ -1,6 +1,7 @@
 """A function's own cursors in one flat list, at the least cost per node."""
 
-from ctypes import CFUNCTYPE, c_int, c_uint, py_object
+from collections import defaultdict
+from ctypes import CFUNCTYPE, c_int, c_uint, c_void_p
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import RECORDS, Kind
@@ -13,11 +14,19 @@ CLOSED = frozenset({Kind.LAMBDA_EXPR, Kind.CXX_UNARY_EXPR, Kind.STATIC_ASSERT, K
 _SPECIAL = CLOSED | {Kind.INIT_LIST_EXPR}
 
 
-def own_cursors(definition: Cursor) -> list[Cursor]:
-    """In source order, so that a cursor's first child comes right after it."""
-    found: list[Cursor] = []
-    _visit(definition, _collector, found)
-    return found
+def own_cursors(definition: Cursor) -> tuple[list[Cursor], dict[int, list[int]]]:
+    """In source order, so that a cursor's first child comes right after it; and the positions of each kind."""
+    cursors: list[Cursor] = []
+    positions: dict[int, list[int]] = defaultdict(list)
+
+    def collect(cursor: Cursor, _parent: Cursor, _data: None) -> int:
+        kind = cursor.kind
+        positions[kind].append(len(cursors))
+        cursors.append(cursor)
+        return _CONTINUE if kind in _SPECIAL and (kind in CLOSED or _is_table(cursor)) else _RECURSE
+
+    _visit(definition, _Visitor(collect), None)
+    return cursors, positions
 
 
 def _is_table(initializer: Cursor) -> bool:
@@ -25,13 +34,5 @@ def _is_table(initializer: Cursor) -> bool:
     return extent.raw_end - extent.raw_start > _TABLE_CHARACTERS and not (extent.raw_start | extent.raw_end) >> 31
 
 
-def _collect(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
-    found.append(cursor)
-    if cursor.kind in _SPECIAL and (cursor.kind in CLOSED or _is_table(cursor)):
-        return _CONTINUE
-    return _RECURSE
-
-
-_Visitor = CFUNCTYPE(c_int, Cursor, Cursor, py_object)
-_collector = _Visitor(_collect)
-_visit = function("visitChildren", c_uint, Cursor, _Visitor, py_object)
+_Visitor = CFUNCTYPE(c_int, Cursor, Cursor, c_void_p)
+_visit = function("visitChildren", c_uint, Cursor, _Visitor, c_void_p)

@@ -1,0 +1,28 @@
+"""Checks on small kernels, many to a test file."""
+
+import pathlib
+import tempfile
+from functools import cache
+
+from cl_lsp.analysis.queries import Check
+from cl_lsp.analysis.session import Session
+from tests import support
+
+
+def check(folder, text, **options):
+    """The findings on OpenCL source, less those on the variables that a shared fixture leaves unused."""
+    return [one for one in support.check(folder, text, **options) if "unused variable" not in one.message]
+
+
+def check_sycl(text, **options):
+    """One session reads all the SYCL sources as edits of one file, which saves parsing the headers each time."""
+    session, folder = _workplace()
+    request = support.request_for(pathlib.Path(folder.name), text, "main.cpp", **options)
+    analysis = session.analyse(request)
+    assert any(part.context.unit.kernels for part in analysis.parts)
+    return list(Check(request).run(session).findings)
+
+
+@cache
+def _workplace():
+    return Session(), tempfile.TemporaryDirectory()
