@@ -4,6 +4,7 @@ import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 
 from lsprotocol import types
 
@@ -32,10 +33,8 @@ class MentionSearch:
 
     async def run(self, start: Span) -> None:
         """A file that gains a mention brings in the programs that share it. A rename stops at its first obstacle."""
-        origin = await self._server.answers.checked(
-            self._document,
-            lambda request: FindMentions(request, self._target, frozenset({start}), self._new_name, True),
-        )
+        first = partial(FindMentions, target=self._target, known=frozenset({start}), new_name=self._new_name)
+        origin = await self._server.answers.checked(self._document, first)
         self._take(origin.value if origin else None, start.path)
         followed: set[str] = set()
         while self._is_shared() and not self._is_blocked():
@@ -52,19 +51,24 @@ class MentionSearch:
             self.mentions.obstacles.append(Obstacle("the workspace could not be searched"))
             return
         self.hosts += suspects.hosts
-        settings = self._server.configuration.resolver.resolve
-        joined = {path: path for path in suspects.apart if files.intersection(settings(path).settings.prelude)}
-        pending = {path: by for path, by in (suspects.sharing | joined).items() if path not in self.mentions.covered}
+        resolve = self._server.configuration.resolver.resolve
+        joined = {path: path for path in suspects.apart if files.intersection(resolve(path).settings.prelude)}
+        sharing = suspects.sharing | joined
+        apart = {} if self._target.is_member or self._target.symbol.scope else {path: path for path in suspects.apart}
+        pending = {path: by for path, by in (sharing | apart).items() if path not in self.mentions.covered}
         async with self._progress(len(pending)) as report:
             for done, (path, reader) in enumerate(pending.items()):
                 report(done)
                 for attempt in (reader, path):  # the include may stand in an inactive branch
                     if not (path in self.mentions.covered or attempt in self._read or self._is_blocked()):
                         await self._search(attempt)
+        # These name the header in a branch that is not compiled.
+        self.mentions.add(Mentions(found={span for span in self.mentions.unresolved if span.path in sharing}))
 
     async def _search(self, path: str) -> None:
         self._read.add(path)
-        query = FindMentions(self._request(path), self._target, frozenset(self.mentions.found), self._new_name)
+        known, covered = frozenset(self.mentions.found), frozenset({*self.mentions.covered, self._document.path})
+        query = FindMentions(self._request(path), self._target, known, self._new_name, covered)
         self._take(await self._server.run(query), path)
 
     def _request(self, path: str) -> Request:

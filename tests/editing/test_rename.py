@@ -21,16 +21,20 @@ RENAMES = {
         "a.cl": '#include "a.h"\nkernel __attribute__((reqd_work_group_size(@old, 1, 1))) void k() {}\n#undef @old\n',
     },
     "field": {
-        "a.cl": '#include "a.h"\nint f(A *a, B b) { A c = {.@old = 1}; return a->@o|ld + b.old + GET(c, @old) + OF(a); }',
+        "a.cl": '#include "a.h"\n'
+        "int f(A *a, B b) { A c = {.@old = 1}; return a->@o|ld + b.old + GET(c, @old) + OF(a); }",
         "a.h": "typedef struct { int @old; } A;\ntypedef struct { int old; } B;\n"
         "#define GET(s, m) s.m\n#define OF(p) (p)->@old\n",
     },
     "field named like a component": {
-        "a.cl": "struct P { float @|x; };\n#define X(v) v.x\nfloat f(struct P p, float4 v) { return p.@x + v.x + X(v); }",
+        "a.cl": "struct P { float @|x; };\n#define X(v) v.x\n"
+        "float f(struct P p, float4 v) { return p.@x + v.x + X(v); }",
     },
-    "typedef apart from its tag": {
-        "a.cl": "typedef struct old { int a; } @ol|d;\nint f(@old *a, struct old b) { return sizeof(@old) + ((@old *)a)->a; }",
+    "typedef with its own tag": {
+        "a.cl": "typedef struct @old { int a; } @ol|d;\n"
+        "int f(@old *a, struct @old b) { return sizeof(@old) + ((@old *)a)->a; }",
     },
+    "typedef apart from another's tag": {"a.cl": "struct old { int a; };\ntypedef int @ol|d;\n@old f(struct old b);"},
     "inactive branches": {
         "a.cl": "#ifdef FAST\n#define @old(x) x\n#elif defined(WIDE)\ndouble @old(double x) { return x; }\n#else\n"
         "float @ol|d(float x) { return x; }\n#endif\n"
@@ -41,7 +45,8 @@ RENAMES = {
         "#if 0\nint f(A *a, B b) { return a[0].@old + b.old; }\n#endif\n",
     },
     "parameter of a signature in two branches": {
-        "a.cl": "#if 1\nint f(int @old) {\n#else\nint f(long @old) {\n#endif\n return @ol|d; }\nint g(int old) { return old; }",
+        "a.cl": "#if 1\nint f(int @old) {\n#else\nint f(long @old) {\n#endif\n return @ol|d; }\n"
+        "int g(int old) { return old; }",
     },
     "macro parameter": {"a.cl": "#define F(@old) (@ol|d + 1)\nint f(int old) { return F(old); }"},
     "macro that each includer defines": {
@@ -54,13 +59,19 @@ RENAMES = {
         "b.h": "@old f();\n",
         "a.cl": '#include "a.h"\n#include "b.h"\n',
     },
+    "header named in an inactive branch": {
+        "a.h": "int @ol|d();\n",
+        "a.cl": '#include "a.h"\n',
+        "b.cl": '#ifdef EXTRA\n#include "a.h"\nint f() { return @old(); }\n#endif\n',
+    },
     "prelude": {
         "common.cl": "int @ol|d() { return 1; }\n",
         "a.cl": "kernel void k(global int *o) { *o = @old(); }",
         "cl-lsp.toml": '[[files]]\nmatch = "a.cl"\nprelude = ["common.cl"]\n',
     },
     "half-typed code": {
-        "a.cl": "int f(int @ol|d) {\n  for (int i = 0; i < NOPE; i++) @old += i;\n  return @old +\n}\nint g(int old) { return old; }",
+        "a.cl": "int f(int @ol|d) {\n  for (int i = 0; i < NOPE; i++) @old += i;\n  return @old +\n}\n"
+        "int g(int old) { return old; }",
     },
 }
 
@@ -141,6 +152,13 @@ async def test_what_cannot_be_decided_is_left_and_named(vscode):
     await rename(buffer, place, "fresh")
     assert buffer.text == header.replace("ol|d", "fresh")
     assert "a.h:3, host.c" in (await eventually(lambda: vscode.client.messages))[-1].message
+
+
+async def test_a_file_that_the_host_may_join_to_this_one_is_named(vscode):
+    files = {"common.cl": "int ol|d() { return 1; }", "b.cl": "int f() { return old(); }", "c.cl": "int old();"}
+    buffer, place = await start(vscode, files)
+    await rename(buffer, place, "fresh")
+    assert "left as it is in b.cl:1, where" in (await eventually(lambda: vscode.client.messages))[-1].message
 
 
 async def test_prepare(editor):

@@ -1,6 +1,6 @@
 """All mentions of a symbol in one program: a file and what it includes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass, field
 
 from cl_lsp.analysis.editing.index import MEMBERS, Symbol
@@ -24,6 +24,7 @@ class Mentions:
     found: set[Span] = field(default_factory=set)
     declarations: set[Span] = field(default_factory=set)  # among those found
     undecided: set[Span] = field(default_factory=set)  # a field of that name, of a record that cannot be told
+    unresolved: set[Span] = field(default_factory=set)  # in a program that has no declaration of the name
     foreign: set[Span] = field(default_factory=set)  # they surely mean something else
     covered: set[str] = field(default_factory=set)  # the files that were read whole
     obstacles: list[Obstacle] = field(default_factory=list)
@@ -33,24 +34,30 @@ class Mentions:
         self.declarations |= other.declarations
         self.foreign |= other.foreign
         self.undecided = (self.undecided | other.undecided) - self.found - self.foreign
+        self.unresolved = (self.unresolved | other.unresolved) - self.found - self.foreign
         self.covered |= other.covered
         self.obstacles += other.obstacles
 
 
-def find_mentions(views: Sequence[View], target: Target, known: Collection[Span]) -> Mentions:
-    """`known` are mentions from other programs. One that shares none of them has a symbol of its own by that name."""
+def find_mentions(
+    views: Sequence[View], target: Target, known: Collection[Span], hollow: Container[str] = ()
+) -> Mentions:
+    """`known` are mentions from other programs. One that shares none of them has a symbol of its own by that name.
+
+    The functions of `hollow` files were not parsed, so nothing is guessed about those.
+    """
     mentions, unresolved = Mentions(), set()
     for view in views:
         for start in view.code.mentions(target.name):
+            if view.path in hollow and start not in view.main.uses and start not in view.declared_at:
+                continue
             span = Span(view.path, start, start + len(target.name))
             meant = meanings(view, start, target.name)
             _sort(mentions, view, span, meant, target, is_known=span in known)
             if not meant and _could_be_meant(view, start, target):
                 unresolved.add(span)
-    if not any(view.path == span.path for span in known for view in views):
-        # The header is named in a branch that is not compiled, or the compiler has not found it.
-        return Mentions() if mentions.found else Mentions(found=unresolved)
-    return mentions
+    is_shared = not {view.path for view in views}.isdisjoint(span.path for span in known)
+    return mentions if is_shared else Mentions(unresolved=unresolved)
 
 
 def _sort(mentions: Mentions, view: View, span: Span, meant: list[Symbol], target: Target, *, is_known: bool) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cl_lsp.analysis.editing.index import MEMBERS, TAGS, Role, Symbol, macro_key
+from cl_lsp.analysis.editing.index import MEMBERS, TAGS, Role, Symbol, macro_key, tag_key
 from cl_lsp.analysis.editing.members import accessor_before
 from cl_lsp.analysis.editing.resolution import meanings, symbol_at
 from cl_lsp.analysis.editing.view import View
@@ -34,10 +34,19 @@ class Highlight(NamedTuple):
     is_write: bool
 
 
-def target_of(symbol: Symbol) -> Target:
-    """Another `#if` branch often has a macro in place of a function, type or constant, so the two go together."""
-    has_twin = symbol.scope is None and symbol.role not in MEMBERS | TAGS
-    return Target(symbol, frozenset({symbol.key, *((symbol.name, macro_key(symbol.name)) if has_twin else ())}))
+def target_of(view: View, symbol: Symbol) -> Target:
+    """Some declarations of one name go together.
+
+    Another `#if` branch often has a macro in place of a function, type or constant, and `typedef struct T T` makes
+    two names for one type.
+    """
+    name = symbol.name
+    if symbol.scope or symbol.role in MEMBERS:
+        return Target(symbol, frozenset({symbol.key}))
+    alias = next((one for one in view.named(name) if one.role is Role.TYPEDEF and one.type == tag_key(name)), None)
+    if alias and not alias.scope and symbol.key in (alias.key, alias.type):
+        return Target(alias, frozenset({alias.key, alias.type, macro_key(name)}))
+    return Target(symbol, frozenset({symbol.key} if symbol.role in TAGS else {symbol.key, name, macro_key(name)}))
 
 
 def definitions(view: View, offset: int) -> list[Span]:

@@ -63,10 +63,19 @@ class FindMentions:
     target: Target
     known: frozenset[Span]
     new_name: str | None = None
-    is_origin: bool = False  # the file is open, so that its parse is worth keeping
+    covered: frozenset[str] = frozenset()  # the files that earlier searches have read whole
+
+    @property
+    def is_origin(self) -> bool:
+        """The first search is of an open file, whose parse is worth keeping."""
+        return not self.covered
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.target.name, *filter(None, [self.new_name])
 
     def run(self, session: "Session") -> Mentions:
-        from cl_lsp.analysis.frontend.navigation.reading import search_program
+        from cl_lsp.analysis.frontend.navigation.searching import search_program
 
         return search_program(session, self)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from cl_lsp.analysis.editing.builtins import builtin
-from cl_lsp.analysis.editing.index import MEMBERS, TAGS, Role, Symbol
+from cl_lsp.analysis.editing.index import MEMBERS, TAGS, Role, Symbol, tag_key
 from cl_lsp.analysis.editing.macros import macro_parameters, macros_reaching
 from cl_lsp.analysis.editing.members import accessor_before
 from cl_lsp.analysis.editing.mentions import Obstacle
@@ -53,7 +53,7 @@ def clashes(views: Sequence[View], target: Target, found: Collection[Span], name
     """Within one program. `views` are its files that have either name."""
     symbol = target.symbol
     for other in views[0].named(name) if views else ():
-        if _collides(symbol, other):
+        if _collides(symbol, other) or (other.role in TAGS and tag_key(target.name) in target.keys):
             yield Obstacle(f"'{name}' is already declared", other.span if other.span.path else None)
     for view in views:
         starts = [span.start for span in found if span.path == view.path]

@@ -16,6 +16,7 @@ _MAX_DEPTH = 100
 _NAME = r"(?!\d)\w++"
 _ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas|__declspec)\s*\(|\btemplate\s*<[^<>;{}]*>")
 _HEAD = re.compile(rf"\s*+((?:{_NAME}(?:::|\s*<[\w\s,*]*>)?[\s*&]*+){{2,16}})(?=[=;,\[(:){{]|$)")
+_POINTER_TO_ARRAY = re.compile(rf"\s*+((?:{_NAME}[\s*]*+){{1,15}}\(\s*\*(?:\s*{_NAME}){{1,4}})\s*\)\s*\[")
 _DECLARATOR = re.compile(rf"(?:[\s*&(]|(?:const|volatile|restrict|__\w+)\b)*+({_NAME})")
 _RECORD = re.compile(
     rf"\s*+((?:{_NAME}\s+){{0,6}}?)(struct|union|class|enum)\b(?:\s+class\b)?\s*({_NAME})?\s*(?::[^;{{]*)?\{{"
@@ -23,6 +24,9 @@ _RECORD = re.compile(
 _NAMESPACE = re.compile(r"\s*+(?:namespace\b[\w\s:]*|extern\s*)\{")
 _BODY = re.compile(r"\s*(?:const\s*)?\{")
 _STATEMENT_END = re.compile(r"[;{]|\bfor\s*\(")
+_NESTING = re.compile(r"[;{(]")
+_ELSE = re.compile(r"\s*else\b")
+_CALL = re.compile(r"\s*\(")
 _NOT_TYPES = frozenset({"return", "else", "goto", "case", "do", "sizeof", "if", "for", "while", "switch", "using"})
 _QUALIFIER = re.compile(
     r"(?:__)?(?:const|volatile|restrict|global|local|constant|private|generic|static|inline|extern|typedef|kernel"
@@ -80,7 +84,7 @@ class _Scanner:
 
     def _head(self, start: int, end: int, place: _Place) -> list[re.Match[str]] | None:
         """The words of a declaration, up to and including its first name."""
-        head = _HEAD.match(self._text, start, end)
+        head = _POINTER_TO_ARRAY.match(self._text, start, end) or _HEAD.match(self._text, start, end)
         words = list(WORD.finditer(self._text, *head.span(1))) if head else []
         if (
             len(words) < 2
@@ -94,11 +98,12 @@ class _Scanner:
 
     def _declaration(self, words: list[re.Match[str]], end: int, place: _Place) -> int:
         name = words[-1]
-        after = re.compile(r"\s*\(").match(self._text, name.end(), end)
+        after = _CALL.match(self._text, name.end(), end)
         if after:
             return self._function(words, after.end(), end, place)
-        specifiers = self._text[words[0].start() : words[-2].end()]
-        return self._declarators(words[0].start(), specifiers, _type_of(words), words[-2].end(), end, place)
+        specifiers = re.split(r"[*&(]", self._text[words[0].start() : name.start()])[0]
+        start = words[0].start()
+        return self._declarators(start, specifiers, _type_of(words), start + len(specifiers), end, place)
 
     def _declarators(self, start: int, specifiers: str, base: str, position: int, end: int, place: _Place) -> int:
         words = specifiers.split()
@@ -157,11 +162,19 @@ class _Scanner:
     def _loop(self, opening: int, end: int, place: _Place) -> int:
         """The variables that a `for` declares last to the end of its body."""
         closing = closing_bracket(self._text, opening - 1) or opening
-        stop = re.compile(r"[;{]").search(self._text, closing, end)
-        last = end if stop is None else self._closing(stop.start()) if stop[0] == "{" else stop.start()
         if head := self._head(opening, end, place):
-            self._declaration(head, end, _Place(last))
+            self._declaration(head, end, _Place(self._end_of_statement(closing + 1, end)))
         return closing + 1
+
+    def _end_of_statement(self, position: int, end: int) -> int:
+        while stop := _NESTING.search(self._text, position, end):
+            if stop[0] == "(":
+                position = (closing_bracket(self._text, stop.start()) or stop.start()) + 1
+                continue
+            position = (self._closing(stop.start()) if stop[0] == "{" else stop.start()) + 1
+            if not _ELSE.match(self._text, position, end):
+                return position - 1
+        return end
 
     def _add(
         self, match: re.Match[str], group: int, role: Role, extent: Range, detail: str, base: str, place: _Place

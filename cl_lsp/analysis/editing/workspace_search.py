@@ -1,5 +1,6 @@
 """Looking through the workspace's files by their text, which is quick enough for thousands of them."""
 
+import os
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
@@ -23,7 +24,7 @@ class Suspects(NamedTuple):
     """Files that have a name in their code."""
 
     sharing: dict[str, str]  # those in one program with a given file, each with a file to read that leads to it
-    apart: list[str]  # other OpenCL files, which only a prelude can tie to it
+    apart: list[str]  # other OpenCL files; a prelude or the host may join them to it
     hosts: list[str]  # C and C++ files that include it
 
 
@@ -36,7 +37,9 @@ def suspects(workspace: Workspace, sources: Sources, files: Collection[str], nam
         return any(not re.match(r"\w", code[one.start() - 1 : one.start()]) for one in pattern.finditer(code))
 
     includers = dict.fromkeys(path for file in files for path in workspace.includers(file, _INCLUDABLE | _HOSTS))
-    users = dict.fromkeys(path for path in (*files, *includers, *sources.overlays) if suffix(path) in _INCLUDABLE)
+    names_of_files = {os.path.basename(path) for path in (*files, *includers)}
+    unsaved = [path for path, text in sources.overlays.items() if any(name in text for name in names_of_files)]
+    users = dict.fromkeys(path for path in (*files, *includers, *unsaved) if suffix(path) in _INCLUDABLE)
     found = Suspects({}, [], [path for path in includers if suffix(path) in _HOSTS and has_name(path)])
     for path in filter(has_name, dict.fromkeys((*users, *opencl_files(workspace)))):
         if reader := _reader(workspace, path, users):
@@ -52,7 +55,7 @@ def opencl_files(workspace: Workspace) -> list[str]:
     headers: dict[str, list[str]] = {}
     for path in workspace.files():
         if suffix(path) in HEADER_SUFFIXES:
-            headers.setdefault(re.split(r"[\\/]", path)[-1], []).append(path)
+            headers.setdefault(os.path.basename(path), []).append(path)
     for path in files:  # it grows
         files += [header for name in sorted(workspace.included_names(path)) for header in headers.pop(name, ())]
     return files

@@ -37,7 +37,7 @@ def register(server: Server) -> None:
             return types.WorkspaceEdit(changes={})
         if obstacle := invalid_name(reading.view, symbol, name):
             raise _refusal(obstacle, files)
-        search = MentionSearch(server, document, reading, target_of(symbol), name)
+        search = MentionSearch(server, document, reading, target_of(reading.view, symbol), name)
         await search.run(word)
         if search.mentions.obstacles:
             raise _refusal(search.mentions.obstacles[0], files)
@@ -62,7 +62,7 @@ def _subject(reading: Reading, position: types.Position) -> tuple[Symbol, Span]:
 
 
 def _left_to_the_user(search: MentionSearch, symbol: Symbol, files: Files) -> str:
-    places = [_place(span, files) for span in sorted(search.mentions.undecided)]
+    places = [_place(span, files) for span in sorted(search.mentions.undecided | search.mentions.unresolved)]
     places += dict.fromkeys(map(os.path.basename, search.hosts))
     if places:
         more = f" and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
