@@ -2,6 +2,7 @@
 
 import importlib
 from argparse import Namespace
+from functools import partial
 
 from cl_lsp.analysis.model import Severity
 from cl_lsp.cli import status, terminal
@@ -21,13 +22,15 @@ def run(options: Namespace) -> int:
     fixed = 0
     failures: list[Problem] = []
     with Pool(options.jobs, len(inputs.files)) as pool:
-        results = pool.map(check_file, inputs.files, "Checking")
+        with_fixes = options.fix or options.format != "github"  # annotations show none
+        results = pool.map(partial(check_file, with_fixes=with_fixes), inputs.files, "Checking")
         if options.diff:
             failures = print_fixes(pool, results, inputs.given, unsafe=options.unsafe_fixes)
         elif options.fix and any(problem.is_error and problem.path for problem in inputs.problems):
             terminal.tell("warning", "nothing is fixed until the configuration is mended")
         elif options.fix:
             results, fixed, failures = apply_fixes(pool, results, options)
+    failures += [problem for result in results for problem in result.problems]
     tell_problems(failures)
     problems = [*inputs.problems, *failures]
     findings = [finding for result in results for finding in result.findings]

@@ -13,6 +13,7 @@ from cl_lsp.analysis.text.sources import MAX_FILE_BYTES
 from cl_lsp.cli import terminal
 from cl_lsp.cli.places import relative
 from cl_lsp.cli.status import CommandError
+from cl_lsp.project.config.files import CONFIG_NAME
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.resolver import Problem, Resolver
 from cl_lsp.project.settings import Settings
@@ -63,10 +64,10 @@ def gather(options: Namespace) -> Inputs:
             resolution = resolver.resolve(path)
             problems += resolution.problems
             if not (resolution.excluded and (is_folder or options.force_exclude)):
-                language = options.language if file_kind(path) is FileKind.OTHER else ""
+                language = "" if is_folder else options.language or ""
                 files.setdefault(os.path.realpath(path), Input(path, given, resolution.settings, language))
     if not files:
-        problems += resolver.resolve(os.path.join(os.path.abspath(paths[0]), "")).problems
+        problems += resolver.resolve(os.path.join(os.path.abspath(paths[0]), CONFIG_NAME)).problems
     refuse_bad_flags(problems)
     return Inputs(list(files.values()), list(dict.fromkeys(problems)))
 

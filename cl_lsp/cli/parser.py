@@ -93,7 +93,7 @@ def _add_settings_flags(parser: ArgumentParser) -> None:
     group.add_argument("-I", dest="include", action="append", metavar="FOLDER", help="search a folder for headers")
     group.add_argument("--std", metavar="VERSION", help="CL1.0 to CL3.0, CLC++1.0 or CLC++2021")
     group.add_argument(
-        "--language", choices=("opencl", "sycl", "c", "python"), help="for files whose extension does not tell"
+        "--language", choices=("opencl", "sycl", "c", "python"), help="for named files whose extension does not tell"
     )
     _add_libclang_flag(parser)
 

@@ -1,14 +1,16 @@
 """What checking gives: for one file, and for the whole run."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from cl_lsp import worker as workers
 from cl_lsp.analysis.model import Finding, Severity, Span
-from cl_lsp.analysis.queries import Release
+from cl_lsp.analysis.queries import Check, Release
 from cl_lsp.cli.inputs import Input, UnreadableError
 from cl_lsp.cli.places import Places
 from cl_lsp.project.resolver import Problem
+from cl_lsp.worker.guarded import as_checked, attempt
 
 
 class FileResult(NamedTuple):
@@ -16,6 +18,7 @@ class FileResult(NamedTuple):
     text: str  # kept only where there are findings to place in it
     findings: tuple[Finding, ...]
     dependencies: frozenset[str] = frozenset()
+    problems: tuple[Problem, ...] = ()
 
 
 class Run(NamedTuple):
@@ -26,14 +29,21 @@ class Run(NamedTuple):
     fixed: int = 0
 
 
-def check_file(worker: workers.Worker, file: Input) -> FileResult:
+def check_file(worker: workers.Worker, file: Input, *, with_fixes: bool = True) -> FileResult:
     try:
         request = file.request()
     except UnreadableError as error:
         return FileResult(file, "", unread(file, error))
-    checked = workers.check(worker, request, with_fixes=True)
+    attempted, problems = attempt(worker, request, Check), []
+    if with_fixes and attempted.request and attempted.result and attempted.result.findings:
+        try:
+            attempted = replace(attempted, result=worker.run(Check(attempted.request, with_fixes=True)))
+        except workers.AnalysisFailure as failure:
+            problems.append(Problem(file.path, "", None, f"fixes are missing: building them {failure}", is_error=False))
     release(worker, file)
-    return FileResult(file, request.text if checked.findings else "", checked.findings, checked.dependencies)
+    checked = as_checked(attempted)
+    text = request.text if checked.findings else ""
+    return FileResult(file, text, checked.findings, checked.dependencies, tuple(problems))
 
 
 def unread(file: Input, error: UnreadableError) -> tuple[Finding, ...]:

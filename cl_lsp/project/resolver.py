@@ -45,7 +45,8 @@ class Resolver:
         """
         self._command_line = Layer("command line", os.getcwd(), command_line) if command_line else None
         self._editor = editor
-        self._roots, self._named_folders = tuple(roots), tuple(named_folders)
+        self._roots = tuple(map(os.path.abspath, roots))
+        self._named_folders = tuple(map(os.path.abspath, named_folders))
         self._readings: Readings = {}
         self._kept: dict[str, tuple[Watched, Resolution]] = {}
         self._lock = threading.Lock()

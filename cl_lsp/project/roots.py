@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 _REPOSITORY = (".git", ".hg", ".svn", ".jj")
@@ -39,13 +40,18 @@ def ancestors(folder: str) -> Iterator[str]:
 
 def is_searchable(folder: str) -> bool:
     """Not a home folder, one above it, or the system's temporary folder: they hold other people's projects."""
-    temporary = [os.environ.get(name, "/tmp") for name in ("TMPDIR", "TEMP", "TMP")]
-    crowded = (*ancestors(os.path.abspath(os.path.expanduser("~"))), *temporary, "/home", "/Users", "/usr")
-    return folder != os.path.dirname(folder) and not _is_among(folder, crowded)
+    crowded = _crowded(os.path.expanduser("~"), *(os.environ.get(name) or "/tmp" for name in ("TMPDIR", "TEMP", "TMP")))
+    return folder != os.path.dirname(folder) and os.path.normcase(folder) not in crowded
+
+
+@lru_cache(maxsize=1)
+def _crowded(home: str, *temporary: str) -> frozenset[str]:
+    folders = (*ancestors(os.path.abspath(home)), *temporary, "/tmp", "/home", "/Users", "/usr")
+    return frozenset(os.path.normcase(spell(one)) for one in folders for spell in (os.path.abspath, os.path.realpath))
 
 
 def _is_among(folder: str, folders: Sequence[str]) -> bool:
-    return os.path.normcase(folder) in (os.path.normcase(os.path.abspath(one)) for one in folders)
+    return os.path.normcase(folder) in map(os.path.normcase, folders)
 
 
 def _is_top_of_build(folder: str) -> bool:

@@ -107,6 +107,11 @@ def test_nothing_in_the_folder_is_run(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_file_of_no_known_kind_is_told_unless_its_language_is_given(tmp_path):
+    assert "try --language" in run(tmp_path, "check", "a.txt", files={"a.txt": BIG}).stderr
+    assert "[argument-size]" in run(tmp_path, "check", "a.txt", "--language", "opencl").stdout
+
+
 def test_version(tmp_path):
     assert run(tmp_path, "--version").stdout == f"cl-lsp {__version__}\n"
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 
@@ -50,6 +51,21 @@ def test_an_unsafe_fix_must_be_asked_for(tmp_path):
     assert "F f)" not in (tmp_path / "a.cl").read_text()
 
 
+def test_a_define_that_two_files_lack_is_added_once(tmp_path):
+    source = "kernel void k(global cl_int *out) {\n  local int tile[TILE];\n  tile[0] = 1;\n  out[0] = tile[0];\n}\n"
+    files = {"a.cl": source, "b.cl": source, "cl-lsp.toml": b"# caf\xe9\r\n"}
+    assert diagnostics(run(tmp_path, "check", "--fix", "--unsafe-fixes", "--format", "json", files=files)) == []
+    assert re.fullmatch(rb'# caf\xe9\r\ndefines = \["TILE=\d+"\]\r\n', (tmp_path / "cl-lsp.toml").read_bytes())
+
+
+def test_a_fault_in_a_shared_header_is_fixed_once(tmp_path):
+    files = {"k.h": "typedef struct { cl_int n; } S;\n"}
+    files |= dict.fromkeys(("a.cl", "b.cl"), '#include "k.h"\nkernel void k(global S *s) { s->n = 1; }\n')
+    finished = run(tmp_path, "check", "--fix", "--unsafe-fixes", files=files)
+    assert finished.stdout == "Applied 1 fix. Checked 3 files: nothing found.\n"
+    assert (tmp_path / "k.h").read_text() == "typedef struct { int n; } S;\n"
+
+
 def test_nothing_is_fixed_under_a_broken_configuration(tmp_path):
     assert run(tmp_path, "check", "--fix", files={"a.cl": BAD, "cl-lsp.toml": "rules = 1"}).returncode == 2
     assert (tmp_path / "a.cl").read_text("utf-8") == BAD
@@ -71,13 +87,15 @@ class TestRounds:
     def settled(self, tmp_path, monkeypatch):
         path = str(tmp_path / "a.cl")
 
-        def settle(text, remedies, **traits):
+        def settle(text, remedies, also=(), **traits):
             def check(_worker, request, with_fixes):
                 findings = [Finding("compile", Severity.ERROR, Span(path, 0, 0), "")] * request.text.count("!")
                 for old, news in remedies.items():
                     if (start := request.text.find(old)) >= 0:
                         span = Span(path, start, start + len(old))
-                        fixes = tuple(Fix(new, new, (Edit(span, new),), **{"safe": True, **traits}) for new in news)
+                        fixes = tuple(
+                            Fix(new, new, (Edit(span, new), *also), **{"safe": True, **traits}) for new in news
+                        )
                         findings.append(Finding("rule", Severity.WARNING, span, "", fixes=fixes))
                 return Checked(tuple(findings))
 
@@ -106,6 +124,10 @@ class TestRounds:
 
     def test_a_fix_that_never_settles_is_told(self, settled):
         assert settled("a", {"a": ["aa"]}) == "never ends"
+
+    def test_no_file_outside_the_root_is_edited(self, settled, tmp_path):
+        assert settled("a", {"a": ["b"]}, also=[Edit(Span(str(tmp_path / "own.h"), 0, 0), "x")]) == "b"
+        assert settled("a", {"a": ["b"]}, also=[Edit(Span(f"{tmp_path}-sdk.h", 0, 0), "x")]) == "a"
 
     def test_a_fix_that_only_helps_is_left(self, settled):
         assert settled("a", {"a": ["b"]}, complete=False) == "a"

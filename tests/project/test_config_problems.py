@@ -50,6 +50,7 @@ BAD_VALUES = [
     ("[device.a]\nlocal_mem_size = true", 2, "device.a.local_mem_size", "not true"),
     ("[device.a]\naddress_bits = 48", 2, "device.a.address_bits", "32 or 64"),
     ("[device.a]\nenforced = ['local_mem']", 2, "device.a.enforced", "did you mean 'local_mem_size'?"),
+    ("[device.a]\nextensions = 'cl_khr_fp16 cl_khr_fp64'", 2, "device.a.extensions", "one name in quotes"),
     ("[device.a]\ndevices = ['a']", 2, "device.a.devices", "above the first [table]"),
     ("fp64 = false", 1, "fp64", "belongs in a [device.ID] table"),
     ("[rules]\nargument_size = 'off'", 2, "rules.argument_size", "did you mean 'argument-size'?"),

@@ -1,12 +1,14 @@
 """Kernels' figures for people: the arguments, then each budget as a bar, with memory by variable."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from cl_lsp.analysis.argument_bytes import overflow
+from cl_lsp.analysis.memory import SET_BY_HOST
 from cl_lsp.analysis.model import Argument, Kernel
 from cl_lsp.analysis.model.report import Budget, KernelReport, Memory
 from cl_lsp.cli import terminal
@@ -81,8 +83,17 @@ def _uses(budget: Budget) -> list[tuple[str, Memory, int | None]]:
         ("arguments", Memory(budget.argument_bytes, budget.arguments_at_least), device.max_parameter_size),
         ("local memory", budget.local, device.local_mem_size),
         ("private memory", budget.private, device.private_mem_limit),
-        ("constant memory", budget.constant, device.max_constant_buffer_size),
+        (*_largest_constant_buffer(budget.constant), device.max_constant_buffer_size),
     ]
+
+
+def _largest_constant_buffer(memory: Memory) -> tuple[str, Memory]:
+    """The limit is on each buffer: those that the host passes, and the one that holds all the variables."""
+    passed = [item.bytes or 0 for item in memory.items if item.note == SET_BY_HOST]
+    largest = max([(memory.bytes or 0) - sum(passed), *passed])
+    if memory.bytes in (None, largest):
+        return "constant memory", memory
+    return "largest constant buffer", replace(memory, bytes=largest)
 
 
 def _use(label: str, memory: Memory, limit: int | None) -> _Row:

@@ -8,6 +8,7 @@ from cl_lsp.project.config.values import (
     ADDRESS_BITS,
     COUNT,
     DEFINE,
+    EXTENSION,
     PATH,
     STANDARD,
     SWITCH,
@@ -63,7 +64,7 @@ DEVICE = {
     "fp64": Option(or_unknown(SWITCH), "Whether the device has double."),
     "fp16": Option(or_unknown(SWITCH), "Whether the device has half arithmetic."),
     "svm": Option(SWITCH, "Whether the device has shared virtual memory."),
-    "extensions": Option(TEXT, "The extensions whose macros are defined.", is_list=True),
+    "extensions": Option(EXTENSION, "The extensions whose macros are defined.", is_list=True),
     "enforced": Option(
         choice("limit", *LIMITS, "fp64"), "The limits that it is an error to exceed, not a warning.", is_list=True
     ),

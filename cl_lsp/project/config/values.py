@@ -30,6 +30,15 @@ def choice(what: str, *names: str) -> ValueType:
     return ValueType(read, {"enum": list(names)})
 
 
+def matching(pattern: str, wanted: str) -> ValueType:
+    def read(value: object) -> str:
+        if not isinstance(value, str) or not re.fullmatch(pattern, value):
+            raise InvalidValueError(expected(wanted, value))
+        return value
+
+    return ValueType(read, {"type": "string", "pattern": pattern})
+
+
 def or_unknown(known: ValueType) -> ValueType:
     return ValueType(
         lambda value: None if value == UNKNOWN else known.read(value), {"anyOf": [known.schema, {"const": UNKNOWN}]}
@@ -97,12 +106,6 @@ def _address_bits(value: object) -> int:
     return _count(value)
 
 
-def _version(value: object) -> str:
-    if not isinstance(value, str) or not re.fullmatch(r"[1-9]\.[0-9]", value):
-        raise InvalidValueError(expected('a version in quotes, such as "3.0"', value))
-    return value
-
-
 TEXT = ValueType(_text, {"type": "string", "minLength": 1})
 PATH = ValueType(_path, TEXT.schema)
 COUNT = ValueType(_count, {"type": "integer", "minimum": 0})
@@ -110,4 +113,5 @@ SWITCH = ValueType(_switch, {"type": "boolean"})
 STANDARD = ValueType(standard, {"enum": list(STANDARDS)})
 DEFINE = ValueType(define, {"type": "string", "pattern": DEFINE_PATTERN})
 ADDRESS_BITS = ValueType(_address_bits, {"enum": [32, 64]})
-VERSION = ValueType(_version, {"type": "string", "pattern": r"^[1-9]\.[0-9]$"})
+VERSION = matching(r"^[1-9]\.[0-9]$", 'a version in quotes, such as "3.0"')
+EXTENSION = matching(r"^[A-Za-z_][A-Za-z0-9_]*$", 'one name in quotes, such as "cl_khr_fp16"')
