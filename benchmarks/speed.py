@@ -1,6 +1,7 @@
 """Times cl-lsp and clangd on the same edits, and prints a Markdown table. Exits with 1 if a target is missed."""
 
 import argparse
+import compileall
 import os
 import platform
 import shutil
@@ -13,6 +14,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from typing import NamedTuple
 
+import cl_lsp
 from benchmarks import sources, workloads
 from benchmarks.lsp_client import Server
 from cl_lsp.analysis.frontend.clang.library import resource_include
@@ -91,6 +93,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _set_up(folder: Path, clangd: str, options: argparse.Namespace) -> Bench:
+    compileall.compile_dir(Path(cl_lsp.__file__).parent, quiet=1)  # as an installation does
     shutil.copytree(options.darktable or sources.darktable_kernels(), folder / "kernels")
     (folder / "sycl").mkdir()
     sycl = Path(shutil.copy(sources.SYCL_PROGRAM, folder / "sycl"))

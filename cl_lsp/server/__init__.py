@@ -4,17 +4,25 @@ import gc
 
 
 def serve() -> int:
-    """Serves one editor on stdio, and returns the exit status."""
+    """Serves one editor on stdio, and returns the exit status.
+
+    Importing pygls takes longer than checking a file, so the worker and the handshake come first.
+    """
     gc.disable()  # the imports make many objects and no garbage
     from cl_lsp.worker import Worker
 
     with Worker(warm=True) as worker:
-        worker.start()  # it warms up on another core while pygls is imported
+        worker.start()
+        from cl_lsp.server.handshake import Handshake
+        from cl_lsp.server.transport import Connection
+
+        handshake = Handshake(Connection.on_stdio(), worker)
+        handshake.listen()
         from cl_lsp.server.features import register_all
         from cl_lsp.server.language_server import Server
 
-        server = Server(worker)
+        server = Server(handshake, worker)
         register_all(server)
         gc.freeze()
         gc.enable()
-        return server.serve_stdio()
+        return server.serve()

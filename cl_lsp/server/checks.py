@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -12,6 +13,7 @@ from cl_lsp.analysis.request import Request
 from cl_lsp.server.documents import Document
 from cl_lsp.server.files import Files
 from cl_lsp.server.lanes import Job, Lane
+from cl_lsp.worker import Worker
 from cl_lsp.worker.guarded import Attempt, as_checked, attempt
 from cl_lsp.worker.limits import is_opencl
 
@@ -42,11 +44,16 @@ class _State:
 
 class Checks:
     def __init__(
-        self, lane: Lane, prepare: Callable[[Document], tuple[Request, Files]], announce: Callable[[Document], None]
+        self,
+        lane: Lane,
+        prepare: Callable[[Document], tuple[Request, Files]],
+        announce: Callable[[Document], None],
+        under_way: Callable[[Request], Future[Attempt[Checked]] | None],
     ) -> None:
         self._lane = lane
         self._prepare = prepare
         self._announce = announce
+        self._under_way = under_way
         self._states: dict[Document, _State] = {}
 
     def after_edit(self, document: Document) -> None:
@@ -100,7 +107,11 @@ class Checks:
             return
         request, files = self._prepare(document)
         state.request = request
-        work = partial(attempt, request=request, query=Check)
+        begun = self._under_way(request)
+
+        def work(worker: Worker) -> Attempt[Checked]:
+            return begun.result() if begun else attempt(worker, request, Check)
+
         job = Job(work, request.path, lambda: state.round != round_, first_patience(request), priority)
         self._lane.submit(job).add_done_callback(partial(self._conclude, document, state, round_, files))
 

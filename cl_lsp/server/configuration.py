@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from cl_lsp.analysis.request import Request
 from cl_lsp.project.resolver import Resolver
 from cl_lsp.project.settings import Settings
 
@@ -33,6 +34,9 @@ class Configuration:
             self._section = keys
             self._initial = {key: value for key, value in self._initial.items() if key not in keys}
             self.set_roots(self.roots)
+
+    def request(self, path: str, text: str, language_id: str, overlays: tuple[tuple[str, str], ...] = ()) -> Request:
+        return Request(path, text, self.settings(path), overlays, language_id, linking_deferred=True)
 
     def settings(self, path: str) -> Settings:
         resolution = self.resolver.resolve(path)

@@ -1,15 +1,14 @@
 """The open documents. pygls's own class is not used: it breaks lines at a form feed, and then corrupts the text."""
 
 import os
-import re
-import zlib
 from collections.abc import Iterator
-
-from pygls import uris
 
 from cl_lsp.analysis.text.sources import Stamp, read_text, stamp
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.server.snapshots import Snapshot
+from cl_lsp.server.uris import path_of, stand_in_path
+
+__all__ = ["Document", "Documents", "path_of", "stand_in_path"]
 
 
 class Document:
@@ -55,18 +54,3 @@ class Documents:
 
     def remove(self, document: Document) -> None:
         del self._by_uri[document.uri]
-
-
-def path_of(uri: str) -> str | None:
-    try:
-        path = uris.to_fs_path(re.sub(r"^file://localhost/", "file:///", uri))
-    except ValueError:
-        return None
-    return os.path.abspath(path) if path and "\0" not in path else None
-
-
-def stand_in_path(uri: str, root: str | None) -> str:
-    """A path that does not exist, for a document that has none. The root's configuration applies to it."""
-    name = re.sub(r"[^\w.+-]", "_", re.split(r"[:/]", uri.partition("?")[0])[-1])[-100:].strip(".") or "untitled"
-    folder = f".unsaved-{zlib.crc32(uri.encode(errors='replace')):08x}"
-    return os.path.join(root or os.path.abspath(os.sep), folder, name)

@@ -3,13 +3,11 @@
 import asyncio
 import contextlib
 import logging
-import threading
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterable, Sequence
 from functools import partial
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
-from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 
 from cl_lsp import __version__
@@ -18,14 +16,14 @@ from cl_lsp.analysis.request import Request
 from cl_lsp.server.answers import Answers, run_or_log
 from cl_lsp.server.checks import Checks
 from cl_lsp.server.client import Client
-from cl_lsp.server.configuration import Configuration
 from cl_lsp.server.documents import Document, Documents
 from cl_lsp.server.files import Files
+from cl_lsp.server.handshake import Handshake
 from cl_lsp.server.lanes import Job, Lane
 from cl_lsp.server.markup import Block
 from cl_lsp.server.protocol import Protocol, log_fault
 from cl_lsp.server.reports import Reports
-from cl_lsp.server.transport import read_messages, take_stdio
+from cl_lsp.server.transport import Message
 from cl_lsp.worker import Worker, limits
 
 Result = TypeVar("Result")
@@ -45,15 +43,16 @@ Referrer = Callable[[Document, types.Position, bool], Awaitable[Sequence[types.L
 class Server(LanguageServer):
     protocol: Protocol
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, handshake: Handshake, worker: Worker) -> None:
         super().__init__("cl-lsp", __version__, protocol_cls=Protocol)
-        self.client = Client()
+        self.protocol.connect(handshake.connection)
+        self.handshake = handshake
         self.documents = Documents()
-        self.configuration = Configuration(self.warn)
+        self.configuration = handshake.configuration
         self._checking = Lane(Worker, most_workers=4, first=worker)
         self._querying = Lane(partial(Worker, warm=True), most_workers=3)
         self._background = Lane(partial(Worker, low_priority=True), most_workers=1)
-        self.checks = Checks(self._checking, self.prepare, self._announce)
+        self.checks = Checks(self._checking, self.prepare, self._announce, handshake.take_first_check)
         self.answers = Answers(self._querying, self.checks, self.prepare)
         self.reports = Reports(self.checks, self._checking, self._querying)
         self._tasks: set[asyncio.Task[None]] = set()
@@ -64,11 +63,14 @@ class Server(LanguageServer):
         self.definitions: list[Definer] = []
         self.references: list[Referrer] = []
         # Events. A listener that has something to await passes it to `spawn`.
-        self.on_initialize: list[Callable[[types.InitializeParams], None]] = []  # may still add capabilities
         self.on_initialized: list[Callable[[], None]] = []
         self.on_analysed: list[Callable[[Document], None]] = []
         self.on_closed: list[Callable[[Document], None]] = []
         self.on_files_changed: list[Callable[[tuple[str, ...]], None]] = []
+
+    @property
+    def client(self) -> Client:
+        return self.handshake.client
 
     def prepare(self, document: Document) -> tuple[Request, Files]:
         """The document's present request, and the texts that its spans will refer to."""
@@ -77,9 +79,7 @@ class Server(LanguageServer):
             for other in self.documents
             if other is not document and len(other.text) <= limits.MAX_CHARACTERS and other.differs_from_disk()
         )
-        settings = self.configuration.settings(document.path)
-        request = Request(document.path, document.text, settings, overlays, document.language_id, linking_deferred=True)
-        return request, self.files()
+        return self.configuration.request(document.path, document.text, document.language_id, overlays), self.files()
 
     def files(self) -> Files:
         return Files(self.documents, self.client)
@@ -125,7 +125,7 @@ class Server(LanguageServer):
         notify_all(self.on_closed, document)
 
     def warn(self, message: str) -> None:
-        self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"cl-lsp: {message}"))
+        self.handshake.warn(message)
 
     async def ask_client(self, method: str, params: object = None) -> Any:
         """The client's response; None if it refuses."""
@@ -141,13 +141,11 @@ class Server(LanguageServer):
         self._tasks.add(task)
         task.add_done_callback(self._reap)
 
-    def serve_stdio(self) -> int:
+    def serve(self) -> int:
         logging.basicConfig(format="cl-lsp: %(message)s")
         logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs a traceback for each refused request
-        incoming, outgoing = take_stdio()
-        self.protocol.set_writer(StdoutWriter(outgoing))  # type: ignore[arg-type]
         with contextlib.suppress(SystemExit, KeyboardInterrupt):
-            asyncio.run(self._serve(incoming))
+            asyncio.run(self._serve())
         return 0 if self.protocol.is_shut_down else 1
 
     def stop(self) -> None:
@@ -156,26 +154,27 @@ class Server(LanguageServer):
     def report_server_error(self, error: Exception, source: object) -> None:
         log_fault(error)
 
-    async def _serve(self, incoming: IO[bytes]) -> None:
+    async def _serve(self) -> None:
         loop = asyncio.get_running_loop()
         loop.set_exception_handler(lambda _, context: log_fault(context.get("exception") or Exception(context)))
-
-        def read() -> None:
-            with contextlib.suppress(RuntimeError):  # the loop has ended
-                with contextlib.suppress(OSError):
-                    for body in read_messages(incoming):
-                        loop.call_soon_threadsafe(self.protocol.receive, body)
-                loop.call_soon_threadsafe(self.stop)
-
-        threading.Thread(target=read, name="reader", daemon=True).start()
+        self.handshake.hand_over(lambda message: loop.call_soon_threadsafe(self._receive, message))
         try:
             await self._stopped.wait()
         finally:
             for lane in (self._checking, self._querying, self._background):
                 lane.close()
 
+    def _receive(self, message: Message | None) -> None:
+        if message is None:
+            self.stop()
+        else:
+            self.protocol.receive(message)
+
     def _announce(self, document: Document) -> None:
-        notify_all(self.on_analysed, document)
+        """The first listener publishes the diagnostics, which must not wait for the other features to be imported."""
+        notify_all(self.on_analysed[:1], document)
+        self.protocol.catch_up()
+        notify_all(self.on_analysed[1:], document)
         self.reports.after_check(document)
 
     def _reap(self, task: "asyncio.Task[None]") -> None:

@@ -1,17 +1,19 @@
 import ntpath
 import os
+from types import SimpleNamespace
 
 import pytest
 from pygls import uris
 
-from cl_lsp.server import documents
-from cl_lsp.server.documents import Document, Documents, path_of, stand_in_path
+from cl_lsp.server.documents import Document, Documents
 from cl_lsp.server.snapshots import Snapshot
+from cl_lsp.server.uris import path_of, stand_in_path
 
 
 @pytest.fixture
 def windows(monkeypatch):
-    monkeypatch.setattr(documents, "os", type("os", (), {"path": ntpath}))
+    for module in ("documents", "uris"):
+        monkeypatch.setattr(f"cl_lsp.server.{module}.os", SimpleNamespace(path=ntpath))
     monkeypatch.setattr(uris, "IS_WIN", True)
 
 

@@ -8,12 +8,11 @@ from cl_lsp.analysis.fix_choice import compatible, usable_fixes
 from cl_lsp.analysis.model import Edit, Fix, Span
 from cl_lsp.analysis.queries import Actions, Check, Fixes
 from cl_lsp.server.answers import Answer
+from cl_lsp.server.capabilities import APPLY_EDIT
 from cl_lsp.server.documents import Document
 from cl_lsp.server.files import Files
 from cl_lsp.server.findings import diagnostic
 from cl_lsp.server.language_server import Server
-
-APPLY_EDIT = "cl-lsp.applyEdit"
 
 _QUICK_FIX = types.CodeActionKind.QuickFix.value
 _REWRITE = types.CodeActionKind.RefactorRewrite.value
@@ -26,25 +25,15 @@ def register(server: Server) -> None:
     async def code_actions(params: types.CodeActionParams) -> Sequence[types.CodeAction | types.Command] | None:
         document = server.documents.get(params.text_document.uri)
         actions = await _actions(server, document, params) if document else []
-        if _takes_only_commands(server):
+        if server.client.takes_only_commands:
             return [types.Command(action.title, command=APPLY_EDIT, arguments=[action.edit]) for action in actions]
         return actions
 
     async def apply_edit(edit: types.WorkspaceEdit) -> None:
         await server.ask_client(types.WORKSPACE_APPLY_EDIT, types.ApplyWorkspaceEditParams(edit))
 
-    def offer_command(_: types.InitializeParams) -> None:
-        if _takes_only_commands(server):
-            server.command(APPLY_EDIT)(apply_edit)
-
-    server.on_initialize.append(offer_command)
-
-
-def _takes_only_commands(server: Server) -> bool:
-    """A client that can apply no edit from a command either still gets the edits themselves."""
-    capability = server.client.capability
-    literals = capability("text_document.code_action.code_action_literal_support")
-    return not literals and bool(capability("workspace.apply_edit"))
+    if server.client.takes_only_commands:
+        server.command(APPLY_EDIT)(apply_edit)
 
 
 async def _actions(server: Server, document: Document, params: types.CodeActionParams) -> list[types.CodeAction]:

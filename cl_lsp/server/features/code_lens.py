@@ -1,14 +1,12 @@
 """A line over each kernel with its budget, and the command that the line runs."""
 
-
 from lsprotocol import types
 
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.report import Budget, KernelReport
 from cl_lsp.server import figures
+from cl_lsp.server.capabilities import SHOW_REPORT, commands
 from cl_lsp.server.language_server import Server
-
-SHOW_REPORT = "cl-lsp.showReport"  # takes a URI, a line from 0, and a kernel's name
 
 
 def register(server: Server) -> None:
@@ -35,11 +33,8 @@ def register(server: Server) -> None:
         message = "\n".join(map(_summary, here or named)) or f"There is no kernel '{name}' in an open file."
         server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
 
-    def offer_command(_: types.InitializeParams) -> None:
-        if not server.client.capability("experimental.clLspReportView"):
-            server.command(SHOW_REPORT)(show_report)
-
-    server.on_initialize.append(offer_command)
+    if SHOW_REPORT in commands(server.client):
+        server.command(SHOW_REPORT)(show_report)
 
 
 def _lens(uri: str, place: types.Range, instances: list[Budget]) -> types.CodeLens:

@@ -55,8 +55,6 @@ def _record_blocks(record: Layout) -> Iterator[Block]:
         yield Paragraph(record.unknown)
         return
     slots = record_slots(record)
-    if any(field.bits is not None for field in record.fields):  # bit-fields share bytes, so gaps are not exact
-        slots = [slot for slot in slots if slot.holds]
     padding = figures.padding_bytes(slots)
     summary = f"{_title(record)}: {record.size} B, aligned to {record.align}"
     yield Heading(f"{summary}, with {padding} B of padding" if padding else summary)

@@ -6,23 +6,17 @@ import sys
 
 from lsprotocol import types
 
-from cl_lsp.server.client import Client
 from cl_lsp.server.language_server import Server, notify_all
 
 _EDITOR_POLL_SECONDS = 1.0
 
 
 def register(server: Server) -> None:
-    @server.feature(types.INITIALIZE)
-    def initialize(params: types.InitializeParams) -> None:
-        server.client = Client(params.capabilities)
-        notify_all(server.on_initialize, params)
-        if params.process_id:
-            server.spawn(_follow_editor(server, params.process_id))
-
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
         notify_all(server.on_initialized)
+        if pid := server.handshake.editor_pid:
+            server.spawn(_follow_editor(server, pid))
 
 
 async def _follow_editor(server: Server, pid: int) -> None:

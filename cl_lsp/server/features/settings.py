@@ -5,16 +5,11 @@ from collections.abc import Iterable, Mapping
 from lsprotocol import types
 
 from cl_lsp.server.configuration import SECTION
-from cl_lsp.server.documents import path_of
 from cl_lsp.server.language_server import Server
+from cl_lsp.server.uris import path_of
 
 
 def register(server: Server) -> None:
-    def initialize(params: types.InitializeParams) -> None:
-        folders = [folder.uri for folder in params.workspace_folders or ()] or [server.workspace.root_uri or ""]
-        server.configuration.start(params.initialization_options, _paths(folders))
-
-    server.on_initialize.append(initialize)
     server.on_initialized.append(lambda: server.spawn(_pull(server)))
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)

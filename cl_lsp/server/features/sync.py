@@ -2,9 +2,10 @@
 
 from lsprotocol import types
 
-from cl_lsp.server.documents import Document, path_of, stand_in_path
+from cl_lsp.server.documents import Document
 from cl_lsp.server.language_server import Server
 from cl_lsp.server.snapshots import Snapshot
+from cl_lsp.server.uris import path_of, stand_in_path
 
 
 def register(server: Server) -> None:

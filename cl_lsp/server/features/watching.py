@@ -7,8 +7,9 @@ from lsprotocol import types
 
 from cl_lsp.analysis.text.sources import Stamp, stamp
 from cl_lsp.project.file_kinds import SOURCE_SUFFIXES
-from cl_lsp.server.documents import Document, path_of
+from cl_lsp.server.documents import Document
 from cl_lsp.server.language_server import Server
+from cl_lsp.server.uris import path_of
 
 _POLL_SECONDS = 1.0
 _CONFIGURATION = "**/{cl-lsp.toml,pyproject.toml,compile_commands.json,compile_flags.txt}"
