@@ -80,10 +80,10 @@ def _points_into(argument: Argument, space: AddressSpace) -> bool:
     if argument.capture is None:
         return layout.kind is TypeKind.POINTER and layout.element is not None and layout.element.space is space
     held = (layout, *(field.layout for _, field in layout.members()))
-    return space is AddressSpace.LOCAL and any(map(_is_local_accessor, held))
+    return space is AddressSpace.LOCAL and any(map(is_local_accessor, held))
 
 
-def _is_local_accessor(layout: Layout) -> bool:
+def is_local_accessor(layout: Layout) -> bool:
     return layout.system and ("sycl::local_accessor<" in layout.name or "target::local" in layout.name)
 
 

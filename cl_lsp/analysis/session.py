@@ -79,7 +79,8 @@ class Session:
 
     def workspace(self, request: Request) -> Workspace:
         root = request.settings.root or os.path.dirname(request.path)
-        self._workspaces[root] = self._workspaces.pop(root) if root in self._workspaces else Workspace(root)
+        fresh = Workspace(root, is_project=request.settings.root is not None)
+        self._workspaces[root] = self._workspaces.pop(root, fresh)
         if len(self._workspaces) > KEPT_WORKSPACES:
             del self._workspaces[next(iter(self._workspaces))]
         return self._workspaces[root]

@@ -13,24 +13,26 @@ from cl_lsp.project.file_kinds import SOURCE_SUFFIXES, suffix
 
 MAX_ENTRIES = 100_000  # a file opened from a home folder must not start a walk of the whole disk
 _FRESH_SECONDS = 5.0
-_NEVER_SOURCE = {"node_modules", "__pycache__"}
+_NEVER_SOURCE = {"node_modules", "__pycache__", "CMakeFiles"}
 _INCLUDE = re.compile(r"#[ \t]*include\b([^\r\n]*)")
 _FILE_NAME = re.compile(r"[^\s\"<>()/\\,]+\.\w+|(?<=\")[^\"/\\]+\.\w+(?=\")")
 
 _Ignores = tuple[tuple[str, GitIgnoreSpec], ...]
 
 
-def source_files(folder: str, limit: int | None = None) -> list[str]:
+def source_files(folder: str, limit: int | None = None, *, deep: bool = True) -> list[str]:
     """The sources below `folder`, in order, without hidden folders, Python environments and what git ignores."""
-    entries = islice(_walk(folder, _inherited_ignores(os.path.abspath(folder))), limit)
+    entries = islice(_walk(folder, _inherited_ignores(os.path.abspath(folder)), deep), limit)
     return [path for path in entries if suffix(path) in SOURCE_SUFFIXES]
 
 
 class Workspace:
     """A lazily taken, briefly kept listing of one root."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, *, is_project: bool = True) -> None:
+        """A folder that is no project, such as a home folder, is listed without those below it."""
         self.root = root
+        self._is_project = is_project
         self._files: list[str] = []
         self._suffixes: set[str] = set()
         self._stale_at = float("-inf")
@@ -40,7 +42,7 @@ class Workspace:
     def files(self) -> list[str]:
         started = time.monotonic()
         if started > self._stale_at:
-            self._files = source_files(self.root, MAX_ENTRIES)
+            self._files = source_files(self.root, MAX_ENTRIES, deep=self._is_project)
             self._suffixes = set(map(suffix, self._files))
             self._includers.clear()
             # A large tree is listed less often, so that listing never takes much of the time.
@@ -101,7 +103,7 @@ def shared_depth(one: str, other: str) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
-def _walk(folder: str, ignores: _Ignores) -> Iterator[str]:
+def _walk(folder: str, ignores: _Ignores, deep: bool) -> Iterator[str]:
     ignores = (*ignores, *_own_ignores(os.path.abspath(folder)))
     try:
         with os.scandir(folder) as scan:
@@ -116,9 +118,9 @@ def _walk(folder: str, ignores: _Ignores) -> Iterator[str]:
                 folders.append(entry.path)
         elif suffix(entry.name) not in SOURCE_SUFFIXES or not _is_ignored(entry.path, "", ignores):
             yield entry.path
-    for path in folders:
+    for path in folders if deep else ():
         if not os.path.exists(os.path.join(path, "pyvenv.cfg")):
-            yield from _walk(path, ignores)
+            yield from _walk(path, ignores, deep)
 
 
 def _is_ignored(path: str, ending: str, ignores: _Ignores) -> bool:

@@ -214,3 +214,14 @@ def test_including_a_pipe_is_an_error_not_a_hang(tmp_path):
 )
 def test_an_ignore_comment_reaches_one_line(tmp_path, body, silenced):
     assert codes(check(tmp_path, kernel(body))) == ([] if silenced else ["compile"])
+
+
+def test_a_local_variable_that_one_work_item_sets_is_not_uninitialised(tmp_path):
+    body = "%s int stop; if (get_local_id(0) == 0) stop = 1; barrier(CLK_LOCAL_MEM_FENCE); out[0] = stop;"
+    assert check(tmp_path, kernel(body % "__local")) == ()
+    assert codes(check(tmp_path, kernel(body % ""))) == ["compile"]
+
+
+def test_a_prelude_that_does_not_exist_is_named(tmp_path):
+    (finding,) = check(tmp_path, kernel("helper();"), prelude=(str(tmp_path / "gone.cl"),))
+    assert (finding.code, "`prelude`" in finding.message) == ("missing-include", True)

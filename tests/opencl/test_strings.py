@@ -12,7 +12,8 @@ from tests.support import check, marked, measure
 HOSTS = {
     "raw.cpp": 'auto source = R"CL(\nkernel void k(global int *out, long n) {\n  out[0] = NAME;\n}\n)CL";\n',
     "joined.c": (
-        'const char *source = "#define ONE \\\\\\n" // é\n  "  1\\n"\n  "__kernel void k(__glo" "bal int *out, long n) {\\n"\n'
+        'const char *source = "#define ONE \\\\\\n" // é\n  "  1\\n"\n'
+        '  "__kernel void k(__glo" "bal int *out, long n) {\\n"\n'
         '  "  if (n == \'\\\\n\') printf(\\"%d\\\\n\\", ONE); // a note\\n"\n  "  out[0] = NAME;\\n}";\n'
     ),
     "continued.c": 'char *source = "\\\n__kernel void k(__global int *out, long n) { \\\n  out[0] = NAME; \\\n}";\n',

@@ -4,22 +4,18 @@ Before:  [=](sycl::id<1> i) { out[i] = gain * in[i]; }
 After:   [out, gain, in](sycl::id<1> i) { out[i] = gain * in[i]; }
 """
 
-import re
 from collections.abc import Iterator
 
-from cl_lsp.analysis.fixes.arguments.captures import capture_list
+from cl_lsp.analysis.fixes.arguments.captures import capture_list, is_conditional
 from cl_lsp.analysis.fixes.arguments.offering import Rewrite, kernel_fixer
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.model import Argument, Capture, Edit, Kernel
-
-# With these, another build or another instance may capture other things.
-_CONDITIONAL = re.compile(r"#\s*(?:if|include)|\bif\s+constexpr\b|\.\.\.|\bassert\s*\(")
 
 
 def expand(kernel: Kernel, _chosen: tuple[Argument, ...], context: FixContext) -> Iterator[Rewrite]:
     if kernel.closure is None or kernel.closure.default_capture != "=" or kernel.body is None:
         return
-    captures = None if _CONDITIONAL.search(context.code_at(kernel.body)) else capture_list(kernel, context)
+    captures = None if is_conditional(kernel, context) else capture_list(kernel, context)
     if captures is None or captures.default is None:
         return
     # Fields follow the list, so any order but the closure's own could add padding.

@@ -53,3 +53,14 @@ class LambdaSite:
     queue: Span | None = None
     queue_is_pointer: bool = False
     outer_introducers: tuple[Span, ...] = ()  # of the lambdas between that statement and this lambda
+
+
+@dataclass(frozen=True, slots=True)
+class MemberUse:
+    """A data member that is named through `this`."""
+
+    name: str
+    span: Span  # with any `this->` before it
+    layout: Layout
+    access: Access
+    device_copyable: bool | None

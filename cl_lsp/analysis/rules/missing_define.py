@@ -14,8 +14,8 @@ __kernel void clear(__global float *out) { out[get_global_id(0) * WIDTH] = 0.0f;
 
 ## Remedy
 
-Add the name to `defines` in `cl-lsp.toml`, with a value that the host passes; the fix starts that entry for you. Or give
-it a default in the source.
+Add the name to `defines` in `cl-lsp.toml`, with a value that the host passes; the fix starts that entry for you. Or
+give it a default in the source.
 
 ```opencl
 #ifndef WIDTH

@@ -13,6 +13,9 @@ from cl_lsp.analysis.model.uses import Access, LambdaSite, Use
 from cl_lsp.analysis.text.masking import closing_bracket
 
 _ENTRY = re.compile(r"[&*]?\s*(\w+)(?:\s*=(?!=).*)?|[=&]", re.DOTALL)
+# With these, another build or another instance may capture other things.
+_CONDITIONAL = re.compile(r"#\s*(?:if|include)|\bif\s+constexpr\b|\.\.\.|\bassert\s*\(")
+UNCHANGING = (Access.READ, Access.LENT, Access.MEASURED)  # what works as well on a const copy
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,10 @@ def capture_list(kernel: Kernel, context: FixContext) -> CaptureList | None:
     captured = {argument.name.lstrip("*") for argument in kernel.arguments}
     site = context.syntax(lambda_site, closure.introducer) if captured >= set(entries) else None
     return CaptureList(site, default, entries, Span(path, last, last)) if site else None
+
+
+def is_conditional(kernel: Kernel, context: FixContext) -> bool:
+    return kernel.body is None or bool(_CONDITIONAL.search(context.code_at(kernel.body)))
 
 
 def copy_uses(kernel: Kernel, argument: Argument, context: FixContext) -> tuple[Use, ...] | None:

@@ -1,6 +1,7 @@
 """Clang's diagnostics as findings, with those that follow from something missing folded into one each."""
 
 import os
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -24,7 +25,7 @@ def reading_findings(program: Program, state: State) -> tuple[Finding, ...]:
     found = [one for one in found if one.is_error or one.span.path == program.path]
     fault = state.first_fault
     found = [one for one in found if not (needs_flow_analysis(one) and one.token.start > fault)]
-    found = [one for one in found if not _is_unused_global(one, state)]
+    found = [one for one in found if not _is_unused_global(one, state) and not _is_about_shared(one, program)]
     missing, rest = explain_missing(found, program, state)
     per_file: Counter[str] = Counter()
     findings = []
@@ -86,6 +87,12 @@ def _is_unused_global(diagnostic: Diagnostic, state: State) -> bool:
     if diagnostic.option != "-Wunused-variable":
         return False
     return not any(function.holds(diagnostic.token, diagnostic.token.path) for function in state.outline)
+
+
+def _is_about_shared(diagnostic: Diagnostic, program: Program) -> bool:
+    """Clang takes a `__local` variable for uninitialised when it is another work-item that sets it."""
+    name = re.search(r"variable '(\w+)'", diagnostic.message) if diagnostic.option.endswith("uninitialized") else None
+    return bool(name and re.search(rf"\b(?:(?:__)?local|LOCAL\w*)\s[^;(){{}}]*\b{name[1]}\b", program.text))
 
 
 def _title(source: Diagnostic, is_note: bool, text: str) -> str:

@@ -70,6 +70,9 @@ def _absent_header(diagnostic: Diagnostic, program: Program) -> Finding | None:
     span = diagnostic.span if diagnostic.span.path else Span(program.path, 0, 0)
     if header := missing_header(diagnostic):
         folders = program.workspace.folders_holding(header, program.path)
+        if header in program.settings.prelude:
+            message = f"'{header}' is named under `prelude`, but cannot be read."
+            return Finding("missing-include", Severity.ERROR, span, message, subject=header)
         remedy = f"{len(folders)} folders of the workspace hold one: add the right one" if folders else "Add its folder"
         message = f"header '{header}' was not found. {remedy} to `include` in cl-lsp.toml."
         return Finding("missing-include", Severity.ERROR, span, message, subject=header)
@@ -89,8 +92,8 @@ def _skipped_includes(uses: Uses, program: Program, state: State) -> list[Findin
     if not guard or not example:
         return []
     message = (
-        f"'{guard[1]}' is not defined, so the includes behind it are skipped, and names such as '{example}' are unknown. "
-        f"{_remedy('it')}"
+        f"'{guard[1]}' is not defined, so the includes behind it are skipped, "
+        f"and names such as '{example}' are unknown. {_remedy('it')}"
     )
     span = Span(program.path, *guard.span(1))
     return [Finding("missing-define", Severity.WARNING, span, message, subject=guard[1])]

@@ -39,7 +39,7 @@ def read_whole(compilation: Compilation, reuse: Reuse) -> State:
     text = program.text
     unit, attempts = _settle(compilation, hollowed(text, reuse.functions), reuse)
     assumptions, found = next(reversed(attempts.items()))
-    unfinished = unfinished_definitions(text) if any(map(is_syntax_error, found)) else []
+    unfinished = _left_open(unit, text) if any(map(is_syntax_error, found)) else []
     if unfinished:
         if reuse.diagnostics is not None:
             raise StaleReuseError
@@ -76,6 +76,13 @@ def _settle(
             if revised == assumptions:
                 return unit, attempts
         assumptions = revised
+
+
+def _left_open(unit: TranslationUnit, text: str) -> list[Unfinished]:
+    """Counting braces can be misled by macros, so a definition that the compiler saw end in time is finished."""
+    suspects = unfinished_definitions(text)
+    extents = [unit.extent(function) for function in declarations(unit).functions] if suspects else []
+    return [one for one in suspects if not any(one.start < extent.end <= one.end for extent in extents)]
 
 
 def _extract(

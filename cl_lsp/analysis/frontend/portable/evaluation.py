@@ -10,8 +10,14 @@ from cl_lsp.analysis.frontend.constants import OPERATORS, literal_value
 
 _BINARY: dict[str, Callable[[int, int], int]] = {
     **OPERATORS,
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
-    "&&": lambda left, right: bool(left and right), "||": lambda left, right: bool(left or right),
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "&&": lambda left, right: bool(left and right),
+    "||": lambda left, right: bool(left or right),
 }
 _UNARY: dict[str, Callable[[int], int]] = {"-": operator.neg, "+": operator.pos, "!": operator.not_, "~": operator.inv}
 

@@ -16,7 +16,10 @@ SPACES = {
     frozenset({"volatile", "restrict"}): AddressSpace.CONSTANT,
 }
 _REWRITTEN = {
-    "global": "volatile", "local": "restrict", "constant": "volatile restrict", "const": "const",
+    "global": "volatile",
+    "local": "restrict",
+    "constant": "volatile restrict",
+    "const": "const",
     **dict.fromkeys(("private", "volatile", "restrict", "kernel", "read_only", "write_only", "read_write"), ""),
 }
 _OPENERS, _CLOSERS = "({[", ")}]"

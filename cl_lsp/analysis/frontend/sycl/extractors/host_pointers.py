@@ -1,0 +1,64 @@
+"""Captured pointers to host memory that the kernel follows."""
+
+import re
+from collections.abc import Iterator
+
+from cl_lsp.analysis.frontend.clang.cursor import Cursor
+from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.frontend.sycl.captures import fields_of
+from cl_lsp.analysis.frontend.sycl.facts import Reading
+from cl_lsp.analysis.frontend.sycl.origins import Origins
+from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
+from cl_lsp.analysis.model import Capture, TypeKind
+from cl_lsp.analysis.model.sycl import HostPointer
+
+_MAX_DEPTH = 6
+# A program that asks these has thought about where its pointers point.
+_CHECKS_FOR_ITSELF = re.compile(r"usm_system_allocations|get_pointer_type")
+_PASSES_ON = frozenset({Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.BINARY_OPERATOR, *EXPLICIT_CASTS})
+
+
+def extract(reading: Reading) -> Iterator[HostPointer]:
+    unit = reading.unit
+    origins = Origins(unit)
+    for kernel, site in reading.kernels:
+        code = site.user.call_operator
+        for _, argument, variable in fields_of(unit, site.user):
+            if argument.layout.kind is not TypeKind.POINTER or argument.capture not in (Capture.COPY, Capture.INIT):
+                continue
+            origin = origins.of_variable(variable) if variable else None
+            use = _first_dereference(variable, code, 0) if origin and variable and code else None
+            if origin and use and not _CHECKS_FOR_ITSELF.search(unit.text(kernel.span.path)):
+                yield HostPointer(kernel.span, argument.name, unit.name_span(use), *origin)
+
+
+def _first_dereference(variable: Cursor, function: Cursor, depth: int) -> Cursor | None:
+    for node in tree(function).walk() if depth < _MAX_DEPTH else ():
+        target = node.cursor.referenced if node.kind == Kind.DECL_REF_EXPR else None
+        if target and target.declared == variable.declared and _is_followed(node, function, depth):
+            return node.cursor
+    return None
+
+
+def _is_followed(node: Node, function: Cursor, depth: int) -> bool:
+    while node.parent and node.parent.kind in _PASSES_ON and node.parent.cursor.type.canonical.kind == TypeId.POINTER:
+        node = node.parent
+    holder = node.parent
+    if holder is None or (holder.parent and holder.parent.kind == Kind.CXX_UNARY_EXPR):
+        return False
+    if holder.kind in (Kind.ARRAY_SUBSCRIPT_EXPR, Kind.MEMBER_REF_EXPR):
+        return True
+    if holder.kind == Kind.UNARY_OPERATOR:
+        return holder.cursor.operator == "*"
+    if holder.kind == Kind.VAR_DECL:
+        return _first_dereference(holder.cursor, function, depth + 1) is not None
+    callee = holder.cursor.referenced if holder.kind == Kind.CALL_EXPR else None
+    definition = callee.definition if callee else None
+    if definition is None:
+        return False
+    pairs = zip(reversed(holder.cursor.arguments()), reversed(definition.arguments()), strict=False)
+    return any(
+        argument.statement == node.cursor.statement and _first_dereference(parameter, definition, depth + 1)
+        for argument, parameter in pairs
+    )

@@ -1,0 +1,170 @@
+"""Whether a pointer provably points to ordinary host memory."""
+
+import re
+from typing import NamedTuple
+
+from cl_lsp.analysis.frontend.clang.cursor import Cursor
+from cl_lsp.analysis.frontend.clang.kinds import ARRAY_TYPES, FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
+from cl_lsp.analysis.frontend.clang.spelling import readable
+from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.clang.tree import tree
+from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
+from cl_lsp.analysis.model import Span
+
+_MAX_DEPTH = 8
+_TRANSPARENT = frozenset({Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.CXX_CONST_CAST_EXPR, *EXPLICIT_CASTS})
+_ALLOCATORS = frozenset({"malloc", "calloc", "realloc", "aligned_alloc"})
+_NULLS = (Kind.CXX_NULL_PTR_LITERAL_EXPR, Kind.GNU_NULL_EXPR, Kind.INTEGER_LITERAL)
+_OWNERS = {
+    "std::vector": "std::allocator",
+    "std::basic_string": "std::allocator",
+    "std::unique_ptr": "std::default_delete",
+}
+_ACCESSORS = frozenset({"data", "c_str", "get", "operator[]", "front", "at"})
+
+
+class Origin(NamedTuple):
+    span: Span
+    source: str  # completes "it points to ..."
+
+
+class Origins:
+    def __init__(self, unit: TranslationUnit) -> None:
+        self._unit = unit
+        self._calls: list[Cursor] | None = None
+
+    def of_variable(self, variable: Cursor, depth: int = 0) -> Origin | None:
+        """Every value that a local is given must be the host's; of a parameter, one caller's is enough."""
+        function = variable.parent
+        if depth > _MAX_DEPTH or variable.has_global_storage or not function or function.kind not in FUNCTIONS:
+            return None
+        if variable.type.canonical.kind != TypeId.POINTER and variable.kind != Kind.PARM_DECL:
+            return None
+        if variable.kind == Kind.PARM_DECL:
+            passed = (self._of(argument, depth + 1) for argument in self._arguments_for(variable, function))
+            first = next(filter(None, passed), None)
+        elif (initializer := variable.initializer) and _bare(initializer).kind not in _NULLS:
+            first = self._of(initializer, depth + 1)
+        else:
+            return self._of_assignments(variable, function, None, depth)
+        return first and self._of_assignments(variable, function, first, depth)
+
+    def _of_assignments(self, variable: Cursor, function: Cursor, first: Origin | None, depth: int) -> Origin | None:
+        for node in tree(function).walk():
+            target = node.cursor.referenced if node.kind == Kind.DECL_REF_EXPR else None
+            if not target or target.declared != variable.declared or not (holder := node.parent):
+                continue
+            is_operator = holder.kind in (Kind.BINARY_OPERATOR, Kind.UNARY_OPERATOR, Kind.COMPOUND_ASSIGNMENT_OPERATOR)
+            operator = holder.cursor.operator if is_operator else ""
+            if holder.kind in (Kind.UNEXPOSED_EXPR, Kind.LAMBDA_EXPR) or operator.strip("x") in (
+                "++",
+                "--",
+                "+=",
+                "-=",
+            ):
+                continue  # a read, or a step within the same allocation
+            if operator != "=" or holder.children[0] is not node:
+                return None
+            value = holder.children[1].cursor
+            if _bare(value).kind not in _NULLS:
+                assigned = self._of(value, depth + 1)
+                if assigned is None:
+                    return None
+                first = first or assigned
+        return first
+
+    def _of(self, expression: Cursor, depth: int) -> Origin | None:
+        cursor = _bare(expression)
+        operands = _operands(cursor)
+        if cursor.kind == Kind.CXX_NEW_EXPR:
+            return self._at(cursor, "memory from new") if self._is_plain_new(cursor) else None
+        if cursor.kind == Kind.CALL_EXPR:
+            return self._of_call(cursor) if cursor.type.canonical.kind == TypeId.POINTER else None
+        if cursor.kind == Kind.BINARY_OPERATOR and cursor.operator in ("+", "-"):
+            pointers = [one for one in operands if one.type.canonical.kind in (TypeId.POINTER, *ARRAY_TYPES)]
+            return self._of(pointers[0], depth) if len(pointers) == 1 else None
+        if cursor.kind == Kind.UNARY_OPERATOR and cursor.operator == "&":
+            return self._of_object(operands[0], depth)
+        variable = cursor.referenced if cursor.kind == Kind.DECL_REF_EXPR else None
+        if variable and (variable.kind == Kind.PARM_DECL or cursor.type.canonical.kind == TypeId.POINTER):
+            return None if variable.type.canonical.kind in REFERENCE_TYPES else self.of_variable(variable, depth + 1)
+        return self._of_object(cursor, depth) if cursor.type.canonical.kind in ARRAY_TYPES else None
+
+    def _of_object(self, expression: Cursor, depth: int) -> Origin | None:
+        """Where the object that an expression names is kept."""
+        cursor = _bare(expression)
+        operands = _operands(cursor)
+        if cursor.kind == Kind.ARRAY_SUBSCRIPT_EXPR:
+            return self._of(operands[0], depth)
+        if cursor.kind == Kind.CALL_EXPR:
+            return self._of_call(cursor)
+        declaration = cursor.referenced
+        if declaration is None or declaration.type.canonical.kind in REFERENCE_TYPES:
+            return None
+        if cursor.kind == Kind.MEMBER_REF_EXPR and declaration.kind == Kind.FIELD_DECL and operands:
+            is_arrow = operands[0].type.canonical.kind == TypeId.POINTER
+            return self._of(operands[0], depth) if is_arrow else self._of_object(operands[0], depth)
+        is_local = cursor.kind == Kind.DECL_REF_EXPR and declaration.kind in (Kind.VAR_DECL, Kind.PARM_DECL)
+        if not is_local or declaration.has_global_storage:
+            return None
+        return self._at(cursor, f"'{declaration.name}' on the host's stack")
+
+    def _of_call(self, call: Cursor) -> Origin | None:
+        callee = call.referenced
+        if callee is None or not callee.location.in_system_header:
+            return None
+        if callee.kind == Kind.FUNCTION_DECL:
+            is_allocator = callee.qualified_name.removeprefix("std::") in _ALLOCATORS
+            return self._at(call, f"memory from {callee.name}") if is_allocator else None
+        owner = callee.parent
+        if callee.name not in _ACCESSORS or owner is None:
+            return None
+        name = owner.qualified_name
+        if name == "std::array":
+            first = _operands(call)[0]
+            holder = _operands(first) if first.kind == Kind.MEMBER_REF_EXPR else [first]
+            return self._of_object(holder[0], 0) if holder and holder[0].type.canonical.kind == TypeId.RECORD else None
+        # An element that is itself a pointer may point anywhere.
+        gives_storage = callee.result_type.canonical.kind != TypeId.POINTER or callee.name in ("data", "c_str", "get")
+        policies = [one.canonical.declaration for one in owner.type.template_arguments()]
+        is_ordinary = any(one and one.qualified_name == _OWNERS.get(name) for one in policies)
+        is_element = callee.result_type.canonical.kind in REFERENCE_TYPES and call.type.canonical.kind == TypeId.POINTER
+        if not is_ordinary or not gives_storage or is_element:
+            return None
+        return self._at(call, f"the storage of an ordinary {readable(name).replace('basic_', '')}")
+
+    def _is_plain_new(self, cursor: Cursor) -> bool:
+        """Placement, or a class's own `operator new`, may well give USM."""
+        path, start = self._unit.spelling_place(cursor.extent.start)
+        text = self._unit.text(path)
+        if re.compile(r"(?:::\s*)?new\s*\((?!\s*std::nothrow)").match(text, start) or re.search(
+            r"operator\s+new", text
+        ):
+            return False
+        made = cursor.type.canonical.pointee.canonical
+        return not made.bases() and not any("new" in method.name for method in made.methods())
+
+    def _arguments_for(self, parameter: Cursor, function: Cursor) -> list[Cursor]:
+        if self._calls is None:
+            unit = self._unit
+            own = [one for one in unit.cursor.children() if unit.expansion_place(one.location)[0] == unit.path]
+            self._calls = [call for one in own for call in one.descendants({Kind.CALL_EXPR})]
+        parameters = [one.declared for one in function.arguments()]
+        if parameter.declared not in parameters or parameter.type.canonical.kind in REFERENCE_TYPES:
+            return []
+        from_end, first = parameters.index(parameter.declared) - len(parameters), function.first_declaration.declared
+        calls = [call for call in self._calls if (to := call.referenced) and to.first_declaration.declared == first]
+        return [arguments[from_end] for call in calls if len(arguments := call.arguments()) >= len(parameters)]
+
+    def _at(self, cursor: Cursor, source: str) -> Origin:
+        return Origin(self._unit.extent(cursor), source)
+
+
+def _operands(cursor: Cursor) -> list[Cursor]:
+    return [child for child in cursor.children() if Kind.UNEXPOSED_EXPR <= child.kind < Kind.UNEXPOSED_STMT]
+
+
+def _bare(cursor: Cursor) -> Cursor:
+    while cursor.kind in _TRANSPARENT and len(operands := _operands(cursor)) == 1:
+        cursor = operands[0]
+    return cursor

@@ -1,0 +1,35 @@
+"""What the SYCL rules need beyond a kernel's captures."""
+
+from dataclasses import dataclass
+
+from cl_lsp.analysis.model.span import Span
+
+
+@dataclass(frozen=True, slots=True)
+class BannedUse:
+    """Something in a function's body that device code may not do."""
+
+    span: Span
+    action: str  # completes "device code may not ..."
+    remedy: str
+
+
+@dataclass(frozen=True, slots=True)
+class HostPointer:
+    """A captured pointer to ordinary host memory, which the kernel follows."""
+
+    kernel: Span
+    name: str
+    use: Span
+    origin: Span
+    source: str  # completes "it points to ..."
+
+
+@dataclass(frozen=True, slots=True)
+class AttributeRead:
+    """A read of one of `dpct::kernel_function_info`'s placeholder members."""
+
+    member: str
+    name: Span  # the member's
+    expression: Span | None  # the object and the member; None if a macro hides it
+    kernel_name: str  # the function or string that the handle was made from; empty if it names none
