@@ -1,6 +1,7 @@
 """The VS Code extension's manifest stays in step with the server."""
 
 import json
+import re
 
 import pytest
 
@@ -8,8 +9,11 @@ from cl_lsp import __version__
 from cl_lsp.project.config import options
 from cl_lsp.project.file_kinds import OPENCL_SUFFIXES
 from tests.editors.support import REPOSITORY
+from tests.support import check
 
-MANIFEST = json.loads((REPOSITORY / "editors" / "vscode" / "package.json").read_text())
+EXTENSION = REPOSITORY / "editors" / "vscode"
+MANIFEST = json.loads((EXTENSION / "package.json").read_text())
+SNIPPETS = json.loads((EXTENSION / "snippets" / "opencl.json").read_text())
 SETTINGS = MANIFEST["contributes"]["configuration"]["properties"]
 TABLES = {"device", "files", "rules"}
 COMMAND_LINE_ONLY = {"exclude"}
@@ -40,3 +44,10 @@ def test_the_version_is_that_of_the_wheel_that_it_carries():
 
 def test_the_language_has_the_servers_file_endings():
     assert set(MANIFEST["contributes"]["languages"][0]["extensions"]) == OPENCL_SUFFIXES
+
+
+@pytest.mark.parametrize("name", SNIPPETS)
+def test_a_snippet_is_sound_opencl(name, tmp_path):
+    body = SNIPPETS[name]["body"]
+    text = re.sub(r"\$\{\d:([^}]*)\}", r"\1", body if isinstance(body, str) else "\n".join(body))
+    assert check(tmp_path, text + "\n") == ()

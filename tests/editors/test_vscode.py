@@ -105,7 +105,7 @@ def test_diagnostic_hover_device_and_fix_in_opencl_and_sycl(start):
         window.page.keyboard.press("Control+.")
         expect(window.page.locator(".action-widget .monaco-list-row.focused")).to_contain_text("fits")
         window.page.keyboard.press("Enter")
-        expect(window.page.locator(".tab.active.dirty")).to_be_visible()
+        expect(window.editor.locator(".codelens-decoration").first).not_to_contain_text(size)
         expect(window.problems).to_have_attribute("aria-label", re.compile("^No Problems"))
 
 

@@ -197,3 +197,20 @@ async def test_a_kernels_line_is_where_its_definition_starts_in_this_file(vscode
     own, *others = (await ask(vscode, "cl-lsp/report", buffer)).kernels
     assert (own.name, own.line, own.location.range.start.line) == ("own", 1, 2)
     assert [(one.name, one.line) for one in others] == [("included", None)]
+
+
+async def test_the_tightest_instance_of_a_template_comes_first(vscode):
+    buffer = await vscode.open(
+        "fill.cpp",
+        """#include <sycl/sycl.hpp>
+        template <int N> void fill(sycl::queue queue, double *out) {
+          double values[N] = {};
+          queue.single_task([=] { *out = values[0]; });
+        }
+        void both(sycl::queue queue) { fill<1>(queue, nullptr); fill<9>(queue, nullptr); }""",
+    )
+    kernels = (await ask(vscode, "cl-lsp/report", buffer)).kernels
+    assert [(one.instance, meter(one, "arguments").readings[0].used) for one in kernels] == [
+        ("fill<9>", 80),
+        ("fill<1>", 16),
+    ]

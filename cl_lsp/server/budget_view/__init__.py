@@ -17,11 +17,12 @@ def budget_view(report: Report, path: str, files: Files) -> Json:
 def _kernel(report: KernelReport, path: str, files: Files) -> Json:
     kernel = report.kernel
     language = "SYCL" if kernel.language is Language.SYCL else "OpenCL"
-    instance = f", {kernel.closure.instance}" if kernel.closure and kernel.closure.instance else ""
+    instance = kernel.closure.instance if kernel.closure else ""
     lines = [files.range(span).start.line for span in (kernel.span, kernel.extent) if span.path == path]
     return {
         "name": kernel.name,
-        "detail": f"{language} kernel{instance}",
+        "instance": instance,
+        "detail": f"{language} kernel, {instance}" if instance else f"{language} kernel",
         "location": files.location(kernel.span),
         "line": min(lines, default=None),
         "notes": _notes(kernel),

@@ -71,15 +71,15 @@ def _work_group(budget: Budget, _: Files) -> _Reading | None:
 
 
 def _prints(budget: Budget, _: Files) -> _Reading | None:
-    """How full the buffer gets depends on the launch, so this gives the rate."""
+    """How full the buffer gets depends on the launch, so this gives a rate, and no limit to hold it against."""
     prints = budget.prints
     if prints is None:
         return None
     facts = [
         "unknown" if prints.bytes is None else f"about {prints.bytes} B for each work-item",
-        f"{prints.work_items} work-items fill it" if prints.work_items is not None else "",
+        f"{prints.work_items} work-items fill the buffer" if prints.work_items is not None else "",
     ]
-    return _Reading(prints.bytes, budget.device.printf_buffer_size, summary="; ".join(filter(None, facts)))
+    return _Reading(prints.bytes, None, summary="; ".join(filter(None, facts)))
 
 
 def _against(budget: Budget, limit_name: str, used: int | None, at_least: bool = False, unit: str = "B") -> _Reading:
@@ -118,5 +118,5 @@ _METERS: tuple[tuple[str, str, Callable[[Budget, Files], _Reading | None]], ...]
     ("constant", "Constant memory", _constant),
     ("private", "Private memory", _private),
     ("work-group", "Work-group size", _work_group),
-    ("printf", "printf buffer", _prints),
+    ("printf", "Printed output", _prints),
 )

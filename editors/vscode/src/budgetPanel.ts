@@ -105,7 +105,8 @@ function kernelAt(line: number, name?: string): Selector {
 /** Lines move as the user types, so a kernel is known by its name, and failing that by its place in the list. */
 function sameKernel({ kernels: before, selected }: ViewState): Selector {
   return (kernels) => {
-    const isSame = (kernel?: Kernel) => kernel?.name === before[selected]?.name;
+    const shown = before[selected];
+    const isSame = (kernel?: Kernel) => kernel?.name === shown?.name && kernel?.instance === shown?.instance;
     const index = isSame(kernels[selected]) ? selected : kernels.findIndex(isSame);
     return index >= 0 ? index : Math.max(0, Math.min(selected, kernels.length - 1));
   };

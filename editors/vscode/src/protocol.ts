@@ -12,6 +12,8 @@ export interface Report {
 
 export interface Kernel {
   name: string;
+  /** Tells a template's instances apart; otherwise empty. */
+  instance: string;
   detail: string;
   location: Location;
   /** Where its definition starts; null if that is in an included file. */

@@ -47,8 +47,8 @@ function header(kernel: Kernel, state: ViewState): HTMLElement {
 }
 
 function kernelChooser({ kernels, selected }: ViewState): HTMLElement {
-  const label = ({ name, location, meters }: Kernel) =>
-    `${name}, line ${location.range.start.line + 1}${meters.some(isOver) ? " ⚠" : ""}`;
+  const label = ({ name, instance, location, meters }: Kernel) =>
+    `${instance || name}, line ${location.range.start.line + 1}${meters.some(isOver) ? " ⚠" : ""}`;
   const chooser = element("select", "", ...kernels.map((kernel) => element("option", "", label(kernel))));
   chooser.ariaLabel = "Kernel";
   chooser.selectedIndex = selected;
@@ -68,7 +68,7 @@ function meterSection({ id, label, readings, tightest }: Meter): HTMLElement {
 
 function readingRow({ deviceName, summary, status, parts, used, limit }: Reading): HTMLElement {
   const caption = element("div", "caption", element("span", "", deviceName), element("span", "summary", summary));
-  return element("div", `reading ${status}`, caption, bar(parts, used, limit));
+  return element("div", `reading ${status}`, caption, (limit !== null || parts.length > 0) && bar(parts, used, limit));
 }
 
 function recordSection({ name, location, summary, parts, bytes, overlapping }: RecordLayout): HTMLElement {
