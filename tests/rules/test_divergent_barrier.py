@@ -196,6 +196,7 @@ def test_uses_a_required_group_size(tmp_path, body, is_divergent):
         ("if (get_sub_group_id() == 0) out[0] = sub_group_reduce_add(1);", False),
         ("for (int i = get_sub_group_local_id(); i < 64; i += get_sub_group_size()) sub_group_any(i);", False),
         ("for (int i = get_sub_group_local_id(); i < n; i += get_sub_group_size()) sub_group_any(i);", True),
+        ("for (int i = get_sub_group_local_id(); i < 16; i += 16) sub_group_any(i);", False),
         ("if (lid < 32) out[0] = sub_group_reduce_add(1);", False),
         ("if (lid / 16 == n) out[0] = sub_group_reduce_add(1);", False),
         ("if (lid < get_sub_group_size()) out[0] = sub_group_reduce_add(1);", False),
@@ -267,3 +268,19 @@ def test_sycl_uses_the_launch():
     body = "if (gid >= 1024) return; it.barrier();"
     assert codes(check_sycl(sycl(body, sizes="1024, 64"))) == []
     assert codes(check_sycl(sycl(body, sizes="1056, 96"))) == ["divergent-barrier"]
+
+
+@pytest.mark.parametrize("flag", ["bool &flag = cell;", "auto flag = cell;", "bool &flag = cells[0];"])
+def test_sycl_references_to_local_memory_are_shared(flag):
+    source = f"""#include <sycl/sycl.hpp>
+void run(sycl::handler &h, size_t n, int *in) {{
+  sycl::local_accessor<bool, 0> cell(h);
+  sycl::local_accessor<bool, 1> cells(1, h);
+  h.parallel_for(sycl::nd_range<1>(n, n), [=](sycl::nd_item<1> it) {{
+    {flag}
+    if (it.get_local_id(0) == 0) flag = in[it.get_global_id(0)] > 0;
+    it.barrier();
+    if (flag) it.barrier();
+  }});
+}}"""
+    assert codes(check_sycl(source)) == []

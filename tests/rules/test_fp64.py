@@ -31,6 +31,7 @@ def found(folder, source):
     [
         ("", "double d = x * 0.5; *out = d * 2.0;", "d"),
         ("", "double d = x; *out = sqrt(d);", "d"),
+        ("", "double d = (double)n;", "d"),
         ("", "double d[2]; d[0] = x;", "d"),
         ("", "*out = (double)n / 3;", "(double)n"),
         ("", "double4 d;", "double4"),

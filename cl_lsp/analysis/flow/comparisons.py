@@ -75,10 +75,11 @@ def _is_negative(difference: Number, ids: Ids) -> Test | Number:
 
 
 def _strides_by_sub_group(difference: Number, ids: Ids) -> bool:
-    """As in `for (i = lane; i < 64; i += lanes)`, where every size of sub-group divides the bound."""
+    """As in `for (i = lane; i < 64; i += lanes)`, where the stride, or any size of sub-group, divides the bound."""
     start = Number(0, {symbol: factor for symbol, factor in difference.terms.items() if not symbol.loop})
-    is_lane = ids.identify(start) == (Query.LANE, 0)
-    return is_lane and difference.constant % _WIDE_SUB_GROUP == 0
+    rest = difference.plus(start, -1)
+    divides = rest.constant % _WIDE_SUB_GROUP == 0 or (bool(rest.terms) and rest.stride % _USUAL_SUB_GROUP == 0)
+    return divides and ids.identify(start) == (Query.LANE, 0)
 
 
 def _rising(number: Number, ids: Ids) -> bool:

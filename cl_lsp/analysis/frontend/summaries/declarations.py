@@ -12,7 +12,7 @@ from cl_lsp.analysis.frontend.clang.layouts import layouts
 from cl_lsp.analysis.frontend.clang.library import function
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.summaries.builtins import Prints, Role, opencl_role, sycl_role
-from cl_lsp.analysis.model import AddressSpace, Language, Layout
+from cl_lsp.analysis.model import AddressSpace, Language, Layout, Span
 from cl_lsp.analysis.model.summary import Variable
 
 _SYCL_NAME = re.compile(r"(?:cl::|hipsycl::)?sycl::(?:\w+::)*(\w+)(?:<(\d)\b)?")
@@ -83,7 +83,11 @@ class Declarations:
             space = AddressSpace.CONSTANT if layout.const else AddressSpace.GLOBAL
         elif space is AddressSpace.GENERIC:
             space = AddressSpace.PRIVATE
-        return Variable(name, layout, self.unit.name_span(cursor), space)
+        location = cursor.location
+        if self.unit.is_from_macro(location):
+            return Variable(name, layout, self.unit.token_span(location), space)
+        path, start = self.unit.place(location)
+        return Variable(name, layout, Span(path, start, start + len(name)), space)
 
     def global_variable(self, target: Cursor) -> Variable | None:
         if target.declared not in self._globals:

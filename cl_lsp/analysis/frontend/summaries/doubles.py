@@ -16,7 +16,14 @@ _ALIASES = (Kind.TYPEDEF_DECL, Kind.TYPE_ALIAS_DECL)
 
 def double_uses(scan: Scan) -> tuple[DoubleUse, ...]:
     uses = [use for cursor, type_ in _typed(scan) if type_.kind not in _PLAIN and (use := _use(scan, cursor, type_))]
+    if uses:  # a cast that only initialises a variable is no fault of its own
+        starts = {scan.unit.extent(value) for value in _double_initializers(scan) if value.kind in CASTS}
+        uses = [use for use in uses if use.span not in starts]
     return (*uses, *promotions(scan))
+
+
+def _double_initializers(scan: Scan) -> Iterator[Cursor]:
+    return filter(None, (cursor.initializer for cursor, variable in scan.declared if is_double(variable.layout)))
 
 
 def _typed(scan: Scan) -> Iterator[tuple[Cursor, Type]]:

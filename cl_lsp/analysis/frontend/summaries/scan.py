@@ -17,6 +17,7 @@ CASTS = (
     Kind.CXX_FUNCTIONAL_CAST_EXPR,
 )
 ORDERINGS = frozenset({"<", ">", "<=", ">="})
+_CARRIERS = (TypeKind.POINTER, TypeKind.REFERENCE, TypeKind.ARRAY, TypeKind.STRUCT)
 _ADDRESSES = frozenset({TypeId.POINTER, *ARRAY_TYPES})
 
 
@@ -86,6 +87,8 @@ class Scan:
     @cached_property
     def pointer_comparisons(self) -> list[int]:
         """The positions at which it subtracts or orders pointers, or subtracts once it has made a pointer a number."""
+        if self.language is Language.OPENCL and self.function.kind == Kind.FUNCTION_DECL and not self._gets_buffers():
+            return []
         found, cursors, first_cast = [], self.cursors, self._first_pointer_cast()
         for position in self._positions.get(Kind.BINARY_OPERATOR, ()):
             operator = cursors[position].operator
@@ -94,6 +97,11 @@ class Scan:
             elif (operator == "-" or operator in ORDERINGS) and self._starts_with_address(position):
                 found += [] if is_address(cursors[position]) else [position]
         return found + [position for position, callee in self.callees.items() if _compares_multi_ptrs(callee)]
+
+    def _gets_buffers(self) -> bool:
+        """Two of them can come only through two pointers, or through something that holds pointers."""
+        pointers = [layout for _, layout in self.parameters if layout.kind in _CARRIERS]
+        return len(pointers) > 1 or any((one.element or one).kind in _CARRIERS for one in pointers)
 
     def _first_pointer_cast(self) -> int | None:
         casts = (position for kind in CASTS for position in self._positions.get(kind, ()))

@@ -4,13 +4,22 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, Kind
 from cl_lsp.analysis.frontend.clang.tree import Node, tree
-from cl_lsp.analysis.frontend.summaries.declarations import Callee, is_const_method, is_defaulted, is_static_method
+from cl_lsp.analysis.frontend.summaries.declarations import (
+    Callee,
+    is_const_method,
+    is_defaulted,
+    is_static_method,
+    sycl_class,
+)
 from cl_lsp.analysis.frontend.summaries.lowering import library
 from cl_lsp.analysis.model import Layout, TypeKind
 from cl_lsp.analysis.model.code import RESULT, Binary, Expression, Invoke, Opaque, Read
 
 if TYPE_CHECKING:
     from cl_lsp.analysis.frontend.summaries.lowering.expressions import Expressions
+
+_FORWARDERS = ("move", "forward")
+_STAND_INS = ("accessor", "local_accessor", "atomic_ref")  # assigning to one writes to the memory behind it
 
 
 class CallSite(NamedTuple):
@@ -52,8 +61,12 @@ def call_site(node: Node, expressions: "Expressions") -> CallSite | None:
 
 
 def _copy(site: CallSite, expressions: "Expressions") -> Expression | None:
-    """What the compiler writes for a struct, and the library's assignments."""
+    """What the compiler writes for a struct, and the library's assignments and moves."""
+    if site.callee.name in _FORWARDERS and len(site.arguments) == 1 and not site.receiver:
+        return expressions.value(site.arguments[0])
     if site.callee.name == "operator=" and site.receiver and len(site.arguments) == 1:
+        if sycl_class(expressions.layout(site.receiver))[0] in _STAND_INS:
+            return expressions.store(expressions.value(site.receiver), expressions.value(site.arguments[0]))
         return expressions.store(expressions.address(site.receiver), expressions.value(site.arguments[0]))
     if site.callee.cursor.kind != Kind.CONSTRUCTOR or len(site.arguments) != 1:
         return None
@@ -76,7 +89,8 @@ def _invocation(site: CallSite, expressions: "Expressions") -> Expression:
         this = created or expressions.object_address(site.receiver)
         passed.insert(0, (this, Layout("", TypeKind.STRUCT, None, None, const=bool(is_const_method(callee.cursor)))))
     arguments = tuple(argument for argument, _ in passed)
-    if not callee.key and not any(target for _, target in passed):
+    by_reference = is_cpp and layouts.of(callee.cursor.result_type).kind is TypeKind.REFERENCE
+    if not callee.key and not by_reference and not any(target for _, target in passed):
         return Opaque(arguments)
     aggregates = [position for position, (_, target) in enumerate(passed) if target and _has_parts(target)]
     if callee.key and _has_parts(expressions.layout(site.node)):
@@ -86,7 +100,6 @@ def _invocation(site: CallSite, expressions: "Expressions") -> Expression:
     call = Invoke(callee.key, callee.name, arguments, span, read_only, tuple(aggregates))
     if created:
         return Binary(",", call, Read(created.slot))
-    by_reference = callee.key and layouts.of(callee.cursor.result_type).kind is TypeKind.REFERENCE
     return expressions.at(call, site.node) if by_reference else call
 
 

@@ -80,7 +80,8 @@ def _sycl_operation(site: "CallSite", expressions: "Expressions") -> Expression 
     if site.callee.cursor.kind == Kind.CONSTRUCTOR:
         return _construction(site, expressions)
     if site.callee.cursor.kind == Kind.CONVERSION_FUNCTION and kind in _INDEX_CLASSES | _POINTER_CLASSES:
-        return expressions.value(operands[0])
+        converted = expressions.value(operands[0])
+        return Load(converted) if kind.endswith("accessor") else converted  # one of no dimensions gives its element
     if site.receiver and kind in POSITION_CLASSES:
         return Opaque()
     if site.receiver and len(operands) == 2 and (name == "operator[]" or (name == "get" and kind in _INDEX_CLASSES)):
