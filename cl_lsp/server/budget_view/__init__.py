@@ -33,7 +33,7 @@ def _kernel(report: KernelReport, path: str, files: Files) -> Json:
 
 def _notes(kernel: Kernel) -> list[str]:
     notes, closure = unknown_reasons(kernel), kernel.closure
-    if closure and closure.passed_size not in (None, closure.size):
+    if closure and closure.passed_size and closure.passed_size != closure.size:
         notes.append(f"DPC++ may split this object and pass {closure.passed_size} B.")
     if closure and closure.rounding_bytes:
         notes.append(f"DPC++ adds {closure.rounding_bytes} B when it rounds up the range.")
