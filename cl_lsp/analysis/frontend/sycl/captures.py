@@ -9,6 +9,7 @@ from cl_lsp.analysis.frontend.clang.layouts import layouts
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.copyable import is_device_copyable
 from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject, FunctionObjects
+from cl_lsp.analysis.frontend.sycl.scopes import visible_variables
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
 from cl_lsp.analysis.model import Argument, Capture, Span
 
@@ -64,11 +65,13 @@ def _captures(
         candidates = named_at.get(field.location.raw, {})
         variable = candidates.pop(next(iter(candidates))) if candidates else None
         if variable is None:
+            variable = _dropped_variable(unit, owner, field)
+        if variable is None:
             kind = Capture.THIS if field.type.canonical.kind == TypeId.POINTER else Capture.THIS_COPY
             names = [name for name in through_this if _is_on_this(name)]
             argument = _argument(unit, field, str(kind), kind, field.field_offset)
         else:
-            names = uses[variable.declared]
+            names = uses.get(variable.declared, [])
             declaration = unit.extent(variable)
             is_init = extent.contains(declaration) and declaration != extent
             kind = Capture.INIT if is_init else Capture.COPY
@@ -76,6 +79,13 @@ def _captures(
             argument = _argument(unit, field, variable.name, kind, field.field_offset, declaration, variable)
         spans = dict.fromkeys(span for name in names if body.contains(span := unit.name_span(name)))
         yield field, replace(argument, uses=tuple(spans)), variable
+
+
+def _dropped_variable(unit: TranslationUnit, owner: FunctionObject, field: Cursor) -> Cursor | None:
+    """An error can cost the expression that names a variable, and leave its capture."""
+    path, start, end = unit.name_span(field)
+    name = unit.text(path)[start:end]
+    return visible_variables(unit, owner).get(name) if name != "this" else None
 
 
 def _is_on_this(name: Cursor) -> bool:
@@ -89,8 +99,8 @@ def _members(unit: TranslationUnit, owner: FunctionObject) -> Iterator[tuple[Cur
         if member := name.referenced:
             uses.setdefault(member.declared, {})[unit.name_span(name)] = None
     for field, offset in _fields_with_bases(owner.type, 0):
-        name = field.name if field.name.isidentifier() else "(unnamed)"
-        argument = _argument(unit, field, name, Capture.MEMBER, offset, unit.extent(field))
+        label = field.name if field.name.isidentifier() else "(unnamed)"
+        argument = _argument(unit, field, label, Capture.MEMBER, offset, unit.extent(field))
         yield field, replace(argument, uses=tuple(uses.get(field.declared, ()))), None
 
 

@@ -16,7 +16,7 @@ from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject
 from cl_lsp.analysis.frontend.sycl.naming import instance_of
 from cl_lsp.analysis.frontend.sycl.scopes import free_names, visible_variables
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
-from cl_lsp.analysis.model import Argument, Capture, Layout, Span
+from cl_lsp.analysis.model import Argument, Capture, Layout, Span, TypeKind
 
 # The shipped functions have no bodies, which clang minds when one is given a local type.
 _HARMLESS = re.compile(r"is used but not defined in this translation unit")
@@ -84,13 +84,17 @@ class Damage:
     def _is_in_method(self, error: Diagnostic, record: Span) -> bool:
         declaration = self._unit.cursor_at(record.path, record.start)
         methods = declaration.descendants({*FUNCTIONS, Kind.FUNCTION_TEMPLATE}) if declaration else []
-        return any(self._unit.extent(method).contains(error.token) for method in methods)
+        # An unknown macro that declares members passes for a broken method.
+        real = [method for method in methods if not _MAY_BE_MACRO.fullmatch(method.name)]
+        return any(self._unit.extent(method).contains(error.token) for method in real)
 
     def _stand_in(self, site: KernelSite, layout: Layout) -> str:
         """Clang makes a broken typedef an `int`, and a template's instance forgets where its `int` came from."""
-        if self._broken_alias is None or not re.search(r"\bint\b", layout.name) or (layout.element and not layout.count):
+        is_address = layout.kind in (TypeKind.POINTER, TypeKind.REFERENCE)
+        if self._broken_alias is None or is_address or not re.search(r"\bint\b", layout.name):
             return ""
-        if "<" in layout.name or re.search(r"\bint\b", instance_of(site)):
+        is_accessor = layout.name.startswith("sycl::") and "accessor<" in layout.name
+        if not is_accessor and ("<" in layout.name or re.search(r"\bint\b", instance_of(site))):
             return f"it may depend on a typedef that has an error: {readable(self._broken_alias.message)}"
         return ""
 

@@ -3,14 +3,13 @@
 import re
 
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.frontend.sycl.directives import Directive
-from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph, flag_values, include_graph
+from cl_lsp.analysis.frontend.sycl.directives import Directive, macro_name
+from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph, include_graph
 from cl_lsp.analysis.frontend.sycl.shipped import shipped_file
 from cl_lsp.project.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES, suffix
 
 MAX_INCLUDERS = 3
 _MAX_CANDIDATES = 12
-_DEFINE_FLAG = re.compile(r"(-D)(.*)")
 _PREDEFINED = re.compile(r"_|(?:CL_)?SYCL_")
 # A kernel is a lambda or has a call operator, unless a macro hides that.
 _MAY_HOLD_KERNEL = re.compile(r"\[\s*[=&]|\]\s*\(|operator\s*\(|LAMBDA")
@@ -52,8 +51,7 @@ def _is_sycl(graph: IncludeGraph, program: Program) -> bool:
 
 def _reaches_sycl(graph: IncludeGraph, program: Program) -> bool:
     """Follows only the includes that can be active. Portable libraries keep SYCL behind a macro of their own."""
-    given = (*program.settings.defines, *flag_values(program.settings.flags, _DEFINE_FLAG))
-    defined = {re.split(r"\W", define, maxsplit=1)[0] for define in given}
+    defined = set(map(macro_name, program.settings.defines))
     if not any(one.directive.conditions for one in graph.includes):
         return True
 

@@ -30,7 +30,7 @@ class Directive(NamedTuple):
 
     @property
     def macro(self) -> str:
-        return re.split(r"\W", self.rest, maxsplit=1)[0] if self.word == "define" else ""
+        return macro_name(self.rest) if self.word == "define" else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +56,10 @@ def outline(text: str) -> Outline:
         bool(re.search(r"\]\s*\((?:const\s+)?auto\b", code)),
         frozenset(_STANDARD_NAME.findall(code)),
     )
+
+
+def macro_name(definition: str) -> str:
+    return re.split(r"\W", definition, maxsplit=1)[0]
 
 
 def _keep_header_names(match: re.Match[str]) -> str:

@@ -89,7 +89,8 @@ class FunctionObjects:
 
     def innermost(self, handed: FunctionObject) -> tuple[FunctionObject, tuple[Cursor, ...]]:
         """The user's object inside a launch wrapper's, and the fields that lead to it."""
-        user, path = handed, ()
+        user = handed
+        path: tuple[Cursor, ...] = ()
         for _ in range(_MAX_WRAPPING):
             held = [pair for pair in self._held(user.type, 2) if self._came_from_caller(pair[0], user)]
             if not held:

@@ -63,7 +63,7 @@ class SyclReader:
 
         def read_with(installation: Installation | None) -> Reading:
             key = (graph.path, installation)
-            self._compilations[key] = unused.pop(key, None) or Compilation(installation)
+            self._compilations[key] = unused.pop(key) if key in unused else Compilation(installation)
             return _reading(self._compilations[key], graph, program)
 
         settings = program.settings

@@ -12,10 +12,16 @@ from dataclasses import dataclass
 
 from cl_lsp.analysis.frontend.cpp_flags import standard_library_arguments
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_WORD, Directive
+from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_WORD, macro_name
 from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph, forced_includes
 from cl_lsp.analysis.frontend.sycl.installed import Installation
-from cl_lsp.analysis.frontend.sycl.shipped import INCLUDE, implied_headers, is_standard_header, shipped_file
+from cl_lsp.analysis.frontend.sycl.shipped import (
+    ALWAYS_INCLUDED,
+    INCLUDE,
+    implied_headers,
+    is_standard_header,
+    shipped_file,
+)
 from cl_lsp.analysis.text.masking import IDENTIFIER
 from cl_lsp.project.settings import Settings
 
@@ -30,7 +36,7 @@ _COMPILER_MACROS = (
     "__INTEL_LLVM_COMPILER=20250302",
     "__INTEL_CLANG_COMPILER=20250302",
 )
-_CONFIGURES_LIBRARY = re.compile(r"_[A-Z]\w*(?<!_)|(?:SYCL|DPCT|ACPP|HIPSYCL|ONEDPL)_\w+|NOMINMAX")
+_CONFIGURES_LIBRARY = re.compile(r"_[A-Z]\w*(?<!_)|(?:SYCL|DPCT|ACPP|HIPSYCL|ONEDPL)_\w+|NOMINMAX|NDEBUG")
 _OLD_STANDARD = re.compile(r"--?std=(?:c|gnu)\+\+(?:98|03|0x|11|1y|14)")
 _CPP20_HEADERS = frozenset({"bit", "compare", "concepts", "format", "numbers", "ranges", "source_location", "span"})
 
@@ -54,11 +60,12 @@ def recipe_for(graph: IncludeGraph, program: Program, installation: Installation
     project = list(_leading_lines(graph, program.path)) if graph.header_bytes > LARGE_HEADER_BYTES else []
     precompiles_project = any(line.startswith('#include "') for line in project)
     forced = [f'#include "{path}"' for path in forced_includes(program.settings)]
+    wrappers = list(_missing_wrappers(graph, program))
     generated = {
         # One enclosing declaration spares clang from listing thousands after each edit.
-        "system.hpp": ["#pragma clang system_header", 'extern "C++" {', *_system_lines(graph, installation), "}"],
+        "system.hpp": ["#pragma clang system_header", 'extern "C++" {', *_system_lines(graph, program.settings), "}"],
         # An SDK's device branches need DPC++'s own compiler, so only the user's code sees this macro.
-        "prelude.hpp": ['#include "system.hpp"', "#define __SYCL_DEVICE_ONLY__ 1", *forced, *project],
+        "prelude.hpp": ['#include "system.hpp"', "#define __SYCL_DEVICE_ONLY__ 1", *forced, *project, *wrappers],
         **_stand_ins(graph, installation),
     }
     files = {os.path.join(_GENERATED, name): "\n".join(lines) + "\n" for name, lines in generated.items()}
@@ -113,44 +120,55 @@ def _arguments(graph: IncludeGraph, settings: Settings, installation: Installati
     )
 
 
-def _system_lines(graph: IncludeGraph, installation: Installation | None) -> Iterator[str]:
-    outlines = graph.outlines.values()
-    for directive in (one for outline in outlines for one in outline.directives):
-        if (
-            not directive.conditions
-            and not directive.rest.count("(")
-            and _CONFIGURES_LIBRARY.fullmatch(directive.macro)
-        ):
+def _system_lines(graph: IncludeGraph, settings: Settings) -> Iterator[str]:
+    for directive in (one for outline in graph.outlines.values() for one in outline.directives):
+        if not directive.conditions and "(" not in directive.rest and _CONFIGURES_LIBRARY.fullmatch(directive.macro):
             yield f"#define {directive.rest}"
-    outside = [one for one in graph.includes if one.path is None and one.directive.header]
-    named = {one.directive.header for one in outside if is_standard_header(one.directive.header)}
-    implied = implied_headers({name for outline in outlines for name in outline.standard_names})
+    # A project's -DN=4 must not reach a template parameter of that name.
+    hidden = [name for name in dict.fromkeys(map(macro_name, settings.defines)) if not _CONFIGURES_LIBRARY.match(name)]
+    yield from (f'#pragma push_macro("{name}")\n#undef {name}' for name in hidden)
     yield "#include <sycl/sycl.hpp>"
-    for header in sorted(named | implied):
-        yield f"#if __has_include(<{header}>)\n#include <{header}>\n#endif"
-    # Another library's header may be configured by the macros before it, and then has to stay in its place.
-    configured = {path for path, outline in graph.outlines.items() if _defines_before_include(outline.directives)}
-    others = [
-        header
-        for source, directive, _ in outside
-        if (header := directive.header) not in named and header not in graph.missing and not directive.conditions
-        if shipped_file(header) or (source not in configured and _is_always_read(source, graph))
+    yield from map(_optional_include, _shared_headers(graph))
+    yield from (f'#pragma pop_macro("{name}")' for name in hidden)
+    yield from map(_optional_include, _other_libraries(graph))
+
+
+def _optional_include(header: str) -> str:
+    return f"#if __has_include(<{header}>)\n#include <{header}>\n#endif"
+
+
+def _shared_headers(graph: IncludeGraph) -> list[str]:
+    """The standard library's and the shipped ones, in an order that other files arrive at too."""
+    outside = [one.directive for one in graph.includes if one.path is None]
+    standard = {one.header for one in outside if is_standard_header(one.header)} - ALWAYS_INCLUDED
+    shipped = {one.header for one in outside if shipped_file(one.header) and not one.conditions}
+    implied = implied_headers({name for outline in graph.outlines.values() for name in outline.standard_names})
+    return [*sorted(standard | implied), *sorted(shipped - {"sycl/sycl.hpp", "CL/sycl.hpp"})]
+
+
+def _other_libraries(graph: IncludeGraph) -> list[str]:
+    """The system's other headers, but not one that a macro before it may configure."""
+    headers = [
+        directive.header
+        for source, directive, path in graph.includes
+        if path is None and not directive.conditions and _is_plainly_read(source, graph)
     ]
-    for header in dict.fromkeys(others):
-        yield f"#if __has_include(<{header}>)\n#include <{header}>\n#endif"
+    return [
+        header
+        for header in dict.fromkeys(headers)
+        if header and not (is_standard_header(header) or shipped_file(header) or header in graph.missing)
+    ]
 
 
-def _defines_before_include(directives: tuple[Directive, ...]) -> bool:
-    words = [directive.word for directive in directives]
-    return "define" in words and "include" in words[words.index("define") :]
-
-
-def _is_always_read(path: str, graph: IncludeGraph) -> bool:
+def _is_plainly_read(path: str, graph: IncludeGraph) -> bool:
+    """Whether the file is reached without a condition, and no definition on the way comes before an include."""
+    words = [directive.word for directive in graph.outlines[path].directives]
+    if "define" in words and "include" in words[words.index("define") :]:
+        return False
     if path == graph.path:
         return True
     first = next(one for one in graph.includes if one.path == path)
-    configured = _defines_before_include(graph.outlines[first.source].directives)
-    return not first.directive.conditions and not configured and _is_always_read(first.source, graph)
+    return not first.directive.conditions and _is_plainly_read(first.source, graph)
 
 
 def _leading_lines(graph: IncludeGraph, edited: str) -> list[str]:
@@ -168,6 +186,15 @@ def _leading_lines(graph: IncludeGraph, edited: str) -> list[str]:
         if not directive.conditions and directive.word in ("include", "endif"):
             complete = len(lines)
     return lines[:complete]
+
+
+def _missing_wrappers(graph: IncludeGraph, program: Program) -> Iterator[str]:
+    """Clang skips a call into an unknown namespace, lambda and all, so a listed wrapper needs some declaration."""
+    for wrapper in program.settings.sycl_wrappers if graph.missing else ():
+        *scopes, name = wrapper.lstrip(":").split("::")
+        declares = re.compile(rf"\b(?:class|struct|namespace)\s+(?:{'|'.join(map(re.escape, scopes))})\s*[:={{]")
+        if scopes and not any(declares.search(program.sources.text(path) or "") for path in graph.outlines):
+            yield f"namespace {'::'.join(scopes)} {{ template <class...> void {name}(...); }}"
 
 
 def _stand_ins(graph: IncludeGraph, installation: Installation | None) -> dict[str, list[str]]:

@@ -16,6 +16,22 @@ _STAND_INS = (
     (re.compile(r"oneapi/dpl/.*"), "libraries/dpl.hpp"),
 )
 
+# core/base.hpp includes these among others. Leaving them out of a prelude lets more files share it.
+ALWAYS_INCLUDED = frozenset(
+    {
+        "algorithm",
+        "array",
+        "cassert",
+        "cmath",
+        "cstdint",
+        "cstdio",
+        "cstdlib",
+        "cstring",
+        "iostream",
+        "string",
+        "vector",
+    }
+)
 # DPC++'s sycl.hpp brings these in, and programs come to rely on it. Ours waits until a program names something of one.
 _IMPLIED = {
     "atomic": r"atomic\w*|memory_order\w*",
