@@ -81,6 +81,8 @@ def _for_contents(value: HostValue, pointer: Layout, language: HostLanguage) -> 
         return None
     if plain(value.layout).is_record and pointer.element.is_record:
         return None
+    if language is not HostLanguage.PYTHON and not (ours.kind is theirs.kind is TypeKind.FLOAT):
+        return None  # in C, a pointer's type says less about what it points to
     advice = f" Use {name}." if (name := host_type(theirs, language)) else ""
     held = f"{value.layout.spelling} ({value.layout.size} bytes each)"
     return Misfit(
@@ -94,6 +96,9 @@ def _for_value(value: HostValue, layout: Layout, language: HostLanguage) -> Misf
     start, advice = f"is {layout.spelling} ({layout.size} bytes), but the host", f" Pass {name}." if name else ""
     if value.kind in (Passed.HOST_POINTER, Passed.MEMORY) and layout.is_record:
         value = replace(value, kind=Passed.VALUE, layout=None) if not value.whole else value  # its first field
+    is_first = value.layout and not value.whole and value.size == value.layout.size
+    if language is HostLanguage.PYTHON and is_first and layout.kind not in _NUMBERS:
+        value = replace(value, size=None)  # it may be an array of any length
     if value.kind not in (Passed.VALUE, Passed.UNKNOWN):
         return Misfit(f"{start} passes {_given(value)}.{advice}")
     host = plain(value.layout) if value.layout else None

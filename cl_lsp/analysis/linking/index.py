@@ -72,6 +72,9 @@ class Index:
         paths = dict.fromkeys([*self._paths(), *filter(self._holds, sources.overlays)])
         return [path for path in paths if name in self._entry(path, sources).kernels]
 
+    def defines(self, path: str, name: str, sources: Sources) -> bool:
+        return name in _entry_of_text(path, sources.text(path) or "").kernels
+
     def _holds(self, path: str) -> bool:
         return path.startswith(self.workspace.root + os.sep)
 
@@ -85,7 +88,7 @@ class Index:
 
     def _entry(self, path: str, sources: Sources | None) -> Entry:
         if sources and path in sources.overlays:
-            return _overlay_entry(path, sources.overlays[path])
+            return _entry_of_text(path, sources.overlays[path])
         if path not in self._checked:
             self._checked.add(path)
             current = stamp(path)
@@ -96,7 +99,7 @@ class Index:
 
 
 @lru_cache(maxsize=16)
-def _overlay_entry(path: str, text: str) -> Entry:
+def _entry_of_text(path: str, text: str) -> Entry:
     return _scan(path, text, None)
 
 

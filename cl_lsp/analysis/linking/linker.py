@@ -13,20 +13,19 @@ from cl_lsp.analysis.linking.guarded import read_guarded
 from cl_lsp.analysis.linking.index import Entry, Index, kernel_names
 from cl_lsp.analysis.linking.locating import Home, Locator
 from cl_lsp.analysis.linking.options import certain_options
-from cl_lsp.analysis.linking.usage import Options, Usage, Use, use_of, with_options
-from cl_lsp.analysis.model import Kernel
-from cl_lsp.analysis.model.host import Host, HostLanguage, HostLaunch, KernelObject, Link, Linkage, Text
+from cl_lsp.analysis.linking.usage import Options, Usage, Use, use_of
+from cl_lsp.analysis.model.host import Host, HostLanguage, HostLaunch, KernelObject, Linkage, Text
 from cl_lsp.analysis.request import Request
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import Workspace, closest_first
 
 if TYPE_CHECKING:
-    from cl_lsp.analysis.linking.kernel_files import KernelFile
+    from cl_lsp.analysis.linking.kernel_files import Built
     from cl_lsp.project.resolver import Resolver
 
 MAX_HOSTS = 16  # for one kernel file
-_KEPT_KERNEL_FILES = 64
+
 
 User = tuple[Host, frozenset[KernelObject]]  # a host, and its kernel objects that belong to a file
 
@@ -35,7 +34,7 @@ class Linker:
     def __init__(self, workspace_of: Callable[[Request], Workspace]) -> None:
         self._workspace_of = workspace_of
         self._indexes: dict[str, Index] = {}
-        self._kernel_files: dict[object, KernelFile] = {}
+        self._built: dict[object, Built] = {}
         self._failed: dict[str, str] = {}  # the text of each host that could not be read
 
     def index(self, request: Request) -> Index:
@@ -52,9 +51,12 @@ class Linker:
         """A host's kernels, and what it does with those in its own strings."""
         if not _can_read(language, request):
             return Linkage(), Usage()
+        from cl_lsp.analysis.linking.pairing import Pairing
+
         index = self.index(request)
         host = read_host(HostFile(request.path, language, request.settings), sources, index.workspace)
-        linkage = self._linkage(self._with_other_setters(host, index, sources), request, sources)
+        pairing = Pairing(request, sources, index, self._built, self._configured)
+        linkage = pairing.linkage(self._with_other_setters(host, index, sources))
         own = {kernel: link for kernel, link in linkage.links.items() if link.kernel.span.path == request.path}
         uses: dict[str, tuple[Use, ...]] = {}
         for kernel, launch in _launches(host, frozenset(own)):
@@ -122,60 +124,6 @@ class Linker:
                 found.append((path, hosts[path]))
         return found[:MAX_HOSTS]
 
-    def _linkage(self, host: Host, request: Request, sources: Sources) -> Linkage:
-        locator = Locator(host.path, self.index(request), sources)
-        links, missing, files = {}, {}, set(host.headers)
-        for kernel in host.kernels:
-            if (home := locator.home(kernel)) is None:
-                continue
-            file = self._kernel_file(kernel, home, host, request, sources)
-            files.update((*home.files, *file.revisions))
-            source = kernel.build.source
-            if found := _kernel_in(file, kernel):
-                steady = file.steadiness(found, options_known=home.sure and kernel.build.options.is_plain)
-                links[kernel] = Link(found, None if source.rewritten else steady)
-            elif not (home.by_name or source.rewritten or kernel.presumed) and file.cannot_define(kernel.name):
-                has_all = home.sure or (len(home.files) == len(source.files) and not source.literals)
-                if has_all and kernel.name not in kernel.build.options.value:
-                    missing[kernel] = file.kernels
-        return Linkage(host, links, missing, frozenset(files))
-
-    def _kernel_file(
-        self, kernel: KernelObject, home: Home, host: Host, request: Request, sources: Sources
-    ) -> "KernelFile":
-        from cl_lsp.analysis.linking.kernel_files import KernelFile
-
-        holders = [path for path in home.files if kernel.name in kernel_names(sources.text(path) or "")]
-        path = holders[0] if holders else home.files[-1]
-        options = self._options(kernel.build.options, host, request, sources)
-        settings = self._settings_as_built(path, options, home.files[: home.files.index(path)], request)
-        wanted = Request(path, sources.text(path) or "", settings, portable=request.portable)
-        key = (path, settings.defines, settings.std, settings.prelude)
-        kept = self._kernel_files.pop(key, None)
-        file = (
-            kept
-            if kept and kept.is_current(wanted, sources)
-            else KernelFile(wanted, sources, self._workspace_of(request))
-        )
-        self._kernel_files[key] = file
-        if len(self._kernel_files) > _KEPT_KERNEL_FILES:
-            del self._kernel_files[next(iter(self._kernel_files))]
-        return file
-
-    def _settings_as_built(self, path: str, options: Options, in_front: tuple[str, ...], request: Request) -> Settings:
-        """Here the host has the last word, since it is the host that is checked."""
-        own, asked = self._configured(path, request), request.settings
-        built = with_options(Settings(), options)
-        return replace(
-            own,
-            devices=asked.devices[:1],
-            defines=(*dict.fromkeys((*own.defines, *asked.defines)), *built.defines),
-            include=tuple(dict.fromkeys((*own.include, *asked.include, *built.include))),
-            std=built.std or asked.std or own.std,
-            prelude=in_front or own.prelude,
-            host_options=tuple((option, span._replace(start=0, end=0)) for option, span in options),
-        )
-
     def _with_other_setters(self, host: Host, index: Index, sources: Sources) -> Host:
         """A kernel in a global or a field may get some of its arguments in another file."""
         shared = {name for launch in host.launches if launch.complete for name in launch.shared_as}
@@ -200,16 +148,6 @@ class Linker:
 
 def _can_read(language: HostLanguage, request: Request) -> bool:
     return language is HostLanguage.PYTHON or (not request.portable and is_available())
-
-
-def _kernel_in(file: "KernelFile", kernel: KernelObject) -> Kernel | None:
-    """Several strings of one file may each define the name."""
-    named = [one for one in file.kernels if one.name == kernel.name]
-    source = kernel.build.source
-    if len(file.units) > 1 and source.literals and not source.files:
-        inside = [one for one in named if any(span.contains(one.span) for span in source.literals)]
-        named = inside or (named if kernel.name in source.value else [])
-    return named[0] if len(named) == 1 else None
 
 
 def _launches(host: Host, kernels: frozenset[KernelObject]) -> Iterator[tuple[KernelObject, HostLaunch]]:

@@ -31,7 +31,8 @@ class Locator:
     def home(self, kernel: KernelObject) -> Home | None:
         source = kernel.build.source
         if _has_word(source.value, kernel.name):
-            holders = [span.path for span in source.literals]
+            naming = [span for span in source.literals if kernel.name in self._sources.slice(span)]
+            holders = [span.path for span in naming or source.literals]
             return Home(tuple(holders[:1]), sure=source.is_plain) if holders else None
         if source.is_plain and "kernel" in source.value and "#include" not in source.value and source.literals:
             return Home((source.literals[0].path,), sure=True)

@@ -12,6 +12,7 @@ from cl_lsp.analysis.frontend.host.values import (
     Members,
     Place,
     Slot,
+    SomeKernel,
     Value,
     handles_only,
     is_empty,
@@ -70,6 +71,9 @@ class Flow:
 
     def read(self, place: Place) -> Value:
         value = self.held(place)
+        if isinstance(whole := value or self.state.values.get(place[0]), SomeKernel):
+            self.lose(whole)
+            value = None
         if None in place:
             self.lose(self.held(place[: place.index(None)]))
         if value is None and (key := _slot_key(place)):
@@ -134,6 +138,9 @@ class Flow:
         result = values[0] if values else None
         for value in values[1:]:
             result = self._join(result, value)
+        if isinstance(result, SomeKernel):
+            self.lose(result)
+            return None
         return result
 
     def repeat(self, body: Callable[[], object]) -> None:
@@ -173,8 +180,7 @@ class Flow:
             new = self.held(place)
             self.state = before
             kept = handles_only(old) if handles_only(old) == handles_only(new) else None
-            self.lose(None if kept else old)
-            self._put(place, kept)
+            self._put(place, kept if kept or old is None else self._join(old, None))
         before.arguments = after.arguments
 
     def _merge(self, first: State, second: State) -> State:
@@ -195,9 +201,11 @@ class Flow:
     def _join(self, first: Value, second: Value) -> Value:
         value = joined(first, second)
         kept = [part for part in parts_of(value) if isinstance(part, KernelHandle)]
-        for part in (*parts_of(first), *parts_of(second)):
-            if isinstance(part, KernelHandle) and part not in kept and part not in self.published:
-                self.untracked.add(part)
+        parts = (*parts_of(first), *parts_of(second))
+        dropped = {part for part in parts if isinstance(part, KernelHandle) and part not in kept}
+        if dropped and value is None:
+            return SomeKernel(frozenset(dropped))
+        self.untracked.update(dropped - self.published.keys())
         return value
 
     def _put(self, place: Place, value: Value) -> None:
@@ -215,9 +223,11 @@ class Flow:
                     self.published.setdefault(part, set()).add(key[0])
 
     def _shared(self, table: Mapping[Place, Value], key: Place) -> Value:
-        if None in key or (len(key) > 1 and (key[0], None) in table):
-            return None
         value = table.get(key)
+        if len(key) > 1 and (None in key or (key[0], None, *key[2:]) in table):  # any element may be meant
+            first, *others = [one for other, one in table.items() if other[0] == key[0] and len(other) > 1] or [None]
+            value = first if isinstance(first, KernelHandle) and all(one == first for one in others) else None
+            self.lose(value)
         return value if isinstance(key[0], Slot) and self._shareable(key[0], value) else None
 
 

@@ -51,6 +51,13 @@ class MemoryHandle(Handle):
 
 
 @dataclass(frozen=True, slots=True)
+class SomeKernel:
+    """One of several. They are only lost track of if it is used."""
+
+    kernels: frozenset[KernelHandle]
+
+
+@dataclass(frozen=True, slots=True)
 class LocalSize:
     bytes: int | None
 
@@ -123,6 +130,8 @@ def _common_text(first: Text, second: Text) -> Text:
 def parts_of(value: Value) -> Iterator[Value]:
     """The value and all that it holds."""
     yield value
+    if isinstance(value, SomeKernel):
+        yield from value.kernels
     if isinstance(value, Members | Items):
         for part in value.parts.values() if isinstance(value, Members) else value.values:
             yield from parts_of(part)

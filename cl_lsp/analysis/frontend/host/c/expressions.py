@@ -20,6 +20,7 @@ from cl_lsp.analysis.model.host import Text
 _VARIABLES = (Kind.VAR_DECL, Kind.PARM_DECL)
 _STEPS = {"++": 1, "x++": 1, "--": -1, "x--": -1}
 _CHARACTERS = (TypeId.CHAR_S, TypeId.CHAR_U)
+_KERNEL_TABLE = re.compile(r"_cl_kernel \*[*\[]|cl::Kernel ?[*\[]|(?:vector|array)<(?:cl::Kernel|_cl_kernel)")
 _WRAPPED_HANDLE = ("cl::Kernel", "cl::Program", "cl::KernelFunctor", "cl::Buffer")
 
 
@@ -45,7 +46,7 @@ def declare(walk: Walk, node: Node) -> None:
     cursor = node.cursor
     if cursor.has_global_storage:
         return
-    place, start = (cursor.declared,), _initializer(node)
+    place, start = _local(walk, cursor), _initializer(node)
     walk.names.setdefault(cursor.name, set()).add(place)
     walk.references.pop(cursor.declared, None)
     if start and cursor.type.canonical.kind in REFERENCE_TYPES:
@@ -106,8 +107,10 @@ def _moved(place: Place, offset: Value) -> Place:
 def _variable(walk: Walk, declaration: Cursor) -> Place:
     if declaration.declared in walk.references:
         place = walk.references[declaration.declared]
-    elif declaration.kind == Kind.PARM_DECL or not declaration.has_global_storage:
+    elif declaration.kind == Kind.PARM_DECL:
         place = (declaration.declared,)
+    elif not declaration.has_global_storage:
+        place = _local(walk, declaration)
     else:
         definition = declaration.definition or declaration
         place = (walk.syntax.slot(declaration),)
@@ -119,6 +122,15 @@ def _variable(walk: Walk, declaration: Cursor) -> Place:
             walk.initializing.remove(place[0])
     walk.names.setdefault(declaration.name, set()).add(place)
     return place
+
+
+def _local(walk: Walk, variable: Cursor) -> Place:
+    """An array of kernels is often filled in a loop, so it is treated like a global: by all that is stored in it."""
+    if variable.declared not in walk.locals:
+        is_table = _KERNEL_TABLE.search(variable.type.canonical.spelling)
+        root = Slot(variable.key, variable.name, private=True) if is_table else variable.declared
+        walk.locals[variable.declared] = (root,)
+    return walk.locals[variable.declared]
 
 
 def _keeps_its_value(walk: Walk, variable: Cursor) -> bool:

@@ -3,24 +3,25 @@
 import os
 import re
 from collections.abc import Sequence
+from functools import cache, lru_cache
 
 from cl_lsp.analysis.frontend.clang.diagnostics import ERROR, diagnostics
 from cl_lsp.analysis.frontend.clang.translation_unit import KEEP_GOING, PREAMBLE, TranslationUnit
 from cl_lsp.analysis.frontend.cpp_flags import standard_library_arguments
 from cl_lsp.analysis.model.host import HostLanguage
-from cl_lsp.analysis.text.masking import code_only
+from cl_lsp.analysis.text.lines import line_start
+from cl_lsp.analysis.text.masking import IDENTIFIER, code_only
 from cl_lsp.analysis.text.sources import Sources, read_text
 from cl_lsp.project.workspace import Workspace
 
 _INCLUDE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "include")
 _NAMES_MET = os.path.join(_INCLUDE, "names_met.h")  # exists only in memory
-_QUOTED_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\r\n]+)[">]', re.MULTILINE)
+_QUOTED_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\r\n]+)"', re.MULTILINE)
 _API_HEADER = re.compile(r"(?:^|/)(?:cl|cl2|opencl|cl_\w+)\.h(?:pp)?$")
 _MISSING = re.compile(r"'(.+)' file not found")
-_CONSTANT = re.compile(r"\bCL_[A-Z0-9_a-z]+\b")
-_FUNCTION = re.compile(
-    r"\bcl(?:Get|Enqueue|Release|Retain|Set|Build|Compile|Create|Wait|Finish|Flush|SVM|Unload)\w*(?=\s*\()"
-)
+_VERBS = "Get|Enqueue|Release|Retain|Set|Build|Compile|Create|Wait|Finish|Flush|SVM|Unload"
+_API_NAME = re.compile(rf"\b(?P<name>CL_\w+|cl(?:{_VERBS})\w*(?=\s*\())(?P<assigned>\s*=(?!=))?")
+_DECLARES = re.compile(r"\s*#\s*define\s+|\s*(?!case|return|else|do\b)\w[\w\s]*[\s*]")
 _MAX_SEARCHES = 3  # each header that is found may name others
 
 
@@ -36,8 +37,10 @@ class HostParser:
         self, language: HostLanguage, flags: Sequence[str], sources: Sources, workspace: Workspace
     ) -> TranslationUnit:
         text = sources.text(self._path) or ""
-        files = {**sources.overlays, self._path: text, _NAMES_MET: _declarations_for(text)}
-        self._find(_QUOTED_INCLUDE.findall(text), workspace, only_quoted=text)
+        named = _QUOTED_INCLUDE.findall(text)
+        self._find([header for header in named if not os.path.exists(self._path_of(header))], workspace)
+        headers = [sources.text(self._path_of(header)) or "" for header in named if not _API_HEADER.search(header)]
+        files = {**sources.overlays, self._path: text, _NAMES_MET: _declarations_for((text, *headers))}
         for _ in range(_MAX_SEARCHES):
             unit = self._parsed([*flags, *_arguments(language), *self._found()], files)
             missing = [found[1] for error in diagnostics(unit, ERROR) if (found := _MISSING.match(error.message))]
@@ -59,19 +62,19 @@ class HostParser:
         self._unit = unit
         return unit
 
-    def _find(self, headers: list[str], workspace: Workspace, only_quoted: str | None = None) -> bool:
+    def _find(self, headers: list[str], workspace: Workspace) -> bool:
         """Looks in the workspace for headers that are not beside the host. Whether that gave a new folder."""
         before = self._found()
         for header in headers:
-            if header in self._folders or _API_HEADER.search(header):
-                continue
-            beside = os.path.exists(os.path.join(os.path.dirname(self._path), header))
-            if only_quoted is None or (f'"{header}"' in only_quoted and not beside):
+            if header not in self._folders and not _API_HEADER.search(header):
                 self._folders[header] = next(iter(workspace.folders_holding(header, self._path)), None)
         return self._found() != before
 
+    def _path_of(self, header: str) -> str:
+        return os.path.normpath(os.path.join(self._folders.get(header) or os.path.dirname(self._path), header))
+
     def _found(self) -> list[str]:
-        return [f"-idirafter{folder}" for folder in dict.fromkeys(self._folders.values()) if folder]
+        return [f"-I{folder}" for folder in dict.fromkeys(self._folders.values()) if folder]
 
 
 def _arguments(language: HostLanguage) -> list[str]:
@@ -85,20 +88,29 @@ def _arguments(language: HostLanguage) -> list[str]:
     return ["-xc++", "-std=gnu++20", *common, *bindings, *lenient, *standard_library_arguments(cpp=True)]
 
 
-def _declarations_for(text: str) -> str:
-    """The API's constants and status functions that the host names. The constants' values are never used."""
-    code = code_only(text)
-    shipped = set(re.findall(r"\w+", read_text(os.path.join(_INCLUDE, "opencl_host.h")) or ""))
-    constants = [name for name in sorted({*_CONSTANT.findall(code)} - shipped) if not _declares(code, name)]
-    functions = [name for name in sorted({*_FUNCTION.findall(code)} - shipped) if not _declares(code, name)]
-    lines = [f"enum {{ {name} = {number} }};" for number, name in enumerate(constants, 2)]
-    lines += [f"cl_int {name}(CL_LSP_ANY);" for name in functions]
+def _declarations_for(texts: tuple[str, ...]) -> str:
+    """The API's constants and status functions that these files name. The constants' values are never used."""
+    used, declared = (set[str]().union(*names) for names in zip(*map(_api_names, texts), strict=True))
+    names = sorted(used - declared - _shipped_names())
+    lines = [
+        f"enum {name}_ {{ {name} = {number} }};" if name.startswith("CL_") else f"cl_int {name}(CL_LSP_ANY);"
+        for number, name in enumerate(names, 2)
+    ]
     return "\n".join(["#pragma clang system_header", *lines, ""])
 
 
-def _declares(code: str, name: str) -> bool:
-    for match in re.finditer(rf"{name}\b(\s*=(?!=))?", code):
-        before = re.search(r"(\w+)[ \t*]+$", code[max(0, match.start() - 40) : match.start()])
-        if match[1] or (before and before[1] not in ("case", "return", "else", "ifdef", "ifndef", "defined", "if")):
-            return True
-    return False
+@lru_cache(maxsize=64)
+def _api_names(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The names in the API's style that a file holds, and those of them that it declares itself."""
+    code, used, declared = code_only(text) if "cl" in text.lower() else "", set(), set()
+    for match in _API_NAME.finditer(code):
+        used.add(match["name"])
+        before = code[line_start(code, match.start()) : match.start()]
+        if match["assigned"] or _DECLARES.fullmatch(before):
+            declared.add(match["name"])
+    return frozenset(used), frozenset(declared)
+
+
+@cache
+def _shipped_names() -> frozenset[str]:
+    return frozenset(IDENTIFIER.findall(read_text(os.path.join(_INCLUDE, "opencl_host.h")) or ""))

@@ -62,6 +62,7 @@ class Walk:
     frames: list[Frame] = field(default_factory=list)
     references: dict[Hashable, Place] = field(default_factory=dict)  # what each C++ reference is bound to
     names: dict[str, set[Place]] = field(default_factory=dict)  # the variables met so far
+    locals: dict[Hashable, Place] = field(default_factory=dict)
     constants: set[Hashable] = field(default_factory=set)
     initializing: set[Hashable] = field(default_factory=set)
     followed: set[int | None] = field(default_factory=set)

@@ -21,6 +21,7 @@ _VECTOR_MAKER = re.compile(r"(pyopencl\.(?:cltypes|array\.vec)\.)(?:make|zeros|o
 class Scalar:
     layout: Layout
     value: int | None = None
+    is_sure: bool = True  # `numpy.int32(x)` is an array where `x` is a sequence
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,8 +128,8 @@ def combined(left: Value, right: Value, *, in_place: bool) -> Value:
 def _convert(layout: Layout, _walk: Walk, call: Call) -> Value:
     value = call.value(0)
     if isinstance(value, Array | Items):
-        return Array(layout, value.shape if isinstance(value, Array) else None)
-    return Scalar(layout, integer(value) if layout.kind is TypeKind.INTEGER else None)
+        return Array(layout, value.shape if isinstance(value, Array) else _length_if_flat(value))
+    return Scalar(layout, integer(value) if layout.kind is TypeKind.INTEGER else None, is_sure=value is not None)
 
 
 def _allocate(_walk: Walk, call: Call) -> Value:
@@ -155,8 +156,11 @@ def _array(_walk: Walk, call: Call) -> Value:
     if layout.kind in (TypeKind.STRUCT, TypeKind.VECTOR):  # a tuple is one record
         is_flat = all(isinstance(item, Items) and not item.mutable for item in contents.values)
         return Array(layout, () if not contents.mutable else (len(contents.values),) if is_flat else None)
-    is_flat = all(isinstance(item, int | Number | Scalar) for item in contents.values)
-    return Array(layout, (len(contents.values),) if is_flat else None)
+    return Array(layout, _length_if_flat(contents))
+
+
+def _length_if_flat(items: Items) -> Sizes | None:
+    return (len(items.values),) if all(isinstance(item, int | Number | Scalar) for item in items.values) else None
 
 
 def _inferred(contents: Value) -> Layout | None:

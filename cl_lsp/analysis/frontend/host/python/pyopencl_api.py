@@ -130,7 +130,7 @@ def _given(argument: Operand, spelling: Spelling | None) -> Given:
     elif isinstance(value, LocalSize):
         passed = HostValue(Passed.LOCAL, value.bytes)
     elif isinstance(value, Scalar):
-        passed = HostValue(Passed.VALUE, value.layout.size, value.layout)
+        passed = HostValue(Passed.VALUE, value.layout.size, value.layout, whole=value.is_sure)
     elif isinstance(value, Array) and value.memory is None and value.layout:
         passed = HostValue(Passed.VALUE, value.bytes, value.layout, whole=value.count == 1)
     elif isinstance(value, int | Number):

@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import lru_cache, partial
 from typing import Any
 
@@ -28,6 +29,7 @@ from cl_lsp.analysis.text.masking import blank
 
 _MAX_REPAIRS = 3
 _LIBRARIES = ("pyopencl", "numpy")
+_FAILS_A_TEST = re.compile(r"raise AssertionError|assert False|\w+\.fail\(")
 _SETS_ARGUMENTS = re.compile(r"\bset_args?\b")
 
 
@@ -232,8 +234,14 @@ def _with(walk: Walk, node: ast.With) -> None:
 
 def _try(walk: Walk, node: ast.Try) -> None:
     handlers = [partial(_caught, walk, handler) for handler in node.handlers]
-    walk.flow.either(partial(_block, walk, [*node.body, *node.orelse]), *handlers)
+    ends = [*node.body[-1:], *node.orelse[:1]]
+    with walk.recorder.expecting_failure() if any(map(_fails_a_test, ends)) else nullcontext():
+        walk.flow.either(partial(_block, walk, [*node.body, *node.orelse]), *handlers)
     _block(walk, node.finalbody)
+
+
+def _fails_a_test(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Raise | ast.Assert | ast.Expr) and bool(_FAILS_A_TEST.match(ast.unparse(node)))
 
 
 def _caught(walk: Walk, handler: ast.ExceptHandler) -> None:

@@ -1,0 +1,106 @@
+"""Finding the kernel behind each of a host's kernel objects."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from cl_lsp.analysis.frontend.reader import Program, ReaderType
+from cl_lsp.analysis.linking.index import Index
+from cl_lsp.analysis.linking.kernel_files import Built, opencl_programs
+from cl_lsp.analysis.linking.locating import Home, Locator
+from cl_lsp.analysis.linking.options import certain_options
+from cl_lsp.analysis.linking.usage import Options, with_options
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage
+from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.project.settings import Settings
+
+_KEPT_PROGRAMS = 128
+
+
+class Pairing:
+    """For one request about a host. `kept` outlives it."""
+
+    def __init__(
+        self,
+        request: Request,
+        sources: Sources,
+        index: Index,
+        kept: dict[object, Built],
+        configured: Callable[[str, Request], Settings],
+    ) -> None:
+        self._request, self._sources, self._index = request, sources, index
+        self._kept, self._configured = kept, configured
+        self._programs: dict[str, list[tuple[ReaderType, Program]]] = {}
+
+    def linkage(self, host: Host) -> Linkage:
+        locator = Locator(host.path, self._index, self._sources)
+        links, missing, files = {}, {}, set(host.headers)
+        for kernel in host.kernels:
+            home = locator.home(kernel)
+            built = self._built(kernel, home) if home else None
+            files.update(home.files if home else (), built.revisions if built else ())
+            if not home or not built:
+                continue
+            named = [one for one in built.kernels if one.name == kernel.name]
+            if len(named) == 1:
+                steady = built.steadiness(named[0], options_known=home.sure and kernel.build.options.is_plain)
+                links[kernel] = Link(named[0], None if kernel.build.source.rewritten else steady)
+            elif not named and self._is_absent(kernel, home) and built.cannot_define(kernel.name):
+                missing[kernel] = built.kernels
+        return Linkage(host, links, missing, frozenset(files))
+
+    def _is_absent(self, kernel: KernelObject, home: Home) -> bool:
+        """Whether all of the program's source has been seen."""
+        source = kernel.build.source
+        if home.by_name or source.rewritten or kernel.presumed or kernel.name in kernel.build.options.value:
+            return False
+        if not source.files:
+            return home.sure and kernel.name not in source.value
+        return home.sure or (len(home.files) == len(source.files) and not source.literals)
+
+    def _built(self, kernel: KernelObject, home: Home) -> Built | None:
+        defining = [path for path in home.files if self._index.defines(path, kernel.name, self._sources)]
+        path = defining[0] if defining else home.files[-1]
+        options = certain_options(kernel.build.options, self._request.path, self._index.workspace.root, self._sources)
+        settings = self._settings(path, options, home.files[: home.files.index(path)])
+        if path not in self._programs:
+            request = Request(path, self._sources.text(path) or "", settings, portable=self._request.portable)
+            self._programs[path] = opencl_programs(request, self._sources, self._index.workspace)
+        chosen = [pair for pair in enumerate(self._programs[path]) if self._is_source_of(pair[1][1], kernel, home)]
+        if len(chosen) != 1:
+            return None
+        position, (reader_type, program) = chosen[0]
+        program = replace(program, settings=settings)
+        key = (path, position, settings.defines, settings.std, settings.prelude)
+        kept = self._kept.pop(key, None)
+        self._kept[key] = kept if kept and kept.is_current(program) else Built(reader_type, program)
+        if len(self._kept) > _KEPT_PROGRAMS:
+            del self._kept[next(iter(self._kept))]
+        return self._kept[key]
+
+    def _is_source_of(self, program: Program, kernel: KernelObject, home: Home) -> bool:
+        """Several strings of one file may each define the name. Around a string, a program's text is blank."""
+        if not program.embedded:
+            return True
+        literals = [span for span in kernel.build.source.literals if span.path == program.path and not home.by_name]
+        naming = [span for span in literals if kernel.name in self._sources.slice(span)]
+        if naming:
+            return any(kernel.name in program.text[span.start : span.end] for span in naming)
+        if kernel.name in kernel.build.source.value or home.by_name:  # the string comes from a macro
+            return kernel.name in program.text
+        return any(program.text[span.start : span.end].strip() for span in literals)
+
+    def _settings(self, path: str, options: Options, in_front: tuple[str, ...]) -> Settings:
+        """Here the host has the last word, since it is the host that is checked."""
+        own, asked = self._configured(path, self._request), self._request.settings
+        built = with_options(Settings(), options)
+        return replace(
+            own,
+            devices=asked.devices[:1],
+            defines=(*dict.fromkeys((*own.defines, *asked.defines)), *built.defines),
+            include=tuple(dict.fromkeys((*own.include, *asked.include, *built.include))),
+            std=built.std or asked.std or own.std,
+            prelude=in_front or own.prelude,
+            host_options=tuple((option, Span(span.path, 0, 0)) for option, span in options),
+        )
