@@ -1,7 +1,8 @@
-"""Finds a fix, applies it, and analyses the result afresh: a fix may never bring a new error."""
+"""Finds a fix, applies it, and analyses the result: a fix may never bring a new error."""
 
 import re
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from cl_lsp.analysis.argument_bytes import argument_total
@@ -29,7 +30,8 @@ class Applied:
 
 def offered(folder, text, name="kernel.cl", **options):
     """Every action at the cursor: the findings' fixes, then the refactorings."""
-    return _offers(Session(), folder, text, name, options)[1]
+    with _offers(folder, text, name, options) as (_, _, fixes):
+        return fixes
 
 
 def offered_ids(folder, text, name="kernel.cl", **options):
@@ -38,21 +40,19 @@ def offered_ids(folder, text, name="kernel.cl", **options):
 
 def assert_declined(folder, text, fix_id, name="kernel.cl", **options):
     """The source must be sound and hold a kernel, or declining would prove nothing."""
-    session = Session()
-    request, fixes = _offers(session, folder, text, name, options)
-    analysis = session.analyse(request)
-    assert any(part.context.unit.kernels for part in analysis.parts)
-    assert not compiler_errors(analysis)
-    assert [fix.title for fix in fixes if fix.id == fix_id] == []
+    with _offers(folder, text, name, options) as (session, request, fixes):
+        analysis = session.analyse(request)
+        assert any(part.context.unit.kernels for part in analysis.parts)
+        assert not compiler_errors(analysis)
+        assert [fix.title for fix in fixes if fix.id == fix_id] == []
 
 
 def apply_fix(folder, text, fix_id, name="kernel.cl", *, title="", **options):
     """Applies the first fix with this id whose title holds `title`."""
-    session = Session()
-    request, fixes = _offers(session, folder, text, name, options)
-    fix = next((fix for fix in fixes if fix.id == fix_id and title in fix.title), None)
-    assert fix, f"no {fix_id} among {[fix.title for fix in fixes]}"
-    return apply_and_recompile(session, request, fix)
+    with _offers(folder, text, name, options) as (session, request, fixes):
+        fix = next((fix for fix in fixes if fix.id == fix_id and title in fix.title), None)
+        assert fix, f"no {fix_id} among {[fix.title for fix in fixes]}"
+        return apply_and_recompile(session, request, fix)
 
 
 def apply_and_recompile(session, request, fix):
@@ -86,12 +86,14 @@ def compiler_errors(analysis):
     return errors
 
 
-def _offers(session, folder, text, name, options):
-    start = text.find(CURSOR)
+@contextmanager
+def _offers(folder, text, name, options):
+    session, start = Session(), text.find(CURSOR)
     request = request_for(folder, text.replace(CURSOR, ""), name, **options)
     span = Span(request.path, start, start) if start >= 0 else Span(request.path, 0, len(text))
     actions = Fixes(request, span).run(session)
-    return request, [*(fix for finding in actions.findings for fix in finding.fixes), *actions.refactorings]
+    yield session, request, [*(fix for finding in actions.findings for fix in finding.fixes), *actions.refactorings]
+    session.release(request.path)  # which lets the next test reuse the precompiled SYCL declarations
 
 
 def _totals(analysis):

@@ -42,7 +42,8 @@ def test_declines(tmp_path, captures, body):
         "#define KERNEL [=]\nvoid f(sycl::queue q, int *p, int a) { q.single_task(KERNEL { *p = a; }); }",
         "template <class... T> void f(sycl::queue q, int *p, T... a) { q.single_task([=] { *p = (a + ...); }); }\n"
         "void g(sycl::queue q, int *p) { f(q, p, 1); }",
-        "template <bool B> void f(sycl::queue q, int *p, int a) { q.single_task([=] { if constexpr (B) *p = a; *p = 1; }); }\n"
+        "template <bool B> void f(sycl::queue q, int *p, int a) {\n"
+        "  q.single_task([=] { if constexpr (B) *p = a; *p = 1; }); }\n"
         "void g(sycl::queue q, int *p) { f<false>(q, p, 1); }",
     ],
 )

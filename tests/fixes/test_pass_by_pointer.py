@@ -96,14 +96,20 @@ def test_sycl_arrays(tmp_path, declaration):
         "q.submit([&](sycl::handler &h) { s.value[0] = 1; h.single_task([=] { *out = s.value[0]; }); });",
         "q.submit([&s, out](sycl::handler &h) { h.single_task([=] { *out = s.value[0]; }); });",
         "sycl::queue().single_task([=] { *out = s.value[0]; });",
-        "int s_device = 0; q.single_task([=] { *out = s.value[0]; });",
+        "goto end; q.single_task([=] { *out = s.value[0]; }); end:;",
         "switch (1) { case 0: break; q.single_task([=] { *out = s.value[0]; }); case 1:; }",
         "float t[400]{}; q.single_task([=] { for (float x : t) *out += x; });",
-        "sycl::buffer<int> b(1); q.submit([&](sycl::handler &h) { sycl::accessor a(b, h); h.single_task([=] { a[0] = 1; }); });",
+        "sycl::buffer<int> b(1);\n"
+        "q.submit([&](sycl::handler &h) { sycl::accessor a(b, h); h.single_task([=] { a[0] = 1; }); });",
     ],
 )
 def test_declines_in_sycl(tmp_path, statements):
     assert_declined(tmp_path, launch(statements), "pass-by-pointer", "main.cpp")
+
+
+def test_sycl_finds_an_unused_name(tmp_path):
+    text = launch("q.single_task([=] { *out = s.value[0]; });\n  int s_device = 0;")
+    assert "[=, s = s_device2]" in apply_fix(tmp_path, text, "pass-by-pointer", "main.cpp").text
 
 
 def test_declines_with_a_handler_and_no_queue(tmp_path):

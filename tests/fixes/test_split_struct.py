@@ -136,8 +136,10 @@ def test_sycl_uses_init_captures(tmp_path, captures, expected):
 @pytest.mark.parametrize(
     "run",
     [
-        "void f(sycl::queue q, float *out, Config c) { auto k = [=](auto i) { out[i] = c.gain; }; q.parallel_for(4, k); }",
-        "void f(sycl::queue q, float *out, Config c) { q.submit([&](auto &h) { h.single_task([=] { *out = c.gain; }); }); }",
+        "void f(sycl::queue q, float *out, Config c) {\n"
+        "auto k = [=](auto i) { out[i] = c.gain; }; q.parallel_for(4, k); }",
+        "void f(sycl::queue q, float *out, Config c) {\n"
+        "q.submit([&](auto &h) { h.single_task([=] { *out = c.gain; }); }); }",
         "template <class F> void each(sycl::queue q, char n, F f) { q.single_task([=] { f(n); }); }\n"
         "void f(sycl::queue q, float *out, Config c) { each(q, 1, [=](int i) { out[i] = c.gain; }); }",
         "struct Small { double gain; int other; };\n"
@@ -157,7 +159,7 @@ def test_sycl_variables_generic_lambdas_wrappers_and_templates(tmp_path, run):
         ("Config c{};", "=", "out[i] = c.scaled() + c.count;"),
         ("Config c{};", "=", "out[i] = [c] { return c.gain; }();"),
         ("Config c{}; float c_gain = 1;", "=", "out[i] = c.gain * c_gain;"),
-        ("constexpr Config c{1, {}, 2};", "=", "float t[c.count]{}; out[i] = *t + c.table[i];"),
+        ("constexpr Config b{}, c{1, {}, 2};", "=", "float t[c.count]{}; const float &g = c.gain; out[i] = *t + g;"),
         ("Config d{};", "=, c = d", "out[i] = c.gain;"),
     ],
 )
@@ -172,7 +174,8 @@ def test_declines_in_sycl(tmp_path, before, captures, body):
         "struct K { Config c; float *out; void operator()() const { *out = c.gain; } };\n"
         "void f(sycl::queue q, K k) { q.single_task(k); }",
         "struct Other { float gain[1]; };\n"
-        "template <class C> void f(sycl::queue q, float *out, C c) { q.single_task([=] { auto &g = c.gain; *out = sizeof(g); }); }\n"
+        "template <class C> void f(sycl::queue q, float *out, C c) {\n"
+        "q.single_task([=] { auto &g = c.gain; *out = sizeof(g); }); }\n"
         "void g(sycl::queue q, float *out) { f(q, out, Config{}); f(q, out, Other{}); }",
     ],
 )

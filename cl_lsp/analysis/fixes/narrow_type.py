@@ -20,6 +20,7 @@ from cl_lsp.analysis.fixes.arguments.sharing import (
     after_field_change,
     appears_elsewhere,
     changeable_record,
+    is_cpp,
     own_records,
     record_changes,
 )
@@ -162,10 +163,8 @@ def _takes_narrow_values(record: Layout, context: FixContext) -> bool:
     uses = changeable_record(record, context)
     if uses is None or (uses.positional and not uses.initialisers):
         return False
-    is_c = bool(context.unit.std) and "++" not in context.unit.std
-    if is_c and not any(
-        innermost(one.layout).kind is TypeKind.VECTOR and narrowed(one.layout) for one in record.fields
-    ):
+    has_vector = any(innermost(one.layout).kind is TypeKind.VECTOR and narrowed(one.layout) for one in record.fields)
+    if not is_cpp(context.unit) and not has_vector:  # C converts scalars in braces
         return True
     return all(_SMALL_CONSTANTS.fullmatch(context.code_at(values)) for values in uses.initialisers)
 

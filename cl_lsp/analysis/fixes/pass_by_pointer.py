@@ -10,12 +10,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cl_lsp.analysis.fixes.arguments.captures import NewCapture, capture_list, copy_uses, declaring_statement, recapture
+from cl_lsp.analysis.fixes.arguments.captures import NewCapture, capture_list, copy_uses, recapture
 from cl_lsp.analysis.fixes.arguments.offering import Rewrite, kernel_fixer
 from cl_lsp.analysis.fixes.arguments.parameters import parameter_uses, plain_signature, type_name
 from cl_lsp.analysis.fixes.arguments.pieces import names_are_free
 from cl_lsp.analysis.fixes.arguments.prediction import pointer_to
 from cl_lsp.analysis.fixes.fixer import FixContext
+from cl_lsp.analysis.frontend.uses.scopes import declaration_around
 from cl_lsp.analysis.model import AddressSpace, Argument, Capture, Edit, Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, NewArgument
 from cl_lsp.analysis.model.uses import Access, LambdaSite, Use
@@ -27,6 +28,7 @@ _WIDEST_POINTER = 8
 _DOT = re.compile(r"\s*(\.)(?![.*])")
 # Names the same queue each time that it is written.
 _PLAIN_QUEUE = re.compile(r"\w+(?:(?:\.|->|::)\w+|\[\w+\])*|\(\*\w+\)|dpct::get_\w+_queue\(\)")
+_PLAIN_TYPE = re.compile(r"(?:(?:const|static)\s+)*+([\w:]+(?:<[\w\s:,]*>)?)(?:\s+const)?[\s&]+\w++\s*(?![\s\w&*<:])")
 _SYCL_VALUES = re.compile(r"sycl::(?:vec|marray|range|id)<|sycl::(?:\w+::)*half\b")
 
 
@@ -77,9 +79,9 @@ def _in_usm(kernel: Kernel, argument: Argument, context: FixContext) -> Iterator
     captures = capture_list(kernel, context) if movable else None
     if captures is None or not _can_copy_before(captures.site, kernel, argument, context):
         return
-    name, memory, is_array = argument.name, f"{argument.name}_device", argument.layout.kind is TypeKind.ARRAY
-    uses = copy_uses(kernel, argument, context)
-    if not uses or not names_are_free([memory], kernel, context) or (is_array and not _are_subscripted(uses, context)):
+    name, is_array = argument.name, argument.layout.kind is TypeKind.ARRAY
+    uses, memory = copy_uses(kernel, argument, context), _unused_name(f"{name}_device", kernel, context)
+    if not uses or not memory or (is_array and not _are_subscripted(uses, context)):
         return
     element = _allocated_type(argument, captures.site, context)
     # The capture was const, which overloads and templates can tell.
@@ -89,6 +91,13 @@ def _in_usm(kernel: Kernel, argument: Argument, context: FixContext) -> Iterator
         lifetime = _lifetime(captures.site, argument, memory, element, context)
         edits = (*lifetime, *recaptured[0], *(() if is_array else _dereferences(uses, context)))
         yield Rewrite(f"Pass `{name}` in device memory", edits, recaptured[1])
+
+
+def _unused_name(stem: str, kernel: Kernel, context: FixContext) -> str | None:
+    """Numbered where the function has it already, as it will after this fix on another kernel."""
+    function = context.syntax(declaration_around, kernel.extent)
+    names = (stem, *(f"{stem}{number}" for number in range(2, 10)))
+    return next((name for name in names if function and names_are_free([name], function, context)), None)
 
 
 def _is_plain_data(layout: Layout) -> bool:
@@ -128,10 +137,9 @@ def _allocated_type(argument: Argument, site: LambdaSite, context: FixContext) -
     """The type as its variable's declaration writes it, or else by way of decltype; for an array, its element's."""
     layout, name = argument.layout, argument.name
     value = layout.element if layout.kind is TypeKind.ARRAY and layout.element else layout
-    plain = rf"\s*(?:(?:const|static)\s+)*([\w:]+(?:<[\w\s:,]*>)?)(?:\s+const)?[\s&]+{name}\b"
-    written = re.match(plain, declaring_statement(argument, context))
+    written = _PLAIN_TYPE.match(context.code_at(argument.declaration)) if argument.declaration else None
     is_typedef_of_array = value is not layout and bool(layout.aliases or site.in_template)
-    if written and written[1] != "auto" and value.kind is not TypeKind.ARRAY and not is_typedef_of_array:
+    if written and written[1] != "auto" and value.element is None and not is_typedef_of_array:
         return written[1]
     named = f"std::remove_reference_t<decltype({name})>"
     return f"std::remove_cv_t<{named if value is layout else f'std::remove_extent_t<{named}>'}>"

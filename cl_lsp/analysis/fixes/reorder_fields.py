@@ -11,9 +11,15 @@ from itertools import groupby
 
 from cl_lsp.analysis.fixes.arguments.offering import Rewrite, kernel_fixer
 from cl_lsp.analysis.fixes.arguments.prediction import packed_size
-from cl_lsp.analysis.fixes.arguments.sharing import after_field_change, changeable_record, own_records, record_changes
+from cl_lsp.analysis.fixes.arguments.sharing import (
+    after_field_change,
+    changeable_record,
+    is_cpp,
+    own_records,
+    record_changes,
+)
 from cl_lsp.analysis.fixes.fixer import FixContext
-from cl_lsp.analysis.model import Argument, Edit, Field, Kernel, Language, Layout, Span
+from cl_lsp.analysis.model import Argument, Edit, Field, Kernel, Layout, Span
 from cl_lsp.analysis.text.lines import indent_at, line_end, line_start, newline_of
 from cl_lsp.analysis.text.masking import IDENTIFIER
 
@@ -69,7 +75,7 @@ def _lines(record: Layout, context: FixContext) -> list[_Line] | None:
         if not semicolon or not all(field.span and context.code_at(field.span) == field.name for field in fields):
             return None
         previous = lines[-1].span.end if lines else len(code[:start].rstrip())
-        if previous > start or code[previous:start].strip() or (code[previous - 1] not in ";{:} \t/" and not lines):
+        if previous > start or code[previous:start].strip() or not (lines or code[previous - 1] in ";{:}"):
             return None
         comments = _TRAILING_COMMENTS.match(text, semicolon.end())
         end = comments.end() if comments else semicolon.end()
@@ -78,38 +84,32 @@ def _lines(record: Layout, context: FixContext) -> list[_Line] | None:
 
 
 def _first_comment(text: str, previous: int, start: int) -> int:
-    """Where the comments above a declaration begin. One on the line of the opening brace is the struct's."""
-    opening = (
-        min(line_end(text, previous), start)
-        if "//" in text[previous : min(line_end(text, previous), start)]
-        else previous
-    )
-    above = text[opening:start]
+    """Where the comments above a declaration begin. One that ends the line of the opening brace is the struct's."""
+    first_line_end = min(line_end(text, previous), start)
+    above = text[first_line_end if "//" in text[previous:first_line_end] else previous : start]
     return start - len(above.lstrip())
 
 
 def _order_is_free(record: Layout, lines: list[_Line], context: FixContext) -> bool:
     """Whether no initialiser, constructor, comparison or declaration depends on the order."""
     assert record.declaration and record.span
-    names = {field.name for field in record.fields}
-    for line in lines:
-        code = context.code_at(line.span)
-        declares_type = "{" in code[: line.fields[0].span.start - line.span.start] if line.fields[0].span else True
-        if (
-            declares_type
-            or "#" in code
-            or names.intersection(IDENTIFIER.findall(code)) - {one.name for one in line.fields}
-        ):
-            return False
-    if re.search(r"\)\s*(?:noexcept\s*)?:(?!:)|<=>", context.code_at(record.declaration)):
+    constructor = rf"\b{re.escape(context.code_at(record.span))}\s*\("
+    if re.search(f"{constructor}|<=>", context.code_at(record.declaration)):
         return False
-    if re.search(
-        rf"\b{context.code_at(record.span)}\s*\([^;]*;", context.code_at(record.declaration)
-    ) and context.unit.std[:3] in ("", "CLC"):
+    if not all(_stands_alone(line, record, context) for line in lines):
         return False
     uses = changeable_record(record, context)
-    is_cpp = context.unit.language is Language.SYCL or "++" in context.unit.std  # where designators must be in order
-    return uses is not None and not uses.positional and not (is_cpp and uses.designated)
+    # C++ wants designators in the order of the fields.
+    return uses is not None and not uses.positional and not (is_cpp(context.unit) and uses.designated)
+
+
+def _stands_alone(line: _Line, record: Layout, context: FixContext) -> bool:
+    """It defines no type that another field could use, and names no other field."""
+    code = context.code_at(line.span)
+    others = {field.name for field in record.fields if field not in line.fields}
+    return not re.search(r"\b(?:struct|union|enum|class)\b[^;]*\{|#", code) and others.isdisjoint(
+        IDENTIFIER.findall(code)
+    )
 
 
 def _move(line: _Line, slot: _Line, context: FixContext) -> Edit:

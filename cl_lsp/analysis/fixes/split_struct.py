@@ -44,7 +44,7 @@ def _split_capture(kernel: Kernel, argument: Argument, context: FixContext) -> R
     captures = capture_list(kernel, context) if argument.capture is Capture.COPY else None
     uses = captures and copy_uses(kernel, argument, context)
     pieces = uses and used_pieces(argument, uses, context)
-    if not captures or not pieces or not names_are_free([piece.name for piece in pieces], kernel, context):
+    if not captures or not pieces or not names_are_free([piece.name for piece in pieces], kernel.extent, context):
         return None
     # An init-capture of an array is a pointer to the host's copy, and that of a reference is no longer one.
     if any(piece.layout.kind in (TypeKind.ARRAY, TypeKind.REFERENCE) for piece in pieces):
@@ -155,7 +155,7 @@ def _removal(field: Field, record: Layout, context: FixContext) -> Span | None:
 def _parameters(kernel: Kernel, pieces: list[Piece], context: FixContext) -> dict[str, NewArgument] | None:
     """By their declarations."""
     parameters = [as_parameter(piece, context) for piece in pieces]
-    if None in parameters or not names_are_free([piece.name for piece in pieces], kernel, context):
+    if None in parameters or not names_are_free([piece.name for piece in pieces], kernel.extent, context):
         return None
     return dict(filter(None, parameters))
 

@@ -64,21 +64,10 @@ def copy_uses(kernel: Kernel, argument: Argument, context: FixContext) -> tuple[
     """The body's uses of a capture that it cannot change, and that none of them needs to be a constant."""
     if kernel.body is None or kernel.closure is None or kernel.closure.is_mutable:
         return None
-    if argument.capture is Capture.COPY and (
-        not argument.declaration or "constexpr" in declaring_statement(argument, context)
-    ):
+    if argument.declaration is None or "constexpr" in context.code_at(argument.declaration):
         return None
     uses = context.syntax(outer_variable_uses, argument.name, kernel.body)
     return uses if uses and all(use.access is not Access.CAPTURED for use in uses) else None
-
-
-def declaring_statement(argument: Argument, context: FixContext) -> str:
-    """The code of a captured variable's declaration, with the variables before it that share its type."""
-    if argument.declaration is None:
-        return ""
-    path, start, end = argument.declaration
-    code = context.code(path)
-    return code[max(code.rfind(mark, 0, start) for mark in ";{}(") + 1 : end]
 
 
 def recapture(

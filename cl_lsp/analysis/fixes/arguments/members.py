@@ -18,7 +18,7 @@ class Step(NamedTuple):
     path: MemberPath
     layout: Layout
     span: Span  # from the variable's name to the end of this step
-    offset: int  # in the variable
+    offset: int  # within the variable
 
 
 def steps_after(name: Span, layout: Layout, code: str) -> list[Step]:

@@ -107,9 +107,7 @@ def _fix(fix_id: str, rewrite: Rewrite, outcomes: list[_Outcome], context: FixCo
     fits = not any(overflow(after, device) for _, after, device in outcomes)
     title, edits = rewrite.action + _figures(rewrite, outcomes, fits=fits), rewrite.edits
     if rewrite.interface and context.unit.language is Language.OPENCL:
-        host_edits = getattr(context.analysis.session.links, "host_edits", lambda *_: None)(
-            rewrite.interface, context.analysis
-        )
+        host_edits = context.analysis.session.links.host_edits(rewrite.interface, context.analysis)
         joined = tuple(dict.fromkeys((*edits, *(host_edits or ()))))
         if host_edits is None or not _are_apart(joined):
             title += "; the host must change"

@@ -9,7 +9,7 @@ from cl_lsp.analysis.fixes.arguments.parameters import type_name
 from cl_lsp.analysis.fixes.arguments.prediction import pointer_to
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.frontend.uses.scopes import names_in_reach
-from cl_lsp.analysis.model import AddressSpace, Argument, Edit, Kernel, Layout, Span, TypeKind
+from cl_lsp.analysis.model import AddressSpace, Argument, Edit, Layout, Span, TypeKind
 from cl_lsp.analysis.model.interface import MemberPath, NewArgument
 from cl_lsp.analysis.model.uses import Access, Use
 from cl_lsp.analysis.rules.argument_type import HOST_VISIBLE, fault_of
@@ -53,13 +53,13 @@ def used_pieces(argument: Argument, uses: Sequence[Use], context: FixContext) ->
     ]
 
 
-def names_are_free(names: Sequence[str], kernel: Kernel, context: FixContext) -> bool:
-    in_reach = context.syntax(names_in_reach, kernel.body) if kernel.body else None
+def names_are_free(names: Sequence[str], scope: Span, context: FixContext) -> bool:
+    in_reach = context.syntax(names_in_reach, scope)
+    if in_reach is None or len(set(names)) != len(names):
+        return False
     defined = {re.split(r"[=(]", define)[0] for define in context.part.program.settings.defines}
-    # `size` and `t` make a built-in type, as `get` and `global_id` make a function.
-    written = set(IDENTIFIER.findall(re.sub(r"(?:\.|->)\s*\w+", "", context.code_at(kernel.extent))))
-    taken = (in_reach or frozenset()) | defined | written | {argument.name for argument in kernel.arguments}
-    return in_reach is not None and len(set(names)) == len(names) and taken.isdisjoint(names)
+    written = set(IDENTIFIER.findall(re.sub(r"(?:\.|->)\s*\w+", "", context.code_at(scope))))  # skipped branches too
+    return (in_reach | defined | written).isdisjoint(names)
 
 
 def as_parameter(piece: Piece, context: FixContext) -> tuple[str, NewArgument] | None:

@@ -8,7 +8,7 @@ from cl_lsp.analysis.fixes.arguments.prediction import FieldChange, with_argumen
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.frontend.uses.records import record_uses
 from cl_lsp.analysis.frontend.uses.scopes import project_paths
-from cl_lsp.analysis.model import Kernel, Layout, TypeKind
+from cl_lsp.analysis.model import Kernel, Language, Layout, Span, TypeKind, Unit
 from cl_lsp.analysis.model.interface import InterfaceChange, RecordChange
 from cl_lsp.analysis.model.uses import RecordUses
 from cl_lsp.project.file_kinds import SOURCE_SUFFIXES, FileKind, file_kind
@@ -36,10 +36,15 @@ def changeable_record(record: Layout, context: FixContext) -> RecordUses | None:
     paths = context.syntax(project_paths) or ()
     if any(re.search(asserted, context.code(path)) for path in paths):
         return None
-    initialised = rf"\b(?:{names})\b[\w\s\[\]=)]*\{{(?![\s{{]*0?\s*\}})"
+    variable = r"(?:\s+\w+(?:\s*\[[^\]]*\])*\s*=?|\s*\))?"
+    initialised = rf"\b(?:{names})\b{variable}\s*\{{(?![\s{{]*0?\s*\}})"
     if appears_elsewhere(f"{asserted}|{initialised}", record.declaration.path, context):
         return None
     return None if _is_initialised_out_of_sight(initialised, record, uses, context) else uses
+
+
+def is_cpp(unit: Unit) -> bool:
+    return unit.language is Language.SYCL or "++" in unit.std
 
 
 def appears_elsewhere(pattern: str, path: str, context: FixContext) -> bool:
@@ -85,9 +90,8 @@ def _is_initialised_out_of_sight(pattern: str, record: Layout, uses: RecordUses,
         code = context.code(path)
         for match in re.finditer(pattern, code):
             brace = match.end() - 1
-            is_value = "=" in match[0] and ")" not in match[0].partition("=")[0]
-            if is_value and not any(
-                one.path == path and brace <= one.start < code.find(";", brace) for one in uses.initialisers
-            ):
+            statement = Span(path, brace, code.find(";", brace))
+            is_definition = record.declaration is not None and record.declaration.contains(statement)
+            if not is_definition and not any(statement.contains(values) for values in uses.initialisers):
                 return True
     return False

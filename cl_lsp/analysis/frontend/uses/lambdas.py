@@ -50,7 +50,7 @@ def _queue(unit: TranslationUnit, call: Node) -> Node | None:
     if callee.kind != Kind.MEMBER_REF_EXPR or not callee.children:
         return None
     queue = callee.children[0]
-    type_ = queue.cursor.type.canonical
+    type_ = queue.bare().cursor.type.canonical  # the method may be a base class's
     target = type_.pointee if type_.kind == TypeId.POINTER else type_
     path, _, end = unit.extent(queue.cursor)
     is_queue = _QUEUE.fullmatch(readable(target.unqualified.spelling))

@@ -41,11 +41,15 @@ def outer_variable_uses(unit: TranslationUnit, name: str, scope: Span) -> tuple[
 
 
 def local_variable_uses(unit: TranslationUnit, name: str, declaration: Span) -> tuple[Use, ...] | None:
-    """The uses of a block's variable, from its declaration to the end of the block."""
+    """The uses of a block's variable, from its declaration to the end of the block, but for capture lists."""
     root = tree_around(unit, declaration)
     blocks = [unit.extent(node.cursor) for node in root.walk() if node.kind == Kind.COMPOUND_STMT] if root else []
     around = [block for block in blocks if block.contains(declaration)]
-    return outer_variable_uses(unit, name, Span(declaration.path, declaration.end, around[-1].end)) if around else None
+    if not around:
+        return None
+    uses = outer_variable_uses(unit, name, Span(declaration.path, declaration.end, around[-1].end))
+    listed = {use.name for use in uses or () if use.access is Access.CAPTURED}
+    return uses and tuple(use for use in uses if use.name not in listed)
 
 
 def field_uses(unit: TranslationUnit, name: str, declared_at: Span) -> tuple[Use, ...] | None:

@@ -67,10 +67,15 @@ def names_in_reach(unit: TranslationUnit, scope: Span) -> frozenset[str]:
     """What a new variable in `scope` could hide or be mistaken for, with the names that macros bring in."""
     root = tree_around(unit, scope)
     named = (Kind.DECL_REF_EXPR, Kind.VAR_DECL, Kind.PARM_DECL, Kind.TYPE_REF)
-    names = {node.cursor.name for node in root.walk() if node.kind in named} if root else set()
+    nodes = [node for node in root.walk() if node.kind in named] if root else []
+    names = {node.cursor.name for node in nodes if scope.contains(unit.name_span(node.cursor))}
     for path in project_paths(unit):
         names.update(re.findall(r"#\s*define\s+(\w+)", code(unit, path)))
     return frozenset(names)
+
+
+def declaration_around(unit: TranslationUnit, span: Span) -> Span | None:
+    return next((extent for _, extent in declarations(unit) if extent.contains(span)), None)
 
 
 def is_written_in_place(unit: TranslationUnit, location: Location) -> bool:
