@@ -51,9 +51,9 @@ async def test_declaration(vscode):
 
 async def test_definition_in_a_statement_that_does_not_compile(vscode):
     buffer = await opened(vscode)
-    buffer.replace("goto done;", "Unknown broken = 1; for (int i = 0; i < NOPE; i++) { broken += bodies[i].mass")
+    buffer.replace("goto done;", "Unknown broken = 1; for (int i = 0; i < NOPE; i++) { Body b; broken += b.mass")
     assert await definition(buffer, "bro|ken +=") == ["a.cl:7:broken"]
-    assert await definition(buffer, "[i].ma|ss") == ["a.h:1:mass"]
+    assert await definition(buffer, "+= b.ma|ss") == ["a.h:1:mass"]
 
 
 async def test_references_reach_macros_and_files_that_are_not_open(editor):

@@ -61,7 +61,7 @@ def tokens(view: View, within: Range) -> Iterator[Token]:
 
 def _classify(view: View, name: str, start: int) -> Token | None:
     end = start + len(name)
-    if (view.named(name) or view.code.directive_at(start)) and (meant := meanings(view, start, name)):
+    if (view.knows(name) or view.code.directive_at(start)) and (meant := meanings(view, start, name)):
         return Token(start, end, _OF_ROLES[meant[0].role], _modifiers(view, meant[0], start))
     known = builtin(name)
     if name in _C_TYPES or (known and not known.description):

@@ -16,6 +16,7 @@ from cl_lsp.analysis.text.lines import line_start
 from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
 
 MOST_CANDIDATES = 1000
+_LONGEST_NAME = 200
 _LOCAL, _OWN, _BUILT_IN, _INCLUDED, _VARIANT = range(5)
 _IS_VARIANT = re.compile(r"__|(?:convert|as|v(?:load|store)a?)_.*(?:_sat|_rt.|half.*)$")
 _OPEN_INCLUDE = re.compile(r"""[ \t]*#[ \t]*include[ \t]*["<]([^">]*)""")
@@ -48,7 +49,8 @@ def complete(view: View, offset: int, folders: Sequence[str] = (), *, unasked: b
     start = code.word_start(offset)
     typed = code.text[start:offset]
     directive, accessor = code.directive_at(offset), accessor_before(view, start)
-    if code.is_prose(offset) or typed[:1].isdigit() or (unasked and accessor is None and directive is None):
+    is_name = not typed[:1].isdigit() and len(typed) <= _LONGEST_NAME and not code.is_prose(offset)
+    if not is_name or (unasked and accessor is None and directive is None):
         return Completions(start, [])
     if accessor is not None:
         owner = owner_type(view, accessor)

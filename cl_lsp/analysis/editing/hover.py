@@ -17,6 +17,7 @@ from cl_lsp.analysis.text.sources import Sources
 
 _WIDTH = 100
 _MOST_LINES = 30
+_PADDED_CONTINUATION = re.compile(r"(?<![ \t])[ \t]*\\(?=[\r\n])")
 _SHORT_INITIALIZER = re.compile(r"(?:\[[^\]]*\])*\s*(=[^;]{1,160})")
 
 
@@ -89,7 +90,7 @@ def _of_macro(view: View, word: Range, macro: Symbol, sources: Sources) -> Descr
         paragraphs.append("Its expansion is too large to show.")
     is_news = expansion and expansion.split() != macro_body(macro).split()
     shown = textwrap.fill(one_line(expansion or ""), _WIDTH, break_on_hyphens=False) if is_news else ""
-    return Description(word, _cut(macro.detail), paragraphs, _cut(shown))
+    return Description(word, _cut(_PADDED_CONTINUATION.sub(r" \\", macro.detail)), paragraphs, _cut(shown))
 
 
 def _cut(text: str) -> str:

@@ -142,7 +142,7 @@ def _name_type(view: View, start: int, end: int, steps: int) -> str:
         return ""
     accessor = accessor_before(view, start)
     keys = view.main.uses.get(start, ())
-    symbol = next((symbol for symbol in view.named(name) if symbol.key in keys), None)
+    symbol = next((symbol for key in keys for symbol in view.with_key(name, key)), None)
     if symbol is None and accessor is not None:
         owner = owner_type(view, accessor, steps)
         if VECTOR.fullmatch(owner):

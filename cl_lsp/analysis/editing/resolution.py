@@ -54,13 +54,8 @@ def is_in_attribute(view: View, offset: int) -> bool:
 
 def _by_keys(view: View, name: str, keys: tuple[str, ...]) -> list[Symbol]:
     """For each key, the declaration that says most."""
-    best: dict[str, Symbol] = {}
-    for symbol in view.named(name):
-        if symbol.key in keys:
-            known = best.setdefault(symbol.key, symbol)
-            if (not symbol.is_guessed, symbol.is_definition) > (not known.is_guessed, known.is_definition):
-                best[symbol.key] = symbol
-    return list(best.values())
+    found = filter(None, (view.with_key(name, key) for key in keys))
+    return [max(symbols, key=lambda one: (not one.is_guessed, one.is_definition)) for symbols in found]
 
 
 def _is_parameter(view: View, directive: Directive, name: str, start: int) -> bool:

@@ -5,6 +5,7 @@ That is: what was typed since the last parse, statements with errors, inactive b
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from cl_lsp.analysis.editing.code import WORD, Code, one_line, split_at_commas
@@ -14,7 +15,8 @@ from cl_lsp.analysis.text.masking import blank, closing_bracket
 
 _MAX_DEPTH = 100
 _NAME = r"(?!\d)\w++"
-_ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas|__declspec)\s*\(|\btemplate\s*<[^<>;{}]*>")
+_BRACKETED = reduce(lambda inner, _: rf"\((?:[^();{{}}]++|{inner})*+\)", range(5), r"\([^();{}]*+\)")
+_ATTRIBUTE = re.compile(rf"\b(?:__attribute__|alignas|__declspec)\s*{_BRACKETED}|\btemplate\s*<[^<>;{{}}]*>")
 _HEAD = re.compile(rf"\s*+((?:{_NAME}(?:::|\s*<[\w\s,*]*>)?[\s*&]*+){{2,16}})(?=[=;,\[(:){{]|$)")
 _POINTER_TO_ARRAY = re.compile(rf"\s*+((?:{_NAME}[\s*]*+){{1,15}}\(\s*\*(?:\s*{_NAME}){{1,4}})\s*\)\s*\[")
 _DECLARATOR = re.compile(rf"(?:[\s*&(]|(?:const|volatile|restrict|__\w+)\b)*+({_NAME})")
@@ -42,10 +44,10 @@ class _Place(NamedTuple):
     depth: int = 0
 
 
-def scan(path: str, code: Code, bodies: Sequence[Range] | None = None) -> list[Symbol]:
+def scan(path: str, code: Code, bodies: Sequence[Range] | None = None, window: Range | None = None) -> list[Symbol]:
     """All but macros. Given `bodies`, it enters only the functions that touch one of those ranges."""
     scanner = _Scanner(path, code, bodies)
-    scanner.block(0, len(code.text), _Place())
+    scanner.block(*(window or (0, len(code.text))), _Place())
     return scanner.found
 
 
@@ -108,11 +110,12 @@ class _Scanner:
     def _declarators(self, start: int, specifiers: str, base: str, position: int, end: int, place: _Place) -> int:
         words = specifiers.split()
         role = Role.TYPEDEF if "typedef" in words else Role.FIELD if place.owner else Role.VARIABLE
-        for first, position in split_at_commas(self._text, position, end):  # noqa: B020
-            if declarator := _DECLARATOR.match(self._text, first, position):
-                written = self._text[first:position].partition("=")[0]
-                self._add(declarator, 1, role, (start, position), f"{specifiers} {written}", base, place)
-        return position + 1
+        items = list(split_at_commas(self._text, position, end))
+        for first, stop in items:
+            if declarator := _DECLARATOR.match(self._text, first, stop):
+                written = self._text[first:stop].partition("=")[0]
+                self._add(declarator, 1, role, (start, stop), f"{specifiers} {written}", base, place)
+        return items[-1][1] + 1
 
     def _function(self, words: list[re.Match[str]], opening: int, end: int, place: _Place) -> int:
         parameters = list(split_at_commas(self._text, opening, end))
@@ -167,7 +170,9 @@ class _Scanner:
         return closing + 1
 
     def _end_of_statement(self, position: int, end: int) -> int:
-        while stop := _NESTING.search(self._text, position, end):
+        for _ in range(_MAX_DEPTH):
+            if not (stop := _NESTING.search(self._text, position, end)):
+                break
             if stop[0] == "(":
                 position = (closing_bracket(self._text, stop.start()) or stop.start()) + 1
                 continue
@@ -201,12 +206,5 @@ def _type_of(words: list[re.Match[str]]) -> str:
 
 
 def _without_attributes(text: str) -> str:
-    if not any(word in text for word in ("__attribute__", "alignas", "__declspec", "template")):
-        return text
-    pieces, position = [], 0
-    for match in _ATTRIBUTE.finditer(text):
-        closing = closing_bracket(text, match.end() - 1) if match[0].endswith("(") else match.end() - 1
-        if match.start() >= position and closing is not None and "{" not in text[match.start() : closing]:
-            pieces += [text[position : match.start()], blank(text[match.start() : closing + 1])]
-            position = closing + 1
-    return "".join(pieces) + text[position:]
+    has_any = any(word in text for word in ("__attribute__", "alignas", "__declspec", "template"))
+    return _ATTRIBUTE.sub(lambda match: blank(match[0]), text) if has_any else text

@@ -21,6 +21,7 @@ class View:
         self.dialect = index.dialect
         self.code = Code(index.text if text is None else text)
         self.main = index.main if self.code.text == index.text else _carried_over(index, self.code)
+        self._by_key: dict[str, dict[str, list[Symbol]]] = {}
         self.files = (self.main, *index.others)
         self.ordinary_roles = frozenset(Role) - _NOT_ORDINARY | (TAGS if self.dialect.is_cpp else frozenset())
 
@@ -33,11 +34,22 @@ class View:
         """This file's come first."""
         return [symbol for file in self.files for symbol in file.by_name.get(name, ())]
 
+    def knows(self, name: str) -> bool:
+        return any(name in file.by_name for file in self.files)
+
     def symbols(self) -> Iterator[Symbol]:
         return (symbol for file in self.files for symbol in file.symbols)
 
     def declarations(self, symbol: Symbol) -> list[Symbol]:
-        return [other for other in self.named(symbol.name) if other.key == symbol.key] or [symbol]
+        return self.with_key(symbol.name, symbol.key) or [symbol]
+
+    def with_key(self, name: str, key: str) -> list[Symbol]:
+        if name not in self._by_key:
+            by_key: dict[str, list[Symbol]] = {}
+            for symbol in self.named(name):
+                by_key.setdefault(symbol.key, []).append(symbol)
+            self._by_key[name] = by_key
+        return self._by_key[name].get(key, [])
 
     def lookup(self, name: str, offset: int, roles: Container[Role] | None = None) -> Symbol | None:
         """What the name means at `offset`, by the rules of scope; an ordinary identifier unless `roles` says else."""
@@ -84,17 +96,27 @@ def in_scope(symbol: Symbol, offset: int) -> bool:
 
 
 def with_guesses(symbols: Iterable[Symbol], path: str, code: Code, doubtful: Sequence[Range]) -> tuple[Symbol, ...]:
-    """`symbols`, the file's macros, and what else the text seems to declare in the `doubtful` ranges."""
+    """`symbols`, the file's macros, and what else the text seems to declare in and around the `doubtful` ranges."""
     known = [symbol for symbol in symbols if symbol.role is not Role.MACRO]
-    taken = {symbol.span for symbol in known}
-    keys = {_slot(symbol): symbol.key for symbol in known} if doubtful else {}
-    guesses = [
-        symbol._replace(key=keys.setdefault(_slot(symbol), symbol.key))
-        for symbol in (scan(path, code, doubtful) if doubtful else ())
-        if symbol.span not in taken
-        and any(start <= symbol.extent[1] and symbol.extent[0] <= end for start, end in doubtful)
-    ]
-    return (*macro_symbols(path, code), *known, *guesses)
+    return (*macro_symbols(path, code), *known, *(_guesses(known, path, code, doubtful) if doubtful else ()))
+
+
+def _guesses(known: list[Symbol], path: str, code: Code, doubtful: Sequence[Range]) -> Iterator[Symbol]:
+    """One error can cost the compiler a whole loop, so all locals of a function count that has a doubtful range."""
+    first, last = min(start for start, _ in doubtful), max(end for _, end in doubtful)
+    function_ends = [one.extent[1] for one in known if one.role in (Role.KERNEL, Role.FUNCTION) and one.is_definition]
+    window = (
+        max((end for end in function_ends if end < first), default=0),
+        min((end for end in function_ends if end > last), default=len(code.text)),
+    )
+    guesses = scan(path, code, doubtful, window)
+    names = {guess.name for guess in guesses}
+    taken = {one.span for one in known if one.name in names}
+    keys = {_slot(one): one.key for one in known if one.name in names}
+    for guess in guesses:
+        is_doubtful = guess.scope or any(start <= guess.extent[1] and guess.extent[0] <= end for start, end in doubtful)
+        if is_doubtful and guess.span not in taken:
+            yield guess._replace(key=keys.setdefault(_slot(guess), guess.key))
 
 
 def _slot(symbol: Symbol) -> tuple[object, ...]:
@@ -105,32 +127,28 @@ def _slot(symbol: Symbol) -> tuple[object, ...]:
 def _carried_over(index: Index, code: Code) -> FileIndex:
     """Moves what stands after the edit, and reads what the edit touches from the text."""
     main, change = index.main, difference(index.text, code.text)
-
-    def moved(bounds: Range) -> Range:
-        return _moved(bounds[0], change, change.start), _moved(bounds[1], change, change.new_end)
-
-    def is_intact(start: int, end: int) -> bool:
-        return end < change.start or start > change.old_end
-
-    symbols = [
-        symbol._replace(
-            span=Span(main.path, *moved(symbol.span[1:])) if symbol.span.path == main.path else symbol.span,
-            extent=moved(symbol.extent),
-            scope=symbol.scope and moved(symbol.scope),
-        )
-        if max(symbol.extent[1], symbol.scope[1] if symbol.scope else 0) >= change.start
-        else symbol
-        for symbol in main.symbols
-        if is_intact(*_signature(symbol, index.text, main.path))
-    ]
-    first = code.word_start(change.start)
+    first, last, growth = code.word_start(change.start), change.old_end, change.new_end - change.old_end
+    symbols = filter(None, (_moved_symbol(symbol, change, index) for symbol in main.symbols))
     return replace(
         main,
         symbols=with_guesses(symbols, main.path, code, [(change.start, change.new_end)]),
-        uses={_moved(at, change, at): keys for at, keys in main.uses.items() if at < first or at > change.old_end},
-        inactive=tuple(map(moved, main.inactive)),
-        includes=tuple(Include(moved(written), path) for written, path in main.includes if is_intact(*written)),
+        uses={at if at < first else at + growth: keys for at, keys in main.uses.items() if not first <= at <= last},
+        inactive=tuple(_moved(bounds, change) for bounds in main.inactive),
+        includes=tuple(Include(_moved(at, change), path) for at, path in main.includes if not _touches(at, change)),
     )
+
+
+def _moved_symbol(symbol: Symbol, change: Difference, index: Index) -> Symbol | None:
+    """None if the edit has made it stale. This runs for each symbol at each keystroke, so it avoids `_replace`."""
+    name, role, key, span, extent, detail, held, owner, scope, *rest = symbol
+    if extent[1] < change.start and (scope is None or scope[1] < change.start):
+        return symbol
+    if extent[0] <= change.old_end and _touches(_signature(symbol, index.text, index.main.path), change):
+        return None
+    if span.path == index.main.path:
+        span = Span(span.path, *_moved(span[1:], change))
+    scope = scope and _moved(scope, change)
+    return Symbol._make((name, role, key, span, _moved(extent, change), detail, held, owner, scope, *rest))
 
 
 def _signature(symbol: Symbol, text: str, path: str) -> Range:
@@ -143,7 +161,14 @@ def _signature(symbol: Symbol, text: str, path: str) -> Range:
     return symbol.extent[0], symbol.extent[1] if body < 0 else body - 1
 
 
-def _moved(offset: int, change: Difference, inside: int) -> int:
-    if offset < change.start:
-        return offset
-    return offset + change.new_end - change.old_end if offset >= change.old_end else inside
+def _touches(bounds: Range, change: Difference) -> bool:
+    return change.start <= bounds[1] and bounds[0] <= change.old_end
+
+
+def _moved(bounds: Range, change: Difference) -> Range:
+    """An end that lay in the replaced text goes to the edge of the new."""
+    (start, end), (first, old_end, new_end) = bounds, change
+    return (
+        start if start < first else start + new_end - old_end if start >= old_end else first,
+        end if end < first else max(end, old_end) + new_end - old_end,
+    )

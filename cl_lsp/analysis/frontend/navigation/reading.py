@@ -1,6 +1,5 @@
 """From a request to the parse that the editing features need."""
 
-
 from cl_lsp.analysis.editing.guessing import guessed_index
 from cl_lsp.analysis.editing.index import Index
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords, is_header, kernel_includers
