@@ -1,6 +1,7 @@
 """The language server: the only code that knows LSP."""
 
 import gc
+import sys
 
 
 def serve() -> int:
@@ -25,4 +26,5 @@ def serve() -> int:
         register_all(server)
         gc.freeze()
         gc.enable()
+        sys.setswitchinterval(0.0005)  # a keystroke changes threads four times, and a feature may be computing
         return server.serve()

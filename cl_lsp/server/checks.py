@@ -105,7 +105,11 @@ class Checks:
     def _submit(self, document: Document, state: _State, round_: int, priority: int) -> None:
         if state.round != round_:
             return
-        request, files = self._prepare(document)
+        try:
+            request, files = self._prepare(document)
+        except Exception:
+            state.settled.set()  # or every request about the document would wait for good
+            raise
         state.request = request
         begun = self._under_way(request)
 

@@ -24,6 +24,8 @@ from cl_lsp.server.snapshots import Snapshot
 from cl_lsp.worker import limits
 
 _IDLE_SECONDS = 0.3
+_QUICK_CHECK_SECONDS = 0.1
+_INDEXING_SECONDS = 5.0  # after this long, the text alone is read
 
 
 class Reading(NamedTuple):
@@ -65,14 +67,16 @@ class Indexes:
         server.on_closed.append(self._forget)
 
     async def prompt(self, document: Document | None) -> Reading | None:
-        """From the last index. It waits briefly for the first, and where no check runs and the last is far off."""
+        """From the last index. Only where there is none, or it is far off and no check runs, is one waited for."""
         state = self._state(document)
         if document is None or state is None:
             return None
         snapshot, files = document.snapshot, self._server.files()
-        is_first = state.index is None and not state.is_foreign
-        if is_first or (self._server.checks.is_settled(document) and _is_far_off(state, snapshot)):
-            await within(BRIEF_WAIT, self._refresh(document, state))
+        checks, is_first = self._server.checks, state.index is None and not state.is_foreign
+        if is_first and not checks.is_settled(document):
+            await within(_QUICK_CHECK_SECONDS if checks.last(document) else BRIEF_WAIT, checks.settled(document))
+        if checks.is_settled(document) and (is_first or _is_far_off(state, snapshot)):
+            await within(_INDEXING_SECONDS, self._refresh(document, state))
         return await self._reading(document, state, snapshot, files)
 
     async def current(self, document: Document | None) -> Reading | None:
@@ -125,7 +129,8 @@ class Indexes:
             state.has_new_surroundings |= bool(verdict and not verdict.edited)
             if state.timer:
                 state.timer.cancel()
-            state.timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._in_pause, document, state)
+            delay = _IDLE_SECONDS if state.building else 0
+            state.timer = asyncio.get_running_loop().call_later(delay, self._in_pause, document, state)
 
     def _in_pause(self, document: Document, state: _State) -> None:
         if self._states.get(document) is state and self._server.checks.is_settled(document):

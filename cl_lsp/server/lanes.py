@@ -70,11 +70,6 @@ class Lane:
             slot.notices.append(notice)
         self._dispatch()
 
-    def prepare(self) -> None:
-        """Has a worker ready before it is needed."""
-        if not self._slots and not self._closed:
-            self._start(self._add_slot(), Job(Worker.start), None)
-
     def rest(self) -> None:
         for slot in self._idle():
             self._retire(slot)

@@ -33,10 +33,10 @@ class Reports:
         self._query_lane = query_lane
         self._states: dict[Document, _State] = {}
 
-    async def current(self, document: Document) -> Answer[Report] | None:
-        """Waits for the figures of the present text."""
+    async def current(self, document: Document, *, urgent: bool = False) -> Answer[Report] | None:
+        """Waits for the figures of the present text. `urgent` says that a person waits, and so is not typing."""
         while verdict := await self._checks.settled(document):
-            answer = await asyncio.shield(self._measure(document, verdict))
+            answer = await asyncio.shield(self._measure(document, verdict, urgent=urgent))
             if answer or (verdict is self._checks.last(document) and self._checks.is_settled(document)):
                 return answer
         return None
@@ -44,7 +44,7 @@ class Reports:
     async def prompt(self, document: Document) -> Answer[Report] | None:
         """While a check runs, the last figures; `Answer.files` maps them through the edits since."""
         if self._checks.is_settled(document):
-            return await self.current(document)
+            return await self.current(document, urgent=True)
         state = self._states.get(document)
         if state and state.last:
             return state.last
@@ -66,7 +66,9 @@ class Reports:
         if self._checks.is_settled(document) and (verdict := self._checks.last(document)):
             self._measure(document, verdict)
 
-    def _measure(self, document: Document, verdict: Verdict) -> "asyncio.Future[Answer[Report] | None]":
+    def _measure(
+        self, document: Document, verdict: Verdict, *, urgent: bool = False
+    ) -> "asyncio.Future[Answer[Report] | None]":
         state = self._states.setdefault(document, _State())
         if state.verdict is verdict and state.measuring:
             return state.measuring
@@ -82,7 +84,7 @@ class Reports:
         def obsolete() -> bool:
             return not is_first and verdict is not self._checks.last(document)
 
-        lane = self._checking_lane if state.seconds < _QUICK_SECONDS else self._query_lane
+        lane = self._checking_lane if urgent or state.seconds < _QUICK_SECONDS else self._query_lane
         job = Job(
             work, document.path, obsolete, first_patience(request) if request else 0, priority=0 if is_first else 2
         )

@@ -62,7 +62,8 @@ def _answer_all(queries: SimpleQueue[bytes], outgoing: IO[bytes], warm: bool) ->
         if warm:
             warm_up(while_idle=queries.empty)
         session = Session()
-        gc.freeze()
+        gc.freeze()  # collection was off for the imports
+        gc.enable()
         gc.set_threshold(50_000, 20, 20)  # the model holds few cycles, and a full collection costs a keystroke
         send(outgoing, os.getpid())
         while True:

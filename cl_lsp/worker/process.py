@@ -19,7 +19,8 @@ Result = TypeVar("Result")
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
 # The child runs this very copy of the package, even from a checkout that is not installed.
-_BOOTSTRAP = """import sys
+_BOOTSTRAP = """import gc, sys
+gc.disable()
 if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
 from cl_lsp.worker.child import main
 main()"""

@@ -4,6 +4,7 @@ import io
 import json
 
 import pytest
+from lsprotocol import types
 from lsprotocol.converters import get_converter
 from pygls.capabilities import ServerCapabilitiesBuilder
 from pytest_lsp import client_capabilities
@@ -29,7 +30,13 @@ def test_what_is_declared_is_what_the_features_register(editor):
     features = server.protocol.fm
     encoding = ServerCapabilitiesBuilder.choose_position_encoding(offered)
     builder = ServerCapabilitiesBuilder(
-        offered, set(features.features), features.feature_options, list(features.commands), 2, None, encoding
+        offered,
+        set(features.features),
+        features.feature_options,
+        list(features.commands),
+        types.TextDocumentSyncKind.Incremental,
+        None,
+        encoding,
     )
     registered = json.loads(json.dumps(converter.unstructure(builder.build())))
     del registered["workspace"]["fileOperations"]

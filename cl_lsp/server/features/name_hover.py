@@ -5,7 +5,9 @@ import asyncio
 from lsprotocol import types
 
 from cl_lsp.analysis.editing.hover import Description, describe
+from cl_lsp.analysis.editing.index import Role
 from cl_lsp.analysis.editing.queries import IndexString
+from cl_lsp.analysis.editing.resolution import symbol_at
 from cl_lsp.analysis.editing.view import View
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.text.sources import Sources
@@ -22,7 +24,7 @@ def register(server: Server) -> None:
 
     async def hover(document: Document, position: types.Position) -> HoverPart | None:
         if reading := await indexes.prompt(document):
-            found = await asyncio.to_thread(describe, reading.view, reading.offset(position), reading.sources)
+            found = await _described(reading.view, reading.offset(position), reading.sources)
             return _part(found, document.path, reading.files)
         if document.kind in (FileKind.OPENCL, FileKind.OTHER) or not _may_be_in_a_kernel(document, position):
             return None
@@ -30,10 +32,17 @@ def register(server: Server) -> None:
         offset = answer.files.offset(document.path, position) if answer else None
         if answer is None or answer.value.index is None or offset is None:
             return None
-        found = await asyncio.to_thread(describe, View(answer.value.index), offset, Sources())
+        found = await _described(View(answer.value.index), offset, Sources())
         return _part(found, document.path, answer.files)
 
     server.hovers.append(hover)
+
+
+async def _described(view: View, offset: int, sources: Sources) -> Description | None:
+    """Only expanding a macro can take long enough to keep a keystroke waiting."""
+    symbol = symbol_at(view, offset)
+    is_macro = symbol and symbol.role is Role.MACRO
+    return await asyncio.to_thread(describe, view, offset, sources) if is_macro else describe(view, offset, sources)
 
 
 def _may_be_in_a_kernel(document: Document, position: types.Position) -> bool:

@@ -1,5 +1,7 @@
 """Definition, declaration, references and highlights in OpenCL source."""
 
+import asyncio
+
 from lsprotocol import types
 
 from cl_lsp.analysis.editing import occurrences
@@ -49,9 +51,10 @@ def register(server: Server) -> None:
         reading = await indexes.prompt(server.documents.get(params.text_document.uri))
         if reading is None:
             return None
+        found = await asyncio.to_thread(list, occurrences.highlights(reading.view, reading.offset(params.position)))
         return [
             types.DocumentHighlight(reading.snapshot.range(start, end), _Highlight.Write if writes else _Highlight.Read)
-            for start, end, writes in occurrences.highlights(reading.view, reading.offset(params.position))
+            for start, end, writes in found
         ]
 
     server.definitions.append(definition)
