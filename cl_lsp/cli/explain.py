@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from cl_lsp.analysis.rules import all_rules, page
 from cl_lsp.cli import status, terminal
+from cl_lsp.cli.rules_page import summary
 from cl_lsp.project.config.problem import unknown_name
 
 
@@ -28,7 +29,6 @@ def run(options: Namespace) -> int:
 def _list_rules() -> None:
     table = terminal.table("Code", "Finds")
     table.columns[0].no_wrap = True
-    for code, rule in sorted(all_rules().items()):
-        summary = " ".join(page(code).partition("\n\n")[0].split())
-        table.add_row(code, summary if rule.enabled else f"{summary} Off by default.")
+    for code in sorted(all_rules()):
+        table.add_row(code, summary(code))
     terminal.show(table)

@@ -38,7 +38,7 @@ _LINE = re.compile(
     rf"({'|'.join(map(re.escape, _QUERY_BY_LABEL))})(?! (?:ID\b|with Version|per CU|\([A-Z]+\)))(?: ?:)?(?: (.*))?",
     re.IGNORECASE | re.ASCII,
 )
-_DECORATION = re.compile(r"\x1b\[[0-9;]*m|^[>\s]*(?:\[[^\]]*/[^\]]*\])?")  # colours, quoting, --raw's [NV/0]
+_DECORATION = re.compile(r"\x1b\[[0-9;]*m|^[>\s]*(?:\[[^\]/]*/[^\]]*\])?")  # colours, quoting, --raw's [NV/0]
 _MORE_EXTENSIONS = re.compile(r"cl_\w+(?: cl_\w+)*")
 _NUMERIC = {*QUERIED_LIMITS.values(), "CL_DEVICE_ADDRESS_BITS"}
 

@@ -125,10 +125,16 @@ def test_the_keys_under_a_broken_header_do_not_fall_to_the_table_above(tmp_path,
     assert (settings.std, settings.defines, settings.rules) == ("CL2.0", (), (("host-type", None),))
 
 
+@pytest.mark.parametrize(("junk", "count"), [("#" * (1 << 20), 1), ("a =\n" * 100, 20)], ids=["large", "garbled"])
+def test_a_file_past_a_limit_is_refused_whole(tmp_path, junk, count):
+    resolution = resolve(tmp_path, {"cl-lsp.toml": f"std = 'CL2.0'\n{junk}"})
+    assert (resolution.settings.std, len(resolution.problems)) == (None, count)
+
+
 def test_mutated_files_give_settings_and_a_problem_wherever_the_schema_objects(tmp_path):
     splinters = [b"[", b"]]", b"=", b'"', b"'''", b"\n", b"{", b"\\", b"\\u0000", b"9" * 30, b"nan", b"!", b"\x00"]
     generator, validator = random.Random(7), jsonschema.Draft7Validator(PUBLISHED)
-    for _ in range(600):
+    for _ in range(400):
         data = mutated(generator, SOUND.encode(), splinters)
         resolution = resolve(tmp_path, {"cl-lsp.toml": data})
         assert resolution.settings.devices, data

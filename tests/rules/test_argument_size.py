@@ -10,7 +10,7 @@ ENFORCED = {"name": "Strict", "max_parameter_size": 2048, "enforced": frozenset(
 
 
 def opencl(count, head=""):
-    return f"typedef struct {{ char byte[{count}]; }} Blob;\nkernel void k({head}global char *out, Blob blob) {{ *out = blob.byte[0]; }}"
+    return f"typedef struct {{ char byte[{count}]; }} Blob;\nkernel void k({head}global char *out, Blob blob) {{}}"
 
 
 def sycl(count, launch="h.single_task(", parameter="", setup="", body=""):

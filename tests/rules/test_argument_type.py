@@ -48,5 +48,6 @@ def test_quiet(tmp_path, text):
 
 
 def test_sycl_may_pass_bool_and_size_t(tmp_path):
-    text = "#include <sycl/sycl.hpp>\nvoid f(sycl::queue q, int *p, bool b, size_t n) { q.single_task([=] { p[n] = b; }); }"
+    text = "#include <sycl/sycl.hpp>\n"
+    text += "void f(sycl::queue q, int *p, bool b, size_t n) { q.single_task([=] { p[n] = b; }); }"
     assert check(tmp_path, text, "main.cpp") == ()

@@ -109,7 +109,8 @@ def test_an_unnamed_kernel_gives_one_action_for_each(tmp_path):
     [
         "dpct::kernel_function_info info; dpct::get_kernel_function_info(&info, (const void *)sharpen);\n"
         "dpct::get_kernel_function_info(&info, (const void *)smooth); return info.shared_size_bytes;",
-        'auto f = dpct::get_kernel_function(library, "smooth"); return dpct::get_kernel_function_info(f).shared_size_bytes;',
+        'auto f = dpct::get_kernel_function(library, "smooth");'
+        " return dpct::get_kernel_function_info(f).shared_size_bytes;",
     ],
 )
 def test_a_named_kernel_gives_its_own_value(tmp_path, body):

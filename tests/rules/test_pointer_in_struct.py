@@ -39,8 +39,7 @@ def test_quiet_with_shared_virtual_memory(tmp_path, parameter):
         CLIP + "kernel void k(global float *p) { Clip clip = {p, 1}; *clip.samples = 0; }",
         CLIP + "kernel void k(local Clip *scratch) {}",
         CLIP + "float first(Clip clip) { return *clip.samples; }",
-        NODE
-        + "kernel void link(global Node *n) { n[0].next = &n[1]; }\nkernel void walk(global Node *n) { n->next->value++; }",
+        NODE + "void link(global Node *n) { n[0].next = &n[1]; }\nkernel void k(global Node *n) { link(n); }",
     ],
 )
 def test_quiet_where_the_pointer_never_comes_from_the_host(tmp_path, text):

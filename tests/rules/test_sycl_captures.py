@@ -10,13 +10,15 @@ USM = "using Shared = sycl::usm_allocator<float, sycl::usm::alloc::shared>;\n"
 
 
 def program(kernel, locals_="", top=""):
-    return f"{HEAD}{top}\nvoid run(sycl::queue &q, float *out, float gain) {{\n  {locals_}\n  q.single_task({kernel});\n}}\n"
+    body = f"{locals_}\n  q.single_task({kernel});"
+    return f"{HEAD}{top}\nvoid run(sycl::queue &q, float *out, float gain) {{\n  {body}\n}}\n"
 
 
 def method(kernel):
     return (
         f"{HEAD}struct Dimmer {{\n  float level, *data, table[4];\n  std::vector<float> all;\n  float get() const;\n"
-        f"  void run(sycl::queue &q, float *out) {{ q.submit([&](sycl::handler &h) {{ h.single_task({kernel}); }}); }}\n}};\n"
+        f"  void run(sycl::queue &q, float *out) {{\n"
+        f"    q.submit([&](sycl::handler &h) {{ h.single_task({kernel}); }}); }}\n}};\n"
     )
 
 

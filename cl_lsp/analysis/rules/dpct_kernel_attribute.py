@@ -18,8 +18,8 @@ int spill(dpct::kernel_function kernel) { return dpct::get_kernel_function_info(
 
 ## Remedy
 
-Put in the kernel's own value. The fix does so for the three sizes, with one action for each kernel of the file where the
-handle names none. Registers cannot be known from source: the device compiler reports them.
+Put in the kernel's own value. The fix does so for the three sizes, with one action for each kernel of the file where
+the handle names none. Registers cannot be known from source: the device compiler reports them.
 
 ```cpp
 #include <sycl/sycl.hpp>

@@ -28,7 +28,7 @@ __kernel void fill(__global float *out, float value) {
 import re
 from collections.abc import Iterator
 
-from cl_lsp.analysis.model import Edit, Finding, Fix, Language, Layout, Severity, Span, TypeKind, Unit
+from cl_lsp.analysis.model import Edit, Finding, Fix, Kernel, Language, Layout, Severity, Span, TypeKind
 from cl_lsp.analysis.rules.rule import Context, Rule
 from cl_lsp.project.file_kinds import FileKind, file_kind
 
@@ -44,37 +44,36 @@ _DECLARATORS = re.compile(r"(?:^|,)[\s*]*(?:(?:const|volatile|restrict)\b[\s*]*)
 _POINTEES = ("float", "int", "uchar")
 
 
-def check(context: Context) -> Iterator[Finding]:
+def check_unknown_names(context: Context) -> Iterator[Finding]:
     unit = context.unit
     if unit.language is not Language.OPENCL:
         return
     unknown = [(match[1], one.span) for one in unit.findings if (match := _UNKNOWN_NAME.search(one.message))]
-    sites = {span: name for name, span in unknown if HOST_TYPE.fullmatch(name)}
-    for span, name in {**dict(_in_arguments(context)), **sites}.items():
-        text = context.sources.text(span.path) or ""
-        yield Finding(
-            CODE,
-            Severity.ERROR,
-            span,
-            f"'{name}' is a type of the host's API; {_advice(name)}.",
-            fixes=_fixes(name, span, text) if text[span.start : span.end] == name else (),
-            subject=name,
-            covers=_lost_variables(span, text, unknown, unit),
-        )
+    for name, span in unknown:
+        if HOST_TYPE.fullmatch(name):
+            yield _finding(name, span, context, _lost_variables(span, unknown, context))
 
 
-def _in_arguments(context: Context) -> Iterator[tuple[Span, str]]:
+def check_arguments(kernel: Kernel, context: Context) -> Iterator[Finding]:
     """The portable front end reports no unknown names, but leaves such types without a size."""
-    for kernel in context.unit.kernels:
-        for argument in kernel.arguments:
-            target = argument.layout.element or argument.layout
-            if target.size is not None:
-                continue
-            fields = [(field.layout, field.declaration) for _, field in target.members()]
-            for layout, place in ((argument.layout, argument.declaration), *fields):
-                match = HOST_TYPE.search(context.sources.slice(place)) if place and _is_unknown(layout) else None
-                if place and match and match[0] in layout.spelling and not _is_defined(match[0], context):
-                    yield Span(place.path, place.start + match.start(), place.start + match.end()), match[0]
+    for argument in kernel.arguments if kernel.language is Language.OPENCL else ():
+        target = argument.layout.element or argument.layout
+        if target.size is not None:
+            continue
+        fields = [(field.layout, field.declaration) for _, field in target.members()]
+        for layout, place in ((argument.layout, argument.declaration), *fields):
+            match = HOST_TYPE.search(context.sources.slice(place)) if place and _is_unknown(layout) else None
+            if place and match and match[0] in layout.spelling and not _is_defined(match[0], context):
+                yield _finding(
+                    match[0], Span(place.path, place.start + match.start(), place.start + match.end()), context
+                )
+
+
+def _finding(name: str, span: Span, context: Context, covers: tuple[Span, ...] = ()) -> Finding:
+    text = context.sources.text(span.path) or ""
+    message = f"'{name}' is a type of the host's API; {_advice(name)}."
+    fixes = _fixes(name, span, text) if text[span.start : span.end] == name else ()
+    return Finding(CODE, Severity.ERROR, span, message, fixes=fixes, subject=name, covers=covers)
 
 
 def _is_unknown(layout: Layout) -> bool:
@@ -113,14 +112,14 @@ def _fixes(name: str, span: Span, text: str) -> tuple[Fix, ...]:
     return (Fix("device-type", f"Replace `{name}` with `{device_type}`", (Edit(span, device_type),), safe),)
 
 
-def _lost_variables(span: Span, text: str, unknown: list[tuple[str, Span]], unit: Unit) -> tuple[Span, ...]:
+def _lost_variables(span: Span, unknown: list[tuple[str, Span]], context: Context) -> tuple[Span, ...]:
     """Clang drops `cl_int x;` in a body, and then misses `x` wherever it is used."""
-    function = next((one.extent for one in unit.functions.values() if one.extent.contains(span)), None)
+    function = next((one.extent for one in context.unit.functions.values() if one.extent.contains(span)), None)
     if function is None:
         return ()
-    statement = text[span.end : function.end].partition(";")[0]
+    statement = context.sources.slice(function._replace(start=span.end)).partition(";")[0]
     names = set(_DECLARATORS.findall(re.sub(r"\([^()]*\)|\{[^{}]*\}", "", statement)))
     return tuple(place for name, place in unknown if name in names and span.end <= place.start <= function.end)
 
 
-RULE = Rule(CODE, unit=check, replaces=_UNKNOWN_NAME.pattern)
+RULE = Rule(CODE, kernel=check_arguments, unit=check_unknown_names, replaces=_UNKNOWN_NAME.pattern)

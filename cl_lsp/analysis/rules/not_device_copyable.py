@@ -62,7 +62,8 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
         path, remedy = next(((path, found) for path, one in held if (found := _remedy(one))), ("", _OTHERWISE))
         type_name = argument.layout.spelling.removeprefix("const ")
         cause = f" because of its member '{path}'" if path else ""
-        message = f"kernel '{kernel.name}' copies '{argument.name}', but '{type_name}' is not device copyable{cause}. {remedy}"
+        fault = f"'{type_name}' is not device copyable{cause}"
+        message = f"kernel '{kernel.name}' copies '{argument.name}', but {fault}. {remedy}"
         related = [Related(kernel.span, f"kernel '{kernel.name}'")]
         related += [Related(use, "used here") for use in argument.uses[:1] if use != argument.span]
         yield Finding(CODE, Severity.ERROR, argument.span, message, tuple(related), subject=argument.name)

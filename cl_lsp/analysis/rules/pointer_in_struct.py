@@ -8,7 +8,7 @@ build it without a word, and the kernel then follows a wild pointer. In a host, 
 holds a `cl_mem` is sent to the device.
 
 The rule is quiet for devices with `svm`, for structs in private or local memory, and for a buffer whose pointers the
-program's own kernels set. In SYCL such structs are legal: `host-pointer` checks where their pointers come from.
+kernel sets itself. In SYCL such structs are legal: `host-pointer` checks where their pointers come from.
 
 ## Example
 
@@ -53,17 +53,17 @@ from cl_lsp.analysis.text.masking import code_only
 CODE = "pointer-in-struct"
 
 
-def check(context: Context) -> Iterator[Finding]:
-    """Runs on the whole unit, since any of its functions may be the one that sets a pointer."""
-    yield from handles_in_structs(context)
-    lacking = [device.name for device in context.devices if not device.svm]
-    if not lacking or context.unit.language is not Language.OPENCL:
+def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
+    if kernel.language is not Language.OPENCL or all(device.svm for device in context.devices):
         return
-    for kernel in context.unit.kernels:
-        for argument in kernel.arguments:
-            record = host_record(argument.layout)
-            if record and (pointers := _from_host(record, argument, context)):
-                yield _finding(kernel, argument, record, pointers, context)
+    for argument in kernel.arguments:
+        record = host_record(argument.layout)
+        pointers = pointer_fields(record) if record else []
+        if pointers and record is not argument.layout:
+            set_here = _set_by_kernel(kernel, pointers, context)
+            pointers = [(path, field) for path, field in pointers if field.name not in set_here]
+        if pointers:
+            yield _finding(argument, record is argument.layout, pointers, context)
 
 
 def host_record(layout: Layout) -> Layout | None:
@@ -84,24 +84,18 @@ def _holds_pointer(layout: Layout) -> bool:
     return layout.kind is TypeKind.POINTER
 
 
-def _from_host(record: Layout, argument: Argument, context: Context) -> list[tuple[str, Field]]:
-    pointers = pointer_fields(record)
-    if not pointers or record is argument.layout:
-        return pointers
-    unit = context.unit
-    code = "".join(code_only(context.sources.slice(function.extent)) for function in unit.functions.values())
+def _set_by_kernel(kernel: Kernel, pointers: list[tuple[str, Field]], context: Context) -> set[str]:
+    """The names of the pointers that the kernel, or a function that it calls, gives an address of its own."""
+    extents = {kernel.extent, *(function.extent for function in context.unit.reachable(kernel.function))}
+    code = ";".join(code_only(context.sources.slice(extent)) for extent in extents)
     names = "|".join(re.escape(field.name) for _, field in pointers)
     # Clearing a pointer, or copying one from the same data, makes no new address.
     borrowed = re.compile(rf"(?:\.|->)\s*(?:{names})\b|^\s*(?:0|NULL|nullptr)\s*$")
     assignments = re.findall(rf"(?:\.|->)\s*({names})\s*(?:\[[^\]]*\]\s*)*=(?!=)([^;]*);", code)
-    set_here = {name for name, value in assignments if not borrowed.search(value)}
-    return [(path, field) for path, field in pointers if field.name not in set_here]
+    return {name for name, value in assignments if not borrowed.search(value)}
 
 
-def _finding(
-    kernel: Kernel, argument: Argument, record: Layout, pointers: list[tuple[str, Field]], context: Context
-) -> Finding:
-    by_value = record is argument.layout
+def _finding(argument: Argument, by_value: bool, pointers: list[tuple[str, Field]], context: Context) -> Finding:
     refused = by_value and context.unit.version < 200
     names = ", ".join(f"'{path}'" for path, _ in pointers)
     device = next(device for device in context.devices if not device.svm)
@@ -112,11 +106,11 @@ def _finding(
         argument.span,
         f"'{argument.name}' {'is' if by_value else 'points to'} a struct that holds the "
         f"pointer{'s' * (len(pointers) > 1)} {names}, which the host cannot fill in: {reason}. "
-        f"Give each buffer its own argument of kernel '{kernel.name}', or store offsets.",
+        "Give each buffer its own argument, or store offsets.",
         related=tuple(Related(field.span, f"'{path}' is a pointer") for path, field in pointers if field.span),
         subject=argument.name,
         covers=(argument.declaration,) if argument.declaration else (),
     )
 
 
-RULE = Rule(CODE, unit=check, replaces=r"kernel parameters may not contain pointers")
+RULE = Rule(CODE, kernel=check, unit=handles_in_structs, replaces=r"kernel parameters may not contain pointers")

@@ -32,7 +32,7 @@ class _Statement(NamedTuple):
 
 
 class _SyntaxError(NamedTuple):
-    line: int | None
+    line: int | None  # None at the end of the text
     message: str
 
 
@@ -121,10 +121,17 @@ def _statements(text: str) -> Iterator[_Statement]:
     index, line = 0, 1
     while index < len(starts) - 1:
         ends = range(index + 1, min(index + _LOOKAHEAD, len(starts)))
-        end = next((end for end in ends if isinstance(_parse(text[starts[index] : starts[end]]), dict)), index + 1)
+        end = next((end for end in ends if not _is_unfinished(text[starts[index] : starts[end]])), index + 1)
+        if isinstance(_parse(text[starts[index] : starts[end]]), _SyntaxError):
+            end = index + 1
         statement = _Statement(line, text[starts[index] : starts[end]])
         yield from _without_stray_lines(statement)
         index, line = end, line + statement.text.count("\n")
+
+
+def _is_unfinished(text: str) -> bool:
+    error = _parse(text)
+    return isinstance(error, _SyntaxError) and error.line is None
 
 
 def _without_stray_lines(statement: _Statement) -> Iterator[_Statement]:

@@ -2,7 +2,7 @@
 
 import os
 
-from cl_lsp.analysis.text.sources import read_text
+from cl_lsp.analysis.text.sources import read_text, stamp
 from cl_lsp.project.config.document import Document
 from cl_lsp.project.config.layer import Layer
 from cl_lsp.project.config.problem import Problem
@@ -10,17 +10,20 @@ from cl_lsp.project.config.problem import Problem
 CONFIG_NAME = "cl-lsp.toml"
 PYPROJECT_NAME = "pyproject.toml"
 PYPROJECT_TABLE = ("tool", "cl-lsp")
+MAX_CONFIG_BYTES = 1 << 20
 
 
 def read_layer(path: str) -> Layer | None:
     """None for a pyproject.toml that says nothing to cl-lsp."""
     folder, name = os.path.split(path)
-    text = read_text(path)
+    size = (stamp(path) or (0, 0))[1]
+    text = read_text(path) if size <= MAX_CONFIG_BYTES else None
     if name == PYPROJECT_NAME:
         return _pyproject_layer(path, text or "")
     document = Document(path, text or "")
     if text is None:
-        document.problems.append(Problem(path, "", None, "cannot be read: it is too large, or not permitted"))
+        reason = f"has more than {MAX_CONFIG_BYTES >> 20} MiB" if size > MAX_CONFIG_BYTES else "cannot be read"
+        document.problems.append(Problem(path, "", None, f"not used, since it {reason}"))
     return Layer(path, folder, document.table, document)
 
 

@@ -57,9 +57,8 @@ def _calls(scan: Scan) -> Iterator[_Use]:
         if callee.name in _ALLOCATORS and callee.cursor.qualified_name.removeprefix("std::") == callee.name:
             if not callee.key:
                 yield call, f"call {callee.name}", _ALLOCATE_OUTSIDE
-        elif callee.cursor.kind == Kind.CXX_METHOD and call.kind == Kind.CALL_EXPR and _is_dynamic_call(call):
-            if "indirectly_callable" not in scan.unit.text(scan.unit.place(callee.cursor.location)[0]):
-                yield call, f"make a virtual call to '{callee.name}'", "Use a template, or switch on a tag."
+        elif callee.cursor.kind == Kind.CXX_METHOD and _is_banned_virtual_call(call, callee.cursor, scan):
+            yield call, f"make a virtual call to '{callee.name}'", "Use a template, or switch on a tag."
     for call in scan.of_kind(Kind.CALL_EXPR):
         target = call.referenced
         if target and target.kind in (Kind.VAR_DECL, Kind.PARM_DECL, Kind.FIELD_DECL):
@@ -67,6 +66,12 @@ def _calls(scan: Scan) -> Iterator[_Use]:
             is_fixed = type_.is_const and target.kind == Kind.VAR_DECL
             if type_.kind == TypeId.POINTER and type_.pointee.kind == TypeId.FUNCTIONPROTO and not is_fixed:
                 yield call, f"call through the function pointer '{target.name}'", "Pass a lambda or a functor."
+
+
+def _is_banned_virtual_call(call: Cursor, method: Cursor, scan: Scan) -> bool:
+    """A DPC++ extension allows those that are marked for it."""
+    is_virtual = call.kind == Kind.CALL_EXPR and _is_dynamic_call(call)
+    return is_virtual and "indirectly_callable" not in scan.unit.text(scan.unit.place(method.location)[0])
 
 
 def _variables(scan: Scan) -> Iterator[_Use]:

@@ -1,0 +1,3 @@
+__kernel void offset(__global float *values, float amount) {
+  values[get_global_id(0)] += amount;
+}

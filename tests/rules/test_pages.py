@@ -1,0 +1,49 @@
+"""Each rule's page is the source of its manual entry and of one test."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from cl_lsp import worker
+from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.rules import all_rules, page
+from cl_lsp.cli.rules_page import rules_page
+from cl_lsp.project.resolver import Resolver
+
+FILE_NAMES = {"opencl": "kernel.cl", "cpp": "main.cpp", "c": "host.c", "python": "host.py", "toml": "cl-lsp.toml"}
+
+
+@pytest.fixture(scope="module")
+def analyst():
+    with worker.Worker() as one:
+        yield one
+
+
+def fenced_files(section):
+    return {FILE_NAMES[kind]: text for kind, text in re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL)}
+
+
+def codes_in(folder, files, analyst):
+    folder.mkdir()
+    for name, text in {"cl-lsp.toml": "", **files}.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    sources = {str(folder / name): text for name, text in files.items() if name != "cl-lsp.toml"}
+    assert sources
+    requests = [Request(path, text, Resolver().resolve(path).settings) for path, text in sources.items()]
+    return [finding.code for request in requests for finding in worker.check(analyst, request).findings]
+
+
+@pytest.mark.parametrize("code", sorted(all_rules()))
+def test_the_example_draws_the_finding_and_the_remedy_draws_nothing(tmp_path, analyst, code):
+    _, why, example, remedy = re.split(r"(?m)^## (?:Why|Example|Remedy)$", page(code))
+    faulty = fenced_files(example)
+    configuration = {name: text for name, text in faulty.items() if name == "cl-lsp.toml"}
+    assert why.strip()
+    assert code in codes_in(tmp_path / "example", faulty, analyst)
+    assert codes_in(tmp_path / "remedy", configuration | fenced_files(remedy), analyst) == []
+
+
+def test_the_manual_is_up_to_date():
+    manual = Path(__file__).parents[2] / "docs" / "rules.md"
+    assert manual.read_text(encoding="utf-8") == rules_page(), "run: python -m cl_lsp.cli.rules_page > docs/rules.md"
