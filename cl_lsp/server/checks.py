@@ -30,6 +30,7 @@ class Verdict:
     findings: tuple[Finding, ...]
     dependencies: frozenset[str]
     edited: bool  # whether the document's own text called for it
+    begun_ns: int  # by the clock that dates files
     failed_queries: set[type] = field(default_factory=set)  # these are not tried on this text again
 
 
@@ -136,7 +137,9 @@ class Checks:
         dependencies = frozenset(map(os.path.normcase, checked.dependencies))
         if attempted.limits and state.verdict:  # the cause may lie in a header, and be mended there
             dependencies |= state.verdict.dependencies
-        state.verdict = Verdict(attempted.request, files, checked.findings, dependencies, state.edited)
+        state.verdict = Verdict(
+            attempted.request, files, checked.findings, dependencies, state.edited, attempted.begun_ns
+        )
         if files.any_edited(dependencies):  # before it was known that this document reads it
             self.again(document)
         else:

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
@@ -27,6 +28,7 @@ class Attempt(Generic[Result]):
     result: Result | None
     request: Request | None  # the one that got through, which may have become portable
     limits: tuple[Finding, ...] = ()
+    begun_ns: int = 0
 
 
 def check(worker: Worker, request: Request, with_fixes: bool = False) -> Checked:
@@ -48,6 +50,11 @@ def as_checked(attempted: Attempt[Checked]) -> Checked:
 
 def attempt(worker: Worker, request: Request, query: Callable[[Request], Query[Result]]) -> Attempt[Result]:
     """Runs the query within the limits; where libclang fails on the text, once more without it."""
+    begun_ns = time.time_ns()
+    return replace(_attempt(worker, request, query), begun_ns=begun_ns)
+
+
+def _attempt(worker: Worker, request: Request, query: Callable[[Request], Query[Result]]) -> Attempt[Result]:
     if excess := limits.too_large(request):
         return Attempt(None, None, _finding(request, excess, "It is not checked.", Severity.WARNING))
     if excess := limits.too_deep(request):

@@ -7,7 +7,7 @@ from tests.server.samples import OPENCL
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
-SEMICOLONS = "kernel void a(global int *p) { *p = 1 }\nkernel void b(global int *p) { *p = 2 }\n"
+HOST_TYPES = "kernel void a(global cl_int *p) {}\nkernel void b(global cl_float *p) {}\n"
 UNDEFINED = "kernel void k(global float *out) { local float tile[TILE]; *out = tile[0]; }\n"
 
 
@@ -29,10 +29,10 @@ async def test_a_kernel_that_fits_has_refactorings_only(vscode):
 
 
 async def test_fix_all_applies_the_safe_fixes_and_no_other(editor):
-    buffer = await editor.open("a.cl", OPENCL + SEMICOLONS)
+    buffer = await editor.open("a.cl", OPENCL + HOST_TYPES)
     (action,) = await buffer.actions("typedef", only=["source.fixAll"])
     editor.apply(action.edit)
-    assert buffer.text == OPENCL + SEMICOLONS.replace(" }", "; }")
+    assert buffer.text == OPENCL + HOST_TYPES.replace("cl_", "")
 
 
 async def test_a_missing_define_creates_the_configuration_file(vscode):

@@ -7,11 +7,13 @@ from lsprotocol import types
 
 from cl_lsp.analysis.text.sources import Stamp, stamp
 from cl_lsp.project.file_kinds import SOURCE_SUFFIXES
+from cl_lsp.server.checks import Verdict
 from cl_lsp.server.documents import Document
 from cl_lsp.server.language_server import Server
 from cl_lsp.server.uris import path_of
 
 _POLL_SECONDS = 1.0
+_FILE_CLOCK_LAG_NS = 20_000_000
 _CONFIGURATION = "**/{cl-lsp.toml,pyproject.toml,compile_commands.json,compile_flags.txt}"
 
 
@@ -19,7 +21,8 @@ def register(server: Server) -> None:
     stamps: dict[str, Stamp] = {}
 
     def remember(document: Document) -> None:
-        stamps.update((path, stamp(path)) for path in _dependencies(server, [document]) - stamps.keys())
+        if verdict := server.checks.last(document):
+            stamps.update((path, _stamp_as_read(path, verdict)) for path in verdict.dependencies - stamps.keys())
 
     def start() -> None:
         server.spawn(_poll(server, stamps))
@@ -53,6 +56,12 @@ async def _poll(server: Server, stamps: dict[str, Stamp]) -> None:
             server.files_changed(changed)
         else:
             server.recheck_reconfigured()
+
+
+def _stamp_as_read(path: str, verdict: Verdict) -> Stamp:
+    """None for a file that was written while the check ran, so that the next poll takes it for changed."""
+    now = stamp(path)
+    return None if now and now[0] > verdict.begun_ns - _FILE_CLOCK_LAG_NS else now
 
 
 def _dependencies(server: Server, documents: Iterable[Document]) -> set[str]:
