@@ -44,7 +44,7 @@ class Preprocessed(NamedTuple):
 
 def preprocess(program: Program) -> Preprocessed:
     engine = _Engine(program)
-    tokens = []
+    tokens: list[Token] = []
     prelude = program.settings.prelude
     for path in prelude[: prelude.index(program.path)] if program.path in prelude else prelude:
         tokens += engine.run(path, program.sources.text(path) or "")
@@ -56,7 +56,7 @@ def preprocess(program: Program) -> Preprocessed:
 class _Engine(pcpp.Preprocessor):  # type: ignore[misc]
     def __init__(self, program: Program) -> None:
         super().__init__()
-        self.rewrite_paths = []
+        self.rewrite_paths: list[tuple[str, str]] = []
         self._program = program
         self._lines: dict[str, LineIndex] = {}
         self._packs: list[int | None] = [None]

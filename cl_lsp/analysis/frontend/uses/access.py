@@ -35,6 +35,8 @@ def access_of(place: Node) -> Access:
         return Access.WRITE
     if _is_implicit_cast(holder) and not _type(holder).is_const:
         return Access.READ if _is_load(holder) else Access.ADDRESS
+    if holder.kind == Kind.UNEXPOSED_EXPR and type_.kind != TypeId.RECORD and _type(holder).size == type_.size:
+        return Access.READ  # `as_long(x)`, which takes its operand as it is
     # In a template, operands are not converted until their types are known.
     if operator or holder.kind == Kind.ARRAY_SUBSCRIPT_EXPR:
         return Access.READ
