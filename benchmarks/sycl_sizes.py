@@ -1,6 +1,6 @@
 """Compare the size of every SYCL kernel in some folders with the size that DPC++ gives it.
 
-    python benchmarks/sycl_sizes.py FOLDER... [-I FOLDER] [-D MACRO] [--verbose]
+    python benchmarks/sycl_sizes.py FOLDER... [-I FOLDER] [-D MACRO] [--sample FIRST:LAST] [--verbose]
 
 Needs `icpx` on PATH, or its path in ICPX (conda-forge: dpcpp_linux-64). The compiler's answers are kept in
 .cache/sycl-sizes/. cl-lsp itself is shown no SDK. Exits 1 if a size is wrong, or if under 97% are exact.
@@ -48,7 +48,7 @@ def main() -> int:
     options = _options()
     session = Session()
     totals: Counter[str] = Counter()
-    for path in (path for folder in options.folders for path in _programs(folder)):
+    for path in (path for folder in options.folders for path in _sample(folder, options.sample)):
         include = (*map(os.path.abspath, options.include), *_nearby_includes(path))
         expected = compiler_sizes(path, [*(f"-I{one}" for one in include), *(f"-D{one}" for one in options.define)])
         totals["files that DPC++ rejects" if expected is None else "files"] += 1
@@ -119,6 +119,20 @@ def _sizes_in(header: str) -> list[Size]:
     return sizes
 
 
+def _sample(folder: str, part: slice) -> list[str]:
+    """A part of the programs in a fixed random order, so that one part can be kept out of any tuning."""
+    return sorted(
+        sorted(_programs(folder), key=lambda path: hashlib.sha256(os.path.relpath(path, folder).encode()).digest())[
+            part
+        ]
+    )
+
+
+def _slice(text: str) -> slice:
+    first, last = map(int, text.split(":"))
+    return slice(first, last)
+
+
 def _programs(folder: str) -> list[str]:
     paths = source_files(os.path.abspath(folder)) if os.path.isdir(folder) else [os.path.abspath(folder)]
     return [
@@ -127,8 +141,10 @@ def _programs(folder: str) -> list[str]:
 
 
 def _nearby_includes(path: str) -> list[str]:
-    """What a sample's build file would add."""
-    folders = (parent / name for parent in Path(path).parents[:3] for name in ("include", "Common", "common"))
+    """What a sample's build file would add. A port in `name-sycl` often shares headers with `name-cuda`."""
+    parents = Path(path).parents[:3]
+    folders = [parent / name for parent in parents for name in ("include", "Common", "common")]
+    folders += [one.with_name(one.name.removesuffix("sycl") + "cuda") for one in parents if one.name.endswith("-sycl")]
     return [str(folder) for folder in folders if folder.is_dir()]
 
 
@@ -147,6 +163,9 @@ def _options() -> argparse.Namespace:
     parser.add_argument("folders", nargs="+", metavar="FOLDER", help="searched for .cpp files that launch kernels")
     parser.add_argument("-I", dest="include", action="append", default=[], metavar="FOLDER")
     parser.add_argument("-D", dest="define", action="append", default=[], metavar="MACRO")
+    parser.add_argument(
+        "--sample", type=_slice, default=slice(None), metavar="FIRST:LAST", help="of each folder's programs, shuffled"
+    )
     parser.add_argument("--verbose", action="store_true", help="list each kernel that is not exact, and each finding")
     return parser.parse_args()
 

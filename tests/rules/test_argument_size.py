@@ -84,6 +84,19 @@ def test_only_a_warning_where_the_sum_that_dpcpp_passes_fits(tmp_path):
     assert "passes 2056 bytes" in finding.message and "pass only 2016" in finding.message
 
 
+def test_padding_is_left_out_of_dpcpps_sum_but_not_of_its_range_rounding_twin(tmp_path):
+    """For this lambda DPC++'s -Wsycl-strict names 2056 bytes, and 2072 for the twin."""
+    text = (
+        "#include <sycl/sycl.hpp>\nstruct Blob { char bytes[2044]; };\n"
+        "void f(sycl::queue q, Blob blob, int *out, int gain) {\n"
+        "  q.parallel_for(sycl::range<1>(9), [gain, out, blob](sycl::id<1>) { *out = gain + blob.bytes[1]; });\n}"
+    )
+    (finding,) = check(tmp_path, text, "main.cpp", device={"max_parameter_size": 2040})
+    assert "passes 2064 bytes" in finding.message and "it is 2056" in finding.message
+    (finding,) = check(tmp_path, text, "main.cpp", device={"max_parameter_size": 2070})
+    assert "makes 2072" in finding.message
+
+
 @pytest.mark.parametrize(
     ("launch", "parameter", "warns"),
     [

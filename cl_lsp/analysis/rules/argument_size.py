@@ -101,6 +101,8 @@ def _caveat(kernel: Kernel, found: list[Overflow]) -> str:
         )
     if closure and "sizeof" in causes:
         return f"DPC++ may split the object and pass only {closure.passed_size}."
+    if closure and closure.passed_size not in (None, closure.size):
+        return f"Even split up by DPC++ it is {closure.passed_size}."
     return ""
 
 

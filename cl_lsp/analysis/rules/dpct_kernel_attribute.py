@@ -64,7 +64,7 @@ def check(context: Context) -> Iterator[Finding]:
         message = (
             f"'{read.member}' is a placeholder: dpct's helper gives 0, or a fixed number, for any kernel. {remedy}"
         )
-        yield Finding(CODE, Severity.WARNING, read.name, message, fixes=tuple(_fixes(read, context)))
+        yield Finding(CODE, Severity.WARNING, read.expression or read.name, message, fixes=tuple(_fixes(read, context)))
 
 
 def _fixes(read: AttributeRead, context: Context) -> Iterator[Fix]:

@@ -73,6 +73,8 @@ def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
     if implementation == "DPC++" and size.bytes is not None:
         passed = min(size.bytes, sum(_passed_bytes(argument.layout) for argument in arguments))
         rounding = max((8 * rank for launch, rank in launches.items() if launch.form == "range"), default=0)
+        if rounding and not any(_holds_accessor(argument.layout) for argument in arguments):
+            rounding += size.bytes - passed  # the twin holds the object whole, with its padding
         closure = replace(closure, passed_size=passed, rounding_bytes=rounding)
     return Kernel(
         given_name(site),

@@ -7,7 +7,6 @@ from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import ARRAY_TYPES, FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.frontend.clang.spelling import readable
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.clang.tree import tree
 from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
 from cl_lsp.analysis.model import Span
 
@@ -15,6 +14,9 @@ _MAX_DEPTH = 8
 _TRANSPARENT = frozenset({Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.CXX_CONST_CAST_EXPR, *EXPLICIT_CASTS})
 _ALLOCATORS = frozenset({"malloc", "calloc", "realloc", "aligned_alloc"})
 _NULLS = (Kind.CXX_NULL_PTR_LITERAL_EXPR, Kind.GNU_NULL_EXPR, Kind.INTEGER_LITERAL)
+_STEPS = ("++", "--", "+=", "-=")  # these stay within the allocation
+_READERS = (Kind.UNEXPOSED_EXPR, Kind.LAMBDA_EXPR)
+_PLACEMENT_NEW = re.compile(r"(?:::\s*)?new\s*\((?!\s*std::nothrow)")
 _OWNERS = {
     "std::vector": "std::allocator",
     "std::basic_string": "std::allocator",
@@ -32,6 +34,7 @@ class Origins:
     def __init__(self, unit: TranslationUnit) -> None:
         self._unit = unit
         self._calls: list[Cursor] | None = None
+        self._names: dict[int | None, dict[int | None, list[tuple[Cursor, Cursor]]]] = {}
 
     def of_variable(self, variable: Cursor, depth: int = 0) -> Origin | None:
         """Every value that a local is given must be the host's; of a parameter, one caller's is enough."""
@@ -50,28 +53,34 @@ class Origins:
         return first and self._of_assignments(variable, function, first, depth)
 
     def _of_assignments(self, variable: Cursor, function: Cursor, first: Origin | None, depth: int) -> Origin | None:
-        for node in tree(function).walk():
-            target = node.cursor.referenced if node.kind == Kind.DECL_REF_EXPR else None
-            if not target or target.declared != variable.declared or not (holder := node.parent):
-                continue
+        for name, holder in self._unread_names(function).get(variable.declared, ()):
             is_operator = holder.kind in (Kind.BINARY_OPERATOR, Kind.UNARY_OPERATOR, Kind.COMPOUND_ASSIGNMENT_OPERATOR)
-            operator = holder.cursor.operator if is_operator else ""
-            if holder.kind in (Kind.UNEXPOSED_EXPR, Kind.LAMBDA_EXPR) or operator.strip("x") in (
-                "++",
-                "--",
-                "+=",
-                "-=",
-            ):
-                continue  # a read, or a step within the same allocation
-            if operator != "=" or holder.children[0] is not node:
+            operator = holder.operator if is_operator else ""
+            if operator.strip("x") in _STEPS:
+                continue
+            if operator != "=" or holder.children()[0].statement != name.statement:
                 return None
-            value = holder.children[1].cursor
+            value = holder.children()[1]
             if _bare(value).kind not in _NULLS:
                 assigned = self._of(value, depth + 1)
                 if assigned is None:
                     return None
                 first = first or assigned
         return first
+
+    def _unread_names(self, function: Cursor) -> dict[int | None, list[tuple[Cursor, Cursor]]]:
+        """By variable, where it is named other than to be read, and what holds that name. A read is in a cast."""
+        if function.declared not in self._names:
+            found = self._names[function.declared] = {}
+
+            def note(cursor: Cursor, holder: Cursor) -> bool:
+                is_unread = cursor.kind == Kind.DECL_REF_EXPR and holder.kind not in _READERS
+                if is_unread and (target := cursor.referenced):
+                    found.setdefault(target.declared, []).append((cursor, holder))
+                return True
+
+            function.visit(note)
+        return self._names[function.declared]
 
     def _of(self, expression: Cursor, depth: int) -> Origin | None:
         cursor = _bare(expression)
@@ -137,9 +146,7 @@ class Origins:
         """Placement, or a class's own `operator new`, may well give USM."""
         path, start = self._unit.spelling_place(cursor.extent.start)
         text = self._unit.text(path)
-        if re.compile(r"(?:::\s*)?new\s*\((?!\s*std::nothrow)").match(text, start) or re.search(
-            r"operator\s+new", text
-        ):
+        if _PLACEMENT_NEW.match(text, start) or re.search(r"operator\s+new", text):
             return False
         made = cursor.type.canonical.pointee.canonical
         return not made.bases() and not any("new" in method.name for method in made.methods())

@@ -99,9 +99,22 @@ class _Finder:
                 self._sites[found.record.declared] = KernelSite(unit, found, found, through_wrapper=launch == "wrapper")
 
     def _is_unused(self, found: FunctionObject, errors: list[Span]) -> bool:
-        """A template without an instance makes no kernel, unless an error in it is why it has none."""
+        """A template without an instance makes no kernel, unless an error is why it has none."""
         function = found.function
-        return found.is_in_template and not (function and any(map(self._unit.extent(function).contains, errors)))
+        if not (found.is_in_template and function and errors):
+            return found.is_in_template
+        return not (any(map(self._unit.extent(function).contains, errors)) or self._has_lost_call(function))
+
+    def _has_lost_call(self, template: Cursor) -> bool:
+        """Whether a plain function's text calls it, though none of that name has an instance."""
+        unit, top = self._unit, self._unit.cursor.children()
+        functions = [one for one in top if one.kind in FUNCTIONS]
+        if any(one.template and one.name == template.name for one in functions):
+            return False
+        call = re.compile(rf"\b{re.escape(template.name)}{_CALL}")
+        code = code_only(unit.text(unit.path))
+        extents = [unit.extent(one) for one in functions if one.kind == Kind.FUNCTION_DECL and not one.template]
+        return any(call.search(code, start, end) for path, start, end in extents if path == unit.path)
 
     def _site(self, launcher: Cursor, arguments: list[Cursor]) -> KernelSite | None:
         name = launcher.qualified_name

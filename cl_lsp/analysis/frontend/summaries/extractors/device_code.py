@@ -35,7 +35,7 @@ _is_dynamic_call = function("Cursor_isDynamicCall", c_int, Cursor)
 def extract(scan: Scan) -> Iterator[BannedUse]:
     if scan.language is not Language.SYCL:
         return
-    uses = [*_statements(scan), *_calls(scan), *_variables(scan)]
+    uses = [*_statements(scan), *_calls(scan), *_variables(scan), *_globals(scan)]
     discarded = _discarded(scan.tree) if uses else set()
     for cursor, action, remedy in uses:
         if (cursor.declared, cursor.statement) not in discarded:
@@ -80,18 +80,23 @@ def _variables(scan: Scan) -> Iterator[_Use]:
             yield cursor, f"declare the static variable '{variable.name}'", "Make it const, or keep it in a buffer."
         elif _ALLOCATING_TYPE.match(variable.layout.name) and not cursor.is_invalid:
             yield cursor, f"allocate memory, as '{variable.name}' does", _ALLOCATE_OUTSIDE
+
+
+def _globals(scan: Scan) -> Iterator[_Use]:
+    """The first use of each."""
     banned = {
-        target.declared: variable
+        target.declared
         for target in scan.outer_variables
         if (variable := scan.declarations.global_variable(target)) and _is_mutable_global(variable)
         if variable.name in _HOST_STREAMS or not target.location.in_system_header
     }
     for name in scan.of_kind(Kind.DECL_REF_EXPR) if banned else ():
-        if (target := name.referenced) and (variable := banned.pop(target.declared, None)):
+        if (target := name.referenced) and target.declared in banned:
+            banned.remove(target.declared)
             if target.location.in_system_header:
-                yield name, f"print to std::{variable.name}", "Use a sycl::stream."
+                yield name, f"print to std::{target.name}", "Use a sycl::stream."
             else:
-                yield name, f"use the non-const global '{variable.name}'", "Make it constexpr, or capture a copy."
+                yield name, f"use the non-const global '{target.name}'", "Make it constexpr, or capture a copy."
 
 
 def _is_mutable_global(variable: Variable) -> bool:
