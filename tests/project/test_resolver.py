@@ -54,6 +54,8 @@ def test_every_part_of_a_file_applies(tmp_path):
         ("kernels/*.cl", "other/kernels/a.cl", False),
         ("kernels/**/*.cl", "kernels/deep/er/a.cl", True),
         ("m*.cl", "deep/m1.cl", True),
+        ("{fft,blas}/x{a,b}.cl", "blas/xa.cl", True),
+        ("{fft,blas}/x{a,b}.cl", "blas/xc.cl", False),
         ("./a.cl", "a.cl", True),
         ("./a.cl", "deep/a.cl", False),
         ("kernels", "kernels/a.cl", True),

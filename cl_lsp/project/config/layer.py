@@ -1,6 +1,7 @@
 """One source of configuration, validated. A bad value is reported and left out, and the rest applies."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ from cl_lsp.project.config.options import Option
 from cl_lsp.project.config.problem import KeyPath, Problem, spell_key, unknown_name
 from cl_lsp.project.config.rule_codes import is_rule_code, rule_codes
 from cl_lsp.project.config.values import InvalidValueError, ValueType, absolute_path, expected
+
+_MAX_BRACES = 3  # each multiplies the number of globs
 
 
 class Section(NamedTuple):
@@ -121,7 +124,7 @@ class Layer:
 
         inside = os.path.join(self._folder, "")
         try:
-            spec = GitIgnoreSpec.from_lines(_anchored(glob, inside) for glob in globs)
+            spec = GitIgnoreSpec.from_lines(_anchored(one, inside) for glob in globs for one in _alternatives(glob))
         except ValueError as error:
             self._report(key, f"not a valid glob: {error}")
             return lambda path: False
@@ -129,6 +132,15 @@ class Layer:
 
     def _report(self, key: KeyPath, message: str, entry: object = None) -> None:
         self.problems.append(self.problem(key, message, entry))
+
+
+def _alternatives(glob: str) -> list[str]:
+    """`*.{cl,h}` is `*.cl` and `*.h`, as in editors' globs."""
+    head, *rest = re.split(r"\{([^{}]*,[^{}]*)\}", glob, maxsplit=_MAX_BRACES)
+    globs = [head]
+    for choices, tail in zip(rest[::2], rest[1::2], strict=True):
+        globs = [start + choice + tail for start in globs for choice in choices.split(",")]
+    return globs
 
 
 def _anchored(glob: str, folder: str) -> str:
