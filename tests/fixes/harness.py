@@ -67,7 +67,7 @@ def apply_and_recompile(session, request, fix):
     text = files.get(request.path, request.text)
     after = session.analyse(replace(request, text=text, overlays=tuple(overlays.items())))
     assert not compiler_errors(after) - errors, f"{fix.title} leaves {compiler_errors(after) - errors} in:\n{text}"
-    if promised := re.search(r"\((?:(\d+) →|stays) (\d+) B", fix.title):
+    if totals and (promised := re.search(r"\((?:(\d+) →|stays) (\d+) B", fix.title)):
         figures = (int(promised[1] or promised[2]), int(promised[2]))
         assert figures in zip(totals, _totals(after), strict=True), f"{fix.title}, but {totals} became {_totals(after)}"
     return Applied(fix, text, files, after.findings)

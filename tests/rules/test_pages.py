@@ -1,27 +1,21 @@
 """Each rule's page is the source of its manual entry and of one test."""
 
-import re
 from pathlib import Path
 
 import pytest
 
 from cl_lsp import worker
 from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.rules import all_rules, page
+from cl_lsp.analysis.rules import all_rules
 from cl_lsp.cli.rules_page import rules_page
 from cl_lsp.project.resolver import Resolver
-
-FILE_NAMES = {"opencl": "kernel.cl", "cpp": "main.cpp", "c": "host.c", "python": "host.py", "toml": "cl-lsp.toml"}
+from tests.rules.pages import fenced_files, sections
 
 
 @pytest.fixture(scope="module")
 def analyst():
     with worker.Worker() as one:
         yield one
-
-
-def fenced_files(section):
-    return {FILE_NAMES[kind]: text for kind, text in re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL)}
 
 
 def codes_in(folder, files, analyst):
@@ -36,7 +30,7 @@ def codes_in(folder, files, analyst):
 
 @pytest.mark.parametrize("code", sorted(all_rules()))
 def test_the_example_draws_the_finding_and_the_remedy_draws_nothing(tmp_path, analyst, code):
-    _, why, example, remedy = re.split(r"(?m)^## (?:Why|Example|Remedy)$", page(code))
+    why, example, remedy = sections(code)
     faulty = fenced_files(example)
     configuration = {name: text for name, text in faulty.items() if name == "cl-lsp.toml"}
     assert why.strip()
