@@ -53,7 +53,7 @@ def _convert(unit: TranslationUnit, handle: int) -> Diagnostic:
         if unit.is_from_macro(replaced.start) or unit.is_from_macro(replaced.end):
             edits = []
             break
-        edits.append(Edit(unit.span(replaced), text))
+        edits.append(_set_apart(Edit(unit.span(replaced), text), unit))
     return Diagnostic(
         _level(handle),
         span,
@@ -64,6 +64,13 @@ def _convert(unit: TranslationUnit, handle: int) -> Diagnostic:
         tuple(edits),
         location.in_system_header,
     )
+
+
+def _set_apart(edit: Edit, unit: TranslationUnit) -> Edit:
+    """Clang may insert a word right against the next one."""
+    path, _, end = edit.span
+    joint = edit.text[-1:] + unit.text(path)[end : end + 1] if path else ""
+    return Edit(edit.span, edit.text + " ") if len(joint) == 2 and joint.isidentifier() else edit
 
 
 _set_of_unit = function("getDiagnosticSetFromTU", c_void_p, c_void_p)

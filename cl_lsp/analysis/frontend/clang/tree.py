@@ -39,13 +39,15 @@ def tree(root: Cursor) -> Node:
 
     def add(cursor: Cursor, parent: Cursor) -> bool:
         kind = parent.kind
-        while len(stack) > 1:
-            last = stack[-1].cursor
+        for depth in range(len(stack) - 1, -1, -1):
+            last = stack[depth].cursor
             if last.kind == kind and (
                 last.statement == parent.statement if kind >= Kind.UNEXPOSED_EXPR else last.declared == parent.declared
             ):
+                del stack[depth + 1 :]
                 break
-            stack.pop()
+        else:
+            _enter_unvisited(stack, parent)
         holder = stack[-1]
         if kind == Kind.INIT_LIST_EXPR and len(holder.children) >= _MAX_INITIALIZERS:
             return False
@@ -56,3 +58,13 @@ def tree(root: Cursor) -> Node:
 
     root.visit(add)
     return top
+
+
+def _enter_unvisited(stack: list[Node], parent: Cursor) -> None:
+    """libclang visits the children of a capture's initialiser, but not the initialiser itself."""
+    while len(stack) > 1 and stack[-1].kind != Kind.LAMBDA_EXPR:
+        stack.pop()
+    holder = stack[-1]
+    if holder.kind == Kind.LAMBDA_EXPR:
+        holder.children.append(Node(parent, holder))
+        stack.append(holder.children[-1])
