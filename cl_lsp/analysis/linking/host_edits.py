@@ -17,11 +17,14 @@ from cl_lsp.analysis.text.sources import Sources
 def host_edits(changes: tuple[InterfaceChange, ...], users: list[User], sources: Sources) -> tuple[Edit, ...] | None:
     edits: list[Edit] = []
     is_linked = False
+    set_somewhere = {one.kernel.span for host, _ in users for one in host.sets}
     try:
         for host, objects in users:
             for change in changes:
                 ours = {kernel for kernel in objects if kernel.name == change.kernel.name}
                 sets = [one for one in host.sets if one.kernel in ours]
+                if ours and not sets and {kernel.span for kernel in ours} <= set_somewhere:
+                    continue  # it only creates the kernel for another host
                 if ours and (not sets or ours & host.untracked or _is_shared(sets, host)):
                     raise CannotFollowError
                 is_linked = is_linked or bool(ours)

@@ -1,6 +1,8 @@
 """A file's kernels as one host builds them."""
 
 import re
+from dataclasses import replace
+from typing import NamedTuple
 
 from cl_lsp.analysis.frontend.host import HostReader
 from cl_lsp.analysis.frontend.host.conditionals import Conditionals
@@ -8,13 +10,24 @@ from cl_lsp.analysis.frontend.includes import has_opencl_keywords
 from cl_lsp.analysis.frontend.programs import programs
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.model import Kernel, Severity, Span
+from cl_lsp.analysis.model.host import Steadiness
 from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.text.masking import code_only
+from cl_lsp.analysis.text.masking import code_only, without_directives
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.workspace import Workspace
 
 _DEVICE_MACRO = re.compile(r"cl_\w+|__\w+|FP_FAST_\w+")
+
+
+class Certainty(NamedTuple):
+    """How much is known of the macros that a host's build defines."""
+
+    is_whole: bool = False  # all its source and all its options were seen
+    decided: frozenset[str] = frozenset()  # else, these are known to be defined or not
+
+    def is_open(self, macro: str) -> bool:
+        return macro not in self.decided and (not self.is_whole or bool(_DEVICE_MACRO.fullmatch(macro)))
 
 
 def opencl_programs(request: Request, sources: Sources, workspace: Workspace) -> list[tuple[ReaderType, Program]]:
@@ -24,11 +37,17 @@ def opencl_programs(request: Request, sources: Sources, workspace: Workspace) ->
     return [(reader, one) for reader, one in planned if one.embedded or (is_opencl and reader is not HostReader)]
 
 
+def string_program(request: Request, text: str, sources: Sources, workspace: Workspace) -> tuple[ReaderType, Program]:
+    """`text` is the file's, with all but one program blanked."""
+    reader, program = programs(replace(request, text="", language_id="opencl"), sources, workspace)[0]
+    return reader, replace(program, text=text, embedded=True)
+
+
 class Built:
     """One program's kernels. Plain data: its reader is closed as soon as it has read."""
 
     def __init__(self, reader_type: ReaderType, program: Program) -> None:
-        self._program = program
+        self._program, self.text = program, program.text if program.embedded else None
         reader = reader_type()
         try:
             self._unit = reader.read(program)
@@ -38,23 +57,23 @@ class Built:
         self.kernels = tuple(self._unit.kernels)
         self.revisions = {path: program.sources.revision(path) for path in read}
         self._texts = {program.path: program.text, **{path: program.sources.text(path) or "" for path in read}}
-        self._conditionals: dict[bool, Conditionals] = {}
-        self._steadiness: dict[tuple[Span, str, bool], tuple[bool, ...] | None] = {}
+        self._conditionals: dict[Certainty, Conditionals] = {}
+        self._steadiness: dict[tuple[Span, str, Certainty], Steadiness] = {}
 
     def is_current(self, program: Program) -> bool:
         same = (program.text, program.settings) == (self._program.text, self._program.settings)
         return same and all(program.sources.revision(path) == revision for path, revision in self.revisions.items())
 
-    def steadiness(self, kernel: Kernel, *, options_known: bool) -> tuple[bool, ...] | None:
+    def steadiness(self, kernel: Kernel, certainty: Certainty) -> Steadiness:
         """Which parameters are sure to be as they are here. None if there may be more or fewer."""
-        key = (kernel.span, kernel.name, options_known)
+        key = (kernel.span, kernel.name, certainty)
         if key not in self._steadiness:
-            conditionals = self._conditionals_if(options_known)
+            conditionals = self._conditionals_if(certainty)
             steady = tuple(
                 not conditionals.type_varies(argument.layout) and not conditionals.varies(argument.declaration)
                 for argument in kernel.arguments
             )
-            self._steadiness[key] = steady if self._has_fixed_count(kernel, options_known) else None
+            self._steadiness[key] = steady if self._has_fixed_count(kernel, certainty) else None
         return self._steadiness[key]
 
     def cannot_define(self, name: str) -> bool:
@@ -68,28 +87,28 @@ class Built:
         is_absent = not self._occurrences(name) or (is_helper and not unit.findings)
         return is_absent and bool(self.kernels) and not any(kernel.name.isupper() for kernel in self.kernels)
 
-    def _has_fixed_count(self, kernel: Kernel, options_known: bool) -> bool:
-        conditionals = self._conditionals_if(options_known)
+    def _has_fixed_count(self, kernel: Kernel, certainty: Certainty) -> bool:
+        conditionals = self._conditionals_if(certainty)
         path, start, end = signature = kernel.extent._replace(end=(kernel.body or kernel.extent).start)
         errors = [one for one in self._unit.findings if one.severity is Severity.ERROR and one.code == "compile"]
         written = code_only(self._texts.get(path, "")[start:end])
-        if any(signature.touches(one.span) for one in errors) or ("#" in written and not options_known):
+        directives = (Span(path, start + at.start(), start + at.end()) for at in re.finditer("#", written))
+        if any(signature.touches(one.span) for one in errors) or any(map(conditionals.encloses, directives)):
             return False
         if conditionals.encloses(kernel.span) and self._occurrences(kernel.name) > 1:  # it may have a twin
             return False
         # A macro or a placeholder may stand for any number of parameters.
-        parts = re.split(r"[(),]", written.partition(kernel.name)[2])
+        parts = re.split(r"[(),]", without_directives(written).partition(kernel.name)[2])
         return not any(len(part.replace("*", " ").split()) == 1 and conditionals.is_unsure(part) for part in parts)
 
     def _occurrences(self, name: str) -> int:
         return sum(len(re.findall(rf"\b{name}\b", code_only(text))) for text in self._texts.values() if name in text)
 
-    def _conditionals_if(self, options_known: bool) -> Conditionals:
-        if options_known not in self._conditionals:
+    def _conditionals_if(self, certainty: Certainty) -> Conditionals:
+        if certainty not in self._conditionals:
             settings = self._program.settings
             from_host = {option[2:] for option, _ in settings.host_options}
             unsure = [one.subject for one in self._unit.findings if one.code == "missing-define"]
             unsure += [re.split(r"[=(]", one)[0] for one in settings.defines if one not in from_host]
-            open_macros = _DEVICE_MACRO if options_known else None
-            self._conditionals[options_known] = Conditionals(self._texts.get, self._texts, unsure, open_macros)
-        return self._conditionals[options_known]
+            self._conditionals[certainty] = Conditionals(self._texts.get, self._texts, unsure, certainty.is_open)
+        return self._conditionals[certainty]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from cl_lsp.analysis.frontend.clang.library import is_available
 from cl_lsp.analysis.frontend.host.reading import HostFile, read_host
 from cl_lsp.analysis.linking.guarded import read_guarded
+from cl_lsp.analysis.linking.holders import holders, set_elsewhere
 from cl_lsp.analysis.linking.index import Entry, Index, kernel_names
 from cl_lsp.analysis.linking.locating import Home, Locator
 from cl_lsp.analysis.linking.options import certain_options
@@ -54,9 +55,10 @@ class Linker:
         from cl_lsp.analysis.linking.pairing import Pairing
 
         index = self.index(request)
-        host = read_host(HostFile(request.path, language, request.settings), sources, index.workspace)
+        file = HostFile(request.path, language, request.settings, holders(request.path, index, sources))
+        host = read_host(file, sources, index.workspace)
         pairing = Pairing(request, sources, index, self._built, self._configured)
-        linkage = pairing.linkage(self._with_other_setters(host, index, sources))
+        linkage = pairing.linkage(_with_other_setters(host, index, sources))
         own = {kernel: link for kernel, link in linkage.links.items() if link.kernel.span.path == request.path}
         uses: dict[str, tuple[Use, ...]] = {}
         for kernel, launch in _launches(host, frozenset(own)):
@@ -89,19 +91,19 @@ class Linker:
                 continue
             if has_failed and entry.language is not HostLanguage.PYTHON:
                 continue  # a second wait would use up this file's own time
-            file = HostFile(
-                path, entry.language, request.settings if path == request.path else self._configured(path, request)
-            )
+            settings = request.settings if path == request.path else self._configured(path, request)
+            file = HostFile(path, entry.language, settings, holders(path, index, sources))
             if (host := read_guarded(file, request, sources, index.workspace)) is None:
                 self._failed[path], has_failed = entry.text, True
                 continue
             locator = Locator(path, index, sources)
             homes = {kernel: locator.home(kernel) for kernel in host.kernels}
-            found.append((host, frozenset(one for one, home in homes.items() if home and request.path in home.files)))
+            ours = frozenset(one for one, home in homes.items() if home and request.path in home.files)
+            found.append((_with_other_setters(host, index, sources) if ours else host, ours))
         return found
 
     def _candidates(self, request: Request, sources: Sources) -> list[tuple[str, Entry]]:
-        """Hosts whose text names this file, or a kernel that only it defines."""
+        """Hosts whose text names this file, or a kernel that only it defines, and those that use their kernels."""
         index = self.index(request)
         hosts = dict(index.hosts(sources)) if request.settings.root else {}
         if not hosts:
@@ -121,16 +123,13 @@ class Linker:
                 or any((locator.file(name) or ("",))[0] == request.path for name in written)
                 or any(index.defining(name, sources) == [request.path] for name in set(naming_kernel.findall(text)))
             ):
-                found.append((path, hosts[path]))
-        return found[:MAX_HOSTS]
-
-    def _with_other_setters(self, host: Host, index: Index, sources: Sources) -> Host:
-        """A kernel in a global or a field may get some of its arguments in another file."""
-        shared = {name for launch in host.launches if launch.complete for name in launch.shared_as}
-        others = [entry.text for path, entry in index.hosts(sources) if path != host.path] if shared else []
-        taken = {name for name in shared if any(_sets_without_creating(text, name) for text in others)}
-        launches = (replace(one, complete=False) if one.shared_as & taken else one for one in host.launches)
-        return replace(host, launches=tuple(launches)) if taken else host
+                found.append(path)
+        found += [
+            path
+            for path in hosts
+            if found and path not in found and any(one.span.path in found for one in holders(path, index, sources))
+        ]
+        return [(path, hosts[path]) for path in found[:MAX_HOSTS]]
 
     def _options(self, text: Text, host: Host, request: Request, sources: Sources) -> Options:
         return certain_options(text, host.path, self._workspace_of(request).root, sources)
@@ -166,8 +165,7 @@ def _launches(host: Host, kernels: frozenset[KernelObject]) -> Iterator[tuple[Ke
             yield kernel, HostLaunch(kernel, kernel.span, arguments=tuple(sets))
 
 
-def _sets_without_creating(text: str, name: str) -> bool:
-    if name not in text:
-        return False
-    sets = re.search(rf"etKernelArg\w*\s*\([^,;]*\b{name}\b|\b{name}\b[^;\n]{{0,40}}\bset(?:Arg|_arg)", text)
-    return bool(sets) and not re.search(rf"\b{name}\b(?:\[\w*\])?\s*=\s*(?:clCreateKernel|cl::Kernel)", text)
+def _with_other_setters(host: Host, index: Index, sources: Sources) -> Host:
+    taken = set_elsewhere(host, index, sources)
+    launches = (replace(one, complete=False) if one.kernel in taken else one for one in host.launches)
+    return replace(host, launches=tuple(launches), untracked=host.untracked | taken) if taken else host

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cl_lsp.analysis.linking.index import Index
 from cl_lsp.analysis.model.host import FILE, HOLE, KernelObject, Text
 from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.roots import ancestors
 from cl_lsp.project.workspace import closest_first
 
@@ -42,6 +43,8 @@ class Locator:
         defining = self._index.defining(kernel.name, self._sources)
         if len(defining) == 1 and self._index.is_complete:
             return Home(tuple(defining), by_name=True)
+        if len(named := [path for path in defining if self._is_named_in(kernel.span.path, path)]) == 1:
+            return Home(tuple(named), by_name=True)
         return None if defining else built
 
     def files_of(self, source: Text) -> Home | None:
@@ -66,6 +69,16 @@ class Locator:
             if matches := [path for path in self._index.workspace.files() if path.endswith(wanted)]:
                 return self._clearly_closest(matches)
         return None
+
+    def _is_named_in(self, host: str, path: str) -> bool:
+        """Whether a string of the host leads to this file, or an array that a build step makes of it has its name."""
+        stem, suffix = os.path.splitext(os.path.basename(path))
+        text, word = self._sources.text(host) or "", re.escape(stem)
+        if file_kind(path) is not FileKind.OPENCL or stem not in text:
+            return False
+        written = re.findall(rf"""["']((?:[^"'\s]*[/:])?{word})(?:{re.escape(suffix)})?["']""", text)
+        written += [stem] if re.search(rf"(?:source|src)_{word}\b|\b{word}_(?:cl|source|src)\b", text) else []
+        return any((self.file(name + suffix) or ("",))[0] == path for name in set(written))
 
     def _working_folders(self) -> list[str]:
         root = self._index.workspace.root

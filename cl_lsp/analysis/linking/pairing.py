@@ -1,21 +1,26 @@
 """Finding the kernel behind each of a host's kernel objects."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from cl_lsp.analysis.frontend.host.conditionals import enabling_macros
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.linking.index import Index
-from cl_lsp.analysis.linking.kernel_files import Built, opencl_programs
+from cl_lsp.analysis.linking.kernel_files import Built, Certainty, opencl_programs, string_program
 from cl_lsp.analysis.linking.locating import Home, Locator
 from cl_lsp.analysis.linking.options import certain_options
+from cl_lsp.analysis.linking.templates import confirmed, laid_out
 from cl_lsp.analysis.linking.usage import Options, with_options
-from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage
+from cl_lsp.analysis.model import Kernel, Span
+from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage, Steadiness
 from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.text.masking import code_only
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.settings import Settings
 
 _KEPT_PROGRAMS = 128
+_DEFINED = re.compile(r"(?:^|\s)-D\s*(\w+)(?![\w\0]|=\S*\0)")
 
 
 class Pairing:
@@ -39,15 +44,20 @@ class Pairing:
         for kernel in host.kernels:
             home = locator.home(kernel)
             built = self._built(kernel, home) if home else None
-            files.update(home.files if home else (), built.revisions if built else ())
+            files.update([kernel.span.path], home.files if home else (), built.revisions if built else ())
             if not home or not built:
                 continue
             named = [one for one in built.kernels if one.name == kernel.name]
             if len(named) == 1:
-                steady = built.steadiness(named[0], options_known=home.sure and kernel.build.options.is_plain)
-                links[kernel] = Link(named[0], None if kernel.build.source.rewritten else steady)
+                links[kernel] = Link(
+                    named[0], _steadiness(named[0], built, kernel, home, _certainty(kernel, home, host))
+                )
             elif not named and self._is_absent(kernel, home) and built.cannot_define(kernel.name):
                 missing[kernel] = built.kernels
+            elif not named and (enabled := self._built(kernel, home, enabling=True)):
+                named = [one for one in enabled.kernels if one.name == kernel.name]
+                if len(named) == 1:
+                    links[kernel] = Link(named[0], _steadiness(named[0], enabled, kernel, home, Certainty()))
         return Linkage(host, links, missing, frozenset(files))
 
     def _is_absent(self, kernel: KernelObject, home: Home) -> bool:
@@ -59,18 +69,20 @@ class Pairing:
             return home.sure and kernel.name not in source.value
         return home.sure or (len(home.files) == len(source.files) and not source.literals)
 
-    def _built(self, kernel: KernelObject, home: Home) -> Built | None:
+    def _built(self, kernel: KernelObject, home: Home, *, enabling: bool = False) -> Built | None:
+        """`enabling` defines the macros that an `#if` around the kernel asks for."""
         defining = [path for path in home.files if self._index.defines(path, kernel.name, self._sources)]
         path = defining[0] if defining else home.files[-1]
         options = certain_options(kernel.build.options, self._request.path, self._index.workspace.root, self._sources)
         settings = self._settings(path, options, home.files[: home.files.index(path)])
-        if path not in self._programs:
-            request = Request(path, self._sources.text(path) or "", settings, portable=self._request.portable)
-            self._programs[path] = opencl_programs(request, self._sources, self._index.workspace)
-        chosen = [pair for pair in enumerate(self._programs[path]) if self._is_source_of(pair[1][1], kernel, home)]
-        if len(chosen) != 1:
+        if (chosen := self._program(path, settings, kernel, home)) is None:
             return None
-        position, (reader_type, program) = chosen[0]
+        position, (reader_type, program) = chosen
+        if enabling:
+            places = list(re.finditer(rf"\bvoid\s+{kernel.name}\s*\(", code := code_only(program.text)))
+            if len(places) != 1 or not (macros := enabling_macros(code, places[0].start())):
+                return None
+            settings = replace(settings, defines=(*settings.defines, *macros))
         program = replace(program, settings=settings)
         key = (path, position, settings.defines, settings.std, settings.prelude)
         kept = self._kept.pop(key, None)
@@ -78,6 +90,22 @@ class Pairing:
         if len(self._kept) > _KEPT_PROGRAMS:
             del self._kept[next(iter(self._kept))]
         return self._kept[key]
+
+    def _program(
+        self, path: str, settings: Settings, kernel: KernelObject, home: Home
+    ) -> tuple[object, tuple[ReaderType, Program]] | None:
+        """The program that holds the kernel, after what tells it from the file's others."""
+        request = Request(path, self._sources.text(path) or "", settings, portable=self._request.portable)
+        if path not in self._programs:
+            self._programs[path] = opencl_programs(request, self._sources, self._index.workspace)
+        chosen = [pair for pair in enumerate(self._programs[path]) if self._is_source_of(pair[1][1], kernel, home)]
+        source = kernel.build.source
+        if chosen or home.by_name or not any(span.path == path for span in source.literals):
+            return chosen[0] if len(chosen) == 1 else None
+        reader_type, program = string_program(
+            request, laid_out(path, request.text, source), self._sources, self._index.workspace
+        )
+        return source.literals, (reader_type, program)
 
     def _is_source_of(self, program: Program, kernel: KernelObject, home: Home) -> bool:
         """Several strings of one file may each define the name. Around a string, a program's text is blank."""
@@ -104,3 +132,17 @@ class Pairing:
             prelude=in_front or own.prelude,
             host_options=tuple((option, Span(span.path, 0, 0)) for option, span in options),
         )
+
+
+def _certainty(kernel: KernelObject, home: Home, host: Host) -> Certainty:
+    """A macro that the host ever defines through an option is taken to be defined in no other way."""
+    options = kernel.build.options
+    deciding = [build.options for build in host.builds] if options.is_plain else [options]
+    decided = frozenset(name for one in deciding if not one.rewritten for name in _DEFINED.findall(one.value))
+    return Certainty(home.sure and options.is_plain, decided)
+
+
+def _steadiness(found: Kernel, built: Built, kernel: KernelObject, home: Home, certainty: Certainty) -> Steadiness:
+    source = kernel.build.source
+    steady = None if source.rewritten else built.steadiness(found, certainty)
+    return confirmed(found, steady, built.text, source) if built.text and kernel.name in source.value else steady

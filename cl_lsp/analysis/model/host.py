@@ -12,6 +12,8 @@ HOLE = "\0"  # in a `Text`: a part that is only known at run time
 FILE = "\1"  # in a `Text`: the contents of one of its `files`
 
 Sizes = tuple[int | None, ...]
+# By position: whether the parameter is sure to be the same in the host's build. None if not even their number is.
+Steadiness = tuple[bool, ...] | None
 
 
 class HostLanguage(StrEnum):
@@ -59,6 +61,15 @@ class KernelObject:
     span: Span  # where the name is written
     build: Build = Build()
     presumed: bool = False  # it only looks like a kernel: its program was not seen
+
+
+@dataclass(frozen=True, slots=True)
+class Holder:
+    """A global or a field, and the one kernel that another file keeps in it."""
+
+    variable: str
+    kernel: str
+    span: Span  # where that file writes the kernel's name
 
 
 class Passed(StrEnum):
@@ -135,7 +146,6 @@ class HostLaunch:
     local_size_span: Span | None = None
     arguments: tuple[ArgumentSet, ...] = ()  # all that may be in force
     complete: bool = False  # nothing else in this file can have set one
-    shared_as: frozenset[str] = frozenset()  # the globals and fields through which another file could
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +167,7 @@ class Host:
     launches: tuple[HostLaunch, ...] = ()
     transfers: tuple[Transfer, ...] = ()
     untracked: frozenset[KernelObject] = frozenset()  # their arguments may also be set in ways that were not followed
+    shared: frozenset[tuple[KernelObject, str]] = frozenset()  # with a global or field that other files can reach
     headers: tuple[str, ...] = ()
 
 
@@ -165,8 +176,7 @@ class Link:
     """The kernel behind a kernel object."""
 
     kernel: Kernel
-    # By position: whether the parameter is sure to be the same in the host's build. None if not even their number is.
-    steady: tuple[bool, ...] | None
+    steady: Steadiness
 
 
 @dataclass(frozen=True, slots=True)

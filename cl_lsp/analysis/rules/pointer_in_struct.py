@@ -7,8 +7,9 @@ not a pointer. OpenCL C 1.2 rejects such a struct passed by value. Behind a `__g
 build it without a word, and the kernel then follows a wild pointer. In a host, the finding stands where a struct that
 holds a `cl_mem` is sent to the device.
 
-The rule is quiet for devices with `svm`, for structs in private or local memory, and for a buffer whose pointers the
-kernel sets itself. In SYCL such structs are legal: `host-pointer` checks where their pointers come from.
+The rule is quiet for devices with `svm`, where a linked host allocates shared virtual memory, for structs in private
+or local memory, and for a buffer whose pointers the kernel sets itself. In SYCL such structs are legal: `host-pointer`
+checks where their pointers come from.
 
 ## Example
 
@@ -51,6 +52,7 @@ from cl_lsp.analysis.rules.rule import Context, Rule
 from cl_lsp.analysis.text.masking import code_only
 
 CODE = "pointer-in-struct"
+_SHARED_MEMORY = re.compile(r"\b(?:clSVMAlloc|SVMAlloca\w+|allocate_svm|cl\w+MemAllocINTEL|[cf]?svm_empty\w*)\s*[(<]")
 
 
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
@@ -62,7 +64,8 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
         if pointers and record is not argument.layout:
             set_here = _set_by_kernel(kernel, pointers, context)
             pointers = [(path, field) for path, field in pointers if field.name not in set_here]
-        if pointers:
+        is_refused = record is argument.layout and context.unit.version < 200
+        if pointers and (is_refused or not _host_shares_memory(kernel, context)):
             yield _finding(argument, record is argument.layout, pointers, context)
 
 
@@ -91,8 +94,21 @@ def _set_by_kernel(kernel: Kernel, pointers: list[tuple[str, Field]], context: C
     names = "|".join(re.escape(field.name) for _, field in pointers)
     # Clearing a pointer, or copying one from the same data, makes no new address.
     borrowed = re.compile(rf"(?:\.|->)\s*(?:{names})\b|^\s*(?:0|NULL|nullptr)\s*$")
-    assignments = re.findall(rf"(?:\.|->)\s*({names})\s*(?:\[[^\]]*\]\s*)*=(?!=)([^;]*);", code)
-    return {name for name, value in assignments if not borrowed.search(value)}
+    assignments = re.findall(rf"(?:\.|->)\s*({names})\s*((?:\[[^\]]*\]\s*)*)=(?!=)([^;]*);", code)
+    # With more subscripts than the field has dimensions, it is what the pointer leads to that is assigned.
+    ranks = {field.name: _rank(field.layout) for _, field in pointers}
+    return {
+        name for name, indexes, value in assignments if indexes.count("]") == ranks[name] and not borrowed.search(value)
+    }
+
+
+def _rank(layout: Layout) -> int:
+    return 1 + _rank(layout.element) if layout.kind is TypeKind.ARRAY and layout.element else 0
+
+
+def _host_shares_memory(kernel: Kernel, context: Context) -> bool:
+    hosts = {launch.span.path for launch in context.launches(kernel)} | {kernel.span.path}
+    return any(_SHARED_MEMORY.search(context.sources.text(path) or "") for path in hosts)
 
 
 def _finding(argument: Argument, by_value: bool, pointers: list[tuple[str, Field]], context: Context) -> Finding:

@@ -23,15 +23,15 @@ class Conditionals:
         text_of: Callable[[str], str | None],
         paths: Iterable[str],
         unsure: Iterable[str] = (),
-        open_macros: re.Pattern[str] | None = None,
+        is_open: Callable[[str], bool] = lambda _name: True,
     ) -> None:
         """`unsure` names the macros that are defined, or missing, outside these files.
 
-        With `open_macros`, only the conditions that test such a macro are in doubt.
+        Only the conditions that test a macro which `is_open` are in doubt.
         """
         self._code = {path: code_only(text_of(path) or "") for path in paths}
         self._text_of = text_of
-        self._regions = {path: _regions(code, open_macros) for path, code in self._code.items()}
+        self._regions = {path: _regions(code, is_open) for path, code in self._code.items()}
         self._names = set(unsure)
         bodies = []
         for path, code in self._code.items():
@@ -72,15 +72,28 @@ class Conditionals:
         return not self._names.isdisjoint(IDENTIFIER.findall(code))
 
 
-def _regions(code: str, open_macros: re.Pattern[str] | None) -> list[tuple[int, int]]:
+def _regions(code: str, is_open: Callable[[str], bool]) -> list[tuple[int, int]]:
     """The stretches from `#if` to `#endif`, less include guards."""
-    regions, opened = [], list[int | None]()
+    regions, opened = [], list[tuple[int, bool]]()
     for match in _DIRECTIVE.finditer(code):
+        names = [name for name in IDENTIFIER.findall(match[2]) if not _SIDE.fullmatch(name)]
         if match[1].startswith("if"):
-            names = [name for name in IDENTIFIER.findall(match[2]) if not _SIDE.fullmatch(name)]
             guard = len(names) == 1 and re.compile(rf"\s*#\s*define\s+{names[0]}[ \t]*[\r\n]").match(code, match.end())
-            in_doubt = any(open_macros is None or open_macros.fullmatch(name) for name in names)
-            opened.append(match.start() if in_doubt and not guard else None)
-        elif match[1] == "endif" and opened and (start := opened.pop()) is not None:
-            regions.append((start, match.end()))
+            opened.append((match.start(), any(map(is_open, names)) and not guard))
+        elif match[1] == "elif" and opened and any(map(is_open, names)):
+            opened[-1] = (opened[-1][0], True)
+        elif match[1] == "endif" and opened:
+            start, in_doubt = opened.pop()
+            regions += [(start, match.end())] if in_doubt else []
     return regions
+
+
+def enabling_macros(code: str, offset: int) -> list[str]:
+    """The macros that the conditions around an offset ask for."""
+    opened: list[list[str]] = []
+    for match in _DIRECTIVE.finditer(code, 0, offset):
+        del opened[len(opened) - (not match[1].startswith("if")) :]
+        is_positive = match[1] in ("if", "ifdef", "elif") and not re.search(r"[!<>=]", match[2])
+        names = IDENTIFIER.findall(match[2].partition("||")[0]) if is_positive else []
+        opened += [] if match[1] == "endif" else [[name for name in names if name != "defined"]]
+    return [name for names in opened for name in names]

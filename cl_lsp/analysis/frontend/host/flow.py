@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from cl_lsp.analysis.frontend.host.values import (
     EMPTY,
+    LENGTH,
     Address,
     Items,
     KernelHandle,
@@ -53,6 +54,7 @@ class Flow:
         self.stored: dict[Place, Value] = {}
         self.untracked: set[KernelHandle] = set()
         self.published: dict[KernelHandle, set[Slot]] = {}
+        self.twins: set[tuple[KernelHandle, KernelHandle]] = set()  # that one slot holds at different times
         self._earlier = self.stored if earlier is None else earlier
         self._shareable = shareable
         self._assumed: list[tuple[Place, Value]] = []
@@ -71,14 +73,15 @@ class Flow:
 
     def read(self, place: Place) -> Value:
         value = self.held(place)
-        if isinstance(whole := value or self.state.values.get(place[0]), SomeKernel):
-            self.lose(whole)
-            value = None
+        whole = value or self.state.values.get(place[0])
+        value = None if isinstance(whole, SomeKernel) else value
         if None in place:
             self.lose(self.held(place[: place.index(None)]))
         if value is None and (key := _slot_key(place)):
             value = self._shared(self._earlier, key)
             self._assumed.append((key, value))
+        if isinstance(whole, SomeKernel) and whole.kernels != {value if isinstance(value, KernelHandle) else None}:
+            self.lose(whole)
         return value
 
     def held(self, place: Place) -> Value:
@@ -216,8 +219,13 @@ class Flow:
         if isinstance(value, Members):
             for step, part in value.parts.items():
                 self._publish((*place, step), part)
-        elif not is_empty(value) and (key := _slot_key(place)):
-            self.stored[key] = value if self.stored.get(key, value) == value else None
+        elif not is_empty(value) and place[-1] != LENGTH and (key := _slot_key(place)):
+            first = self.stored.setdefault(key, value)
+            if first != value and isinstance(first, KernelHandle) and isinstance(value, KernelHandle):
+                self.twins.update([(first, value)] if first.is_twin(value) else [])
+                self.stored[key] = first if first.is_twin(value) else None
+            elif first != value:
+                self.stored[key] = None
             for part in parts_of(value):
                 if isinstance(part, KernelHandle) and isinstance(key[0], Slot):
                     self.published.setdefault(part, set()).add(key[0])

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from cl_lsp.analysis.model.host import Host, HostLanguage
+from cl_lsp.analysis.model.host import Holder, Host, HostLanguage
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import Workspace
@@ -18,6 +18,7 @@ class HostFile(NamedTuple):
     path: str
     language: HostLanguage
     settings: Settings
+    holders: tuple[Holder, ...] = ()
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -28,6 +29,7 @@ class HostFile(NamedTuple):
 class _Kept(NamedTuple):
     host: Host
     flags: tuple[str, ...]
+    holders: tuple[Holder, ...]
     text: str | None
     revisions: tuple[object, ...]  # of its headers
 
@@ -60,7 +62,7 @@ def keep_host(file: HostFile, sources: Sources, host: Host) -> Host:
 
 
 def _state(file: HostFile, sources: Sources, host: Host) -> _Kept:
-    return _Kept(host, file.flags, sources.text(file.path), tuple(map(sources.revision, host.headers)))
+    return _Kept(host, file.flags, file.holders, sources.text(file.path), tuple(map(sources.revision, host.headers)))
 
 
 def _read_with_clang(file: HostFile, sources: Sources, workspace: Workspace) -> Host:
@@ -78,4 +80,4 @@ def _read_with_clang(file: HostFile, sources: Sources, workspace: Workspace) -> 
         unit = parser.parse(file.language, file.flags, sources, workspace)
     except ParseError:
         return Host(file.path, file.language)
-    return read_c_host(unit, file.language, flags_known=bool(file.settings.flags))
+    return read_c_host(unit, file.language, file.holders, flags_known=bool(file.settings.flags))

@@ -128,6 +128,13 @@ class Recorder:
         self.flow.lose(kernel if presumed else None)
         return kernel
 
+    def foreign_kernel(self, slot: Slot, name: str, span: Span) -> KernelHandle:
+        """One that another file creates and keeps in `slot`."""
+        kernel = KernelHandle((span,), name, span, None)
+        self._kernels += [] if kernel in self._kernels else [kernel]
+        self.flow.published.setdefault(kernel, set()).add(slot)
+        return kernel
+
     def set_argument(self, kernel: Value, index: Value, given: Given, count: int | None = None) -> None:
         if not isinstance(kernel, KernelHandle):
             self.set_unseen_arguments()
@@ -171,6 +178,11 @@ class Recorder:
 
     def host(self, empty: Host) -> Host:
         untracked = self.flow.untracked | (set(self.flow.published) if self._stray_settings else set())
+        for twins in self.flow.twins:  # either may be the one that was given an argument
+            untracked.update(twins)
+            if len({self._object(kernel).build for kernel in twins}) > 1:
+                self._options.update({kernel.program: UNKNOWN_TEXT for kernel in twins if kernel.program})
+        slots = [(kernel, slot) for kernel, slots in self.flow.published.items() for slot in slots]
         sets = [self._argument_set(setting) for setting in self._settings]
         real = [one for one, setting in zip(sets, self._settings, strict=True) if not setting.rehearsed]
         lists = (ArgumentList(self._object(kernel), span, count, exact) for kernel, span, count, exact in self._lists)
@@ -183,6 +195,7 @@ class Recorder:
             launches=tuple(dict.fromkeys(self._launch(launch, sets, untracked) for launch in self._launches)),
             transfers=tuple(dict.fromkeys(self._transfers)),
             untracked=frozenset(map(self._object, untracked)),
+            shared=frozenset((self._object(kernel), slot.name) for kernel, slot in slots if not slot.private),
         )
 
     def _build(self, program: ProgramHandle) -> Build:
@@ -218,5 +231,4 @@ class Recorder:
             *launch.sizes,
             tuple(dict.fromkeys(sets[number] for number in sorted(numbers))),
             complete=launch.kernel not in untracked,
-            shared_as=frozenset(slot.name for slot in self.flow.published.get(launch.kernel, ()) if not slot.private),
         )

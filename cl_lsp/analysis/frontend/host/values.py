@@ -13,6 +13,8 @@ Value = object
 Place = tuple[Hashable, ...]  # a variable, then fields and indexes; None is an unknown index
 Site = tuple[Span, ...]  # a call, after the calls that lead to it
 
+LENGTH = "length"  # the part of a C++ container that holds its size
+
 
 class Slot(NamedTuple):
     """A global or a field: a place that other functions can reach."""
@@ -41,6 +43,12 @@ class KernelHandle(Handle):
     span: Span
     program: ProgramHandle | None
     presumed: bool = False
+
+    def is_twin(self, other: object) -> bool:
+        """Whether the same code has made both from the same source, when it was called from different places."""
+        if not isinstance(other, KernelHandle) or (self.name, self.site[-1]) != (other.name, other.site[-1]):
+            return False
+        return (self.program and self.program.source) == (other.program and other.program.source)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,20 @@
 """Calls in a C or C++ host: to the OpenCL API, to string functions, to its own functions, and to unknown ones."""
 
+import re
+
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, FUNCTIONS, Kind, TypeId
 from cl_lsp.analysis.frontend.clang.tree import Node
-from cl_lsp.analysis.frontend.host.c import bindings, opencl_api, strings
+from cl_lsp.analysis.frontend.host.c import bindings, containers, opencl_api, strings
 from cl_lsp.analysis.frontend.host.c.walk import Call, Frame, Operand, Walk, class_name, owner, uncast
 from cl_lsp.analysis.frontend.host.flow import MAX_CALL_DEPTH
-from cl_lsp.analysis.frontend.host.values import EMPTY, Address, Members, Slot, Value
+from cl_lsp.analysis.frontend.host.values import EMPTY, Address, KernelHandle, Members, Slot, Value, parts_of
 
 _ELEMENT_ACCESS = ("operator[]", "operator->", "operator*", "at")
 _NEVER_RETURN = frozenset({"exit", "abort", "_exit", "_Exit", "quick_exit", "terminate", "__assert_fail", "longjmp"})
 _PASS_THROUGH = frozenset({"move", "forward", "ref", "cref", "as_const"})
-_HARMLESS = ("free", "clRelease", "clRetain", "clGetKernel", "clGetProgram")
+_HARMLESS = re.compile(r"free|cl(?:Release|Retain|GetKernel|GetProgram)")
+_SHORT_FUNCTION = 400  # characters
 _METHODS = (Kind.CXX_METHOD, Kind.CONVERSION_FUNCTION)
 
 
@@ -55,7 +58,9 @@ def _unresolved(walk: Walk, node: Node) -> Call:
         name = head.cursor.name or walk.unit.text(path)[start:end]
     else:
         receiver = walk.operand(walk, parts[0])
-        name = "operator()" if class_name(head.cursor) else name
+        path, _, end = walk.span(parts[0])
+        is_called = walk.syntax.code(path)[end : end + 80].lstrip().startswith("(")
+        name = "operator()" if class_name(head.cursor) and is_called else name
     return Call(node, name, [walk.operand(walk, part) for part in parts[1:]], receiver)
 
 
@@ -74,13 +79,31 @@ def call_value(walk: Walk, call: Call) -> Value:
         return call.value(0)
     if body and call.name == "operator()":
         walk.lambdas_called.add(walk.unit.extent(body))
-    if body and (call.name == "operator()" or walk.syntax.matters(body)) and _can_enter(walk, body):
+    if body and _is_worth_following(walk, call, body) and _can_enter(walk, body):
         return _follow(walk, call, body)
-    if not body and (known := opencl_api.CALLS.get(call.name) or bindings.handler(call) or strings.handler(call)):
+    if not body and (known := _handler(call)):
         return known(walk, call)
     if call.name in _NEVER_RETURN:
         walk.flow.leave([])
-    return None if call.name.startswith(_HARMLESS) else _not_followed(walk, call)
+    return None if _HARMLESS.match(call.name) else _not_followed(walk, call)
+
+
+def _handler(call: Call) -> strings.Handler | None:
+    return (
+        opencl_api.CALLS.get(call.name) or containers.handler(call) or bindings.handler(call) or strings.handler(call)
+    )
+
+
+def _is_worth_following(walk: Walk, call: Call, body: Cursor) -> bool:
+    """Besides those that use the API: functions that are handed a kernel, and short ones that work out a size."""
+    if call.name == "operator()" or walk.syntax.matters(body):
+        return True
+    values = [given.value for given in (*call.arguments, *([call.receiver] if call.receiver else []))]
+    if values and all(type(value) is int for value in values):
+        _, start, end = walk.unit.extent(body)
+        return end - start < _SHORT_FUNCTION
+    held = [walk.flow.held(value.place) if isinstance(value, Address) else value for value in values]
+    return any(isinstance(part, KernelHandle) for value in held for part in parts_of(value))
 
 
 def _is_copy(call: Call) -> bool:

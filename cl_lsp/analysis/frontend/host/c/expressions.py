@@ -35,11 +35,23 @@ def operand(walk: Walk, node: Node) -> Operand:
     if place is None:
         return Operand(node, _EXPRESSIONS.get(inner.kind, _unknown)(walk, inner))
     value = walk.flow.read(place)
+    if value is None and walk.holders:
+        value = _from_other_file(walk, inner, place[-1])
     if value is None or value is EMPTY or isinstance(value, Members):
         type_ = inner.cursor.type.canonical
         if type_.kind in ARRAY_TYPES or (type_.kind == TypeId.POINTER and type_.pointee.size is not None):
             value = Address((*place, 0), inner)
     return Operand(node, value, place)
+
+
+def _from_other_file(walk: Walk, node: Node, slot: Hashable) -> Value:
+    target = node.cursor.referenced
+    if not (isinstance(slot, Slot) and target and slot.name in walk.holders):
+        return None
+    path, start, _ = walk.unit.extent(target)
+    is_shared = path != walk.unit.path or walk.syntax.code(path).startswith("extern", start)
+    holder = walk.holders[slot.name]
+    return walk.recorder.foreign_kernel(slot, holder.kernel, holder.span) if is_shared and not slot.private else None
 
 
 def declare(walk: Walk, node: Node) -> None:

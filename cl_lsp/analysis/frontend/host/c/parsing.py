@@ -17,12 +17,13 @@ from cl_lsp.project.workspace import Workspace
 _INCLUDE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "include")
 _NAMES_MET = os.path.join(_INCLUDE, "names_met.h")  # exists only in memory
 _QUOTED_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\r\n]+)"', re.MULTILINE)
-_API_HEADER = re.compile(r"(?:^|/)(?:cl|cl2|opencl|cl_\w+)\.h(?:pp)?$")
+_API_HEADER = re.compile(r"(?:(?:^|/)(?:cl|cl2|opencl|cl_platform|cl_ext|cl_gl)|\b(?:Open)?CL/cl_\w+)\.h(?:pp)?$")
 _MISSING = re.compile(r"'(.+)' file not found")
 _VERBS = "Get|Enqueue|Release|Retain|Set|Build|Compile|Create|Wait|Finish|Flush|SVM|Unload"
 _API_NAME = re.compile(rf"\b(?P<name>CL_\w+|cl(?:{_VERBS})\w*(?=\s*\())(?P<assigned>\s*=(?!=))?")
 _DECLARES = re.compile(r"\s*#\s*define\s+|\s*(?!case|return|else|do\b)\w[\w\s]*[\s*]")
-_MAX_SEARCHES = 3  # each header that is found may name others
+_EXPORT_MACRO = re.compile(r"unknown type name '([A-Z][A-Z0-9_]*_(?:EXPORT|API))'|'class (\w+_(?:EXPORT|API))'")
+_MAX_SEARCHES = 4  # each header that is found may name others
 
 
 class HostParser:
@@ -32,6 +33,7 @@ class HostParser:
         self._path = path
         self._unit: TranslationUnit | None = None
         self._folders: dict[str, str | None] = {}  # by header name
+        self._export_macros: set[str] = set()  # that come from headers which the build generates
 
     def parse(
         self, language: HostLanguage, flags: Sequence[str], sources: Sources, workspace: Workspace
@@ -43,8 +45,12 @@ class HostParser:
         files = {**sources.overlays, self._path: text, _NAMES_MET: _declarations_for((text, *headers))}
         for _ in range(_MAX_SEARCHES):
             unit = self._parsed([*flags, *_arguments(language), *self._found()], files)
-            missing = [found[1] for error in diagnostics(unit, ERROR) if (found := _MISSING.match(error.message))]
-            if not self._find(missing, workspace):
+            errors, before = [error.message for error in diagnostics(unit, ERROR)], self._found()
+            missing = [found[1] for found in map(_MISSING.match, errors) if found]
+            self._find(missing, workspace)
+            if missing and self._found() == before:
+                self._export_macros.update(one[1] or one[2] for one in map(_EXPORT_MACRO.search, errors) if one)
+            if self._found() == before:
                 break
         return unit
 
@@ -62,19 +68,18 @@ class HostParser:
         self._unit = unit
         return unit
 
-    def _find(self, headers: list[str], workspace: Workspace) -> bool:
-        """Looks in the workspace for headers that are not beside the host. Whether that gave a new folder."""
-        before = self._found()
+    def _find(self, headers: list[str], workspace: Workspace) -> None:
+        """Looks in the workspace for headers that are not beside the host."""
         for header in headers:
             if header not in self._folders and not _API_HEADER.search(header):
                 self._folders[header] = next(iter(workspace.folders_holding(header, self._path)), None)
-        return self._found() != before
 
     def _path_of(self, header: str) -> str:
         return os.path.normpath(os.path.join(self._folders.get(header) or os.path.dirname(self._path), header))
 
     def _found(self) -> list[str]:
-        return [f"-I{folder}" for folder in dict.fromkeys(self._folders.values()) if folder]
+        folders = [f"-I{folder}" for folder in dict.fromkeys(self._folders.values()) if folder]
+        return folders + [f"-D{name}=" for name in sorted(self._export_macros)]
 
 
 def _arguments(language: HostLanguage) -> list[str]:

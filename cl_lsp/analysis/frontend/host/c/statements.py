@@ -1,5 +1,6 @@
 """Following the functions and statements of a C or C++ host."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -14,17 +15,20 @@ from cl_lsp.analysis.frontend.host.flow import MAX_UNROLLED, State
 from cl_lsp.analysis.frontend.host.recorder import Recorder, recorded
 from cl_lsp.analysis.frontend.host.values import Handle, Slot, Value
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.model.host import Host, HostLanguage, Text
+from cl_lsp.analysis.model.host import Holder, Host, HostLanguage, Text
 from cl_lsp.analysis.text.masking import IDENTIFIER
 
 _LOOPS = (Kind.FOR_STMT, Kind.WHILE_STMT, Kind.DO_STMT, Kind.CXX_FOR_RANGE_STMT)
 _ENTRIES = (Kind.LABEL_STMT, Kind.CASE_STMT, Kind.DEFAULT_STMT)
-_WORTH_UNROLLING = ("clSetKernelArg", "setArg", "clCreateKernel", "Kernel")
+_CREATES_BY_INDEX = re.compile(r"(?:clCreateKernel|Kernel(?:\s+\w+)?)\s*[({][^,;]*,[^,;]*\[")
+_WORTH_UNROLLING = re.compile("Kernel|setArg")
 
 
-def read_c_host(unit: TranslationUnit, language: HostLanguage, *, flags_known: bool) -> Host:
+def read_c_host(
+    unit: TranslationUnit, language: HostLanguage, holders: tuple[Holder, ...], *, flags_known: bool
+) -> Host:
     syntax = Syntax(unit, flags_known=flags_known)
-    return recorded(Host(unit.path, language, headers=syntax.headers), partial(_run_all, syntax), _shareable)
+    return recorded(Host(unit.path, language, headers=syntax.headers), partial(_run_all, syntax, holders), _shareable)
 
 
 def _shareable(_slot: Slot, value: Value) -> bool:
@@ -32,8 +36,8 @@ def _shareable(_slot: Slot, value: Value) -> bool:
     return isinstance(value, Handle) or (isinstance(value, Text) and (bool(value.files) or "kernel" in value.value))
 
 
-def _run_all(syntax: Syntax, recorder: Recorder) -> None:
-    walk = Walk(syntax, recorder, operand, _execute, _run)
+def _run_all(syntax: Syntax, holders: tuple[Holder, ...], recorder: Recorder) -> None:
+    walk = Walk(syntax, recorder, operand, _execute, _run, {holder.variable: holder for holder in holders})
     for function in syntax.functions:
         if function.declared not in walk.followed:
             walk.flow.state = State()
@@ -149,8 +153,8 @@ def _unrolled(walk: Walk, condition: Node, advance: Node, body: Node) -> bool:
     """Follows each turn of a short loop that creates kernels or sets arguments. Whether that reached its end."""
     span = walk.span(body)
     code = walk.syntax.code(span.path)[span.start : span.end]
-    suits = any(name in code for name in _WORTH_UNROLLING) and "NDRange" not in code
-    if not suits or any(part.kind in (Kind.FOR_STMT, Kind.WHILE_STMT) for part in body.walk()):
+    is_flat = not any(part.kind in (Kind.FOR_STMT, Kind.WHILE_STMT) for part in body.walk())
+    if not (_CREATES_BY_INDEX.search(code) or (is_flat and _WORTH_UNROLLING.search(code) and "NDRange" not in code)):
         evaluate(walk, condition)
         return False
     for _ in range(MAX_UNROLLED):

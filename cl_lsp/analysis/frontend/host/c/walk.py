@@ -14,6 +14,7 @@ from cl_lsp.analysis.frontend.host.flow import Flow, State
 from cl_lsp.analysis.frontend.host.recorder import Recorder
 from cl_lsp.analysis.frontend.host.values import Address, Place, Value
 from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.model.host import Holder
 
 _CASTS = frozenset(
     {Kind.CSTYLE_CAST_EXPR, Kind.CXX_STATIC_CAST_EXPR, Kind.CXX_REINTERPRET_CAST_EXPR, Kind.CXX_CONST_CAST_EXPR}
@@ -59,6 +60,7 @@ class Walk:
     operand: Callable[["Walk", Node], Operand]
     execute: Callable[["Walk", Node], None]
     run: Callable[["Walk", Frame, list[Operand]], Value]  # a function's body
+    holders: dict[str, Holder]  # by variable
     frames: list[Frame] = field(default_factory=list)
     references: dict[Hashable, Place] = field(default_factory=dict)  # what each C++ reference is bound to
     names: dict[str, set[Place]] = field(default_factory=dict)  # the variables met so far

@@ -65,6 +65,10 @@ def _text_method(text: Text, name: str, _walk: Walk, call: Call) -> Value:
         return contents_of(text)
     if name == "format":
         return strings.formatted(text, call)
+    if name in ("substitute", "safe_substitute"):
+        return strings.substituted(text)
+    if name == "replace" and not text.files:
+        return strings.replaced(text, call)
     if name == "join":
         return call.value(0) if isinstance(call.value(0), Text) else strings.joined_by(text, call.value(0))
     if name == "joinpath":
@@ -136,6 +140,7 @@ _FUNCTIONS: dict[str, Handler] = {
     **dict.fromkeys(("open", "io.open", "codecs.open"), _open),
     **dict.fromkeys(("os.path.join", "pathlib.Path"), _path),
     **dict.fromkeys(("os.path.abspath", "os.path.realpath", "os.path.normpath", "textwrap.dedent"), _first),
+    "string.Template": _first,
     **dict.fromkeys(("sys.exit", "exit", "quit"), _exit),
     "str": lambda _walk, call: as_text(call.value(0)),
     "int": lambda _walk, call: numpy_api.integer(call.value(0)) or Number(is_float=False),

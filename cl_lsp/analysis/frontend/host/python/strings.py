@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from cl_lsp.analysis.frontend.host.python.walk import Call
 from cl_lsp.analysis.frontend.host.values import Items, Members, Value, as_text, rewritten
 from cl_lsp.analysis.model.host import UNKNOWN_TEXT, Text
 
 _PERCENT = re.compile(r"%%|%(?:\((?P<name>\w*)\))?(?P<form>[-+ #0-9.*]*)(?P<type>[a-zA-Z])")
+_DOLLAR = re.compile(r"\$\$|\$(?P<form>\w+|\{\w+\})")
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>\w*)(?P<form>[^{}]*)\}")
 
 
@@ -34,6 +36,19 @@ def formatted(template: Text, call: Call) -> Text:
         return call.value(int(name) if name.isdecimal() else None if name else next(positions, None), name)
 
     return _filled(template, _BRACES, fill)
+
+
+def substituted(template: Text) -> Text:
+    """`string.Template(template).substitute(...)`"""
+    return _filled(template, _DOLLAR, lambda _match: None)
+
+
+def replaced(text: Text, call: Call) -> Text:
+    """`text.replace(old, new)`"""
+    old, new = call.value(0), as_text(call.value(1))
+    if not (isinstance(old, Text) and old.is_plain and old.value and len(call.arguments) == 2) or new.files:
+        return rewritten(text)
+    return replace(text, value=text.value.replace(old.value, new.value))
 
 
 def joined_by(separator: Text, parts: Value) -> Text | None:

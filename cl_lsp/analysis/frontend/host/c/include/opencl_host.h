@@ -25,6 +25,7 @@
 #define CL_SUCCESS 0
 #define CL_FALSE 0
 #define CL_TRUE 1
+#define CL_MAKE_VERSION(...) 0
 #define CL_CALLBACK
 #define CL_API_CALL
 #define CL_API_ENTRY
@@ -59,10 +60,13 @@ CL_LSP_HANDLE(cl_sampler)
 typedef cl_uint cl_bool, cl_version, cl_platform_info, cl_device_info, cl_context_info, cl_command_queue_info,
   cl_mem_info, cl_image_info, cl_program_info, cl_program_build_info, cl_kernel_info, cl_kernel_arg_info,
   cl_kernel_work_group_info, cl_event_info, cl_profiling_info, cl_command_type, cl_channel_order, cl_channel_type,
-  cl_mem_object_type, cl_addressing_mode, cl_filter_mode, cl_device_local_mem_type, cl_buffer_create_type, cl_GLuint;
+  cl_mem_object_type, cl_addressing_mode, cl_filter_mode, cl_device_local_mem_type, cl_buffer_create_type, cl_GLuint,
+  cl_GLenum, cl_device_mem_cache_type, cl_kernel_exec_info, cl_kernel_sub_group_info, cl_sampler_info,
+  cl_kernel_arg_address_qualifier, cl_kernel_arg_access_qualifier, cl_program_binary_type;
 typedef cl_ulong cl_bitfield, cl_properties, cl_device_type, cl_mem_flags, cl_map_flags, cl_svm_mem_flags,
   cl_command_queue_properties, cl_queue_properties, cl_mem_properties, cl_sampler_properties, cl_device_fp_config,
-  cl_device_svm_capabilities, cl_mem_migration_flags;
+  cl_device_svm_capabilities, cl_mem_migration_flags, cl_device_exec_capabilities, cl_device_affinity_domain,
+  cl_kernel_arg_type_qualifier, cl_device_atomic_capabilities;
 typedef cl_int cl_build_status;
 typedef __INTPTR_TYPE__ cl_context_properties, cl_device_partition_property;
 typedef struct { cl_uint image_channel_order, image_channel_data_type; } cl_image_format;

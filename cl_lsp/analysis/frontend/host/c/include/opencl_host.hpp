@@ -1,7 +1,10 @@
 // As much of the OpenCL C++ bindings as it takes to read a host. Nothing is ever compiled or linked against this.
 #pragma clang system_header
 #include <array>
+#include <cstdlib>
+#include <cstring>
 #include <exception>
+#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,7 +14,7 @@
 #define CL_LSP_QUERY(NAME) template <long long, class... A> Answer NAME(const A &...) const; CL_LSP_CALL(cl_int, NAME)
 #define CL_LSP_MADE(NAME) NAME(); template <class... A> explicit NAME(const A &...);
 #define CL_LSP_WRAPS(NAME, HANDLE) \
-  CL_LSP_MADE(NAME) CL_LSP_QUERY(getInfo) static NAME getDefault(...); HANDLE &operator()() const;
+  CL_LSP_MADE(NAME) CL_LSP_QUERY(getInfo) template <class... A> static NAME getDefault(const A &...); HANDLE &operator()() const;
 #define CL_LSP_KIND(NAME, BASE) struct NAME : BASE { NAME(); template <class... A> NAME(const A &...); };
 
 namespace cl {
@@ -26,17 +29,27 @@ struct Answer {
   Answer operator[](size_type) const, at(size_type) const, front() const;
   size_type size() const;
   const char *c_str() const;
+  const Answer *begin() const, *end() const;
+  CL_LSP_CALL(size_type, find)
 };
+#define CL_LSP_OPERATOR(RESULT, SIGN) \
+  template <class T> RESULT operator SIGN(const Answer &, const T &); \
+  template <class T> RESULT operator SIGN(const T &, const Answer &); \
+  RESULT operator SIGN(const Answer &, const Answer &);
+CL_LSP_OPERATOR(Answer, +) CL_LSP_OPERATOR(Answer, -) CL_LSP_OPERATOR(Answer, *) CL_LSP_OPERATOR(Answer, /)
+CL_LSP_OPERATOR(Answer, %) CL_LSP_OPERATOR(Answer, &) CL_LSP_OPERATOR(bool, ==) CL_LSP_OPERATOR(bool, !=)
+CL_LSP_OPERATOR(bool, <) CL_LSP_OPERATOR(bool, >) CL_LSP_OPERATOR(bool, <=) CL_LSP_OPERATOR(bool, >=)
+template <class Stream> Stream &operator<<(Stream &, const Answer &);
 
 struct Error : std::exception { Error(cl_int, const char * = 0); cl_int err() const; };
-struct BuildError : Error {};
 struct ImageFormat : cl_image_format { ImageFormat(...); };
 struct Device { CL_LSP_WRAPS(Device, cl_device_id) };
-struct Platform { CL_LSP_WRAPS(Platform, cl_platform_id) CL_LSP_CALL(cl_int, getDevices) static cl_int get(...); };
+struct BuildError : Error { vector<std::pair<Device, string>> getBuildLog() const; };
+struct Platform { CL_LSP_WRAPS(Platform, cl_platform_id) CL_LSP_CALL(cl_int, getDevices) template <class... A> static cl_int get(const A &...); };
 struct Context { CL_LSP_WRAPS(Context, cl_context) };
-struct Event { CL_LSP_WRAPS(Event, cl_event) CL_LSP_QUERY(getProfilingInfo) cl_int wait() const; };
+struct Event { CL_LSP_WRAPS(Event, cl_event) CL_LSP_QUERY(getProfilingInfo) cl_int wait() const; static cl_int waitForEvents(const vector<Event> &); };
 struct Sampler { CL_LSP_WRAPS(Sampler, cl_sampler) };
-struct Memory { CL_LSP_WRAPS(Memory, cl_mem) cl_mem get() const; };
+struct Memory { CL_LSP_WRAPS(Memory, cl_mem) cl_mem get() const; CL_LSP_CALL(Answer, createSubBuffer) };
 CL_LSP_KIND(UserEvent, Event)
 CL_LSP_KIND(Buffer, Memory) CL_LSP_KIND(BufferGL, Buffer) CL_LSP_KIND(Pipe, Memory) CL_LSP_KIND(Image, Memory)
 CL_LSP_KIND(Image1D, Image) CL_LSP_KIND(Image1DBuffer, Image) CL_LSP_KIND(Image1DArray, Image)
@@ -51,6 +64,7 @@ struct NDRange {
   NDRange(size_type);
   NDRange(size_type, size_type);
   NDRange(size_type, size_type, size_type);
+  template <size_type N> NDRange(const array<size_type, N> &);
   operator const size_type *() const;
 };
 extern const NDRange NullRange;
@@ -65,7 +79,9 @@ struct Program {
 };
 
 struct Kernel {
-  CL_LSP_WRAPS(Kernel, cl_kernel) CL_LSP_QUERY(getWorkGroupInfo) CL_LSP_QUERY(getArgInfo) CL_LSP_QUERY(getSubGroupInfo)
+  CL_LSP_WRAPS(Kernel, cl_kernel) CL_LSP_QUERY(getArgInfo) CL_LSP_QUERY(getSubGroupInfo)
+  template <long long, class... A> size_type getWorkGroupInfo(const A &...) const;
+  CL_LSP_CALL(cl_int, getWorkGroupInfo)
   template <class T> cl_int setArg(cl_uint, const T &) const;
   cl_int setArg(cl_uint, size_type, const void *) const;
   cl_kernel get() const;
@@ -78,6 +94,7 @@ struct CommandQueue {
   CL_LSP_CALL(cl_int, enqueueTask) CL_LSP_CALL(cl_int, enqueueReadBuffer) CL_LSP_CALL(cl_int, enqueueWriteBuffer)
   CL_LSP_CALL(cl_int, enqueueCopyBuffer) CL_LSP_CALL(cl_int, enqueueFillBuffer) CL_LSP_CALL(void *, enqueueMapBuffer)
   CL_LSP_CALL(cl_int, enqueueReadImage) CL_LSP_CALL(cl_int, enqueueWriteImage) CL_LSP_CALL(cl_int, enqueueUnmapMemObject)
+  CL_LSP_CALL(cl_int, enqueueAcquireGLObjects) CL_LSP_CALL(cl_int, enqueueReleaseGLObjects)
   cl_int finish() const, flush() const;
 };
 
@@ -100,5 +117,5 @@ template <class... T> using make_kernel = KernelFunctor<T...>;
 namespace compatibility { using cl::make_kernel; }
 
 template <class... A> cl_int copy(const A &...);
-cl_int finish(), flush();
+cl_int finish(), flush(), WaitForEvents(const vector<Event> &);
 }
