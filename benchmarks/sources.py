@@ -51,7 +51,8 @@ def read(path: Path) -> str:
 
 def lengthened(text: str, times: int) -> str:
     """The text, then further copies of all its functions under new names."""
-    found = functions(text)
+    last_of_each_name = {one.name: one for one in functions(text)}  # earlier ones stand in `#if 0`
+    found = sorted(last_of_each_name.values(), key=lambda one: one.start)
     names = re.compile(r"\b(" + "|".join(function.name for function in found) + r")(?=\s*\()")
     definitions = "\n\n".join(text[function.start : function.end] for function in found)
     return text + "".join("\n\n" + names.sub(rf"\1_{copy}", definitions) for copy in range(1, times)) + "\n"
