@@ -135,9 +135,8 @@ def _slice(text: str) -> slice:
 
 def _programs(folder: str) -> list[str]:
     paths = source_files(os.path.abspath(folder)) if os.path.isdir(folder) else [os.path.abspath(folder)]
-    return [
-        path for path in paths if path.endswith(".cpp") and (path == folder or _LAUNCH.search(read_text(path) or ""))
-    ]
+    sources = [path for path in paths if path.endswith((".cpp", ".cc", ".cxx"))]
+    return [path for path in sources if not os.path.isdir(folder) or _LAUNCH.search(read_text(path) or "")]
 
 
 def _nearby_includes(path: str) -> list[str]:
@@ -160,7 +159,7 @@ def _tally(path: str, outcome: Outcome, totals: Counter[str], verbose: bool) -> 
 
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folders", nargs="+", metavar="FOLDER", help="searched for .cpp files that launch kernels")
+    parser.add_argument("folders", nargs="+", metavar="FOLDER", help="searched for sources that launch kernels")
     parser.add_argument("-I", dest="include", action="append", default=[], metavar="FOLDER")
     parser.add_argument("-D", dest="define", action="append", default=[], metavar="MACRO")
     parser.add_argument(

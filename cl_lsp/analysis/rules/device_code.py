@@ -2,9 +2,10 @@
 
 ## Why
 
-SYCL bans allocation, exceptions, virtual calls, function pointers, run-time type information, and variables with static
-storage that are not const. A kernel's lambda may not be `mutable`. A `local_accessor` needs work-groups: with
-`single_task` or a plain `range` the program compiles, and the launch throws.
+SYCL bans allocation, exceptions, virtual calls, function pointers, variadic functions such as C's `printf`, run-time
+type information, and variables with static storage that are not const. A kernel's lambda may not be `mutable`, and a
+functor's call operator must be `const`. A `local_accessor` needs work-groups: with `single_task` or a plain `range` the
+program compiles, and the launch throws.
 
 ## Example
 
@@ -50,8 +51,10 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
         return
     # A wrapper may call its own copy of a mutable lambda.
     if closure.is_mutable and closure.written_at == kernel.span:
-        message = f"kernel '{kernel.name}' is a mutable lambda, which SYCL does not allow. Change a local copy instead."
-        yield Finding(CODE, Severity.ERROR, kernel.span, message)
+        fault = "is a mutable lambda" if closure.introducer else "has a call operator that is not const"
+        message = f"kernel '{kernel.name}' {fault}, which SYCL does not allow. Change a local copy instead."
+        related = tuple(Related(launch.span, "it is launched here") for launch in kernel.launches)
+        yield Finding(CODE, Severity.ERROR, kernel.span, message, related)
     yield from _local_accessors(kernel)
     for function in context.unit.reachable(kernel.function):
         for use in function.facts:

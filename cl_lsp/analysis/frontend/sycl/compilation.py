@@ -1,5 +1,7 @@
 """One source file's translation unit, reparsed while its prelude stays the same."""
 
+from dataclasses import replace
+
 from cl_lsp.analysis.frontend.clang import translation_unit as clang
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
@@ -16,6 +18,7 @@ class Compilation:
     def __init__(self, installation: Installation | None) -> None:
         self.installation = installation
         self.launching_files: frozenset[str] = frozenset()
+        self.needs_library_bodies = False
         self._planned_for: tuple[object, ...] = ()
         self._recipe: Recipe | None = None
         self._unit: TranslationUnit | None = None
@@ -26,6 +29,8 @@ class Compilation:
             recipe = recipe_for(graph, program, self.installation)
             self.launching_files = launching_files(graph, program)
             self._planned_for = (graph, program.settings)
+        if self.needs_library_bodies and recipe.skips_bodies:
+            recipe = replace(recipe, skips_bodies=False)
         if recipe != self._recipe:
             self.close()
         files = {**program.sources.overlays, **recipe.files(graph.path), program.path: program.text}

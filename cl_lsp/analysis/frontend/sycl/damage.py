@@ -18,8 +18,11 @@ from cl_lsp.analysis.frontend.sycl.scopes import free_names, visible_variables
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
 from cl_lsp.analysis.model import Argument, Capture, Layout, Span, TypeKind
 
-# The shipped functions have no bodies, which clang minds when one is given a local type.
-_HARMLESS = re.compile(r"is used but not defined in this translation unit")
+_HARMLESS = re.compile(
+    r"is used but not defined in this translation unit"  # a shipped function, without a body, is given a local type
+    r"|^redefinition of 'sycl'"  # SYCL 1.2.1's `namespace sycl = cl::sycl;`
+    r"|can only be applied to an OpenCL kernel"  # an attribute that DPC++ takes on any kernel
+)
 # After these the text still means what it seems to; after a syntax error it may not.
 _UNKNOWN_FUNCTION_OR_TYPE = re.compile(r"no (?:member|type) named '\w+' in |no matching (?:member )?function")
 _MAY_BE_MACRO = re.compile(r"[A-Z_][A-Z0-9_]+")

@@ -1,11 +1,13 @@
 """Lambdas and functors: from a type to its lambda expression and its call operator."""
 
 from collections.abc import Iterator
+from ctypes import c_uint
 from dataclasses import dataclass
 from functools import cached_property
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor, Type
 from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, RECORDS, Kind, TypeId
+from cl_lsp.analysis.frontend.clang.library import function as clang_function
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_NAMES
 
@@ -13,6 +15,9 @@ _CALL_OPERATOR = "operator()"
 _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
 _FORWARDERS = frozenset({*LAUNCH_NAMES, "submit", "with"})  # these only hand a lambda on
 _MAX_WRAPPING = 8
+
+_is_const = clang_function("CXXMethod_isConst", c_uint, Cursor)
+_is_static = clang_function("CXXMethod_isStatic", c_uint, Cursor)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,13 @@ class FunctionObject:
         return any(
             scope.kind in _TEMPLATES and not (scope.parent and is_closure(scope.parent)) for scope in self.scopes
         )
+
+    @property
+    def lacks_const_call(self) -> bool:
+        """Whether it is a functor that can be called only if it may change."""
+        members = self.record.children() or (self.record.template or self.record).children()
+        operators = [one for one in members if one.name == _CALL_OPERATOR]
+        return bool(operators) and not any(_is_const(one) or _is_static(one) for one in operators)
 
     @property
     def is_recovered(self) -> bool:
@@ -83,6 +95,7 @@ class FunctionObjects:
         record = type_.declaration
         if record is None or record.kind not in RECORDS:
             return None
+        record = record.definition or record
         if record.declared not in self._known:
             self._known[record.declared] = self._look_up(type_, record)
         return self._known[record.declared]

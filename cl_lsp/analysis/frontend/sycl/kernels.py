@@ -66,7 +66,7 @@ def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
         size.at_least,
         introducer=span if user.expression else None,
         default_capture=default,
-        is_mutable=bool(re.search(r"\bmutable\b", head)),
+        is_mutable=bool(re.search(r"\bmutable\b", head)) if user.expression else user.lacks_const_call,
         instance=instance_of(site),
         implementation=implementation,
     )

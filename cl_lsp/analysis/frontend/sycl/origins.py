@@ -44,6 +44,8 @@ class Origins:
         if variable.type.canonical.kind != TypeId.POINTER and variable.kind != Kind.PARM_DECL:
             return None
         if variable.kind == Kind.PARM_DECL:
+            if _branches_on_a_flag(function):
+                return None
             passed = (self._of(argument, depth + 1) for argument in self._arguments_for(variable, function))
             first = next(filter(None, passed), None)
         elif (initializer := variable.initializer) and _bare(initializer).kind not in _NULLS:
@@ -165,6 +167,14 @@ class Origins:
 
     def _at(self, cursor: Cursor, source: str) -> Origin:
         return Origin(self._unit.extent(cursor), source)
+
+
+def _branches_on_a_flag(function: Cursor) -> bool:
+    """A caller that passes host memory may well also ask for the host's path."""
+    flags = {one.declared for one in function.arguments() if one.type.canonical.kind in (TypeId.BOOL, TypeId.ENUM)}
+    branches = function.descendants({Kind.IF_STMT, Kind.SWITCH_STMT}) if flags else []
+    names = (name for branch in branches for name in branch.children()[0].descendants({Kind.DECL_REF_EXPR}))
+    return any((target := name.referenced) and target.declared in flags for name in names)
 
 
 def _operands(cursor: Cursor) -> list[Cursor]:

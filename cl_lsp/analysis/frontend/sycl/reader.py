@@ -84,6 +84,12 @@ def _reading(compilation: Compilation, graph: IncludeGraph, program: Program) ->
     damage = Damage(unit)
     places = [error.token for error in damage.errors]
     sites = find_sites(unit, compilation.launching_files, program.settings.sycl_wrappers, places)
+    if not damage.errors and any(site.handed.type.size is None for site in sites):
+        # A generic lambda that only a library calls, such as std::for_each, has no instance while bodies are skipped.
+        if not compilation.needs_library_bodies:
+            compilation.needs_library_bodies = True
+            return _reading(compilation, graph, program)
+        sites = [site for site in sites if site.handed.type.size is not None]
     if graph.path != program.path:  # the includer's other kernels are its own affair
         sites = [site for site in sites if _concerns(site, program.path)]
     implementation = compilation.installation.name if compilation.installation else ""

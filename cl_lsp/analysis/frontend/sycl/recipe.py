@@ -21,6 +21,7 @@ from cl_lsp.analysis.frontend.sycl.shipped import (
     implied_headers,
     is_standard_header,
     shipped_file,
+    substitute_for,
 )
 from cl_lsp.analysis.text.masking import IDENTIFIER
 from cl_lsp.project.settings import Settings
@@ -36,6 +37,8 @@ _COMPILER_MACROS = (
     "__INTEL_LLVM_COMPILER=20250302",
     "__INTEL_CLANG_COMPILER=20250302",
 )
+# An SDK's device branches need DPC++'s own compiler, so only the user's code sees these.
+_DEVICE_MACROS = ("#define __SYCL_DEVICE_ONLY__ 1", "#define __SPIR__ 1", "#define __SPIR64__ 1")
 _CONFIGURES_LIBRARY = re.compile(r"_[A-Z]\w*(?<!_)|(?:SYCL|DPCT|ACPP|HIPSYCL|ONEDPL)_\w+|NOMINMAX|NDEBUG")
 _OLD_STANDARD = re.compile(r"--?std=(?:c|gnu)\+\+(?:98|03|0x|11|1y|14)")
 _CPP20_HEADERS = frozenset({"bit", "compare", "concepts", "format", "numbers", "ranges", "source_location", "span"})
@@ -64,8 +67,7 @@ def recipe_for(graph: IncludeGraph, program: Program, installation: Installation
     generated = {
         # One enclosing declaration spares clang from listing thousands after each edit.
         "system.hpp": ["#pragma clang system_header", 'extern "C++" {', *_system_lines(graph, program.settings), "}"],
-        # An SDK's device branches need DPC++'s own compiler, so only the user's code sees this macro.
-        "prelude.hpp": ['#include "system.hpp"', "#define __SYCL_DEVICE_ONLY__ 1", *forced, *project, *wrappers],
+        "prelude.hpp": ['#include "system.hpp"', *_DEVICE_MACROS, *forced, *project, *wrappers],
         **_stand_ins(graph, installation),
     }
     files = {os.path.join(_GENERATED, name): "\n".join(lines) + "\n" for name, lines in generated.items()}
@@ -199,7 +201,8 @@ def _missing_wrappers(graph: IncludeGraph, program: Program) -> Iterator[str]:
 
 def _stand_ins(graph: IncludeGraph, installation: Installation | None) -> dict[str, list[str]]:
     headers = {"sycl/sycl.hpp", "CL/sycl.hpp", *(one.directive.header for one in graph.includes if one.path is None)}
-    return {
+    substitutes = {header: [f'#include "{file}"'] for header in graph.missing if (file := substitute_for(header))}
+    return substitutes | {
         header: [f'#include "{file}"']
         for header in sorted(headers)
         if (file := shipped_file(header)) and not (installation and installation.holds(header))

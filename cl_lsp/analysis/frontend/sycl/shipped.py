@@ -15,6 +15,7 @@ _STAND_INS = (
     (re.compile(r"dpct/.*"), "libraries/dpct.hpp"),
     (re.compile(r"oneapi/dpl/.*"), "libraries/dpl.hpp"),
 )
+_TEST_FRAMEWORK = re.compile(r"(?:catch2|gtest|doctest|boost/test)/.*|catch\.hpp|doctest\.h")
 
 # core/base.hpp includes these among others. Leaving them out of a prelude lets more files share it.
 ALWAYS_INCLUDED = frozenset(
@@ -56,6 +57,10 @@ _IMPLIED_NAME = re.compile("|".join(f"(?P<{header}>{names})" for header, names i
 
 def shipped_file(header: str) -> str | None:
     return next((os.path.join(INCLUDE, name) for pattern, name in _STAND_INS if pattern.fullmatch(header)), None)
+
+
+def substitute_for(missing_header: str) -> str | None:
+    return os.path.join(INCLUDE, "libraries/testing.hpp") if _TEST_FRAMEWORK.fullmatch(missing_header) else None
 
 
 def is_sycl_header(header: str) -> bool:

@@ -42,8 +42,9 @@ def find_sites(
     finder = _Finder(unit, FunctionObjects(unit, top, lambdas), wrappers)
     finder.add_calls(cursor for cursor in walked if cursor.kind == Kind.CALL_EXPR)
     finder.add_launch_instances(top, files)
-    if errors or wrappers:
-        finder.add_written_launches(lambdas, errors)
+    finder.add_written_launches(
+        lambdas if errors or wrappers else [one for one in lambdas if not one.type.size], errors
+    )
     return finder.sites()
 
 
@@ -82,7 +83,9 @@ class _Finder:
                 self._site(function, function.arguments())
 
     def add_written_launches(self, lambdas: list[Cursor], errors: list[Span]) -> None:
-        """Lambdas that the text hands to a launch, where an error or a missing header has left the call unresolved."""
+        """Lambdas that the text hands to a launch, where an error or a skipped body has left the call unresolved."""
+        if not lambdas:
+            return
         unit = self._unit
         objects = [one for site in self._sites.values() for one in (site.handed, site.user)]
         known = {unit.extent(one.expression) for one in objects if one.expression}

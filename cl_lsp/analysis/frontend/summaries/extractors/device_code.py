@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from ctypes import c_int
+from ctypes import c_int, c_uint
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
 from cl_lsp.analysis.frontend.clang.library import function
-from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.frontend.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.summaries.scan import Scan
 from cl_lsp.analysis.model import AddressSpace, Language
 from cl_lsp.analysis.model.summary import Variable
@@ -24,18 +24,23 @@ _BY_KIND = {
     Kind.CXX_TYPEID_EXPR: ("use typeid", "Keep a tag in the object instead."),
 }
 _ALLOCATORS = frozenset({"malloc", "calloc", "realloc", "aligned_alloc", "free"})
-_ALLOCATING_TYPE = re.compile(r"std::(?:vector|basic_string|deque|list|(?:unordered_)?(?:multi)?(?:map|set))<")
+_ALLOCATING_TYPE = re.compile(r"std::(?:vector|basic_string|deque|list|(?:unordered_)?(?:multi)?(?:map|set))<.*>")
 _DEVICE_VARIABLE = re.compile(r"sycl::.*\b(?:device_global|work_group_static|specialization_id)<")
 _PLACEMENT_NEW = re.compile(r"(?:::\s*)?new\s*\(")
+_C_PRINTS = frozenset({"printf", "fprintf", "sprintf", "snprintf"})
+_PRINT_INSTEAD = "Use a sycl::stream, or DPC++'s sycl::ext::oneapi::experimental::printf."
+_UNEVALUATED = re.compile(r"\bdecltype\s*\(\s*$")
+_FINAL = 404  # the cursor kind of `final`
 _HOST_STREAMS = frozenset({"cout", "cerr", "clog"})
 
 _is_dynamic_call = function("Cursor_isDynamicCall", c_int, Cursor)
+_is_variadic = function("Cursor_isVariadic", c_uint, Cursor)
 
 
 def extract(scan: Scan) -> Iterator[BannedUse]:
     if scan.language is not Language.SYCL:
         return
-    uses = [*_statements(scan), *_calls(scan), *_variables(scan), *_globals(scan)]
+    uses = [*_statements(scan), *_calls(scan), *_indirect_calls(scan), *_variables(scan), *_globals(scan)]
     discarded = _discarded(scan.tree) if uses else set()
     for cursor, action, remedy in uses:
         if (cursor.declared, cursor.statement) not in discarded:
@@ -59,8 +64,18 @@ def _calls(scan: Scan) -> Iterator[_Use]:
                 yield call, f"call {callee.name}", _ALLOCATE_OUTSIDE
         elif callee.cursor.kind == Kind.CXX_METHOD and _is_banned_virtual_call(call, callee.cursor, scan):
             yield call, f"make a virtual call to '{callee.name}'", "Use a template, or switch on a tag."
-    for call in scan.of_kind(Kind.CALL_EXPR):
-        target = call.referenced
+        elif not callee.key and callee.cursor.kind == Kind.FUNCTION_DECL and callee.name in _C_PRINTS:
+            if _is_variadic(callee.cursor):
+                yield call, f"call the C library's {callee.name}", _PRINT_INSTEAD
+        elif callee.key and _is_variadic(callee.cursor):
+            yield call, f"call the variadic function '{callee.name}'", "Use a parameter pack."
+
+
+def _indirect_calls(scan: Scan) -> Iterator[_Use]:
+    for position, call in enumerate(scan.cursors) if len(scan.of_kind(Kind.CALL_EXPR)) > len(scan.callees) else ():
+        if call.kind != Kind.CALL_EXPR or position in scan.callees:
+            continue
+        target = call.referenced or _dereferenced(call)
         if target and target.kind in (Kind.VAR_DECL, Kind.PARM_DECL, Kind.FIELD_DECL):
             type_ = target.type.canonical
             is_fixed = type_.is_const and target.kind == Kind.VAR_DECL
@@ -68,17 +83,33 @@ def _calls(scan: Scan) -> Iterator[_Use]:
                 yield call, f"call through the function pointer '{target.name}'", "Pass a lambda or a functor."
 
 
+def _dereferenced(call: Cursor) -> Cursor | None:
+    """The `f` of `(*f)(x)`."""
+    called = tree(call).children[:1]
+    star = called[0].bare() if called else None
+    return star.children[0].bare().cursor.referenced if star and star.kind == Kind.UNARY_OPERATOR else None
+
+
 def _is_banned_virtual_call(call: Cursor, method: Cursor, scan: Scan) -> bool:
     """A DPC++ extension allows those that are marked for it."""
-    is_virtual = call.kind == Kind.CALL_EXPR and _is_dynamic_call(call)
+    is_virtual = call.kind == Kind.CALL_EXPR and _is_dynamic_call(call) and not _has_known_target(call, method)
     return is_virtual and "indirectly_callable" not in scan.unit.text(scan.unit.place(method.location)[0])
+
+
+def _has_known_target(call: Cursor, method: Cursor) -> bool:
+    """The method or its class is final, or the object is a variable and no reference."""
+    if any(mark.kind == _FINAL for owner in (method, method.parent) if owner for mark in owner.attributes()):
+        return True
+    objects = [node.bare() for callee in tree(call).children[:1] for node in callee.children]
+    variable = objects[0].cursor.referenced if objects and objects[0].kind == Kind.DECL_REF_EXPR else None
+    return variable is not None and variable.type.canonical.kind == TypeId.RECORD
 
 
 def _variables(scan: Scan) -> Iterator[_Use]:
     for cursor, variable in scan.declared:
         if _is_mutable_global(variable):
             yield cursor, f"declare the static variable '{variable.name}'", "Make it const, or keep it in a buffer."
-        elif _ALLOCATING_TYPE.match(variable.layout.name) and not cursor.is_invalid:
+        elif variable.layout.is_record and _ALLOCATING_TYPE.fullmatch(variable.layout.name) and not cursor.is_invalid:
             yield cursor, f"allocate memory, as '{variable.name}' does", _ALLOCATE_OUTSIDE
 
 
@@ -91,12 +122,17 @@ def _globals(scan: Scan) -> Iterator[_Use]:
         if variable.name in _HOST_STREAMS or not target.location.in_system_header
     }
     for name in scan.of_kind(Kind.DECL_REF_EXPR) if banned else ():
-        if (target := name.referenced) and target.declared in banned:
+        if (target := name.referenced) and target.declared in banned and not _is_unevaluated(name, scan):
             banned.remove(target.declared)
             if target.location.in_system_header:
                 yield name, f"print to std::{target.name}", "Use a sycl::stream."
             else:
                 yield name, f"use the non-const global '{target.name}'", "Make it constexpr, or capture a copy."
+
+
+def _is_unevaluated(name: Cursor, scan: Scan) -> bool:
+    path, start, _ = scan.unit.extent(name)
+    return bool(_UNEVALUATED.search(scan.unit.text(path), max(0, start - 20), start))
 
 
 def _is_mutable_global(variable: Variable) -> bool:

@@ -29,6 +29,7 @@ public:
   using iterator = T *;
   using const_iterator = const T *;
   using reverse_iterator = std::reverse_iterator<T *>;
+  using const_reverse_iterator = std::reverse_iterator<const T *>;
   using difference_type = std::ptrdiff_t;
   using size_type = size_t;
   template <access::decorated Decorated> using accessor_ptr = multi_ptr<T, Space, Decorated>;
@@ -50,7 +51,9 @@ public:
   iterator begin() const noexcept, end() const noexcept;
   const_iterator cbegin() const noexcept, cend() const noexcept;
   reverse_iterator rbegin() const noexcept, rend() const noexcept;
+  const_reverse_iterator crbegin() const noexcept, crend() const noexcept;
   template <class Property> bool has_property() const noexcept;
+  template <class Property> Property get_property() const;
   void swap(accessor_base &);
   bool operator==(const accessor_base &) const;
   bool operator!=(const accessor_base &) const;
@@ -72,15 +75,28 @@ using buffer_accessor_base =
 
 }  // namespace detail
 
-// The last two forms let ranges and properties be written in braces.
+// A deduced parameter takes nothing in braces, so each place where ranges or properties may stand needs a form.
+#define CLLSP_WITH_BRACES(declare, ...)                                                                       \
+  declare(__VA_ARGS__, mode_tag_t<M>, const property_list &)                                                  \
+  declare(__VA_ARGS__, detail::same_t<range<E>>, mode_tag_t<M>, const property_list & = {})                   \
+  declare(__VA_ARGS__, detail::same_t<range<E>>, detail::same_t<id<E>>, mode_tag_t<M>, const property_list & = {})
+#define CLLSP_TAGGED_FORMS(declare) \
+  CLLSP_WITH_BRACES(declare, const buffer<U, E, A> &) CLLSP_WITH_BRACES(declare, const buffer<U, E, A> &, handler &)
+#define CLLSP_TAGGED template <class U, int E, class A, access_mode M>
 #define CLLSP_FROM_BUFFER(Self)                                                                               \
   Self() = default;                                                                                           \
-  template <class U, int E, class A, class... Rest> Self(const buffer<U, E, A> &, Rest &&...);                \
+  template <class U, int E, class A, class... Rest> Self(const buffer<U, E, A> &, const Rest &...);           \
+  template <class U, int E, class A, class... Rest> Self(const buffer<U, E, A> &, handler &, const Rest &...); \
   template <class U, int E, class A>                                                                          \
   Self(const buffer<U, E, A> &, handler &, detail::same_t<range<E>>, detail::same_t<id<E>> = {});             \
-  template <class U, int E, class A, access_mode M>                                                           \
-  Self(const buffer<U, E, A> &, handler &, mode_tag_t<M>, const property_list &);                             \
+  template <class U, int E, class A>                                                                          \
+  Self(const buffer<U, E, A> &, handler &, std::initializer_list<property::no_init>);                         \
+  CLLSP_TAGGED_FORMS(CLLSP_MAKE_##Self)                                                                       \
   template <int N = D, detail::when<N == 0> = 0> const Self &operator=(const T &) const;
+#define CLLSP_MAKE_accessor(...) CLLSP_TAGGED accessor(__VA_ARGS__);
+#define CLLSP_MAKE_host_accessor(...) CLLSP_TAGGED host_accessor(__VA_ARGS__);
+#define CLLSP_DEDUCE(...) \
+  CLLSP_TAGGED accessor(__VA_ARGS__) -> accessor<U, E, M>; CLLSP_TAGGED host_accessor(__VA_ARGS__) -> host_accessor<U, E, M>;
 
 template <class T, int D, access_mode Mode, target Target, access::placeholder, class Properties>
 class accessor : public detail::buffer_accessor_base<T, D, Mode, Target> {
@@ -98,8 +114,7 @@ public:
 template <class T, int D, class A, class... Rest>
 accessor(buffer<T, D, A>, Rest &&...)
     -> accessor<T, D, detail::tagged<T, std::decay_t<Rest>...>::mode, detail::tagged<T, std::decay_t<Rest>...>::where>;
-template <class T, int D, class A, access_mode M>
-accessor(buffer<T, D, A>, handler &, mode_tag_t<M>, const property_list &) -> accessor<T, D, M>;
+template <class T, int D, class A> accessor(buffer<T, D, A>, handler &, std::initializer_list<property::no_init>) -> accessor<T, D>;
 
 template <class T, int D, access_mode Mode>
 class host_accessor : public detail::buffer_accessor_base<T, D, Mode, target::host_buffer> {
@@ -111,7 +126,15 @@ public:
 template <class T, int D, class A, class... Rest>
 host_accessor(buffer<T, D, A>, const Rest &...) -> host_accessor<T, D, detail::tagged<T, Rest...>::mode>;
 
+CLLSP_TAGGED_FORMS(CLLSP_DEDUCE)
+
+#undef CLLSP_DEDUCE
+#undef CLLSP_MAKE_host_accessor
+#undef CLLSP_MAKE_accessor
 #undef CLLSP_FROM_BUFFER
+#undef CLLSP_TAGGED
+#undef CLLSP_TAGGED_FORMS
+#undef CLLSP_WITH_BRACES
 
 template <class T, int D = 1>
 class local_accessor : public detail::accessor_base<T, D, T &, access::address_space::local_space> {

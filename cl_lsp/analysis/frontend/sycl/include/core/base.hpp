@@ -129,8 +129,13 @@ template <class T> struct same { using type = T; };
 template <class T> using same_t = typename same<T>::type;
 template <bool Condition, class T = int> using when = std::enable_if_t<Condition, T>;
 
+struct with_properties {
+  template <class Property> bool has_property() const noexcept;
+  template <class Property> Property get_property() const;
+};
+
 // The base of the runtime's reference-counted classes: two pointers, and not trivially copyable.
-class shared_handle {
+class shared_handle : public with_properties {
   void *object_, *count_;
 
 public:
@@ -140,8 +145,6 @@ public:
   ~shared_handle();
   friend bool operator==(const shared_handle &, const shared_handle &);
   friend bool operator!=(const shared_handle &, const shared_handle &);
-  template <class Property> bool has_property() const noexcept;
-  template <class Property> Property get_property() const;
 };
 
 }  // namespace detail
@@ -156,6 +159,9 @@ public:
   using value_type = std::remove_cv_t<T>;
   using size_type = size_t;
   using iterator = T *;
+  using difference_type = std::ptrdiff_t;
+  using pointer = T *;
+  using reference = T &;
   static constexpr size_t extent = Extent;
 
   span();
@@ -168,12 +174,16 @@ public:
   T *data() const;
   T *begin() const;
   T *end() const;
+  std::reverse_iterator<T *> rbegin() const, rend() const;
   size_t size() const;
   size_t size_bytes() const;
   bool empty() const;
   span<T> first(size_t) const;
   span<T> last(size_t) const;
   span<T> subspan(size_t offset, size_t count = dynamic_extent) const;
+  template <size_t Count> span<T, Count> first() const;
+  template <size_t Count> span<T, Count> last() const;
+  template <size_t Offset, size_t Count = dynamic_extent> span<T, Count> subspan() const;
 };
 template <class T, size_t N> span(T (&)[N]) -> span<T, N>;
 template <class T, size_t N> span(std::array<T, N> &) -> span<T, N>;

@@ -7,13 +7,16 @@ class half;
 
 namespace detail {
 // With an integer the result is a half; with a wider floating-point type, that type.
-template <class T> using mixed_with_half = when<std::is_arithmetic_v<T>, std::conditional_t<std::is_integral_v<T>, half, T>>;
+// DPC++ takes an unsigned operand by reference instead.
+template <class T> using mixed_with_half = when<std::is_signed_v<T>, std::conditional_t<std::is_integral_v<T>, half, T>>;
 }  // namespace detail
 
-#define CLLSP_ARITHMETIC(op)                                                  \
-  half &operator op##=(const half &);                                         \
-  friend half operator op(half, half);                                        \
-  template <class T> friend detail::mixed_with_half<T> operator op(half, T);  \
+#define CLLSP_ARITHMETIC(op)                                                                                \
+  half &operator op##=(const half &);                                                                       \
+  friend half operator op(half, half);                                                                      \
+  template <class T> friend detail::when<std::is_unsigned_v<T>, half> operator op(const half &, const T &); \
+  template <class T> friend detail::when<std::is_unsigned_v<T>, half> operator op(const T &, const half &); \
+  template <class T> friend detail::mixed_with_half<T> operator op(half, T);                                \
   template <class T> friend detail::mixed_with_half<T> operator op(T, half);
 #define CLLSP_COMPARISON(op)                                                                            \
   friend bool operator op(const half &, const half &);                                                  \
@@ -52,3 +55,4 @@ template <> struct std::numeric_limits<sycl::half> : std::numeric_limits<float> 
   static constexpr sycl::half infinity() { return __builtin_inff(); }
   static constexpr sycl::half quiet_NaN() { return __builtin_nanf(""); }
 };
+template <> struct std::hash<sycl::half> { size_t operator()(const sycl::half &) const; };

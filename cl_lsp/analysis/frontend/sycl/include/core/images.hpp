@@ -25,7 +25,7 @@ struct image_sampler {
   filtering_mode filtering;
 };
 
-class sampler {
+class sampler : public detail::with_properties {
   void *state_[2];
 
 public:

@@ -39,8 +39,14 @@ public:
   template <class Descriptor, class... Rest> typename Descriptor::return_type ext_oneapi_get_info(const Rest &...) const;
 };
 
+template <bundle_state> struct device_image : detail::shared_handle {
+  template <class... Where> bool has_kernel(const kernel_id &, const Where &...) const noexcept;
+};
+
 template <bundle_state State> class kernel_bundle : public detail::shared_handle, public detail::specialization_constants {
 public:
+  using device_image_iterator = const device_image<State> *;
+  device_image_iterator begin() const, end() const;
   bool empty() const noexcept;
   backend get_backend() const noexcept;
   context get_context() const noexcept;

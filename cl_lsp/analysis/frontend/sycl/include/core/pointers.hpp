@@ -16,6 +16,8 @@ public:
   using pointer_t = T *;
   using const_pointer_t = const T *;
   using reference = std::add_lvalue_reference_t<T>;
+  using reference_t = reference;
+  using const_reference_t = std::add_lvalue_reference_t<const T>;
   using difference_type = std::ptrdiff_t;
   using iterator_category = std::random_access_iterator_tag;
 

@@ -70,7 +70,7 @@ public:
   void depends_on(event);
   void depends_on(const std::vector<event> &);
   void depends_on(std::initializer_list<event>);
-  template <class Accessor> void require(Accessor);
+  template <class... Memory> void require(const Memory &...);
   template <class T> void set_arg(int index, T &&);
   template <class... T> void set_args(T &&...);
   void use_kernel_bundle(const kernel_bundle<bundle_state::executable> &);

@@ -15,8 +15,11 @@ public:
   reducer &combine(const T &);
   T identity() const;
   reducer<T, Operation, 0> &operator[](size_t);
-  reducer &operator+=(const T &), &operator*=(const T &);
-  reducer &operator&=(const T &), &operator|=(const T &), &operator^=(const T &);
+  template <class U = T> reducer &operator+=(const U &);
+  template <class U = T> reducer &operator*=(const U &);
+  template <class U = T> reducer &operator&=(const U &);
+  template <class U = T> reducer &operator|=(const U &);
+  template <class U = T> reducer &operator^=(const U &);
   reducer &operator++(), &operator++(int);
 };
 

@@ -33,6 +33,8 @@ inline constexpr property::no_init no_init, noinit;
 
 template <class T> struct is_property : std::is_base_of<detail::runtime_property, T> {};
 template <class T> inline constexpr bool is_property_v = is_property<T>::value;
+template <class T, class Owner> struct is_property_of : is_property<T> {};
+template <class T, class Owner> inline constexpr bool is_property_of_v = is_property_v<T>;
 
 class property_list {
   void *state_[4];
@@ -88,6 +90,9 @@ class exception_list {
 
 public:
   using value_type = std::exception_ptr;
+  using reference = value_type &;
+  using const_reference = const value_type &;
+  using size_type = size_t;
   using iterator = const std::exception_ptr *;
   using const_iterator = iterator;
   size_t size() const;
@@ -182,6 +187,10 @@ struct native_handle {
 };
 }  // namespace detail
 
+template <backend> struct backend_traits {
+  template <class Object> using input_type = detail::native_handle;
+  template <class Object> using return_type = detail::native_handle;
+};
 template <backend, class Object> using backend_input_t = detail::native_handle;
 template <backend, class Object> using backend_return_t = detail::native_handle;
 template <backend, class Object> detail::native_handle get_native(const Object &);

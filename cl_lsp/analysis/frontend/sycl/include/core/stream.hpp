@@ -19,7 +19,7 @@ struct stream_setting { int value; };
 detail::stream_setting setprecision(int);
 detail::stream_setting setw(int);
 
-class stream {
+class stream : public detail::with_properties {
   size_t state_[18];
 
 public:

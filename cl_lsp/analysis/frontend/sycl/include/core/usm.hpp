@@ -27,11 +27,14 @@ void free(void *, const context &);
 usm::alloc get_pointer_type(const void *, const context &);
 device get_pointer_device(const void *, const context &);
 
-template <class T, usm::alloc Kind, size_t Alignment = 0> class usm_allocator {
+template <class T, usm::alloc Kind, size_t Alignment = 0> class usm_allocator : public detail::with_properties {
   void *state_[8];
 
 public:
   using value_type = T;
+  using propagate_on_container_copy_assignment = std::true_type;
+  using propagate_on_container_move_assignment = std::true_type;
+  using propagate_on_container_swap = std::true_type;
   template <class U> struct rebind { using other = usm_allocator<U, Kind, Alignment>; };
 
   usm_allocator(const queue &, const property_list & = {});

@@ -1,4 +1,4 @@
-// vec, marray and their aliases. A swizzle is declared as a reference to a shorter vec.
+// vec, marray and their aliases. A swizzle is declared as a kind of vec.
 #pragma once
 
 namespace sycl {
@@ -16,6 +16,8 @@ using signed_of_size = std::conditional_t<
     Bytes == 1, std::int8_t,
     std::conditional_t<Bytes == 2, std::int16_t, std::conditional_t<Bytes == 4, std::int32_t, std::int64_t>>>;
 
+template <class T, int N> struct swizzled : vec<T, N> { using vec<T, N>::operator=; };
+
 // Has members for a vec or marray only, so that a function that names one is for those alone.
 template <class V> struct lanes {};
 template <class T, int N> struct lanes<vec<T, N>> {
@@ -29,22 +31,29 @@ template <class T, size_t N> struct lanes<marray<T, N>> {
   using element = T;
   using truth = marray<bool, N>;
   template <class U> using with = marray<U, N>;
+  using takes_any_scalar = self;
 };
+template <class T, int N> struct lanes<swizzled<T, N>> : lanes<vec<T, N>> { using takes_any_scalar = vec<T, N>; };
 template <class V> using vector_t = typename lanes<V>::self;
 template <class V> using element_t = typename lanes<V>::element;
 template <class V> using truth_t = typename lanes<V>::truth;
+// These bind a reference to a scalar of another type, where a vec converts it first.
+template <class V, class U, class = typename lanes<V>::takes_any_scalar>
+using other_scalar = when<std::is_arithmetic_v<U> && !std::is_same_v<U, element_t<V>>>;
 
 constexpr size_t vector_alignment(size_t bytes) { return bytes < 64 ? bytes : 64; }
 
 }  // namespace detail
 
-#define CLLSP_BINARY(Result, op)                                                          \
-  template <class V> Result<V> operator op(const V &, const V &);                         \
-  template <class V> Result<V> operator op(const V &, const detail::element_t<V> &);      \
-  template <class V> Result<V> operator op(const detail::element_t<V> &, const V &);
-#define CLLSP_ARITHMETIC(op)                                                              \
-  CLLSP_BINARY(detail::vector_t, op)                                                      \
-  template <class V> detail::vector_t<V> &operator op##=(V &, const V &);                 \
+#define CLLSP_BINARY(Result, op)                                                                       \
+  template <class V> Result<V> operator op(const V &, const detail::vector_t<V> &);                    \
+  template <class V> Result<V> operator op(const V &, const detail::element_t<V> &);                   \
+  template <class V> Result<V> operator op(const detail::element_t<V> &, const V &);                   \
+  template <class V, class U, other_scalar<V, U> = 0> Result<V> operator op(const V &, const U &);     \
+  template <class V, class U, other_scalar<V, U> = 0> Result<V> operator op(const U &, const V &);
+#define CLLSP_ARITHMETIC(op)                                                                           \
+  CLLSP_BINARY(detail::vector_t, op)                                                                   \
+  template <class V> V &operator op##=(V &, const detail::vector_t<V> &);                              \
   template <class V> V &operator op##=(V &, const detail::element_t<V> &);
 #define CLLSP_COMPARISON(op) CLLSP_BINARY(detail::truth_t, op)
 
@@ -74,10 +83,10 @@ template <class V> struct operand {};
 
 #define CLLSP_LANE(name) T &name(); const T &name() const;
 // Every name that has one to three more letters after `start`.
-#define CLLSP_SWIZZLE4(start, a, b, c, d) vec<T, 4> &start##a() const, &start##b() const, &start##c() const, &start##d() const;
-#define CLLSP_SWIZZLE3(start, ...) vec<T, 3> &start() const; CLLSP_SWIZZLE4(start, __VA_ARGS__)
+#define CLLSP_SWIZZLE4(start, a, b, c, d) detail::swizzled<T, 4> &start##a() const, &start##b() const, &start##c() const, &start##d() const;
+#define CLLSP_SWIZZLE3(start, ...) detail::swizzled<T, 3> &start() const; CLLSP_SWIZZLE4(start, __VA_ARGS__)
 #define CLLSP_SWIZZLE2(start, a, b, c, d)                                                 \
-  vec<T, 2> &start() const;                                                               \
+  detail::swizzled<T, 2> &start() const;                                                  \
   CLLSP_SWIZZLE3(start##a, a, b, c, d) CLLSP_SWIZZLE3(start##b, a, b, c, d)               \
   CLLSP_SWIZZLE3(start##c, a, b, c, d) CLLSP_SWIZZLE3(start##d, a, b, c, d)
 #define CLLSP_SWIZZLES(start, a, b, c, d)                                                 \
@@ -86,7 +95,7 @@ template <class V> struct operand {};
 
 template <class T, int N> class vec : detail::lanewise::operand<vec<T, N>> {
   static constexpr int stored = N == 3 ? 4 : N;
-  template <int Count> using part = std::conditional_t<Count == 1, T, vec<T, Count>>;
+  template <int Count> using part = std::conditional_t<Count == 1, T, detail::swizzled<T, Count>>;
   struct no_scalar {};
   alignas(detail::vector_alignment(stored * sizeof(T))) T lanes_[stored];
 
@@ -99,7 +108,8 @@ public:
   explicit constexpr vec(const T &) : lanes_{} {}
   template <class A, class B, class... Rest> constexpr vec(const A &, const B &, const Rest &...) : lanes_{} {}
   template <class U, detail::when<N == 1 && std::is_convertible_v<U, T>> = 0> constexpr vec(const U &) : lanes_{} {}
-  template <class U, detail::when<std::is_convertible_v<U, T>> = 0> vec &operator=(const U &);
+  vec &operator=(const T &);
+  template <class U, detail::when<std::is_class_v<U> && std::is_convertible_v<U, T>> = 0> vec &operator=(const U &);
   operator std::conditional_t<N == 1, T, no_scalar>() const;
 
   static constexpr size_t size() noexcept { return N; }
@@ -111,7 +121,7 @@ public:
   const T &operator[](int) const;
   template <class U, rounding_mode = rounding_mode::automatic> vec<U, N> convert() const;
   template <class V> V as() const;
-  template <int... Lanes> vec<T, sizeof...(Lanes)> &swizzle() const;
+  template <int... Lanes> detail::swizzled<T, sizeof...(Lanes)> &swizzle() const;
   part<(stored + 1) / 2> &lo() const, &hi() const, &odd() const, &even() const;
   template <access::address_space = access::address_space::generic_space, access::decorated = access::decorated::legacy,
             class Source>
@@ -184,6 +194,8 @@ CLLSP_ALIASES(schar, signed char)
 CLLSP_ALIASES(longlong, long long)
 CLLSP_ALIASES(ulonglong, unsigned long long)
 CLLSP_ALIASES(bool, bool)
+namespace opencl { using cl_bool = bool; }
+using opencl::cl_bool;
 #undef CLLSP_OPENCL_ALIASES
 #undef CLLSP_ALIASES
 #undef CLLSP_WIDTH

@@ -93,7 +93,8 @@ struct sub_group {
   template <class T> T shuffle_down(T, std::uint32_t) const;
   template <class Pointer> std::decay_t<decltype(*std::declval<Pointer>())> load(Pointer) const;
   template <int N, class Pointer> vec<std::decay_t<decltype(*std::declval<Pointer>())>, N> load(Pointer) const;
-  template <int N = 1, class Pointer, class T> void store(Pointer, const T &) const;
+  template <class Pointer> void store(Pointer, const std::decay_t<decltype(*std::declval<Pointer>())> &) const;
+  template <int N, class Pointer, class T> void store(Pointer, const vec<T, N> &) const;
 };
 
 template <int D = 1> class nd_item : public detail::group_operations {

@@ -61,7 +61,7 @@ public:
 template <class T, class Properties = empty_properties_t> class device_global {
 public:
   using element_type = std::remove_extent_t<T>;
-  template <class... Initial> constexpr device_global(Initial &&...) {}
+  template <class... Initial> explicit constexpr device_global(Initial &&...) {}
   T &get() const noexcept;
   operator T &() const noexcept;
   const device_global &operator=(const T &) const noexcept;
