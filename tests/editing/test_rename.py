@@ -92,6 +92,14 @@ async def test_rename(vscode, case):
         assert text_of(vscode, name) == text.replace("|", "").replace("@old", "fresh").replace("@x", "fresh")
 
 
+async def test_one_rename_after_another_in_a_header(vscode):
+    files = {"a.h": "#pragma once\nint ol|d() { return 1; }\nint two();\n"}
+    buffer, place = await start(vscode, files | {"a.cl": '#include "a.h"\nint f() { return old() + two(); }'})
+    for old, new in ((place, "fresh"), ("tw|o", "second"), ("fre|sh", "first")):
+        await rename(buffer, old, new)
+    assert text_of(vscode, "a.cl").endswith("return first() + second(); }")
+
+
 async def test_unsaved_buffers_are_renamed_as_they_are(neovim):
     buffer, place = await start(neovim, RENAMES["function"])
     other = await neovim.open("b.cl")

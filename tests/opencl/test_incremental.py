@@ -20,6 +20,7 @@ inline int lane(void) { return get_local_id(0); }
 inline void sync(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 #endif
 """
+PRELUDE = "int in_front(void) { return unknown; }\n"
 SOURCE = """// Größe: a comment that is not ASCII
 #include "shared.h"
 #define GAIN 2.0f
@@ -140,7 +141,9 @@ def results(request, session):
 def test_random_edits_give_the_results_of_a_fresh_analysis(tmp_path, seed):
     rng = random.Random(seed)
     device = {"fp64": seed % 2 == 0, "max_work_group_size": 256, "local_mem_size": 8192}
-    start = request = request_for(tmp_path, SOURCE, files={"shared.h": HEADER}, device=device)
+    files = {"shared.h": HEADER, "front.cl": PRELUDE}
+    prelude = (str(tmp_path / "front.cl"),) if seed % 3 == 0 else ()
+    start = request = request_for(tmp_path, SOURCE, files=files, device=device, prelude=prelude)
     header, session, past = str(tmp_path / "shared.h"), Session(), []
     for step in range(60):
         past.append(request)

@@ -19,6 +19,7 @@ from ctypes import (
     string_at,
 )
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor, Location, Range
@@ -37,6 +38,7 @@ KEEP_GOING = 0x200
 SKIP_PREAMBLE_BODIES = 0x840
 
 _MACRO_BIT = 1 << 31
+_COMMAND_LINE = Span("", 0, 0)
 
 
 class ParseError(RuntimeError):
@@ -189,17 +191,19 @@ class TranslationUnit:
         return found if found is not None and not 70 <= found.kind <= 73 else None
 
     def inclusions(self) -> list[Inclusion]:
+        """In the order of the source. The stack of what an `-include` brings ends in a span with no file."""
         raw: list[tuple[int, list[Location]]] = []
         _inclusions(self.handle, _collect_inclusion, raw)
-        return [
-            Inclusion(
-                self.file_path(handle),
-                tuple(map(self.token_span, stack)),
-                _location_for_offset(self.handle, handle, 0).in_system_header,
-            )
-            for handle, stack in raw
-            if stack
+        found = [self._inclusion(handle, tuple(map(self.token_span, stack))) for handle, stack in raw if stack]
+        # Out of a preamble, libclang lists files backwards, and drops the command line and the files that it names.
+        forced = [path for flag, path in pairwise(self.arguments) if flag == "-include" and os.path.isabs(path)]
+        listed = {one.path for one in found if not one.stack[0].path}
+        handles = (self.file_handle(path) for path in forced if path not in listed)
+        found += [self._inclusion(handle, (_COMMAND_LINE,)) for handle in handles if handle]
+        found = [
+            one._replace(stack=(*one.stack, _COMMAND_LINE)) if one.stack[-1].path in forced else one for one in found
         ]
+        return sorted(found, key=lambda one: _reading_order(one, forced))
 
     def include_line(self, place: Span) -> Span:
         """The directive at a place in an inclusion's stack, without indentation or comment."""
@@ -210,6 +214,9 @@ class TranslationUnit:
 
     def file_path(self, handle: int) -> str:
         return os.path.abspath(os.fsdecode(take_bytes(_file_name(handle))))
+
+    def _inclusion(self, handle: int, stack: tuple[Span, ...]) -> Inclusion:
+        return Inclusion(self.file_path(handle), stack, _location_for_offset(self.handle, handle, 0).in_system_header)
 
     def _start(self, files: Mapping[str, str]) -> None:
         self.files = files
@@ -242,6 +249,14 @@ class TranslationUnit:
         size = c_size_t()
         data = _file_contents(self.handle, handle, byref(size)) if handle else None
         return string_at(data, size.value) if data else b""
+
+
+def _reading_order(inclusion: Inclusion, forced: list[str]) -> tuple[int, ...]:
+    outermost, *inner = reversed(inclusion.stack)
+    if outermost.path:
+        return len(forced), outermost.start, *(span.start for span in inner)
+    first = inner[0].path if inner else inclusion.path
+    return forced.index(first) if first in forced else -1, *(span.start for span in inner)
 
 
 class _IndexOptions(Structure):
