@@ -1,47 +1,52 @@
 """Moving the spans in model data past an edit."""
 
 import dataclasses
-from functools import cache
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Iterable
+from operator import attrgetter, is_
+from typing import Any, NamedTuple, TypeVar, cast
 
 from cl_lsp.analysis.model.span import Span
 
 Data = TypeVar("Data")
 
 
+class _Shape(NamedTuple):
+    parts: Callable[[Any], tuple[Any, ...]]
+    build: Callable[[Iterable[Any]], Any]
+
+
+class _Shapes(dict[type, _Shape | None]):
+    """None for a type that holds no span. This is looked up for every value, and a dictionary is the quickest."""
+
+    def __missing__(self, kind: Any) -> _Shape | None:
+        shape = None
+        if dataclasses.is_dataclass(kind) and (names := [field.name for field in dataclasses.fields(kind)]):
+            read, record = attrgetter(*names), cast(Any, kind)
+            shape = _Shape(read if len(names) > 1 else lambda value: (read(value),), lambda parts: record(*parts))
+        elif issubclass(kind, tuple | frozenset):
+            shape = _Shape(tuple, getattr(kind, "_make", kind))
+        self[kind] = shape
+        return shape
+
+
+_SHAPES = _Shapes()
+
+
 def shifted(data: Data, replaced: Span, delta: int) -> Data:
     """`data` after the text of `replaced` has grown by `delta`. Parts that do not move are shared."""
-    if not delta:
-        return data
     path, edge = replaced.path, replaced.end
     done: dict[int, Any] = {}
 
-    def move(value: Any) -> Any:
-        kind: Any = type(value)
-        if kind is Span:
+    def move(value: Any, shape: _Shape) -> Any:
+        if type(value) is Span:
             if value.end < edge or value.path != path:
                 return value
             return Span(path, value.start + delta if value.start >= edge else value.start, value.end + delta)
-        names = _field_names(kind)
-        if names is None:
-            return value
         if id(value) not in done:
-            old = [getattr(value, name) for name in names] if names else list(value)
-            new = [move(part) for part in old]
-            if all(before is after for before, after in zip(old, new, strict=True)):
-                done[id(value)] = value
-            else:
-                done[id(value)] = kind(*new) if names else kind(new)
+            old = shape.parts(value)
+            new = [move(part, inner) if (inner := _SHAPES[type(part)]) else part for part in old]
+            done[id(value)] = value if all(map(is_, old, new)) else shape.build(new)
         return done[id(value)]
 
-    return cast(Data, move(data))
-
-
-@cache
-def _field_names(kind: Any) -> tuple[str, ...] | None:
-    """A record's fields; none for a plain collection; None for what holds no span."""
-    if dataclasses.is_dataclass(kind):
-        return tuple(field.name for field in dataclasses.fields(kind)) or None
-    if issubclass(kind, tuple | frozenset):
-        return getattr(kind, "_fields", ())
-    return None
+    shape = _SHAPES[type(data)]
+    return cast(Data, move(data, shape)) if delta and shape else data
