@@ -62,6 +62,10 @@ def test_the_compilers_guesses_are_fixes(tmp_path, broken, mended):
         (kernel("out[0] = work_group_reduce_add(out[1]);"), "CL2.0"),
         ("kernel void k(global atomic_int *n) { atomic_fetch_add(n, 1); }", "CL2.0"),
         ("kernel void k(read_write image2d_t picture) {}", "CL2.0"),
+        (kernel("void (^clear)(void) = ^{ out[0] = 0; }; clear();"), "CL2.0"),
+        (kernel('uint lane; asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane)); out[0] = lane;'), "CL1.2"),
+        (kernel("int from = 1; int lane = __builtin_amdgcn_readlane(from, 0); out[0] = lane;"), "CL1.2"),
+        ("channel float line[2];\n" + kernel("write_channel_intel(line[0], read_channel_intel(line[1]));"), "CL1.2"),
         ("#if __OPENCL_C_VERSION__ < 300\n#error too old\n#endif\n", "CL3.0"),
         ("template <class T> T twice(T x) { return 2 * x; }\n" + kernel("out[0] = twice(out[1]);"), "CLC++2021"),
         ("#if __OPENCL_C_VERSION__ >= 200\nvoid f() { work_group_barrier(1); }\n#endif\n", "CL1.2"),
@@ -71,6 +75,11 @@ def test_the_compilers_guesses_are_fixes(tmp_path, broken, mended):
 def test_the_language_follows_positive_evidence(tmp_path, source, std):
     assert check(tmp_path, source) == ()
     assert described(tmp_path, source)["language"].startswith(std)
+
+
+def test_a_call_that_double_literals_make_ambiguous_has_a_fix(tmp_path):
+    applied = apply_fix(tmp_path, kernel("out[0] = clamp(out[1], -.5, 1e3) * 2.0;"), "float-literal")
+    assert (applied.text, applied.codes) == (kernel("out[0] = clamp(out[1], -.5f, 1e3f) * 2.0;"), [])
 
 
 def test_an_error_that_a_later_version_would_accept_raises_nothing(tmp_path):

@@ -44,6 +44,20 @@ _VENDOR_EXTENSIONS = {
         "cl_intel_device_side_avc_motion_estimation",
     ),
 }
+# Only an FPGA compiler has channels. To the rest of the program, one is a variable of its type.
+_CHANNELS = (
+    "channel=extern __constant",
+    *(
+        macro.replace("VENDOR", vendor)
+        for vendor in ("intel", "altera")
+        for macro in (
+            "read_channel_VENDOR(c)=(c)",
+            "read_channel_nb_VENDOR(c,done)=(*(done)=true,(c))",
+            "write_channel_VENDOR(c,...)=((void)(c),(void)(__VA_ARGS__))",
+            "write_channel_nb_VENDOR(c,...)=((void)(c),(void)(__VA_ARGS__),true)",
+        )
+    ),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +66,7 @@ class Assumptions:
 
     std: str
     folders: tuple[str, ...] = ()  # found in the workspace
-    vendors: tuple[str, ...] = ()  # whose built-ins it calls unguarded
+    vendors: tuple[str, ...] = ()  # whose built-ins it calls unguarded; "channels" for an FPGA's
 
 
 def compiler_arguments(program: Program, assumptions: Assumptions, in_front: tuple[str, ...]) -> tuple[str, ...]:
@@ -62,12 +76,14 @@ def compiler_arguments(program: Program, assumptions: Assumptions, in_front: tup
     return (
         *("-x", "clcpp" if "++" in assumptions.std else "cl", f"-cl-std={assumptions.std}"),
         *("-target", "spir" if target.address_bits == 32 else "spir64"),
+        "-fgnu-keywords",  # NVIDIA's and AMD's compilers take `asm`
         *("-nostdinc", "-isystem", resource_include()),
         # Only the full header, which is slow to read, declares Intel's built-ins.
         *(("-cl-no-stdinc", "-include", "opencl-c.h") if "intel" in assumptions.vendors else ()),
         *_WARNINGS,
         f"-D__OPENCL_VERSION__={max(target.version, opencl_c_version(assumptions.std))}",
         *_extension_arguments(target, assumptions),
+        *(f"-D{macro}" for macro in _CHANNELS if "channels" in assumptions.vendors),
         *(f"-D{define}" for define in _last_definitions(settings.defines)),
         *(f"-I{folder}" for folder in folders if folder),
         *(argument for path in in_front for argument in ("-include", path)),

@@ -33,6 +33,7 @@ _VERSION_TEST = re.compile(r"#\s*if.*(?:(?P<feature>__opencl_c_\w+)|__OPENCL_C_V
 _VENDOR_BUILTIN = re.compile(
     r"(intel)_sub_group_\w+|(amd)_(?:bitalign|bytealign|bf[em]|lerp|\w*sad\w*|\w*pack\d?|m\w+3)"
 )
+_CHANNEL_SIGNS = re.compile(r"cl_(?:intel|altera)_channels|\b(?:read|write)_channel_(?:nb_)?(?:intel|altera)\b")
 
 
 def first_assumptions(program: Program) -> Assumptions:
@@ -58,17 +59,24 @@ def with_evident_language(assumptions: Assumptions, diagnostics: list[Diagnostic
     matches = (_VENDOR_BUILTIN.fullmatch(undeclared_name(error) or "") for error in errors)
     called = {match[1] or match[2] for match in matches if match}
     vendors = {*assumptions.vendors, *(vendor for vendor in called if program.devices[0].vendor in ("", vendor))}
+    if any(_is_about_a_channel(error, program) for error in errors):
+        vendors.add("channels")
     std = assumptions.std
     if program.settings.std is None:
         std = max((std, *(_needed_std(error, program) for error in errors)), key=_RISING.index)
     return replace(assumptions, std=std, vendors=tuple(sorted(vendors)))
 
 
+def _is_about_a_channel(error: Diagnostic, program: Program) -> bool:
+    text = program.sources.text(error.token.path) if undeclared_name(error) == "channel" else None
+    return bool(text and _CHANNEL_SIGNS.search(text))
+
+
 def _needed_std(error: Diagnostic, program: Program) -> str:
     name = undeclared_name(error) or ""
     if name == "memory_scope_all_devices":
         return "CL3.0"
-    if _NAMES_OF_2_0.fullmatch(name):
+    if _NAMES_OF_2_0.fullmatch(name) or error.message.startswith("blocks support disabled"):
         return "CL2.0"
     path, offset, _ = error.token
     text = (program.text if path == program.path else program.sources.text(path)) or ""

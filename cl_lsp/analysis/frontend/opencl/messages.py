@@ -8,8 +8,11 @@ _UNDECLARED = re.compile(
     r"(?:use of undeclared identifier|unknown type name|call to undeclared function|no template named) '(\w+)'"
 )
 _MISSING_HEADER = re.compile(r"'(.+)' file not found")
-# Inline assembly is written for a real device, and the stand-in target knows none of its registers.
-_TARGET_ONLY = re.compile(r"invalid (?:input|output) constraint|unknown register name|in asm\b")
+# Inline assembly and intrinsics are written for a real device, and the stand-in target knows none of them.
+_TARGET_ONLY = re.compile(
+    r"invalid (?:input|output) constraint|unknown register name|in asm\b"
+    r"|undeclared \w+ '__(?:builtin_(?:amdgcn|IB|spirv)|nvvm|ockl|ocml)_"
+)
 
 
 def undeclared_name(diagnostic: Diagnostic) -> str | None:

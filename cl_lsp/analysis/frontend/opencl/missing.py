@@ -51,7 +51,8 @@ def explain_missing(found: list[Diagnostic], program: Program, state: State) -> 
         uses = {name: kept for name, group in uses.items() if (kept := [one for one in group if one in found])}
 
     demanded = {name: [one] for one in found if (name := _demanded_macro(one, program))}
-    supplied = suppliers([name for name in uses if name not in demanded], program, state.headers)
+    sought = [name for name in uses if name not in demanded and not _PREDEFINED_FAMILY.fullmatch(name)]
+    supplied = suppliers(sought, program, state.headers)
     findings = [_missing_prelude(path, names, uses) for path, names in supplied.items()]
     explained = {name for names in supplied.values() for name in names}
     macros = {name: group for name, group in uses.items() if name not in explained and _is_option(name, group, program)}
