@@ -29,7 +29,11 @@ def arguments_of(site: KernelSite) -> tuple[Argument, ...]:
             if field.declared != step.declared
         ]
         holder, base = step.type.canonical, base + (step.field_offset or 0)
-    found += [_moved(argument, base) for _, argument, _ in fields_of(unit, site.user)]
+    own = [_moved(argument, base) for _, argument, _ in fields_of(unit, site.user)]
+    # A wrapper may vouch for what it holds, as Kokkos does for its views.
+    if site.through_wrapper or any(is_device_copyable(unit, step.type) is not False for step in site.path):
+        own = [replace(argument, device_copyable=argument.device_copyable or None) for argument in own]
+    found += own
     return tuple(sorted(found, key=lambda argument: argument.offset or 0))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from ctypes import c_int, c_longlong, c_uint
+from itertools import accumulate
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor, Type
 from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, RECORDS, Kind
@@ -11,6 +12,7 @@ from cl_lsp.analysis.frontend.sycl.function_objects import is_closure, is_sycl_n
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
 
 _TYPE_ARGUMENT, _INTEGER_ARGUMENT = 1, 4
+_LONGEST_INSTANCE = 120
 _ASSIGNED_TO = re.compile(r"(\w+)\s*=\s*$")
 
 
@@ -43,7 +45,18 @@ def instance_of(site: KernelSite) -> str:
                 parts.append(f"{scope.name}({parameters})")
             else:
                 parts.append(f"{scope.name}<{', '.join(map(_spelled, arguments))}>")
-    return "::".join(reversed(parts))
+    return _shortened("::".join(reversed(parts)))
+
+
+def _shortened(name: str) -> str:
+    """Expression templates have names of many lines. The deepest arguments go first."""
+    depths = list(accumulate((character == "<") - (character == ">") for character in name))
+    for level in range(max(depths, default=0), 1, -1) if len(name) > _LONGEST_INSTANCE else ():
+        marks = zip(name, depths, strict=True)
+        short = "".join(one if depth < level else "<…" * (one == "<" and depth == level) for one, depth in marks)
+        if len(short) <= _LONGEST_INSTANCE or level == 2:
+            return short
+    return name
 
 
 def template_arguments(instance: Cursor) -> list[Type | int | None]:

@@ -82,8 +82,7 @@ class SyclReader:
 def _reading(compilation: Compilation, graph: IncludeGraph, program: Program) -> Reading:
     unit = compilation.parse(graph, program)
     damage = Damage(unit)
-    places = [error.token for error in damage.errors]
-    sites = find_sites(unit, compilation.launching_files, program.settings.sycl_wrappers, places)
+    sites = find_sites(unit, compilation.launching_files, program.settings.sycl_wrappers, damage.errors)
     if not damage.errors and any(site.handed.type.size is None for site in sites):
         # A generic lambda that only a library calls, such as std::for_each, has no instance while bodies are skipped.
         if not compilation.needs_library_bodies:

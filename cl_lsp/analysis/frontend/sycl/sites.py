@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
+from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_NAMES
@@ -32,7 +33,7 @@ class KernelSite:
 
 
 def find_sites(
-    unit: TranslationUnit, files: frozenset[str], wrappers: tuple[str, ...], errors: list[Span]
+    unit: TranslationUnit, files: frozenset[str], wrappers: tuple[str, ...], errors: list[Diagnostic]
 ) -> list[KernelSite]:
     """The kernels that are launched in `files`, once for each type: a template gives one for each instance."""
     top = unit.cursor.children()
@@ -82,7 +83,7 @@ class _Finder:
                     self.add_calls(caller.descendants({Kind.CALL_EXPR}))
                 self._site(function, function.arguments())
 
-    def add_written_launches(self, lambdas: list[Cursor], errors: list[Span]) -> None:
+    def add_written_launches(self, lambdas: list[Cursor], errors: list[Diagnostic]) -> None:
         """Lambdas that the text hands to a launch, where an error or a skipped body has left the call unresolved."""
         if not lambdas:
             return
@@ -101,12 +102,15 @@ class _Finder:
                 sized.add(extent)
                 self._sites[found.record.declared] = KernelSite(unit, found, found, through_wrapper=launch == "wrapper")
 
-    def _is_unused(self, found: FunctionObject, errors: list[Span]) -> bool:
+    def _is_unused(self, found: FunctionObject, errors: list[Diagnostic]) -> bool:
         """A template without an instance makes no kernel, unless an error is why it has none."""
         function = found.function
         if not (found.is_in_template and function and errors):
             return found.is_in_template
-        return not (any(map(self._unit.extent(function).contains, errors)) or self._has_lost_call(function))
+        extent = self._unit.extent(function)
+        # A header's broken template matters only where this file has asked for an instance.
+        costly = (one for one in errors if extent.path == self._unit.path or _is_in_instance(one))
+        return not (any(extent.contains(error.token) for error in costly) or self._has_lost_call(function))
 
     def _has_lost_call(self, template: Cursor) -> bool:
         """Whether a plain function's text calls it, though none of that name has an instance."""
@@ -138,6 +142,10 @@ class _Finder:
             if type_.kind == TypeId.RECORD and (found := self._objects.of(type_)):
                 return found
         return None
+
+
+def _is_in_instance(error: Diagnostic) -> bool:
+    return any(note.message.startswith("in instantiation of") for note in error.notes)
 
 
 def _launch_around(text: str, offset: int, wrappers: tuple[str, ...]) -> str | None:

@@ -32,6 +32,7 @@
 #include "core/queue.hpp"
 #include "core/usm.hpp"
 #include "core/sizes.hpp"
+#include "extensions/features.hpp"
 #include "extensions/properties.hpp"
 #include "extensions/oneapi.hpp"
 #include "extensions/enqueue.hpp"

@@ -118,7 +118,10 @@ template <class T, size_t N> class marray;
 template <class T> struct is_device_copyable : std::is_trivially_copyable<T> {};
 template <class T> inline constexpr bool is_device_copyable_v = is_device_copyable<T>::value;
 
-template <class To, class From> constexpr To bit_cast(const From &from) noexcept { return __builtin_bit_cast(To, from); }
+// The pack lets a program's own bit_cast win where both are found.
+template <class To, class From, class... None> constexpr To bit_cast(const From &from, None...) noexcept {
+  return __builtin_bit_cast(To, from);
+}
 
 namespace detail {
 

@@ -97,6 +97,10 @@ struct sub_group {
   template <int N, class Pointer, class T> void store(Pointer, const vec<T, N> &) const;
 };
 
+namespace ext::oneapi::experimental {
+template <int D> struct root_group : group<D> {};
+}
+
 template <int D = 1> class nd_item : public detail::group_operations {
 public:
   static constexpr int dimensions = D;
@@ -107,6 +111,7 @@ public:
   size_t get_global_linear_id() const, get_local_linear_id() const, get_group_linear_id() const;
   group<D> get_group() const;
   sub_group get_sub_group() const;
+  ext::oneapi::experimental::root_group<D> ext_oneapi_get_root_group() const;
   nd_range<D> get_nd_range() const;
   void barrier(access::fence_space = access::fence_space::global_and_local) const;
   template <access_mode = access_mode::read_write>

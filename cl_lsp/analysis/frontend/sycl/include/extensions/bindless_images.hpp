@@ -1,8 +1,6 @@
 // DPC++'s images that kernels reach through handles.
 #pragma once
 
-#define SYCL_EXT_ONEAPI_BINDLESS_IMAGES 6
-
 namespace sycl::ext::oneapi::experimental {
 
 struct unsampled_image_handle { std::uint64_t raw_handle; };

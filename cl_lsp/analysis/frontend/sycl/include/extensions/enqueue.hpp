@@ -1,9 +1,6 @@
 // DPC++'s free functions that launch kernels, and its command graphs.
 #pragma once
 
-#define SYCL_EXT_ONEAPI_ENQUEUE_FUNCTIONS 1
-#define SYCL_EXT_ONEAPI_GRAPH 1
-
 namespace sycl::ext::oneapi::experimental {
 
 template <class Space, class Properties = empty_properties_t> struct launch_config {

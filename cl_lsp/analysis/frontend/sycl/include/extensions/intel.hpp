@@ -1,9 +1,6 @@
 // Intel's extensions: FPGA selectors, pipes and load-store units, queue properties, and CUDA-style maths.
 #pragma once
 
-#define SYCL_EXT_INTEL_DEVICE_INFO 7
-#define SYCL_EXT_INTEL_DATAFLOW_PIPES 1
-
 namespace sycl::ext::intel {
 
 int fpga_selector_v(const device &);

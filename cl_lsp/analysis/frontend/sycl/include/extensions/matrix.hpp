@@ -1,8 +1,6 @@
 // DPC++'s matrices that a sub-group holds together.
 #pragma once
 
-#define SYCL_EXT_ONEAPI_MATRIX 1
-
 namespace sycl::ext::oneapi::experimental::matrix {
 
 enum class use { a, b, accumulator };

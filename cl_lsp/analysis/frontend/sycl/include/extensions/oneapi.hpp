@@ -1,13 +1,6 @@
 // DPC++'s extensions for use inside kernels, and its further runtime properties.
 #pragma once
 
-#define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 2
-#define SYCL_EXT_ONEAPI_LOCAL_MEMORY 1
-#define SYCL_EXT_ONEAPI_FREE_FUNCTION_QUERIES 1
-#define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
-#define SYCL_EXT_ONEAPI_WORK_GROUP_MEMORY 1
-#define SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS 1
-
 namespace sycl::ext::oneapi {
 
 // Names that were extensions before SYCL 2020 took them in.
@@ -102,7 +95,7 @@ namespace experimental {
 
 using oneapi::bfloat16;
 
-template <class... Arguments> int printf(const char *format, Arguments...);
+template <class Character, class... Arguments> int printf(const Character *format, Arguments...);
 
 template <int D> nd_item<D> this_nd_item();
 template <int D> item<D> this_item();
@@ -134,12 +127,34 @@ template <class Parent> struct ballot_group : sycl::sub_group {};
 template <class Parent> struct tangle_group : sycl::sub_group {};
 template <size_t Size, class Parent> struct fixed_size_group : sycl::sub_group {};
 struct opportunistic_group : sycl::sub_group {};
-template <int D> struct root_group : group<D> {};
 template <class Group> ballot_group<Group> get_ballot_group(Group, bool);
 template <class Group> tangle_group<Group> get_tangle_group(Group);
 template <size_t Size, class Group> fixed_size_group<Size, Group> get_fixed_size_group(Group);
 namespace this_kernel {
 opportunistic_group get_opportunistic_group();
+template <int D> root_group<D> get_root_group();
+}  // namespace this_kernel
+namespace this_work_item {
+using this_kernel::get_root_group;
+}
+
+template <int D> range<D> auto_range();
+template <class Helper, class T, class Operation> T reduce_over_group(Helper, T, Operation);
+template <class Helper, class V, class T, class Operation> T reduce_over_group(Helper, V, T initial, Operation);
+template <access::address_space Space, class T> multi_ptr<T, Space, access::decorated::no> static_address_cast(T *);
+template <access::address_space Space, class T> multi_ptr<T, Space, access::decorated::no> dynamic_address_cast(T *);
+namespace cuda {
+template <class T> T ldg(const T *);
+}
+
+enum class architecture {
+  x86_64, intel_cpu_spr, intel_gpu_tgllp, intel_gpu_dg1, intel_gpu_dg2_g10, intel_gpu_dg2_g11, intel_gpu_dg2_g12,
+  intel_gpu_acm_g10, intel_gpu_acm_g11, intel_gpu_acm_g12, intel_gpu_pvc, intel_gpu_pvc_vg, intel_gpu_mtl_h,
+  intel_gpu_arl_h, intel_gpu_bmg_g21, intel_gpu_lnl_m, nvidia_gpu_sm_70, nvidia_gpu_sm_75, nvidia_gpu_sm_80,
+  nvidia_gpu_sm_86, nvidia_gpu_sm_89, nvidia_gpu_sm_90, amd_gpu_gfx908, amd_gpu_gfx90a, amd_gpu_gfx942, unknown
+};
+namespace info::device {
+struct architecture : sycl::detail::descriptor<experimental::architecture> {};
 }
 
 template <class Group, class In, class Out, class... Properties> void group_load(Group, In, Out &&, Properties...);

@@ -1,11 +1,6 @@
 // DPC++'s compile-time properties, and the classes that carry them.
 #pragma once
 
-#define SYCL_EXT_ONEAPI_PROPERTIES 1
-#define SYCL_EXT_ONEAPI_KERNEL_PROPERTIES 1
-#define SYCL_EXT_ONEAPI_DEVICE_GLOBAL 1
-#define SYCL_EXT_ONEAPI_ANNOTATED_ARG 1
-#define SYCL_EXT_ONEAPI_ANNOTATED_PTR 1
 #define SYCL_EXT_ONEAPI_FUNCTION_PROPERTY(...)
 
 namespace sycl::ext::oneapi::experimental {
