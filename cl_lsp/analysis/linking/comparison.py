@@ -132,11 +132,12 @@ def paired(host: Layout, device: Layout) -> list[tuple[Field, Field]] | None:
 
 
 def matched(ours: Layout | None, theirs: Layout) -> list[tuple[Field | None, Field]]:
-    """Like `paired`, with None for each field that the host lacks."""
-    if ours and (pairs := paired(ours, theirs)):
-        return list(pairs)
+    """Like `paired`, with None for each field that the host lacks, and with the padding that both sides name."""
     by_name = {field.name: field for field in ours.fields} if ours else {}
-    return [(by_name.get(field.name), field) for field in data_fields(theirs)]
+    pairs: list[tuple[Field | None, Field]] = [*((paired(ours, theirs) if ours else None) or ())]
+    pairs = pairs or [(by_name.get(field.name), field) for field in data_fields(theirs)]
+    pairs += [(by_name[one.name], one) for one in theirs.fields if one.name in by_name and _PADDING.fullmatch(one.name)]
+    return sorted(pairs, key=lambda pair: pair[1].offset or 0)
 
 
 def _field_difference(host: Layout, device: Layout, prefix: str, host_base: int, device_base: int) -> Difference | None:

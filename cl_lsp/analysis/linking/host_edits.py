@@ -1,5 +1,6 @@
 """Keeping hosts in step with a fix that changes a kernel's parameters."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -23,6 +24,8 @@ def host_edits(changes: tuple[InterfaceChange, ...], users: list[User], sources:
             for change in changes:
                 ours = {kernel for kernel in objects if kernel.name == change.kernel.name}
                 sets = [one for one in host.sets if one.kernel in ours]
+                if _is_unread(host, change.kernel.name, sources):
+                    raise CannotFollowError
                 if ours and not sets and {kernel.span for kernel in ours} <= set_somewhere:
                     continue  # it only creates the kernel for another host
                 if ours and (not sets or ours & host.untracked or _is_shared(sets, host)):
@@ -35,6 +38,13 @@ def host_edits(changes: tuple[InterfaceChange, ...], users: list[User], sources:
     spans = sorted(edit.span for edit in unique)
     clashes = any(a.path == b.path and (a.end > b.start or (a == b and a.start < a.end)) for a, b in pairwise(spans))
     return unique if is_linked and not clashes else None
+
+
+def _is_unread(host: Host, name: str, sources: Sources) -> bool:
+    """Whether a host names the kernel in code that could not be followed."""
+    naming = rf"""^(?:(?!//|#).)*(?:["']{name}["']|\.{name}\s*\()"""
+    is_seen = any(kernel.name == name for kernel in host.kernels)
+    return not is_seen and re.search(naming, sources.text(host.path) or "", re.MULTILINE) is not None
 
 
 def _is_shared(sets: list[ArgumentSet], host: Host) -> bool:
@@ -56,7 +66,8 @@ def _argument_edits(change: InterfaceChange, sets: list[ArgumentSet], host: Host
         if one.index in by_index:
             edits += rewritten(one, change.kernel.arguments[one.index], by_index[one.index], shift, host, sources)
         elif shift:
-            edits += renumbered(one, shift, _are_counted(sets, change.arguments, sources), sources)
+            siblings = [other for other in sets if other.kernel == one.kernel]
+            edits += renumbered(one, shift, _are_counted(siblings, change.arguments, sources), sources)
     return edits
 
 

@@ -84,18 +84,21 @@ class Linker:
         return Usage(options, uses, tuple(hosts))
 
     def users(self, request: Request, sources: Sources) -> list[User]:
-        """The hosts that may use this file's kernels, the closest first."""
-        index, found, has_failed = self.index(request), [], False
+        """The hosts that may use this file's kernels, the closest first. One that was not read is empty."""
+        index, found, has_failed = self.index(request), list[User](), False
         for path, entry in self._candidates(request, sources):
-            if not entry.language or not _can_read(entry.language, request) or self._failed.get(path) == entry.text:
+            if not entry.language:
                 continue
-            if has_failed and entry.language is not HostLanguage.PYTHON:
-                continue  # a second wait would use up this file's own time
+            # After one failure, a second wait would use up this file's own time.
+            is_slow = len(found) >= MAX_HOSTS or (has_failed and entry.language is not HostLanguage.PYTHON)
+            if is_slow or not _can_read(entry.language, request) or self._failed.get(path) == entry.text:
+                found.append((Host(path, entry.language), frozenset()))
+                continue
             settings = request.settings if path == request.path else self._configured(path, request)
             file = HostFile(path, entry.language, settings, holders(path, index, sources))
             if (host := read_guarded(file, request, sources, index.workspace)) is None:
                 self._failed[path], has_failed = entry.text, True
-                continue
+                host = Host(path, entry.language)
             locator = Locator(path, index, sources)
             homes = {kernel: locator.home(kernel) for kernel in host.kernels}
             ours = frozenset(one for one, home in homes.items() if home and request.path in home.files)
@@ -129,7 +132,7 @@ class Linker:
             for path in hosts
             if found and path not in found and any(one.span.path in found for one in holders(path, index, sources))
         ]
-        return [(path, hosts[path]) for path in found[:MAX_HOSTS]]
+        return [(path, hosts[path]) for path in found]
 
     def _options(self, text: Text, host: Host, request: Request, sources: Sources) -> Options:
         return certain_options(text, host.path, self._workspace_of(request).root, sources)

@@ -1,11 +1,13 @@
 """Rewriting a NumPy dtype so that it is laid out like a kernel's struct."""
 
 import re
+from dataclasses import replace
+from itertools import pairwise
 
 from cl_lsp.analysis.linking.comparison import holds, matched
 from cl_lsp.analysis.linking.declining import CannotFollowError
 from cl_lsp.analysis.linking.type_names import numpy_name, opencl_name
-from cl_lsp.analysis.model import Edit, Layout, TypeKind
+from cl_lsp.analysis.model import Edit, Field, Layout, TypeKind
 from cl_lsp.analysis.text.lines import indent_at, newline_of
 from cl_lsp.analysis.text.sources import Sources
 
@@ -26,11 +28,23 @@ def dtype_edits(ours: Layout, theirs: Layout, sources: Sources) -> list[Edit]:
 def _dtype_entries(ours: Layout | None, theirs: Layout) -> list[str]:
     """Offsets are spelt out, so that the fields keep their order, and tuples that fill them stay right."""
     order = [field.name for field in ours.fields] if ours else []
-    pairs = sorted(matched(ours, theirs), key=lambda pair: order.index(pair[0].name) if pair[0] else len(order))
+    pairs = matched(ours, theirs)
+    for extra in [field for field in ours.fields if all(field is not old for old, _ in pairs)] if ours else ():
+        pairs.append((extra, replace(extra, offset=_free_offset(extra, [new for _, new in pairs], theirs))))
+    pairs.sort(key=lambda pair: order.index(pair[0].name) if pair[0] else len(order))
     names = ", ".join(f'"{(old or new).name}"' for old, new in pairs)
     formats = ", ".join(_dtype_format(old.layout if old else None, new.layout) for old, new in pairs)
     offsets = ", ".join(str(new.offset) for _, new in pairs)
     return [f'"names": [{names}]', f'"formats": [{formats}]', f'"offsets": [{offsets}]', f'"itemsize": {theirs.size}']
+
+
+def _free_offset(extra: Field, placed: list[Field], record: Layout) -> int:
+    """A field that only the host has goes into the kernel's padding."""
+    taken = sorted((field.offset or 0, (field.offset or 0) + (field.layout.size or 0)) for field in placed)
+    for (_, start), (end, _) in pairwise([(0, 0), *taken, (record.size or 0, 0)]):
+        if end - start >= (extra.layout.size or 0):
+            return start
+    raise CannotFollowError
 
 
 def _dtype_format(ours: Layout | None, theirs: Layout) -> str:

@@ -31,11 +31,14 @@ def argument_notes(linkage: Linkage) -> tuple[tuple[Span, str, str], ...]:
 
 
 def description(linkage: Linkage, usage: Usage, analysis: "Analysis") -> tuple[tuple[str, str], ...]:
+    def shown(path: str) -> str:
+        return path.removeprefix(f"{analysis.request.settings.root}{os.sep}")
+
     def place(span: Span) -> str:
         line = LineIndex(analysis.sources.text(span.path) or "").position(span.start)[0] + 1
-        return f"{_shown(span.path)}:{line}"
+        return f"{shown(span.path)}:{line}"
 
-    notes = [("host", _shown(path)) for path in usage.hosts]
+    notes = [("host", shown(path)) for path in usage.hosts]
     notes += [
         ("host option", f"{option} (from {place(span)})") for option, span in analysis.request.settings.host_options
     ]
@@ -47,7 +50,3 @@ def description(linkage: Linkage, usage: Usage, analysis: "Analysis") -> tuple[t
         linked = {launch.span for launch in linkage.host.launches if launch.kernel in linkage.links}
         notes.append(("launches", f"{len(linked)} of {len(launches)} linked"))
     return tuple(notes)
-
-
-def _shown(path: str) -> str:
-    return os.path.relpath(path) if path.startswith(os.getcwd() + os.sep) else path

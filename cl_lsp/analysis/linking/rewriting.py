@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from cl_lsp.analysis.linking.comparison import paired, plain, same_number
+from cl_lsp.analysis.linking.comparison import matched, plain, same_number
 from cl_lsp.analysis.linking.declining import CannotFollowError
 from cl_lsp.analysis.linking.host_statements import Statement
 from cl_lsp.analysis.linking.type_names import host_type, numpy_name
@@ -93,8 +93,8 @@ def _piece(new: NewArgument, value: str, ours: Layout, theirs: Layout, is_python
         if isinstance(step, int) and ours.kind is TypeKind.ARRAY and ours.element and theirs.element:
             value, ours, theirs = value + (f"[..., {step}]" if is_python else f"[{step}]"), ours.element, theirs.element
             continue
-        pair = next((pair for pair in paired(ours, theirs) or () if pair[1].name == step), None)
-        if pair is None or not pair[0].name or pair[0].bits:
+        pair = next((pair for pair in matched(ours, theirs) if pair[1].name == step), None)
+        if pair is None or pair[0] is None or not pair[0].name or pair[0].bits:
             raise CannotFollowError
         is_pointer = value.startswith("(*") and value.endswith(")")
         member = f"{value[2:-1]}->{pair[0].name}" if is_pointer else f"{value}.{pair[0].name}"

@@ -47,7 +47,8 @@ def confirmed(kernel: Kernel, steady: Steadiness, written: str, source: Text) ->
     def is_confirmed(argument: Argument) -> bool:
         record = argument.layout.element or argument.layout
         names = _names_in(record) if record.is_record and is_unchanged(record.declaration, _names_in(record)) else set()
-        return is_unchanged(argument.declaration, {argument.name, *names})
+        before = without_comments(written[kernel.span.start : (argument.declaration or argument.span).start])
+        return before.rstrip().endswith(("(", ",")) and is_unchanged(argument.declaration, {argument.name, *names})
 
     if kernel.body is None or _squeezed(written[kernel.span.start : kernel.body.start]) not in built:
         return None

@@ -146,6 +146,7 @@ class HostLaunch:
     local_size_span: Span | None = None
     arguments: tuple[ArgumentSet, ...] = ()  # all that may be in force
     complete: bool = False  # nothing else in this file can have set one
+    perhaps_set: frozenset[int] = frozenset()  # but for these, in code that is behind an `#if` or broken
 
 
 @dataclass(frozen=True, slots=True)

@@ -52,7 +52,7 @@ from cl_lsp.analysis.rules.rule import Context, Rule
 from cl_lsp.analysis.text.masking import code_only
 
 CODE = "pointer-in-struct"
-_SHARED_MEMORY = re.compile(r"\b(?:clSVMAlloc|SVMAlloca\w+|allocate_svm|cl\w+MemAllocINTEL|[cf]?svm_empty\w*)\s*[(<]")
+_SHARED_MEMORY = re.compile(r"\b(?:clSVMAlloc|SVMAlloca\w+|allocate_svm|cl\w+MemAllocINTEL|[cf]?svm_empty\w*)")
 
 
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:

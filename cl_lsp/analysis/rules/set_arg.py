@@ -114,7 +114,7 @@ def _wrong_argument(one: ArgumentSet, link: Link, linkage: Linkage) -> Iterator[
 
 
 def _never_set(launch: HostLaunch, kernel: Kernel, linkage: Linkage) -> Iterator[Finding]:
-    given = {one.index for one in launch.arguments}
+    given = {one.index for one in launch.arguments} | launch.perhaps_set
     unset = [(index, argument) for index, argument in enumerate(kernel.arguments) if index not in given]
     if not unset or any(call.exact and call.kernel == launch.kernel for call in linkage.host.lists):
         return

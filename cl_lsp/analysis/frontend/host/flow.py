@@ -59,6 +59,7 @@ class Flow:
         self._shareable = shareable
         self._assumed: list[tuple[Place, Value]] = []
         self._written: set[Place] = set()
+        self._aliased: set[Place] = set()
         self._steps = 0
 
     @property
@@ -91,7 +92,7 @@ class Flow:
                 value = value.values[step]
             else:
                 value = value.parts.get(step) if isinstance(value, Members) else None
-        return value
+        return None if type(value) is int and (place in self._aliased or place[:-1] in self._aliased) else value
 
     def write(self, place: Place, value: Value) -> None:
         self._publish(place, value)
@@ -205,6 +206,10 @@ class Flow:
         value = joined(first, second)
         kept = [part for part in parts_of(value) if isinstance(part, KernelHandle)]
         parts = (*parts_of(first), *parts_of(second))
+        for address in (part for part in parts if isinstance(part, Address) and not isinstance(value, Address)):
+            if EMPTY not in (first, second) and address not in parts_of(value):  # a write through it will not be seen
+                self.lose(self.held(address.place))
+                self._aliased.add(address.place[:-1] if type(address.place[-1]) is int else address.place)
         dropped = {part for part in parts if isinstance(part, KernelHandle) and part not in kept}
         if dropped and value is None:
             return SomeKernel(frozenset(dropped))

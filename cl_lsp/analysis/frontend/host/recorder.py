@@ -94,6 +94,7 @@ class Recorder:
         self._launches: list[_Launch] = []
         self._transfers: list[Transfer] = []
         self._contents: dict[MemoryHandle, list[Layout | None]] = {}
+        self._perhaps_set: dict[KernelHandle, set[int]] = {}
         self._stray_settings = False
         self.in_closure = False  # where an unknown kernel may be another function's local one
 
@@ -147,6 +148,10 @@ class Recorder:
         detached = kernel not in state.created
         self._settings.append(_Setting(kernel, position, given, count, self.flow.rehearsing, detached))
 
+    def may_set_argument(self, kernel: KernelHandle, index: int) -> None:
+        """Code that is not followed sets this one argument."""
+        self._perhaps_set.setdefault(kernel, set()).add(index)
+
     def set_unseen_arguments(self) -> None:
         """Some kernel that this function can reach gets some argument."""
         self._stray_settings = True
@@ -194,7 +199,7 @@ class Recorder:
             lists=tuple(dict.fromkeys(lists)),
             launches=tuple(dict.fromkeys(self._launch(launch, sets, untracked) for launch in self._launches)),
             transfers=tuple(dict.fromkeys(self._transfers)),
-            untracked=frozenset(map(self._object, untracked)),
+            untracked=frozenset(map(self._object, {*untracked, *self._perhaps_set})),
             shared=frozenset((self._object(kernel), slot.name) for kernel, slot in slots if not slot.private),
         )
 
@@ -231,4 +236,5 @@ class Recorder:
             *launch.sizes,
             tuple(dict.fromkeys(sets[number] for number in sorted(numbers))),
             complete=launch.kernel not in untracked,
+            perhaps_set=frozenset(self._perhaps_set.get(launch.kernel, ())),
         )

@@ -13,7 +13,9 @@ from cl_lsp.analysis.frontend.host.values import EMPTY, Address, KernelHandle, M
 _ELEMENT_ACCESS = ("operator[]", "operator->", "operator*", "at")
 _NEVER_RETURN = frozenset({"exit", "abort", "_exit", "_Exit", "quick_exit", "terminate", "__assert_fail", "longjmp"})
 _PASS_THROUGH = frozenset({"move", "forward", "ref", "cref", "as_const"})
-_HARMLESS = re.compile(r"free|cl(?:Release|Retain|GetKernel|GetProgram)")
+_HARMLESS = ("free", "clRelease", "clRetain")
+_QUERY = re.compile(r"clGet(?:Kernel|Program)\w*Info")
+_WRAPPED = {3: "clCreateKernel", 4: "clSetKernelArg", 6: "clBuildProgram", 9: "clEnqueueNDRangeKernel"}  # by arity
 _SHORT_FUNCTION = 400  # characters
 _METHODS = (Kind.CXX_METHOD, Kind.CONVERSION_FUNCTION)
 
@@ -58,7 +60,7 @@ def _unresolved(walk: Walk, node: Node) -> Call:
         name = head.cursor.name or walk.unit.text(path)[start:end]
     else:
         receiver = walk.operand(walk, parts[0])
-        path, _, end = walk.span(parts[0])
+        path, _, end = walk.span(head)
         is_called = walk.syntax.code(path)[end : end + 80].lstrip().startswith("(")
         name = "operator()" if class_name(head.cursor) and is_called else name
     return Call(node, name, [walk.operand(walk, part) for part in parts[1:]], receiver)
@@ -81,16 +83,32 @@ def call_value(walk: Walk, call: Call) -> Value:
         walk.lambdas_called.add(walk.unit.extent(body))
     if body and _is_worth_following(walk, call, body) and _can_enter(walk, body):
         return _follow(walk, call, body)
+    if not body and (wrapped := _wrapped_function(walk, call)):
+        call = call._replace(name=wrapped)
     if not body and (known := _handler(call)):
         return known(walk, call)
     if call.name in _NEVER_RETURN:
         walk.flow.leave([])
-    return None if _HARMLESS.match(call.name) else _not_followed(walk, call)
+    if _QUERY.match(call.name):
+        for answer in (given.value for given in call.arguments[-2:] if isinstance(given.value, Address)):
+            walk.flow.expose(answer.place[:-1] if len(answer.place) > 1 and answer.place[-1] == 0 else answer.place)
+        return None
+    return None if call.name.startswith(_HARMLESS) else _not_followed(walk, call)
 
 
 def _handler(call: Call) -> strings.Handler | None:
     return (
         opencl_api.CALLS.get(call.name) or containers.handler(call) or bindings.handler(call) or strings.handler(call)
+    )
+
+
+def _wrapped_function(walk: Walk, call: Call) -> str | None:
+    """Profilers and loaders stand in for the API: through a macro of the same name, or under a longer name."""
+    if (name := _WRAPPED.get(len(call.arguments))) is None:
+        return None
+    path, start, _ = walk.span(call.node)
+    return (
+        name if call.name.endswith(name) or re.compile(rf"{name}\s*\(").match(walk.syntax.code(path), start) else None
     )
 
 

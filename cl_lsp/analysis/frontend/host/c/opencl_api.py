@@ -13,6 +13,7 @@ from cl_lsp.analysis.frontend.host.values import Address, MemoryHandle, ProgramH
 from cl_lsp.analysis.model.host import UNKNOWN_TEXT, CallStyle, HostValue, Passed, Sizes, Spelling, Text
 
 _MAX_SOURCES = 64
+_EXPECTS_ERROR = re.compile(r"(?:!=|[(,])\s*CL_INVALID_|(?i:assert|expect)\w*\s*\([^;]*CL_INVALID_")  # in a test
 _OPTION = re.compile(r"(?:^|\s)-(?:D|I|cl-)")
 
 
@@ -43,6 +44,9 @@ def transfer(walk: Walk, call: Call, memory: Value, pointer: Operand, *, sends: 
 
 
 def set_argument(walk: Walk, call: Call, kernel: Value, index: Operand, size: Operand, pointer: Operand) -> None:
+    if _EXPECTS_ERROR.search(_with_next_statement(walk, call)):
+        walk.flow.lose(kernel)
+        return
     value, held = by_address(walk, size.value, pointer)
     span, spelling = walk.reported(call.node, index.node), None
     if written := written_arguments(walk, call):
@@ -52,6 +56,12 @@ def set_argument(walk: Walk, call: Call, kernel: Value, index: Operand, size: Op
     if value.kind is Passed.VALUE:
         walk.recorder.transfer(None, value.layout, span)
     walk.recorder.set_argument(kernel, index.value, Given(value, span, held, spelling))
+
+
+def _with_next_statement(walk: Walk, call: Call) -> str:
+    path, start, end = walk.span(call.node)
+    code = walk.syntax.code(path)
+    return code[code.rfind("\n", 0, start) + 1 : code.find(";", code.find(";", end) + 1) + 1]
 
 
 def _outputs(walk: Walk, call: Call) -> None:
@@ -81,7 +91,8 @@ def _build(walk: Walk, call: Call) -> Value:
 
 def _create_kernel(walk: Walk, call: Call) -> Value:
     _outputs(walk, call)
-    return walk.recorder.kernel(walk.reported(call.node), call.value(0), text_of(walk, call.value(1)))
+    name, is_probe = text_of(walk, call.value(1)), "CL_INVALID_KERNEL_NAME" in _with_next_statement(walk, call)
+    return walk.recorder.kernel(walk.reported(call.node), call.value(0), name, presumed=is_probe)
 
 
 def _set_kernel_argument(walk: Walk, call: Call) -> Value:

@@ -19,6 +19,7 @@ _NAMES_MET = os.path.join(_INCLUDE, "names_met.h")  # exists only in memory
 _QUOTED_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\r\n]+)"', re.MULTILINE)
 _API_HEADER = re.compile(r"(?:(?:^|/)(?:cl|cl2|opencl|cl_platform|cl_ext|cl_gl)|\b(?:Open)?CL/cl_\w+)\.h(?:pp)?$")
 _MISSING = re.compile(r"'(.+)' file not found")
+_UNDECLARED = re.compile(r"use of undeclared identifier '(?:CL_|cl[A-Z])")
 _VERBS = "Get|Enqueue|Release|Retain|Set|Build|Compile|Create|Wait|Finish|Flush|SVM|Unload"
 _API_NAME = re.compile(rf"\b(?P<name>CL_\w+|cl(?:{_VERBS})\w*(?=\s*\())(?P<assigned>\s*=(?!=))?")
 _DECLARES = re.compile(r"\s*#\s*define\s+|\s*(?!case|return|else|do\b)\w[\w\s]*[\s*]")
@@ -33,6 +34,7 @@ class HostParser:
         self._path = path
         self._unit: TranslationUnit | None = None
         self._folders: dict[str, str | None] = {}  # by header name
+        self._deeper_headers: set[str] = set()  # searched for the API's names once one of those is undeclared
         self._export_macros: set[str] = set()  # that come from headers which the build generates
 
     def parse(
@@ -42,15 +44,21 @@ class HostParser:
         named = _QUOTED_INCLUDE.findall(text)
         self._find([header for header in named if not os.path.exists(self._path_of(header))], workspace)
         headers = [sources.text(self._path_of(header)) or "" for header in named if not _API_HEADER.search(header)]
-        files = {**sources.overlays, self._path: text, _NAMES_MET: _declarations_for((text, *headers))}
         for _ in range(_MAX_SEARCHES):
+            names_met = _declarations_for((text, *headers, *(sources.text(one) or "" for one in self._deeper_headers)))
+            files = {**sources.overlays, self._path: text, _NAMES_MET: names_met}
             unit = self._parsed([*flags, *_arguments(language), *self._found()], files)
             errors, before = [error.message for error in diagnostics(unit, ERROR)], self._found()
             missing = [found[1] for found in map(_MISSING.match, errors) if found]
             self._find(missing, workspace)
             if missing and self._found() == before:
                 self._export_macros.update(one[1] or one[2] for one in map(_EXPORT_MACRO.search, errors) if one)
-            if self._found() == before:
+            deeper = self._deeper_headers
+            if any(map(_UNDECLARED.match, errors)):
+                self._deeper_headers = {
+                    one.path for one in unit.inclusions() if not one.system and not _API_HEADER.search(one.path)
+                }
+            if (self._found(), self._deeper_headers) == (before, deeper):
                 break
         return unit
 

@@ -27,6 +27,13 @@ def by_address(walk: Walk, size: Value, pointer: Operand) -> tuple[HostValue, Va
         return HostValue(Passed.BARE_HANDLE, count), None
     type_ = pointee(walk, pointer)
     kind, layout = _classified(walk, type_) if type_ else (Passed.UNKNOWN, None)
+    if (
+        layout
+        and layout.is_record
+        and count == walk.unit.pointer_bytes != layout.size
+        and _may_start_with_handle(layout)
+    ):
+        return HostValue(size=count), None
     held = walk.flow.read(address.place) if address and kind is Passed.MEMORY else None
     return HostValue(kind, count, layout, whole=bool(address and address.whole)), held
 
@@ -41,7 +48,10 @@ def by_value(walk: Walk, given: Operand, declared: Type | None = None) -> HostVa
     if declared is None and not walk.syntax.is_declared_surely(node):
         return HostValue()
     kind, layout = _classified(walk, type_)
-    if kind is Passed.HOST_POINTER:  # shared virtual memory
+    is_null = (
+        node.kind in (Kind.GNU_NULL_EXPR, Kind.CXX_NULL_PTR_LITERAL_EXPR) or type_.canonical.kind == TypeId.NULLPTR
+    )
+    if kind is Passed.HOST_POINTER or is_null:  # shared virtual memory, or no buffer
         return HostValue()
     return HostValue(kind, layout.size if layout and kind is Passed.VALUE else None, layout)
 
@@ -91,6 +101,10 @@ def _classified(walk: Walk, type_: Type) -> tuple[Passed, Layout | None]:
     wraps_handle = len(layout.fields) == 1 and layout.fields[0].layout.kind is TypeKind.POINTER
     derived = any(field.is_base and field.layout.name.startswith("cl::") for field in layout.fields)
     return (Passed.UNKNOWN, None) if derived or wraps_handle else (Passed.VALUE, layout)
+
+
+def _may_start_with_handle(layout: Layout) -> bool:
+    return any(field.is_base or field.layout.kind is TypeKind.POINTER for _, field in layout.members())
 
 
 def _handle_kind(type_: Type) -> Passed | None:

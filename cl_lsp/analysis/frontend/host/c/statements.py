@@ -9,6 +9,7 @@ from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, REFERENCE_TYPES, K
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.clang.tree import Node
 from cl_lsp.analysis.frontend.host.c.expressions import declare, evaluate, initial_value, operand
+from cl_lsp.analysis.frontend.host.c.gaps import pass_over
 from cl_lsp.analysis.frontend.host.c.syntax import Syntax
 from cl_lsp.analysis.frontend.host.c.walk import Frame, Operand, Walk
 from cl_lsp.analysis.frontend.host.flow import MAX_UNROLLED, State
@@ -70,6 +71,8 @@ def _run(walk: Walk, frame: Frame, arguments: list[Operand]) -> Value:
         _execute(walk, children[-1])
     walk.frames.pop()
     walk.flow.land(frame.returns)
+    for parameter in frame.function.arguments():
+        walk.flow.state.values.pop(parameter.declared, None)
     return walk.flow.any_of(frame.results)
 
 
@@ -92,26 +95,12 @@ def _block(walk: Walk, node: Node) -> None:
     for child in node.children:
         if has_gaps:
             span = walk.span(child)
-            _pass_over(walk, Span(path, position, span.start))
+            pass_over(walk, Span(path, position, span.start))
             position = max(position, span.end)
         if walk.flow.state.reachable or child.kind in _ENTRIES:
             _execute(walk, child)
     if has_gaps:
-        _pass_over(walk, Span(path, position, end))
-
-
-def _pass_over(walk: Walk, gap: Span) -> None:
-    """Code that an `#if` or an error has kept out of the tree may change any variable that it names."""
-    code = walk.syntax.code(gap.path)[gap.start : gap.end]
-    if walk.flow.state.reachable and ("#" in code or walk.syntax.has_error(gap)):
-        for name in set(IDENTIFIER.findall(code)):
-            for place in walk.names.get(name, ()):
-                held = walk.flow.read(place)
-                walk.flow.lose(held)
-                if not isinstance(held, Handle) or "=" in code.partition(name)[2].lstrip()[:1]:
-                    walk.flow.expose(place)
-        if "setArg" in code or "clSetKernelArg" in code:
-            walk.recorder.set_unseen_arguments()
+        pass_over(walk, Span(path, position, end))
 
 
 def _if(walk: Walk, node: Node) -> None:

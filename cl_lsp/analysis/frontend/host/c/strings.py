@@ -26,6 +26,8 @@ _CONVERSION = re.compile(r"%%|%[-+ #0-9.*]*(?:hh|h|ll|l|z|j|t|L)?[a-zA-Z]")
 _PLAIN_CONVERSION = re.compile(r"%(?:ll|l|z)?[dius]")
 _STRING_CLASS = re.compile(r"std::(?:\w+::)?basic_(?:string|string_view|o?stringstream|ostream|iostream)$")
 _HOLDS_TEXT = re.compile(r"char|void \*|FILE|path|Sources|<dependent type>")
+_FINDS = re.compile(r"find|locate|resolve|path$", re.IGNORECASE)
+_LOADS = re.compile(r"load|read|build|compile|create", re.IGNORECASE)
 _MAX_HOPS = 4
 
 
@@ -59,13 +61,15 @@ def source_among(walk: Walk, call: Call, *, is_library: bool) -> Text | None:
     operands = [*call.arguments, *([call.receiver] if call.receiver else [])]
     texts = [text for given in operands if (text := text_of(walk, given.value))]
     if read := [text for text in texts if text.files]:
-        changes = "replace" in call.name or not is_library or len(set(read)) > 1
+        changes = "replace" in call.name or not (is_library or _LOADS.search(call.name)) or len(set(read)) > 1
         return rewritten(read[0]) if changes else read[0]
     paths = [text for text in texts if names_kernel_file(text)]
     if len(paths) != 1:
         return None
     if is_library and "open" not in call.name and "fstream" not in call.name:
         return paths[0] if "path" in call.name or call.name in ("c_str", "string") else None
+    if not is_library and _FINDS.search(call.name) and not _LOADS.search(call.name):
+        return UNKNOWN_TEXT + Text("/") + paths[0]
     return contents_of(paths[0], exactly=is_library)
 
 

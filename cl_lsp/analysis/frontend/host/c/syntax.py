@@ -21,7 +21,9 @@ _API = re.compile(
     r"clSetKernelArg\w*|clCreate(?:Kernel|Program|Buffer|Image|Sampler)\w*|cl(?:Build|Compile)Program|setArg"
     r"|(?:clE|e)nqueue(?:NDRangeKernel|Task|WriteBuffer|ReadBuffer)|Kernel|KernelFunctor|Program|Buffer|EnqueueArgs"
 )
-_TELLING_TEXT = re.compile(r'\.cl"|\b(?:clSetKernelArg|setArg|clCreateKernel|cl_kernel|cl::Kernel|cl::Program)')
+_TELLING_TEXT = re.compile(
+    r'\.cl"|\b(?:clSetKernelArg|setArg|clCreateKernel|cl_kernel|cl::Kernel|cl::Program|\w*clEnqueueNDRangeKernel)'
+)
 _CALLS = frozenset({Kind.CALL_EXPR})
 
 

@@ -43,7 +43,9 @@ def assign(walk: Walk, target: ast.expr, value: Value) -> None:
         walk.flow.lose(None if fits else value)
         for position, part in enumerate(target.elts):
             assign(walk, part, value.values[position] if fits and isinstance(value, Items) else None)
-    elif isinstance(target, ast.Starred):
+    elif isinstance(target, ast.Starred) or (
+        isinstance(target, ast.Attribute) and target.attr in ("dtype", "shape") and _is_array(walk, target.value)
+    ):
         assign(walk, target.value, None)
     elif place := _place(walk, target):
         if not (isinstance(target, ast.Subscript) and numpy_api.is_data(walk.flow.read(place[:-1]))):
@@ -79,6 +81,10 @@ def _place(walk: Walk, node: ast.expr) -> Place | None:
     if isinstance(node, ast.Subscript) and (place := _place(walk, node.value)):
         return (*place, _key(evaluate(walk, node.slice)))
     return None
+
+
+def _is_array(walk: Walk, node: ast.expr) -> bool:
+    return (place := _place(walk, node)) is not None and numpy_api.is_data(walk.flow.read(place))
 
 
 def _key(value: Value) -> Hashable:

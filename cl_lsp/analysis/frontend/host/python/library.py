@@ -119,7 +119,9 @@ def _range(_walk: Walk, call: Call) -> Value:
 
 def _attribute(walk: Walk, call: Call) -> Value:
     if isinstance(call.value(0), ProgramHandle):
-        return walk.recorder.kernel(walk.span(call.node), call.value(0), call.value(1))
+        return walk.recorder.kernel(
+            walk.span(call.node), call.value(0), call.value(1), presumed=len(call.arguments) > 2
+        )
     return not_followed(walk, call, None)
 
 

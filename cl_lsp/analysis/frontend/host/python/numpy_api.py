@@ -197,7 +197,9 @@ _FUNCTIONS: dict[str, Handler] = {
     **dict.fromkeys(("random.rand", "random.randn"), _random),
     **dict.fromkeys(("random.random", "random.random_sample"), partial(_sampled, 0)),
     **dict.fromkeys(("random.uniform", "random.normal"), partial(_sampled, 2)),
-    **dict.fromkeys(("fromfile", "frombuffer"), lambda _walk, call: Array(chosen_dtype(call, 1, None))),
+    **dict.fromkeys(
+        ("fromfile", "frombuffer", "fromstring", "fromiter"), lambda _walk, call: Array(chosen_dtype(call, 1, None))
+    ),
     "linspace": lambda _walk, call: Array(chosen_dtype(call, None, _inferred(Items((Number(True), call.value(0)))))),
     "full": _full,
     "arange": _arange,

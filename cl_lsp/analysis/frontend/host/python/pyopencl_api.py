@@ -1,6 +1,7 @@
 """What PyOpenCL's calls do."""
 
 import ast
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -53,7 +54,8 @@ def kernel_attribute(walk: Walk, node: ast.Attribute, program: ProgramHandle | N
         return None
     span = walk.span(node)
     name = Text(node.attr, (Span(span.path, span.end - len(node.attr), span.end),))
-    return walk.recorder.kernel(span, program, name, presumed=program is None)
+    is_probe = walk.probing or re.search(rf"""hasattr\([^,]*,\s*["']{node.attr}["']""", walk.lines.text) is not None
+    return walk.recorder.kernel(span, program, name, presumed=program is None or is_probe)
 
 
 def looks_like_launch(call: Call) -> bool:
@@ -93,7 +95,8 @@ def _pass_all(walk: Walk, call: Call, kernel: Value, arguments: list[Operand] | 
         walk.recorder.set_arguments(kernel, _callee_span(walk, call), None, exact=True)
         return
     types = walk.flow.read(_types_place(kernel))
-    may_convert = types is None and any(setter in walk.lines.text for setter in _TYPE_SETTERS)
+    was_handed_on = kernel in walk.flow.untracked and not kernel.presumed
+    may_convert = types is None and (was_handed_on or any(setter in walk.lines.text for setter in _TYPE_SETTERS))
     queue = call.arguments[0].span if len(call.arguments) > len(arguments) else None
     passed = []
     for position, argument in enumerate(arguments):

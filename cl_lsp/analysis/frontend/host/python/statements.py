@@ -27,7 +27,8 @@ from cl_lsp.analysis.model.host import Host, HostLanguage
 from cl_lsp.analysis.text.lines import LineIndex
 from cl_lsp.analysis.text.masking import blank
 
-_MAX_REPAIRS = 3
+_MAX_REPAIRS = 5
+_OLD_PRINT = re.compile(r"^([ \t]*)(print(?:[ \t]+\w|[ \t]*[\"'])[^\r\n]*)", re.MULTILINE)  # Python 2
 _LIBRARIES = ("pyopencl", "numpy")
 _FAILS_A_TEST = re.compile(r"raise AssertionError|assert False|\w+\.fail\(")
 _SETS_ARGUMENTS = re.compile(r"\bset_args?\b")
@@ -46,6 +47,9 @@ def _parsed(text: str, lines: LineIndex) -> ast.Module | None:
             with warnings.catch_warnings(action="ignore"):
                 return ast.parse(text)
         except SyntaxError as error:
+            if "'print'" in error.msg and _OLD_PRINT.search(text):
+                text = _OLD_PRINT.sub(lambda match: match[1] + "0".ljust(len(match[2])), text)
+                continue
             start = lines.offset((error.lineno or 1) - 1, 0)
             line = lines.line((error.lineno or 1) - 1)
             indent, names = line[: len(line) - len(line.lstrip())], re.findall(r"^\s*([A-Za-z_]\w*)[\s.=+]", line)
@@ -235,8 +239,11 @@ def _with(walk: Walk, node: ast.With) -> None:
 def _try(walk: Walk, node: ast.Try) -> None:
     handlers = [partial(_caught, walk, handler) for handler in node.handlers]
     ends = [*node.body[-1:], *node.orelse[:1]]
+    outer = walk.probing
+    walk.probing = outer or any(one.type and "AttributeError" in ast.unparse(one.type) for one in node.handlers)
     with walk.recorder.expecting_failure() if any(map(_fails_a_test, ends)) else nullcontext():
         walk.flow.either(partial(_block, walk, [*node.body, *node.orelse]), *handlers)
+    walk.probing = outer
     _block(walk, node.finalbody)
 
 

@@ -113,6 +113,7 @@ class Walk:
     defined: dict[FunctionNode, Function] = field(default_factory=dict)
     followed: set[FunctionNode] = field(default_factory=set)
     starred: list[str] = field(default_factory=list)  # modules imported with `*`
+    probing: bool = False  # in a `try` that is ready for a missing kernel
 
     @property
     def flow(self) -> Flow:
