@@ -49,3 +49,24 @@ def test_quiet_where_the_pointer_never_comes_from_the_host(tmp_path, text):
 @pytest.mark.parametrize("body", ["n->next = n->next->next;", "n->next = 0;", "n->next->value = n->next == 0;"])
 def test_moving_the_hosts_pointers_around_is_no_excuse(tmp_path, body):
     assert codes(check(tmp_path, f"{NODE}kernel void k(global Node *n) {{ {body} }}")) == ["pointer-in-struct"]
+
+
+@pytest.mark.parametrize(
+    ("field", "statement", "expected"),
+    [
+        ("*rows", "s->rows[0] = 1;", ["pointer-in-struct"]),
+        ("*rows[4]", "s->rows[0][1] = 1;", ["pointer-in-struct"]),
+        ("*rows[4]", "s->rows[0] = cells;", []),
+    ],
+)
+def test_writing_through_a_pointer_does_not_set_it(tmp_path, field, statement, expected):
+    text = f"typedef struct {{ global float {field}; }} S;"
+    text += f"kernel void k(global S *s, global float *cells) {{ {statement} }}"
+    assert codes(check(tmp_path, text)) == expected
+
+
+@pytest.mark.parametrize(("memory", "expected"), [("clSVMAlloc(c, 0, 64, 0)", []), ("given", ["pointer-in-struct"])])
+def test_quiet_where_the_host_shares_virtual_memory(tmp_path, memory, expected):
+    host = f"""void f(cl_context c, cl_program p, void *given) {{
+      void *nodes = {memory}; clSetKernelArg(clCreateKernel(p, "walk", NULL), 0, sizeof nodes, &nodes); }}"""
+    assert codes(check(tmp_path, NODE + "kernel void walk(global Node *n) {}", files={"host.c": host})) == expected

@@ -1,0 +1,108 @@
+"""Measure host checking on real projects: the launches that are linked, the findings, and planted faults.
+
+    python -m benchmarks.host_links FOLDER... [--plant N] [--verbose]
+
+Each folder is one project, read with no configuration. Launches are those that cl-lsp sees, and those that a search of
+the text finds besides. `--plant N` tries up to N faults of each kind, one at a time and in memory only.
+"""
+
+import argparse
+import os
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from benchmarks.host_faults import Fault, faults
+from cl_lsp.analysis.frontend.host.markers import host_language
+from cl_lsp.analysis.model import Finding, Span
+from cl_lsp.analysis.model.host import Linkage
+from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.text.masking import code_only
+from cl_lsp.analysis.text.sources import read_text
+from cl_lsp.project.file_kinds import file_kind
+from cl_lsp.project.settings import Settings
+from cl_lsp.project.workspace import source_files
+
+_CODES = ("set-arg", "layout-mismatch", "pointer-in-struct")
+_C_LAUNCH = re.compile(r"(?:\bclE|[.>]e)nqueue(?:NDRangeKernel|Task)\s*\(\s*(?!cl_command_queue)|\bEnqueueArgs\s*\(")
+_PYTHON_LAUNCH = re.compile(
+    r"^[^#\n]*\b(?:enqueue_nd_range_kernel|(?:prg|prog\w*|kernels)\.\w+(?=\(\s*[\w.]*queue))", re.M
+)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+")
+    parser.add_argument("--plant", type=int, default=0, metavar="N")
+    parser.add_argument("--verbose", action="store_true", help="list each launch that is not linked and each miss")
+    options = parser.parse_args()
+    for folder in options.folders:
+        print(f"{folder}: {measure(os.path.abspath(folder), options.plant, options.verbose)}", flush=True)
+
+
+def measure(root: str, planted: int, verbose: bool) -> str:
+    session, settings = Session(), Settings(root=root)
+    texts = {path: read_text(path) or "" for path in source_files(root)}
+    hosts = {
+        path: Request(path, text, settings) for path, text in texts.items() if host_language(text, file_kind(path))
+    }
+    before, launches = {}, Counter[bool]()
+    for path, request in hosts.items():
+        before[path], linkage = _checked(session, request)
+        for finding in before[path]:
+            print(f"  {_place(finding.span, texts)}: {finding.code}: {finding.message}")
+        for span, is_linked in _launches(request, linkage):
+            launches[is_linked] += 1
+            if verbose and not is_linked:
+                print(f"  {_place(span, texts)}: not linked")
+    figures = [f"{len(hosts)} hosts", f"{launches[True]}/{launches.total()} launches linked"]
+    figures.append(f"{sum(map(len, before.values()))} findings")
+    for kind, candidates in faults(texts, list(hosts)).items() if planted else ():
+        chosen = sorted(random.Random(0).sample(candidates, min(planted, len(candidates))))
+        missed = [fault for fault in chosen if not _is_found(session, fault, hosts, before, texts)]
+        figures += [f"{kind} {len(chosen) - len(missed)}/{len(chosen)}"] if chosen else []
+        for fault in missed if verbose else ():
+            print(f"  {_place(fault.span, texts)}: missed: {kind}")
+    return ", ".join(figures)
+
+
+def _checked(session: Session, request: Request) -> tuple[list[Finding], Linkage]:
+    analysis = session.analyse(request)
+    linkages = [part.context.linkage() for part in analysis.parts]
+    linkage = next((one for one in linkages if one.host.path), Linkage())
+    return [finding for finding in analysis.findings if finding.code in _CODES], linkage
+
+
+def _launches(request: Request, linkage: Linkage) -> Iterator[tuple[Span, bool]]:
+    seen = {launch.span for launch in linkage.host.launches}
+    linked = {launch.span for launch in linkage.host.launches if launch.kernel in linkage.links}
+    yield from ((span, span in linked) for span in sorted(seen))
+    is_python = request.path.endswith(".py")
+    for match in _PYTHON_LAUNCH.finditer(request.text) if is_python else _C_LAUNCH.finditer(code_only(request.text)):
+        written = Span(request.path, *match.span())
+        if not any(span.touches(written) for span in seen):
+            yield written, False
+
+
+def _is_found(
+    session: Session, fault: Fault, hosts: dict[str, Request], before: dict[str, list[Finding]], texts: dict[str, str]
+) -> bool:
+    path, start, end = fault.span
+    text = texts[path][:start] + fault.text + texts[path][end:]
+    for host in fault.hosts:
+        request = replace(hosts[host], text=text) if host == path else replace(hosts[host], overlays=((path, text),))
+        if {one.message for one in _checked(session, request)[0]} - {one.message for one in before[host]}:
+            return True
+    return False
+
+
+def _place(span: Span, texts: dict[str, str]) -> str:
+    line = texts.get(span.path, "").count("\n", 0, span.start) + 1
+    return f"{os.path.relpath(span.path)}:{line}"
+
+
+if __name__ == "__main__":
+    main()

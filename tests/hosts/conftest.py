@@ -1,0 +1,1 @@
+from tests.server.conftest import _shared, editor, launch, vscode  # noqa: F401

@@ -1,0 +1,100 @@
+import pytest
+
+from tests.hosts.hosting import assert_caught, cpp_host, linkage, messages
+
+CREATE = 'cl::Kernel kernel(program, "scale");\n'
+SET_ALL = "kernel.setArg(0, data); kernel.setArg(1, 2.0f); kernel.setArg(2, argc);\n"
+LAUNCH = "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(16));\n"
+FUNCTOR = """cl::KernelFunctor<cl::Buffer, float, int> scale(program, "scale");
+scale(cl::EnqueueArgs(queue, cl::NDRange(16)), data, 2.0, argc);"""
+
+
+@pytest.mark.parametrize(
+    ("body", "right", "wrong", "words"),
+    [
+        (CREATE + SET_ALL + LAUNCH, "2.0f", "2.0", "is float (4 bytes), but the host passes double (8 bytes)"),
+        (CREATE + SET_ALL + LAUNCH, "(2, argc)", "(2, std::string().size())", "Pass cl_int"),
+        (CREATE + SET_ALL + LAUNCH, "kernel.setArg(2, argc);", "", "argument 2 ('count') is not set"),
+        (FUNCTOR, "float, int>", "double, int>", "passes double"),
+        (
+            FUNCTOR.replace("2.0, argc", "2.0,argc"),
+            '"scale"',
+            '"gather"',
+            "takes 2 arguments (data, scratch), but this call passes 3",
+        ),
+        (
+            'cl::Kernel k(program, "gather"); k.setArg(1, cl::Local(64));',
+            "cl::Local(64)",
+            "64",
+            "Pass cl::Local(bytes)",
+        ),
+    ],
+)
+def test_faults(tmp_path, body, right, wrong, words):
+    assert_caught(tmp_path, cpp_host(body), "host.cpp", right, wrong, words)
+
+
+HABITS = {
+    "a member": (
+        f"""class Scaler {{
+          cl::Kernel kernel;
+         public:
+          Scaler(cl::Program &p) : kernel(p, "scale") {{}}
+          void run(cl::Buffer data, int argc) {{ {SET_ALL}{LAUNCH} }}
+        }};""",
+        "",
+    ),
+    "a vector": (
+        "",
+        'std::vector<cl::Kernel> all; all.push_back(cl::Kernel(program, "gather")); all.emplace_back(program, "scale");'
+        + (SET_ALL + LAUNCH).replace("kernel.", "all[1].").replace("(kernel", "(all[1]"),
+    ),
+    "a variadic helper": (
+        "template <class... A> void set_all(cl::Kernel &k, const A &...a) { int i = 0; (k.setArg(i++, a), ...); }",
+        CREATE + "set_all(kernel, data, 2.0f, argc);" + LAUNCH,
+    ),
+    "a lambda in a try": (
+        "",
+        f"try {{ {CREATE} auto go = [&] {{ {SET_ALL}{LAUNCH} }}; go(); }} catch (cl::Error &) {{}}",
+    ),
+    "a size that the device is asked for": (
+        "",
+        CREATE
+        + "auto n = cl::Device().getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>() / 2;"
+        + SET_ALL
+        + LAUNCH.replace("16", "n"),
+    ),
+}
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_habits_are_followed(tmp_path, habit):
+    before, body = HABITS[habit]
+    text = cpp_host(body, before).replace("2.0f", "2.0")
+    assert ["'factor'" in message for message in messages(tmp_path, text, "host.cpp")] == [True]
+    found = linkage(tmp_path, text, "host.cpp")
+    assert [one.kernel in found.links and one.complete for one in found.host.launches] == [True]
+
+
+def test_quiet(tmp_path):
+    body = f"""
+    {{ {CREATE} kernel.setArg(0, data); complete(kernel); {LAUNCH} }}
+    {{ {CREATE} kernel.setArg(2, cl::Device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()); }}
+    {{ {CREATE} kernel.setArg(0, static_cast<float *>(clSVMAlloc(context(), 0, 64, 0))); }}
+    {{ {CREATE} kernel.setArg(0, nullptr); kernel.setArg(2, Mode::fast); kernel.setArg(1, library::Real(1)); }}
+    {{ {CREATE} kernel.setArg(2, argc); cl::KernelFunctor<cl::Buffer, float> two(kernel);
+       two(cl::EnqueueArgs(1), data, 1); }}
+    {{ {CREATE} later([&] {{ {SET_ALL} }}); {LAUNCH} }}
+    """
+    before = "void complete(cl::Kernel &); enum class Mode { fast }; template <class F> void later(F);"
+    assert messages(tmp_path, cpp_host(body, before), "host.cpp") == []
+
+
+def test_an_error_is_not_taken_for_a_launch(tmp_path):
+    assert linkage(tmp_path, cpp_host(CREATE + "program = nullptr; data.absent(1);"), "host.cpp").host.launches == ()
+
+
+def test_a_class_behind_an_export_macro_from_a_generated_header(tmp_path):
+    header = '#include "generated.h"\n#include <CL/opencl.hpp>\nclass LIB_EXPORT Runner { void run(cl::Program); };'
+    text = f"#include <lib/cl_runner.h>\nvoid Runner::run(cl::Program program) {{ {CREATE} kernel.setArg(1, 2.0); }}"
+    assert "'factor'" in messages(tmp_path, text, "src/host.cpp", {"include/lib/cl_runner.h": header})[0]
