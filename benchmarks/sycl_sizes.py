@@ -74,8 +74,8 @@ def compare(session: Session, path: str, settings: Settings, expected: set[Size]
                 unsure.add(place)
             else:
                 found.add(Size(*place, closure.size))
-    found = _at_macro_ends(found, expected)
     places = {size[:2] for size in expected}
+    found = _at_macro_ends(found, expected, places)
     verdicts = [("wrong" if size[:2] in places else "extra", size) for size in sorted(found - expected)]
     misjudged = {size[:2] for _, size in verdicts}
     for size in sorted(expected):
@@ -85,12 +85,12 @@ def compare(session: Session, path: str, settings: Settings, expected: set[Size]
     return Outcome(verdicts, [one for one in analysis.findings if one.severity in (Severity.ERROR, Severity.WARNING)])
 
 
-def _at_macro_ends(found: set[Size], expected: set[Size]) -> set[Size]:
+def _at_macro_ends(found: set[Size], expected: set[Size], places: set[tuple[str, int]]) -> set[Size]:
     """For a kernel that a macro makes, cl-lsp names the line where the macro's use starts, and DPC++ where it ends."""
     moved, unmatched = found & expected, sorted(expected - found)
     for size in sorted(found - expected):
         later = [one for one in unmatched if one._replace(line=size.line) == size and one.line > size.line]
-        moved.add(unmatched.pop(unmatched.index(later[0])) if later else size)
+        moved.add(unmatched.pop(unmatched.index(later[0])) if later and size[:2] not in places else size)
     return moved
 
 

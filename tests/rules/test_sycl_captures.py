@@ -1,9 +1,10 @@
-"""capture-by-reference, capture-this, not-device-copyable and host-pointer, with their fixes."""
+"""capture-by-reference, capture-this and not-device-copyable, with their fixes."""
 
 import pytest
 
 from tests.fixes.harness import apply_fix, assert_declined
-from tests.support import check, codes, marked
+from tests.support import codes
+from tests.sycl.support import check
 
 HEAD = "#include <sycl/sycl.hpp>\n#include <array>\n#include <cstdlib>\n#include <memory>\n#include <vector>\n"
 USM = "using Shared = sycl::usm_allocator<float, sycl::usm::alloc::shared>;\n"
@@ -34,7 +35,7 @@ def test_references_become_copies(tmp_path, before, after):
 @pytest.mark.parametrize("body", ["gain = 1;", "*out = *&gain; gain++;", "*out = all[0];"])
 def test_no_copy_is_offered_where_it_would_not_do(tmp_path, body):
     source = program(f"[&]() {{ {body} }}", "std::vector<float> all(4);")
-    assert codes(check(tmp_path, source, "a.cpp")) == ["capture-by-reference"]
+    assert codes(check(tmp_path, source)) == ["capture-by-reference"]
     assert_declined(tmp_path, source, "capture-by-copy", "a.cpp")
 
 
@@ -50,7 +51,7 @@ def test_no_copy_is_offered_where_it_would_not_do(tmp_path, body):
     ],
 )
 def test_references_are_found_inside_objects_and_only_there(tmp_path, source, expected):
-    assert codes(check(tmp_path, source, "a.cpp")) == ["capture-by-reference"] * expected
+    assert codes(check(tmp_path, source)) == ["capture-by-reference"] * expected
 
 
 @pytest.mark.parametrize(
@@ -61,7 +62,7 @@ def test_references_are_found_inside_objects_and_only_there(tmp_path, source, ex
     ],
 )
 def test_members_are_copied_in_place_of_this(tmp_path, before, after):
-    assert codes(check(tmp_path, method(before), "a.cpp")) == ["capture-this"]
+    assert codes(check(tmp_path, method(before))) == ["capture-this"]
     fixed = apply_fix(tmp_path, method(before), "copy-members", "a.cpp")
     assert (fixed.text, fixed.codes) == (method(after), [])
 
@@ -83,6 +84,8 @@ def test_members_are_not_copied_where_that_would_break(tmp_path, body):
         ("Owner v;", "struct Owner { std::vector<int> cells; int size() const { return 1; } };", False),
         ("Own v;", "struct Own { ~Own(); int size() const { return 1; } };", False),
         ("std::array<float, 4> v{};", "", True),
+        ("Own v;", "struct Own { Own(); Own(const Own &); int size() const { return 1; } };", False),
+        ("Own v;", "struct Own { Own &operator=(const Own &); int size() const { return 1; } };", True),
         (
             "Own v;",
             "struct Own { ~Own() {} int size() const { return 1; } };\n"
@@ -92,8 +95,18 @@ def test_members_are_not_copied_where_that_would_break(tmp_path, body):
     ],
 )
 def test_only_device_copyable_types_may_be_captured(tmp_path, declaration, top, is_copyable):
-    found = check(tmp_path, program("[=]() { *out = v.size(); }", declaration, top), "a.cpp")
+    found = check(tmp_path, program("[=]() { *out = v.size(); }", declaration, top))
     assert codes(found) == ([] if is_copyable else ["not-device-copyable"])
+
+
+@pytest.mark.parametrize("vouches", [True, False])
+def test_a_wrapper_may_vouch_for_what_it_holds(tmp_path, vouches):
+    trait = "template <class F> struct sycl::is_device_copyable<Held<F>> : std::true_type {};"
+    source = f"""{HEAD}template <class F> struct Held {{ F body; ~Held() {{}} }};\n{trait * vouches}
+        template <class F> void launch(sycl::queue &q, F body) {{
+          q.single_task([held = Held<F>{{body}}] {{ held.body(); }}); }}
+        void run(sycl::queue &q, int *out, std::vector<int> all) {{ launch(q, [=] {{ *out = all.size(); }}); }}"""
+    assert codes(check(tmp_path, source)) == ([] if vouches else ["not-device-copyable"])
 
 
 def test_a_vector_in_usm_gives_way_to_its_data(tmp_path):
@@ -102,50 +115,3 @@ def test_a_vector_in_usm_gives_way_to_its_data(tmp_path):
     assert (fixed.text, fixed.codes) == (program("[=, v = v.data()]() { *out = v[1]; }", declaration, USM), [])
     assert_declined(tmp_path, program("[=]() { *out = v.size(); }", declaration, USM), "capture-data", "a.cpp")
     assert_declined(tmp_path, program("[=]() { *out = v[1]; }", "std::vector<float> v(4);"), "capture-data", "a.cpp")
-
-
-@pytest.mark.parametrize(
-    ("declaration", "origin"),
-    [
-        ("float *p = new float[4];", "new float[4]"),
-        ("float *p; p = (float *)std::malloc(16);", "std::malloc(16)"),
-        ("float cells[4]; float *p = cells + 1;", "cells"),
-        ("float *p = &gain;", "gain"),
-        ("std::vector<float> v(4); auto *first = v.data(); auto p = first;", "v.data()"),
-        ("std::vector<float> v(4); float *p = &v[0];", "v[0]"),
-        ("std::array<float, 4> a; float *p = a.data();", "a"),
-        ("auto owner = std::make_unique<float[]>(4); float *p = owner.get();", "owner.get()"),
-        ("float *p = sycl::malloc_shared<float>(4, q);", None),
-        ("float *p = (float *)sycl::malloc(16, q, sycl::usm::alloc::shared);", None),
-        ("std::vector<float, Shared> v(4, Shared(q)); float *p = v.data();", None),
-        ("std::vector<float *> v(4); float *p = v[0];", None),
-        ("float *p = new (out) float;", None),
-        ("float *p = new float[4]; p = out;", None),
-        ("float *p = new float[4]; std::swap(p, out);", None),
-        ("float &alias = *out; float *p = &alias;", None),
-        ("float *p = &out[2];", None),
-    ],
-)
-def test_a_host_pointer_is_reported_only_where_its_origin_is_certain(tmp_path, declaration, origin):
-    source = program("[=]() { p[0] = 1; }", declaration, USM)
-    found = check(tmp_path, source, "a.cpp")
-    assert [(one.code, marked(source, one.related[0].span)) for one in found] == [("host-pointer", origin)] * bool(
-        origin
-    )
-
-
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [("set(p + 1);", 1), ("float *at = p; *at = 1;", 1), ("*out = p != nullptr;", 0), ("*out = is_set(p);", 0)],
-)
-def test_a_host_pointer_matters_only_if_it_is_followed(tmp_path, body, expected):
-    helpers = "void set(float *at) { *at = 1; }\nbool is_set(float *at) { return at; }"
-    source = program(f"[=]() {{ {body} }}", "float *p = new float[4];", helpers)
-    assert codes(check(tmp_path, source, "a.cpp")) == ["host-pointer"] * expected
-
-
-def test_a_host_pointer_is_followed_through_parameters(tmp_path):
-    callers = "template <class T> void pass(sycl::queue &q, T *p) { run(q, p, 1); }\n"
-    source = program("[=]() { *out = gain; }") + callers + "void top(sycl::queue &q) { float a[4]; pass(q, %s); }"
-    assert codes(check(tmp_path, source % "a", "a.cpp")) == ["host-pointer"]
-    assert check(tmp_path, source % "sycl::malloc_device<float>(4, q)", "a.cpp") == ()

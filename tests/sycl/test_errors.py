@@ -2,6 +2,8 @@
 
 import pytest
 
+from cl_lsp.analysis.frontend.sycl import include_graph
+
 LAUNCH = "q.single_task([=] { *out = a; });"
 
 
@@ -58,3 +60,21 @@ def test_other_kernels_keep_their_sizes_while_one_is_typed(read):
         }""")
     assert [(one.closure.size, one.closure.at_least) for one in unit.kernels[::2]] == [(8, False), (16, False)]
     assert unit.findings == ()
+
+
+@pytest.mark.parametrize(
+    ("header", "opening", "check"),
+    [
+        ("catch2/catch_test_macros.hpp", 'TEST_CASE("adds", "[sum]")', "REQUIRE(*out == 1);"),
+        ("boost/test/unit_test.hpp", "BOOST_AUTO_TEST_CASE(adds)", "BOOST_CHECK(*out == 1);"),
+    ],
+)
+def test_a_missing_test_framework_costs_no_kernel(read, monkeypatch, header, opening, check):
+    monkeypatch.setattr(include_graph, "_SYSTEM_FOLDERS", ())
+    unit = read(f"#include <{header}>\n{opening} {{ queue q; int *out, a; {LAUNCH} {check} }}")
+    assert [(one.closure.size, one.closure.unknown) for one in unit.kernels] == [(16, "")]
+
+
+def test_a_headers_broken_template_is_no_kernel_until_it_is_used(read):
+    files = {"lib.hpp": f"template <class T> void f(queue q, int *out, T a) {{ Absent b; {LAUNCH} }}"}
+    assert read('#include "lib.hpp"\n', files=files).kernels == ()

@@ -77,6 +77,27 @@ def test_a_generic_lambda_that_only_the_standard_library_calls(kernel):
     assert (found.closure.size, [launch.form for launch in found.launches]) == (8, ["single_task"])
 
 
+def test_a_generic_lambda_that_an_algorithm_calls(kernel):
+    launch = "[&](auto v) { q.single_task([=] { *out = v; }); }"
+    assert kernel(f"double all[2]; std::for_each(all, all + 2, {launch});").closure.size == 16
+
+
+def test_a_generic_lambda_that_nothing_calls_is_no_kernel(read):
+    assert read("void f(queue q) { auto g = [&](auto v) { q.single_task([=] { (void)v; }); }; }").kernels == ()
+
+
+def test_a_deduced_accessor_has_its_plain_name(read):
+    (found,) = read("void f(handler &h, buffer<int> b) { accessor a{b, h}; h.single_task([=] { a[0] = 1; }); }").kernels
+    assert found.arguments[0].layout.spelling == "sycl::accessor<int>"
+
+
+def test_a_long_instance_name_loses_its_deepest_arguments(read):
+    nested = "std::array<" * 12 + "int" + ", 1>" * 12
+    text = f"template <class T> void f(queue q) {{ q.single_task([] {{}}); }}\ntemplate void f<{nested}>(queue);"
+    instance = read(text).kernels[0].closure.instance
+    assert instance.startswith("f<std::array<std::array<") and "<…>" in instance and len(instance) <= 120
+
+
 def test_reductions_and_kernel_handlers_reach_a_generic_kernel(read):
     unit = read("""
         int helper(int x) { return x; }

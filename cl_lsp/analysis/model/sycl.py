@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cl_lsp.analysis.model.span import Span
+from cl_lsp.analysis.model.summary import Variable
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +13,13 @@ class BannedUse:
     span: Span
     action: str  # completes "device code may not ..."
     remedy: str
+
+
+@dataclass(frozen=True, slots=True)
+class GroupVariable:
+    """Local memory that a function's body declares or allocates."""
+
+    variable: Variable
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +41,4 @@ class AttributeRead:
     name: Span  # the member's
     expression: Span | None  # the object and the member; None if a macro hides it
     kernel_name: str  # the function or string that the handle was made from; empty if it names none
+    kernel_key: str  # that function's key, which tells a template's instances apart

@@ -31,6 +31,7 @@ int spill() { return 256 /* bytes of private arrays per work-item in 'smooth' */
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from cl_lsp.analysis.memory import constant_memory, local_memory, private_memory
 from cl_lsp.analysis.model import Edit, Finding, Fix, Kernel, Severity, Span
@@ -75,28 +76,37 @@ def _fixes(read: AttributeRead, context: Context) -> Iterator[Fix]:
     path, start, end = read.expression
     text = context.sources.text(path) or ""
     comment = _TRAILING_COMMENT.match(text, end)
-    for kernel, name in _candidates(read, context):
+    # What was CUDA's __constant__ reaches the kernel as a plain pointer.
+    has_more_constants = measure is constant_memory and "constant_memory<" in text
+    candidates = _candidates(read, context)
+    for kernel, name in candidates:
         memory = measure(kernel, context)
         if memory.bytes is not None:
-            described = f"{what} in '{name}'" + (", at least" if memory.at_least else "")
+            described = f"{what} in {name}" + (", at least" if memory.at_least or has_more_constants else "")
             value = Edit(Span(path, start, comment.end() if comment else end), f"{memory.bytes} /* {described} */")
+            edits = (*_without_note(read, text), value)
+            # Among several kernels only a person can choose.
             yield Fix(
-                "put-attribute-value", f"Use {memory.bytes}: the {described}", (*_without_note(read, text), value)
+                "put-attribute-value", f"Use {memory.bytes}: the {described}", edits, complete=len(candidates) == 1
             )
 
 
 def _candidates(read: AttributeRead, context: Context) -> list[tuple[Kernel, str]]:
     """A migrated kernel is a lambda that calls what was the CUDA kernel, and goes by that function's name."""
-    named = []
+    named, exact = [], []
     for kernel in context.unit.kernels:
+        if "dpct" in PurePath(kernel.span.path).parts[-3:-1] and kernel.span.path != context.unit.path:
+            continue  # the helper library's own
         root = context.unit.functions.get(kernel.function)
-        called = [call.name for call in root.calls] if root else []
-        instance = f"<{kernel.closure.instance}>" if kernel.closure and kernel.closure.instance else ""
+        calls = root.calls if root else ()
+        called = [call.name for call in calls]
+        instance = f" from {kernel.closure.instance}" if kernel.closure and kernel.closure.instance else ""
         if not read.kernel_name:
-            named.append((kernel, (called[0] if len(called) == 1 else kernel.name) + instance))
+            named.append((kernel, f"'{called[0] if len(called) == 1 else kernel.name}'{instance}"))
         elif {read.kernel_name, read.kernel_name.removesuffix("_wrapper")} & {kernel.name, *called}:
-            named.append((kernel, read.kernel_name + instance))
-    return named
+            named.append((kernel, f"'{read.kernel_name}'{instance}"))
+            exact += named[-1:] if any(call.callee == read.kernel_key for call in calls) else []
+    return exact or named
 
 
 def _without_note(read: AttributeRead, text: str) -> list[Edit]:

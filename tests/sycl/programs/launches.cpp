@@ -3,6 +3,7 @@
 using namespace sycl;
 namespace syclex = ext::oneapi::experimental;
 
+struct Scale;
 struct Scale { // = 16
   float *data;
   float factor;
@@ -52,7 +53,7 @@ int main() {
 
   buffer<float, 2> grid{range{8, 8}};
   q.submit([&](auto &h) {
-    accessor cells{grid, h, write_only, no_init};
+    accessor cells{grid, h, range{4, 4}, id{1, 1}, write_only, {no_init}};
     h.parallel_for(grid.get_range(), [=](auto i) { cells[i] = 0; }); // = 56
   });
   q.submit([&](handler &h) {

@@ -54,11 +54,18 @@ void constants(queue &q, int *out) {
   q.single_task([=] { atomic_ref<int, memory_order::relaxed, memory_scope::device>(*out) += n; }); // = 8
   q.parallel_for(nd_range<1>{4, 4}, [=](nd_item<1> it) { *out = reduce_over_group(it.get_group(), n, plus<>()); }); // = 8
   q.parallel_for(nd_range<1>{4, 4}, [=](nd_item<1>) [[sycl::reqd_work_group_size(n)]] { *out = 1; }); // = 16
+  q.single_task([=] { [[intel::ivdep(n)]] for (int i = 0; i < 2; i++) out[i] = 1; }); // = 16
+  q.single_task([=] { float4 v; v = n; *out = (v * n).x(); }); // = 8
+  q.single_task([=] { *out = (mfloat4{1} * n)[0]; }); // = 16
+  q.single_task([=] { *out = float2(float4{1}.xy() * n).x(); }); // = 16
+  const size_t count = 4;
+  q.single_task([=] { *out = half(1) * n; }); // = 8
+  q.single_task([=] { *out = half(1) * count; }); // = 16
 }
 
 void device_branch(queue &q, int *out, double host_only) {
   q.single_task([=] { // = 8
-#if defined(__SYCL_DEVICE_ONLY__) && SYCL_LANGUAGE_VERSION >= 202001
+#if defined(__SYCL_DEVICE_ONLY__) && defined(__SPIR__) && SYCL_EXT_INTEL_USM_ADDRESS_SPACES && SYCL_LANGUAGE_VERSION >= 202001
     *out = 1;
 #else
     *out = host_only;

@@ -133,5 +133,7 @@ def _argument(
 ) -> Argument:
     is_broken = variable is not None and variable.is_invalid
     layout = layouts(unit).of_declaration(variable if variable and is_broken else field)
+    if "detail::" in layout.spelling:  # a deduced type is spelled as the library's deduction guide has it
+        layout = replace(layout, spelling=layout.name)
     copyable = is_device_copyable(unit, field.type) if layout.size is not None else None
     return Argument(name, layout, unit.name_span(field), declaration, capture, offset, device_copyable=copyable)

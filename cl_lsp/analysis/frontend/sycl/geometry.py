@@ -14,8 +14,8 @@ from cl_lsp.analysis.model import Launch, Span
 Sizes = tuple[int | None, ...]
 
 _SPACE = re.compile(r"sycl::(?:\w+::)*(?:launch_config<sycl::(?:_V1::)?)?(range|nd_range)<(\d?)")
-_RANGE = re.compile(r"(?:const )?(?:hip)?sycl::(?:_V1::)?range<(\d?)>")
-_LOCAL_ACCESSOR = re.compile(r"sycl::(?:local_accessor<|accessor<.*target::local\b)")
+_RANGE = re.compile(r"(?:const )?(?:hipsycl::)?sycl::(?:_V1::)?range<(\d?)>")
+_LOCAL_ACCESSOR = re.compile(r"(?:hipsycl::)?sycl::(?:local_accessor<|accessor<.*target::local\b)")
 _ELEMENTWISE = {"+": int.__add__, "*": int.__mul__}
 
 
@@ -83,4 +83,4 @@ def _constructor_arguments(expression: Cursor, class_name: str, constants: Const
     callee = source.referenced if source and source.kind == Kind.CALL_EXPR else None
     if not (source and callee and callee.kind == Kind.CONSTRUCTOR):
         return []
-    return source.arguments() if callee.name.partition("<")[0].endswith(class_name) else []
+    return source.arguments() if callee.name.partition("<")[0].removesuffix("_base").endswith(class_name) else []

@@ -21,7 +21,7 @@ def given_name(site: KernelSite) -> str:
     first = template_arguments(site.launcher)[:1] if site.launcher and not site.through_wrapper else []
     record = first[0].canonical.declaration if first and isinstance(first[0], Type) else None
     # A wrapper's name for all its kernels would not tell them apart.
-    is_own = record and (not site.path or not record.template)
+    is_own = record and (not site.path or not record.template) and not record.name.startswith("__")
     if record and is_own and not is_closure(record) and not is_sycl_name(record.qualified_name):
         return record.name
     if site.user.expression is None:
@@ -40,7 +40,7 @@ def instance_of(site: KernelSite) -> str:
         elif scope.kind in FUNCTIONS and (arguments := template_arguments(scope)):
             parameters = ", ".join(readable(one.type.spelling) for one in scope.arguments())
             if scope.parent and is_closure(scope.parent):
-                parts += [] if parameters == "sycl::handler &" else [f"lambda({parameters})"]
+                parts += [] if parameters.endswith("sycl::handler &") else [f"lambda({parameters})"]
             elif None in arguments:
                 parts.append(f"{scope.name}({parameters})")
             else:

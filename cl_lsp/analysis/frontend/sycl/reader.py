@@ -13,6 +13,7 @@ from cl_lsp.analysis.frontend.sycl.installed import Installation, installation_i
 from cl_lsp.analysis.frontend.sycl.kernels import kernels_of, root_function
 from cl_lsp.analysis.frontend.sycl.records import records_in
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite, find_sites
+from cl_lsp.analysis.frontend.sycl.variables import with_sycl_spaces
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, Unit
 from cl_lsp.analysis.text.lines import line_end, line_start
 
@@ -113,11 +114,12 @@ def _unit(program: Program, graphs: list[IncludeGraph], readings: list[Reading])
         roots = filter(None, (root_function(site) for _, site in reading.kernels))
         functions = {**summarise(reading.unit, roots, {}, Language.SYCL), **functions}
         facts += facts_of(reading)
+    files = {path for graph in graphs for path in graph.outlines}
     return Unit(
         program.path,
         Language.SYCL,
         kernels=tuple(kernels),
-        functions=functions,
+        functions={key: with_sycl_spaces(function, files) for key, function in functions.items()},
         records=tuple(records_in(program.path, kernels)),
         includes=_includes(program, graphs),
         facts=tuple(facts),

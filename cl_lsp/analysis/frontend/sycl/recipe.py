@@ -34,6 +34,7 @@ _COMPILER_MACROS = (
     "SYCL_LANGUAGE_VERSION=202012L",
     "SYCL_EXTERNAL=",
     "__SYCL_UNNAMED_LAMBDA__=1",
+    '__builtin_sycl_unique_stable_name(...)=""',
     "__INTEL_LLVM_COMPILER=20250302",
     "__INTEL_CLANG_COMPILER=20250302",
 )

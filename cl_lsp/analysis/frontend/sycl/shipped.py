@@ -11,7 +11,7 @@ INCLUDE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "include")
 _SYCL_HEADER = re.compile(r"(?:CL/|SYCL/)?sycl\.hpp|(?:CL/)?sycl/(?:sycl\.hpp|(?:ext|backend|khr|detail)/.*)")
 _STAND_INS = (
     (re.compile(r"sycl/ext/intel/(?:experimental/)?esimd.*"), "extensions/esimd.hpp"),
-    (re.compile(r"(?:CL/|SYCL/)?sycl\.hpp|(?:CL/|hipSYCL/|AdaptiveCpp/)?sycl/.*\.hpp"), "sycl.hpp"),
+    (re.compile(r"(?:CL/|SYCL/)?sycl\.hpp|(?:CL/|hipSYCL/|AdaptiveCpp/)?sycl/.*\.(?:hpp|def)"), "sycl.hpp"),
     (re.compile(r"dpct/.*"), "libraries/dpct.hpp"),
     (re.compile(r"oneapi/dpl/.*"), "libraries/dpl.hpp"),
 )

@@ -37,12 +37,18 @@ def _is_attribute_read(node: Node) -> bool:
 def _read(unit: TranslationUnit, node: Node, nodes: list[Node]) -> AttributeRead:
     extent = node.cursor.extent
     is_written = not unit.is_from_macro(extent.start) or unit.spelling_place(extent.start) == unit.place(extent.start)
-    name = _kernel_name(node.children[0].bare(), nodes) if node.children else ""
-    return AttributeRead(node.cursor.name, unit.name_span(node.cursor), unit.span(extent) if is_written else None, name)
+    kernel = _kernel(node.children[0].bare(), nodes) if node.children else None
+    return AttributeRead(
+        node.cursor.name,
+        unit.name_span(node.cursor),
+        unit.span(extent) if is_written else None,
+        kernel.name.strip('"') if kernel else "",
+        kernel.key if kernel else "",
+    )
 
 
-def _kernel_name(owner: Node, nodes: list[Node]) -> str:
-    """From the helper's call itself, or from the last one before the read that filled the variable."""
+def _kernel(owner: Node, nodes: list[Node]) -> Cursor | None:
+    """The function or string in the helper's call itself, or in the last one that filled the variable."""
     calls = [node.cursor for node in owner.walk() if node.kind == Kind.CALL_EXPR and node.cursor.name == _HELPER]
     variable = owner.cursor.referenced if owner.kind == Kind.DECL_REF_EXPR else None
     if variable and not calls:
@@ -50,7 +56,7 @@ def _kernel_name(owner: Node, nodes: list[Node]) -> str:
             if node.kind == Kind.CALL_EXPR and node.cursor.name == _HELPER and _fills(node, variable):
                 calls = [node.cursor]
     arguments = calls[0].arguments() if calls else []
-    return _named_by(arguments[-1], 0) if arguments else ""
+    return _named_by(arguments[-1], 0) if arguments else None
 
 
 def _fills(call: Node, variable: Cursor) -> bool:
@@ -61,16 +67,16 @@ def _fills(call: Node, variable: Cursor) -> bool:
     return any(one and one.declared == variable.declared for one in named)
 
 
-def _named_by(handle: Cursor, steps: int) -> str:
+def _named_by(handle: Cursor, steps: int) -> Cursor | None:
     for node in tree(handle).walk() if steps < _MAX_STEPS else ():
         target = node.cursor.referenced if node.kind == Kind.DECL_REF_EXPR else None
         if node.kind == Kind.STRING_LITERAL:
-            return node.cursor.name.strip('"')
+            return node.cursor
         if target and target.kind == Kind.FUNCTION_DECL and not target.qualified_name.startswith("dpct::"):
-            return target.name
+            return target
         if target and "kernel_library" not in target.type.spelling and (value := _only_value(target)):
             return _named_by(value, steps + 1)
-    return ""
+    return None
 
 
 def _only_value(variable: Cursor) -> Cursor | None:

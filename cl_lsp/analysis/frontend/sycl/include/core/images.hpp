@@ -63,6 +63,7 @@ public:
   template <class Coordinates> T read(const Coordinates &, const sampler &) const;
   template <class Coordinates> void write(const Coordinates &, const T &) const;
   image_accessor_base operator[](size_t layer) const;
+  bool operator==(const image_accessor_base &) const, operator!=(const image_accessor_base &) const;
   range<D> get_range() const;
   size_t size() const noexcept;
   size_t get_count() const;

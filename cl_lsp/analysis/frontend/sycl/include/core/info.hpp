@@ -107,6 +107,7 @@ CLLSP_INFO(partition_properties, std::vector<partition_property>)
 CLLSP_INFO(partition_affinity_domains, std::vector<partition_affinity_domain>)
 CLLSP_INFO(partition_type_property, partition_property)
 CLLSP_INFO(partition_type_affinity_domain, partition_affinity_domain)
+CLLSP_INFO(ext_intel_gpu_eu_count, std::uint32_t) CLLSP_INFO(ext_intel_gpu_eu_count_per_subslice, std::uint32_t)
 }  // namespace device
 
 namespace context {

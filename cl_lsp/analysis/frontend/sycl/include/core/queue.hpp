@@ -110,6 +110,7 @@ public:
   queue(const A &, const B &, const property_list & = {});
   template <class A, class B> queue(const A &, const B &, const async_handler &, const property_list & = {});
   queue(const device &, const property_list & = {});
+  queue(const device_selector &, const property_list & = {});
 
   context get_context() const;
   device get_device() const;

@@ -84,6 +84,7 @@ struct sub_group {
   std::uint32_t get_group_linear_id() const, get_local_linear_id() const;
   std::uint32_t get_group_linear_range() const, get_local_linear_range() const;
   bool leader() const;
+  bool operator==(const sub_group &) const, operator!=(const sub_group &) const;
 
   // Members that DPC++ had before SYCL 2020's free functions.
   void barrier(access::fence_space = access::fence_space::global_and_local) const;

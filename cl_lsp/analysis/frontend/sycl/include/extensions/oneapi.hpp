@@ -174,6 +174,10 @@ CLLSP_MATH(ceil) CLLSP_MATH(cos) CLLSP_MATH(exp) CLLSP_MATH(exp2) CLLSP_MATH(exp
 CLLSP_MATH(fma) CLLSP_MATH(fmax) CLLSP_MATH(fmin) CLLSP_MATH(log) CLLSP_MATH(log2) CLLSP_MATH(log10) CLLSP_MATH(rint)
 CLLSP_MATH(rsqrt) CLLSP_MATH(sin) CLLSP_MATH(sqrt) CLLSP_MATH(trunc)
 #undef CLLSP_MATH
+template <class T, class = if_bfloat16<T>> bool isnan(T);
+
+class physical_mem : public sycl::detail::shared_handle {};
+enum class address_access_mode : char { none, read, read_write };
 
 }  // namespace experimental
 
@@ -182,3 +186,12 @@ CLLSP_MATH(rsqrt) CLLSP_MATH(sin) CLLSP_MATH(sqrt) CLLSP_MATH(trunc)
 namespace sycl {
 namespace ONEAPI = ext::oneapi;
 }
+
+// What libraries need to declare SPIR-V's own functions.
+#define __SYCL_CONVERGENT__
+#define __SYCL_EXPORT
+namespace __spv {
+struct Scope {
+  enum Flag : std::uint32_t { CrossDevice, Device, Workgroup, Subgroup, Invocation };
+};
+}  // namespace __spv

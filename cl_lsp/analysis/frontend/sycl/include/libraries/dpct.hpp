@@ -136,6 +136,18 @@ unsigned int byte_level_permute(unsigned int, unsigned int, unsigned int selecto
 int cast_double_to_int(double, bool high = true);
 double cast_ints_to_double(int high, int low);
 float fast_length(const float *, int count);
+template <class Lanes, class T> T vectorized_max(T, T);
+template <class Lanes, class T> T vectorized_min(T, T);
+template <class Lanes, class T> T vectorized_isgreater(T, T);
+template <class Lanes, class... Operands> unsigned int vectorized_binary(Operands...);
+template <class Lanes, class... Operands> unsigned int vectorized_unary(Operands...);
+template <class T> sycl::vec<T, 2> cmul(sycl::vec<T, 2>, sycl::vec<T, 2>);
+template <class T> sycl::vec<T, 2> cdiv(sycl::vec<T, 2>, sycl::vec<T, 2>);
+template <class T> sycl::vec<T, 2> conj(sycl::vec<T, 2>);
+template <class T> T cabs(sycl::vec<T, 2>);
+template <class T> T relu(T);
+template <class T> unsigned int match_any_over_sub_group(sycl::sub_group, unsigned int members, T);
+template <class T> unsigned int match_all_over_sub_group(sycl::sub_group, unsigned int members, T, int *all);
 
 namespace experimental {
 

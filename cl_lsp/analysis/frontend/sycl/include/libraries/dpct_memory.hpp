@@ -35,6 +35,7 @@ template <class... Arguments> void async_dpct_memset(Arguments &&...);
 // For code migrated without USM, where a pointer stands for a buffer.
 using buffer_t = sycl::buffer<byte_t>;
 buffer_t get_buffer(const void *);
+template <class T> T *get_host_ptr(const void *);
 template <class T> sycl::buffer<T> get_buffer(const void *);
 std::pair<buffer_t, size_t> get_buffer_and_offset(const void *);
 template <sycl::access_mode Mode = sycl::access_mode::read_write>

@@ -1,0 +1,11 @@
+from cl_lsp.analysis.queries import Check
+from cl_lsp.analysis.session import Session
+from tests.support import request_for
+
+
+def check(folder, text, *, with_fixes=False):
+    """Releases the file afterwards, which lets the next test reuse the precompiled declarations."""
+    session, request = Session(), request_for(folder, text, "a.cpp")
+    findings = Check(request, with_fixes).run(session).findings
+    session.release(request.path)
+    return findings
