@@ -118,6 +118,41 @@ def test_a_slip_is_not_taken_for_a_build_option(tmp_path, source):
     assert codes(check(tmp_path, source)) == ["compile"]
 
 
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        ("#define J(a, b) a##b\n#define AS(t) J(convert_, t)\n" + kernel("out[0] = AS(TYPE)(1);"), ["TYPE"]),
+        ("#if WIDTH == 2\ntypedef float2 vec;\n#endif\n" + kernel("vec v = 0; out[0] = v.x;"), ["WIDTH"]),
+        ("#if defined(NARROW)\n#elif defined(WIDE)\n#else\n#error\n#endif\n", ["NARROW"]),
+        (kernel("out[0] = SCALE;\n out[rowsPerItem] = 0;\n out[cn] = cn;"), ["SCALE", "rowsPerItem", "cn"]),
+    ],
+)
+def test_an_option_is_named_for_what_its_lack_brings_about(tmp_path, source, options):
+    assert [(one.code, one.subject) for one in check(tmp_path, source)] == [("missing-define", one) for one in options]
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "float rowSum = 1; out[1] = rowSum;\n out[2] = rowSun;",
+        "rowSum = 1;",
+        "{ float rowSum = 1; out[1] = rowSum; }\n out[2] = rowSum;",
+    ],
+)
+def test_a_slip_beside_an_option_stays_an_error(tmp_path, slip):
+    assert codes(check(tmp_path, kernel(f"out[0] = SCALE;\n {slip}"))) == ["missing-define", "compile"]
+
+
+def test_an_error_directive_that_no_option_avoids_is_an_error(tmp_path):
+    (finding,) = check(tmp_path, "#define N 3\n#if N > 2\n#error\n#endif\n")
+    assert (finding.code, finding.message) == ("compile", "an #error is reached here")
+
+
+@pytest.mark.parametrize(("vendor", "expected"), [("", []), ("arm", []), ("nvidia", ["compile"])])
+def test_a_vendors_built_in_is_an_error_only_on_anothers_device(tmp_path, vendor, expected):
+    assert codes(check(tmp_path, kernel("out[0] = arm_get_core_id();"), device={"vendor": vendor})) == expected
+
+
 def test_includes_behind_a_macro_name_that_macro(tmp_path):
     source = '#ifdef STATIC\n#include "types.h"\n#endif\nKERNEL void k(GLOBAL u32 *out) { u32 x = 1; out[0] = x; }\n'
     assert [(one.code, one.subject) for one in check(tmp_path, source)] == [("missing-define", "STATIC")]

@@ -18,21 +18,24 @@ def without_cascade(found: list[Diagnostic], causes: list[Diagnostic], program: 
     """A statement with a missing name is lost to the compiler, and so is whatever it would have declared or used."""
     cause_ids = {id(cause) for cause in causes}
     missing = set(map(undeclared_name, causes))
-    lost: dict[str, list[Span]] = {}
+    lost: dict[str, bytearray] = {}  # a mark for each character: there can be thousands of statements
     names: set[str] = set()
 
     def lose(diagnostic: Diagnostic) -> None:
-        spans = lost.setdefault(diagnostic.token.path, [])
-        if not spans or not spans[-1].contains(diagnostic.token):
-            spans.append(_statement(diagnostic.token, program))
-            names.update(IDENTIFIER.findall(_text(spans[-1].path, program)[spans[-1].start : spans[-1].end]))
+        path, offset, _ = diagnostic.token
+        if path not in lost:
+            lost[path] = bytearray(len(_text(path, program)))
+        if not any(lost[path][offset : offset + 1]):
+            _, start, end = _statement(diagnostic.token, program)
+            lost[path][start:end] = b"\1" * (end - start)
+            names.update(IDENTIFIER.findall(_text(path, program)[start:end]))
         for note in diagnostic.notes:  # the macros that it was expanded from
             text = _text(note.token.path, program)
             names.update(IDENTIFIER.findall(text[note.token.start : line_end(text, note.token.start)]))
 
     def follows(diagnostic: Diagnostic) -> bool:
         places = (diagnostic.token, *(note.token for note in diagnostic.notes))
-        if any(span.touches(place) for place in places for span in lost.get(place.path, ())):
+        if any(any(lost.get(path, b"")[max(0, start - 1) : end + 1]) for path, start, end in places):
             return True
         statement = _statement(diagnostic.token, program)
         words = IDENTIFIER.findall(_text(statement.path, program)[statement.start : statement.end])

@@ -64,6 +64,7 @@ def _once_for_each_name(found: list[Diagnostic]) -> list[Diagnostic]:
 
 def _finding(diagnostic: Diagnostic, program: Program) -> Finding:
     span, message = diagnostic.span, readable(diagnostic.message, keep_private="address space" in diagnostic.message)
+    message = message or "an #error is reached here"
     if not span.path:
         span, message = Span(program.path, 0, 0), f"in the build options: {message}"
     elif span.path != program.path:

@@ -44,6 +44,8 @@ _VENDOR_EXTENSIONS = {
         "cl_intel_device_side_avc_motion_estimation",
     ),
 }
+# Only this, which is slow to read, declares Intel's built-ins; those on images need the macro before 2.0.
+_FULL_HEADER = ("-cl-no-stdinc", "-D__opencl_c_images=1", "-include", "opencl-c.h")
 # Only an FPGA compiler has channels. To the rest of the program, one is a variable of its type.
 _CHANNELS = (
     "channel=extern __constant",
@@ -78,8 +80,7 @@ def compiler_arguments(program: Program, assumptions: Assumptions, in_front: tup
         *("-target", "spir" if target.address_bits == 32 else "spir64"),
         "-fgnu-keywords",  # NVIDIA's and AMD's compilers take `asm`
         *("-nostdinc", "-isystem", resource_include()),
-        # Only the full header, which is slow to read, declares Intel's built-ins.
-        *(("-cl-no-stdinc", "-include", "opencl-c.h") if "intel" in assumptions.vendors else ()),
+        *(_FULL_HEADER if "intel" in assumptions.vendors else ()),
         *_WARNINGS,
         f"-D__OPENCL_VERSION__={max(target.version, opencl_c_version(assumptions.std))}",
         *_extension_arguments(target, assumptions),

@@ -43,6 +43,11 @@ def suppliers(names: list[str], program: Program, included: frozenset[str]) -> d
     return chosen
 
 
+def definitions(code: str) -> dict[str, int]:
+    """Where each macro, type, helper and constant is last defined, in whatever branch."""
+    return {match[match.lastindex or 0]: match.start(match.lastindex or 0) for match in _DEFINITIONS.finditer(code)}
+
+
 def _neighbours(path: str) -> list[tuple[str, Stamp]]:
     folder = os.path.dirname(path)
     found = [one for place in (folder, os.path.dirname(folder)) for one in _listing(place, _folder_stamp(place))]
@@ -78,4 +83,4 @@ def _code(path: str) -> str:
 
 @lru_cache(maxsize=2 * _MAX_FILES)
 def _defined_names(path: str, revision: Stamp) -> frozenset[str]:
-    return frozenset(name for match in _DEFINITIONS.findall(_code(path)) for name in match if name)
+    return frozenset(definitions(_code(path)))
