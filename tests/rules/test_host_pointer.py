@@ -57,3 +57,18 @@ def test_a_caller_may_ask_for_the_hosts_path(tmp_path):
           if (on_device) q.single_task([=] {{ *p = 1; }}); else *p = 1; }}
         void top(sycl::queue &q) {{ float a; fill(q, &a, false); }}"""
     assert check(tmp_path, source) == ()
+
+
+@pytest.mark.parametrize(
+    ("constructor", "made", "expected"),
+    [
+        ("", "Set task{1, new float};", 1),
+        ("Set(float *to, int n) : count(n), at{to} {}", "float a; Set task(&a, 1);", 1),
+        ("Set(float *to, int n) : count(n), at{to} {}", "Set task(out, 1);", 0),
+        ("Set(float *to, float *usm) : at(to) { at = usm; }", "float a; Set task(&a, out);", 0),
+        ("", "Set task{1, new float}; task.at = out;", 0),
+    ],
+)
+def test_a_functors_members_are_followed_from_where_it_is_made(tmp_path, constructor, made, expected):
+    functor = f"struct Set {{ int count; float *at; {constructor} void operator()() const {{ *at = count; }} }};"
+    assert codes(check(tmp_path, program("task", made, functor))) == ["host-pointer"] * expected

@@ -1,4 +1,4 @@
-"""Local memory that no accessor holds."""
+"""Local memory that is not a captured accessor."""
 
 import pytest
 
@@ -21,6 +21,15 @@ HEAD = "#include <sycl/sycl.hpp>\nusing namespace sycl;\nvoid run(handler &h, fl
                  float tile[100];
                  g.parallel_for_work_item([&](h_item<1>) { float own[2]; *out = tile[0] + own[0]; }); });""",
             (400, 8, 0),
+        ),
+        (
+            """struct Task {
+                 local_accessor<float> tile;
+                 Task(local_accessor<float> given) : tile(given) {}
+                 void operator()(nd_item<1>) const { tile[0] = 1; } };
+               local_accessor<float> tile(100, h);
+               h.parallel_for(nd_range<1>(8, 8), Task(tile));""",
+            (400, 0, 0),
         ),
         ("h.single_task([=] { float own[100]; log << own[0] << endl; });", (0, 400, 0)),
     ],

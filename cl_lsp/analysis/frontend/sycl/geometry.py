@@ -8,6 +8,7 @@ from cl_lsp.analysis.frontend.clang.kinds import Kind
 from cl_lsp.analysis.frontend.clang.layouts import layouts
 from cl_lsp.analysis.frontend.sycl.captures import fields_of
 from cl_lsp.analysis.frontend.sycl.constants import Constants
+from cl_lsp.analysis.frontend.sycl.construction import member_values
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
 from cl_lsp.analysis.model import Launch, Span
 
@@ -27,7 +28,7 @@ def launch_of(site: KernelSite, call: Cursor) -> tuple[Launch, int]:
     if site.through_wrapper:
         return Launch(span, "wrapper"), 0
     constants = Constants.of(unit)
-    memory = _local_memory(site, constants)
+    memory = _local_memory(site, call, constants)
     spaces = [(one, match) for one in call.arguments() if (match := _SPACE.search(one.type.canonical.spelling))]
     if call.name == "single_task" or not spaces:
         return Launch(span, "single_task", (1,), memory_bytes=memory), 0
@@ -48,12 +49,12 @@ def launch_of(site: KernelSite, call: Cursor) -> tuple[Launch, int]:
     return Launch(span, form, outer, local, local_span, memory), rank
 
 
-def _local_memory(site: KernelSite, constants: Constants) -> tuple[tuple[str, int], ...]:
+def _local_memory(site: KernelSite, call: Cursor, constants: Constants) -> tuple[tuple[str, int], ...]:
     found = []
     for field, argument, variable in fields_of(site.unit, site.user):
-        if not variable or not _LOCAL_ACCESSOR.match(argument.layout.name) or not constants.never_changes(variable):
+        if not _LOCAL_ACCESSOR.match(argument.layout.name) or (variable and not constants.never_changes(variable)):
             continue
-        initializer = variable.initializer
+        initializer = variable.initializer if variable else member_values(site, call).get(field.declared)
         given = _constructor_arguments(initializer, "accessor", constants) if initializer else []
         element = layouts(site.unit).of(field.type.canonical.template_arguments()[0]).size
         shape = _RANGE.match(given[0].type.canonical.spelling) if given else None

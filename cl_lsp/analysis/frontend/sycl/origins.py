@@ -7,6 +7,7 @@ from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import ARRAY_TYPES, FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.frontend.clang.spelling import readable
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.sycl.declared_in import declared_in
 from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
 from cl_lsp.analysis.model import Span
 
@@ -53,6 +54,9 @@ class Origins:
         else:
             return self._of_assignments(variable, function, None, depth)
         return first and self._of_assignments(variable, function, first, depth)
+
+    def of_value(self, expression: Cursor) -> Origin | None:
+        return self._of(expression, 0)
 
     def _of_assignments(self, variable: Cursor, function: Cursor, first: Origin | None, depth: int) -> Origin | None:
         for name, holder in self._unread_names(function).get(variable.declared, ()):
@@ -156,7 +160,7 @@ class Origins:
     def _arguments_for(self, parameter: Cursor, function: Cursor) -> list[Cursor]:
         if self._calls is None:
             unit = self._unit
-            own = [one for one in unit.cursor.children() if unit.expansion_place(one.location)[0] == unit.path]
+            own = declared_in(unit, unit.cursor.children(), {unit.path})
             self._calls = [call for one in own for call in one.descendants({Kind.CALL_EXPR})]
         parameters = [one.declared for one in function.arguments()]
         if parameter.declared not in parameters or parameter.type.canonical.kind in REFERENCE_TYPES:

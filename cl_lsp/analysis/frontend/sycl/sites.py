@@ -9,6 +9,7 @@ from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.sycl.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_NAMES
 from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject, FunctionObjects, is_sycl_name
 from cl_lsp.analysis.model import Span
@@ -37,7 +38,7 @@ def find_sites(
 ) -> list[KernelSite]:
     """The kernels that are launched in `files`, once for each type: a template gives one for each instance."""
     top = unit.cursor.children()
-    own = [declaration for declaration in top if unit.expansion_place(declaration.location)[0] in files]
+    own = declared_in(unit, top, files)
     walked = [cursor for declaration in own for cursor in declaration.descendants(_WALKED)]
     lambdas = [cursor for cursor in walked if cursor.kind == Kind.LAMBDA_EXPR]
     finder = _Finder(unit, FunctionObjects(unit, top, lambdas), wrappers)

@@ -7,8 +7,10 @@ from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
 from cl_lsp.analysis.frontend.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.sycl.captures import fields_of
+from cl_lsp.analysis.frontend.sycl.construction import member_values
 from cl_lsp.analysis.frontend.sycl.facts import Reading
-from cl_lsp.analysis.frontend.sycl.origins import Origins
+from cl_lsp.analysis.frontend.sycl.origins import Origin, Origins
+from cl_lsp.analysis.frontend.sycl.sites import KernelSite
 from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
 from cl_lsp.analysis.model import Capture, TypeKind
 from cl_lsp.analysis.model.sycl import HostPointer
@@ -24,18 +26,23 @@ def extract(reading: Reading) -> Iterator[HostPointer]:
     origins = Origins(unit)
     for kernel, site in reading.kernels:
         code = site.user.call_operator
-        for _, argument, variable in fields_of(unit, site.user):
-            if argument.layout.kind is not TypeKind.POINTER or argument.capture not in (Capture.COPY, Capture.INIT):
+        for field, argument, variable in fields_of(unit, site.user):
+            if argument.layout.kind is not TypeKind.POINTER or argument.capture is Capture.THIS:
                 continue
-            origin = origins.of_variable(variable) if variable else None
-            use = _first_dereference(variable, code, 0) if origin and variable and code else None
+            origin = origins.of_variable(variable) if variable else _of_member(field, site, origins)
+            use = _first_dereference(variable or field, code, 0) if origin and code else None
             if origin and use and not _CHECKS_FOR_ITSELF.search(unit.text(kernel.span.path)):
                 yield HostPointer(kernel.span, argument.name, unit.name_span(use), *origin)
 
 
+def _of_member(field: Cursor, site: KernelSite, origins: Origins) -> Origin | None:
+    values = (member_values(site, launch).get(field.declared) for launch in site.launches)
+    return next(filter(None, (origins.of_value(value) for value in values if value)), None)
+
+
 def _first_dereference(variable: Cursor, function: Cursor, depth: int) -> Cursor | None:
     for node in tree(function).walk() if depth < _MAX_DEPTH else ():
-        target = node.cursor.referenced if node.kind == Kind.DECL_REF_EXPR else None
+        target = node.cursor.referenced if node.kind in (Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR) else None
         if target and target.declared == variable.declared and _is_followed(node, function, depth):
             return node.cursor
     return None
