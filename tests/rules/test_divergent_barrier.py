@@ -284,3 +284,10 @@ void run(sycl::handler &h, size_t n, int *in) {{
   }});
 }}"""
     assert codes(check_sycl(source)) == []
+
+
+@pytest.mark.parametrize(("rounds", "expected"), [("R(x ^= 1;)", ["divergent-barrier"]), ("R(R(R(R(x ^= 1;))))", [])])
+def test_a_body_that_macros_make_huge_is_not_followed(tmp_path, rounds, expected):
+    source = f"""#define R(step) step step step step step step step step step step
+kernel void k(global int *out, int x) {{ {rounds} if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE); *out = x; }}"""
+    assert [finding.code for finding in check(tmp_path, source)] == expected

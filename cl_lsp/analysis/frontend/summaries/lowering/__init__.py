@@ -12,12 +12,14 @@ from cl_lsp.analysis.frontend.summaries.scan import Scan
 from cl_lsp.analysis.model import Language, Layout, TypeKind
 from cl_lsp.analysis.model.code import Buffer, Code, Parameter, Part, Query, Read, Statement, Store
 
+_MAX_CURSORS = 20_000  # macros that unroll a hash reach millions, at half a second for each 20,000
+
 
 def lower(scan: Scan, last: int) -> Code | None:
     """Lowers the body's statements up to the one that holds the cursor at position `last`."""
     parts = scan.function.children()
     body = next((part for part in reversed(parts) if part.kind == Kind.COMPOUND_STMT), None)
-    if body is None:
+    if body is None or last > _MAX_CURSORS:
         return None
     expressions = Expressions(scan)
     parameters = tuple(_parameters(scan, expressions))
