@@ -155,6 +155,19 @@ def test_a_fault_behind_a_wrapper_stands_at_its_use(tmp_path, before):
     assert [marked(text, one.span) for one in findings(tmp_path, text, "host.c")] == ["SET(kernel, 2, size)"]
 
 
+@pytest.mark.parametrize(
+    "creation",
+    [
+        'cl_kernel make(cl_program, char *); cl_kernel kernel = make(program, "scale");',
+        'int make(char *, char *, cl_kernel *); cl_kernel kernel; make("k.cl", "scale", &kernel);',
+        'cl_kernel kernel; kernel = from_a_missing_header("k.cl", "scale");',
+    ],
+)
+def test_a_kernel_from_a_helper_in_another_file_is_checked_for_what_it_is_given(tmp_path, creation):
+    text = c_host(creation + SET_FACTOR + LAUNCH)
+    assert_caught(tmp_path, text, "host.c", "sizeof(float)", "sizeof(double)", "'factor'")
+
+
 TWO = CREATE + SET_DATA + SET_FACTOR
 QUIET = {
     "the other signedness": PLAIN.replace("sizeof(int), &count", "sizeof(cl_uint), &(cl_uint){1}"),
@@ -242,6 +255,16 @@ class TestAcrossFiles:
     def test_a_field_that_gets_two_kernels_is_not_linked(self, tmp_path):
         setup = self.SETUP.replace(" }", ' a[1].scaler = clCreateKernel(p, "gather", NULL); }')
         assert not linkage(tmp_path, self.RUN, "run.c", self.files(setup)).links
+
+    @pytest.mark.parametrize(("header", "faults"), [("all.h", 0), ("unrelated.h", 1)])
+    def test_another_file_may_set_a_field_if_it_includes_its_struct(self, tmp_path, header, faults):
+        text = c_host(
+            f"struct app a; {(TWO.removeprefix('cl_kernel') + LAUNCH).replace('kernel', 'a.scaler')}",
+            '#include "app.h"',
+        )
+        setter = f'#include "{header}"\nvoid more(struct app *a) {{ clSetKernelArg(a->scaler, 2, 4, &(int){{0}}); }}'
+        files = {"app.h": self.HEADER, "all.h": '#include "app.h"', "more.c": setter}
+        assert len(messages(tmp_path, text, "host.c", files)) == faults
 
     def test_another_file_may_set_a_global(self, tmp_path):
         text = c_host(TWO.removeprefix("cl_kernel") + "more();" + LAUNCH, "cl_kernel kernel; void more(void);")

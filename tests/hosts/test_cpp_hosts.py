@@ -9,6 +9,12 @@ FUNCTOR = """cl::KernelFunctor<cl::Buffer, float, int> scale(program, "scale");
 scale(cl::EnqueueArgs(queue, cl::NDRange(16)), data, 2.0, argc);"""
 
 
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """With one path for all hosts, the standard library is parsed only once."""
+    return tmp_path_factory.mktemp("cpp")
+
+
 @pytest.mark.parametrize(
     ("body", "right", "wrong", "words"),
     [
@@ -30,8 +36,8 @@ scale(cl::EnqueueArgs(queue, cl::NDRange(16)), data, 2.0, argc);"""
         ),
     ],
 )
-def test_faults(tmp_path, body, right, wrong, words):
-    assert_caught(tmp_path, cpp_host(body), "host.cpp", right, wrong, words)
+def test_faults(folder, body, right, wrong, words):
+    assert_caught(folder, cpp_host(body), "host.cpp", right, wrong, words)
 
 
 HABITS = {
@@ -68,15 +74,15 @@ HABITS = {
 
 
 @pytest.mark.parametrize("habit", HABITS)
-def test_habits_are_followed(tmp_path, habit):
+def test_habits_are_followed(folder, habit):
     before, body = HABITS[habit]
     text = cpp_host(body, before).replace("2.0f", "2.0")
-    assert ["'factor'" in message for message in messages(tmp_path, text, "host.cpp")] == [True]
-    found = linkage(tmp_path, text, "host.cpp")
+    assert ["'factor'" in message for message in messages(folder, text, "host.cpp")] == [True]
+    found = linkage(folder, text, "host.cpp")
     assert [one.kernel in found.links and one.complete for one in found.host.launches] == [True]
 
 
-def test_quiet(tmp_path):
+def test_quiet(folder):
     body = f"""
     {{ {CREATE} kernel.setArg(0, data); complete(kernel); {LAUNCH} }}
     {{ {CREATE} kernel.setArg(2, cl::Device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()); }}
@@ -87,11 +93,32 @@ def test_quiet(tmp_path):
     {{ {CREATE} later([&] {{ {SET_ALL} }}); {LAUNCH} }}
     """
     before = "void complete(cl::Kernel &); enum class Mode { fast }; template <class F> void later(F);"
-    assert messages(tmp_path, cpp_host(body, before), "host.cpp") == []
+    assert messages(folder, cpp_host(body, before), "host.cpp") == []
 
 
-def test_an_error_is_not_taken_for_a_launch(tmp_path):
-    assert linkage(tmp_path, cpp_host(CREATE + "program = nullptr; data.absent(1);"), "host.cpp").host.launches == ()
+def test_with_no_opencl_headers_and_no_standard_library(tmp_path, monkeypatch):
+    monkeypatch.setenv("CL_LSP_STDLIB", "bundled")
+    assert_caught(tmp_path, cpp_host(FUNCTOR), "host.cpp", "float, int>", "double, int>", "passes double")
+    (build,) = linkage(
+        tmp_path, cpp_host('program.build(("-DN=" + std::to_string(4)).c_str());').replace(", true", ""), "host.cpp"
+    ).host.builds
+    assert (build.source.files, build.options.value) == (("k.cl",), "-DN=4")
+
+
+def test_a_class_that_wraps_the_handle(folder):
+    before = """template <class T> class Owned {
+      T object = nullptr;
+     public:
+      operator T() const { return object; }
+      T *operator&() { return &object; }
+    };
+    int make(cl_program, const char *, cl_kernel *);"""
+    body = 'Owned<cl_kernel> k; make(program(), "scale", &k); clSetKernelArg(k, 2, sizeof(int), &argc);'
+    assert_caught(folder, cpp_host(body, before), "host.cpp", "sizeof(int)", "sizeof(long)", "'count'")
+
+
+def test_an_error_is_not_taken_for_a_launch(folder):
+    assert linkage(folder, cpp_host(CREATE + "program = nullptr; data.absent(1);"), "host.cpp").host.launches == ()
 
 
 def test_a_class_behind_an_export_macro_from_a_generated_header(tmp_path):

@@ -95,7 +95,7 @@ class Links:
         """The edits that keep every linked host in step with a fix. None if there is no host, or one cannot follow."""
         from cl_lsp.analysis.linking.host_edits import host_edits
 
-        return host_edits(changes, self.linker.users(analysis.request, analysis.sources), analysis.sources)
+        return host_edits(changes, self.linker.users_to_edit(analysis.request, analysis.sources), analysis.sources)
 
     def files_changed(self, paths: tuple[str, ...]) -> None:
         if self._linker:

@@ -10,7 +10,7 @@ from cl_lsp.analysis.frontend.host.markers import host_language
 from cl_lsp.analysis.model.host import HostLanguage
 from cl_lsp.analysis.text.masking import without_comments
 from cl_lsp.analysis.text.sources import Sources, Stamp, read_text, stamp
-from cl_lsp.project.file_kinds import FileKind, file_kind
+from cl_lsp.project.file_kinds import file_kind
 from cl_lsp.project.workspace import Workspace
 
 MAX_FILES = 20_000
@@ -19,6 +19,8 @@ MAX_FILE_BYTES = 2 << 20
 _ATTRIBUTE = r"__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)"
 _GAP = rf"(?:\s|\\n|\\|\"|{_ATTRIBUTE})+"  # in a string, a signature may run over several pieces
 _KERNEL = re.compile(rf"kernel{_GAP}void{_GAP}(\w+)")
+_QUOTED = re.compile(r'"(\w+)')
+_QUOTED_OR_ATTRIBUTE = re.compile(r"""["'.](\w+)""")
 _IN_OTHER_ORDER = re.compile(rf"void{_GAP}(?:__)?kernel{_GAP}(\w+)\s*\(")
 
 
@@ -27,6 +29,7 @@ class Entry(NamedTuple):
     language: HostLanguage | None
     text: str  # kept for hosts only
     kernels: frozenset[str]
+    mentions: frozenset[str]  # in a host: the words that could name a kernel
 
 
 def kernel_names(text: str) -> frozenset[str]:
@@ -45,9 +48,10 @@ class Index:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._listing: list[str] | None = None
-        self._kinds: dict[str, FileKind] = {}
         self._entries: dict[str, Entry] = {}
         self._checked: set[str] = set()  # since the last listing
+        self._by_name: dict[str, list[str]] = {}
+        self._telling: list[str] | None = None  # the hosts, and the files with kernels
 
     @property
     def is_complete(self) -> bool:
@@ -55,6 +59,7 @@ class Index:
 
     def refresh(self) -> None:
         self._checked.clear()
+        self._telling = None
 
     def advance(self, count: int) -> tuple[int, int]:
         """Reads some more files. How many have been read, and how many there are."""
@@ -64,27 +69,38 @@ class Index:
         return len(self._checked), len(paths)
 
     def hosts(self, sources: Sources) -> Iterator[tuple[str, Entry]]:
-        for path, kind in self._paths().items():
-            if kind is not FileKind.OPENCL and (entry := self._entry(path, sources)).language:
-                yield path, entry
+        return ((path, entry) for path, entry in self._telling_entries(sources) if entry.language)
 
     def defining(self, name: str, sources: Sources) -> list[str]:
-        paths = dict.fromkeys([*self._paths(), *filter(self._holds, sources.overlays)])
-        return [path for path in paths if name in self._entry(path, sources).kernels]
+        return [path for path, entry in self._telling_entries(sources) if name in entry.kernels]
+
+    def named(self, file_name: str) -> list[str]:
+        self._paths()
+        return self._by_name.get(file_name, [])
 
     def defines(self, path: str, name: str, sources: Sources) -> bool:
         return name in _entry_of_text(path, sources.text(path) or "").kernels
 
+    def _telling_entries(self, sources: Sources) -> Iterator[tuple[str, Entry]]:
+        paths = self._paths()
+        if self._telling is None:
+            entries = ((path, self._entry(path, None)) for path in paths)
+            self._telling = [path for path, entry in entries if entry.language or entry.kernels]
+        for path in dict.fromkeys([*self._telling, *filter(self._holds, sources.overlays)]):
+            yield path, self._entry(path, sources)
+
     def _holds(self, path: str) -> bool:
         return path.startswith(self.workspace.root + os.sep)
 
-    def _paths(self) -> dict[str, FileKind]:
+    def _paths(self) -> list[str]:
         listing = self.workspace.files()
         if listing is not self._listing:
-            self._listing, self._kinds = listing, {path: file_kind(path) for path in listing[:MAX_FILES]}
-            self._entries = {path: entry for path, entry in self._entries.items() if path in self._kinds}
-            self._checked.clear()
-        return self._kinds
+            self._listing, self._by_name = listing, {}
+            for path in listing:
+                self._by_name.setdefault(os.path.basename(path), []).append(path)
+            self._entries = {path: self._entries[path] for path in listing if path in self._entries}
+            self.refresh()
+        return listing[:MAX_FILES]
 
     def _entry(self, path: str, sources: Sources | None) -> Entry:
         if sources and path in sources.overlays:
@@ -105,4 +121,6 @@ def _entry_of_text(path: str, text: str) -> Entry:
 
 def _scan(path: str, text: str, current: Stamp) -> Entry:
     language = host_language(text, file_kind(path))
-    return Entry(current, language, text if language else "", kernel_names(text))
+    naming = _QUOTED_OR_ATTRIBUTE if language is HostLanguage.PYTHON else _QUOTED
+    kept = text if language else ""
+    return Entry(current, language, kept, kernel_names(text), frozenset(naming.findall(kept)))

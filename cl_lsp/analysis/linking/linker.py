@@ -1,7 +1,5 @@
 """Pairing hosts with kernels, from either side."""
 
-import os
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -9,8 +7,14 @@ from typing import TYPE_CHECKING
 
 from cl_lsp.analysis.frontend.clang.library import is_available
 from cl_lsp.analysis.frontend.host.reading import HostFile, read_host
-from cl_lsp.analysis.linking.guarded import read_guarded
-from cl_lsp.analysis.linking.holders import holders, set_elsewhere
+from cl_lsp.analysis.linking.guarded import GuardedReader
+from cl_lsp.analysis.linking.holders import (
+    are_one_program,
+    creating_variables,
+    foreign_variables,
+    holders,
+    set_elsewhere,
+)
 from cl_lsp.analysis.linking.index import Entry, Index, kernel_names
 from cl_lsp.analysis.linking.locating import Home, Locator
 from cl_lsp.analysis.linking.options import certain_options
@@ -37,6 +41,7 @@ class Linker:
         self._indexes: dict[str, Index] = {}
         self._built: dict[object, Built] = {}
         self._failed: dict[str, str] = {}  # the text of each host that could not be read
+        self._ran_out_of_time = False  # in the last search for users
 
     def index(self, request: Request) -> Index:
         workspace = self._workspace_of(request)
@@ -58,7 +63,9 @@ class Linker:
         file = HostFile(request.path, language, request.settings, holders(request.path, index, sources))
         host = read_host(file, sources, index.workspace)
         pairing = Pairing(request, sources, index, self._built, self._configured)
-        linkage = pairing.linkage(_with_other_setters(host, index, sources))
+        linkage = pairing.linkage(host)
+        if any(_lacks_arguments(launch, linkage) for launch in host.launches):
+            linkage = replace(linkage, host=_with_other_setters(host, index, sources))
         own = {kernel: link for kernel, link in linkage.links.items() if link.kernel.span.path == request.path}
         uses: dict[str, tuple[Use, ...]] = {}
         for kernel, launch in _launches(host, frozenset(own)):
@@ -81,29 +88,37 @@ class Linker:
             hosts += [host.path] if builds else []
             for kernel, launch in _launches(host, kernels):
                 uses[kernel.name] = (*uses.get(kernel.name, ()), use_of(launch))
-        return Usage(options, uses, tuple(hosts))
+        return Usage(options, uses, tuple(hosts), is_partial=self._ran_out_of_time)
 
     def users(self, request: Request, sources: Sources) -> list[User]:
         """The hosts that may use this file's kernels, the closest first. One that was not read is empty."""
-        index, found, has_failed = self.index(request), list[User](), False
+        index, found, reader = self.index(request), list[User](), GuardedReader(request)
         for path, entry in self._candidates(request, sources):
             if not entry.language:
                 continue
-            # After one failure, a second wait would use up this file's own time.
-            is_slow = len(found) >= MAX_HOSTS or (has_failed and entry.language is not HostLanguage.PYTHON)
-            if is_slow or not _can_read(entry.language, request) or self._failed.get(path) == entry.text:
+            if (
+                len(found) >= MAX_HOSTS
+                or not _can_read(entry.language, request)
+                or self._failed.get(path) == entry.text
+            ):
                 found.append((Host(path, entry.language), frozenset()))
                 continue
             settings = request.settings if path == request.path else self._configured(path, request)
             file = HostFile(path, entry.language, settings, holders(path, index, sources))
-            if (host := read_guarded(file, request, sources, index.workspace)) is None:
-                self._failed[path], has_failed = entry.text, True
+            had_time = reader.has_all_its_time
+            if (host := reader.read(file, sources, index.workspace)) is None:
+                self._failed.update({path: entry.text} if had_time else {})
                 host = Host(path, entry.language)
             locator = Locator(path, index, sources)
             homes = {kernel: locator.home(kernel) for kernel in host.kernels}
             ours = frozenset(one for one, home in homes.items() if home and request.path in home.files)
-            found.append((_with_other_setters(host, index, sources) if ours else host, ours))
+            found.append((host, ours))
+        self._ran_out_of_time = reader.ran_out_of_time
         return found
+
+    def users_to_edit(self, request: Request, sources: Sources) -> list[User]:
+        index = self.index(request)
+        return [(_with_other_setters(host, index, sources), ours) for host, ours in self.users(request, sources)]
 
     def _candidates(self, request: Request, sources: Sources) -> list[tuple[str, Entry]]:
         """Hosts whose text names this file, or a kernel that only it defines, and those that use their kernels."""
@@ -111,26 +126,25 @@ class Linker:
         hosts = dict(index.hosts(sources)) if request.settings.root else {}
         if not hosts:
             return []
-        names = "|".join(sorted(kernel_names(request.text))) or r"(?!)"
-        naming_kernel = re.compile(rf"""["'.]({names})\b""")
-        stem = os.path.splitext(os.path.basename(request.path))[0]
-        naming_file = re.compile(rf"""["']((?:[^"'\s]*/)?{re.escape(stem)}(?:\.\w+)?)["']""")
-        found = []
-        for path in closest_first(list(hosts), request.path):
-            locator, text = Locator(path, index, sources), hosts[path].text
-            written = {
-                os.path.splitext(name)[0] + os.path.splitext(request.path)[1] for name in naming_file.findall(text)
-            }
-            if (
-                path == request.path
-                or any((locator.file(name) or ("",))[0] == request.path for name in written)
-                or any(index.defining(name, sources) == [request.path] for name in set(naming_kernel.findall(text)))
-            ):
-                found.append(path)
+        names = kernel_names(request.text)
+        mentioned = set[str]().union(*(names & entry.mentions for entry in hosts.values()))
+        only_here = {name for name in mentioned if index.defining(name, sources) == [request.path]}
+        found = [
+            path
+            for path, entry in hosts.items()
+            if path == request.path
+            or only_here & entry.mentions
+            or Locator(path, index, sources).is_named_in(entry.text, request.path)
+        ]
+        found = closest_first(found, request.path)
+        held = {name for path in found for name in creating_variables(hosts[path].text)}
         found += [
             path
-            for path in hosts
-            if found and path not in found and any(one.span.path in found for one in holders(path, index, sources))
+            for path, entry in hosts.items()
+            if path not in found
+            and any(name in entry.text and name in foreign_variables(entry.text) for name in held)
+            and any(are_one_program(path, creator, name, index, sources) for creator in found for name in held)
+            and any(one.span.path in found for one in holders(path, index, sources))
         ]
         return [(path, hosts[path]) for path in found]
 
@@ -166,6 +180,11 @@ def _launches(host: Host, kernels: frozenset[KernelObject]) -> Iterator[tuple[Ke
             and (sets := [one for one in host.sets if one.kernel == kernel])
         ):
             yield kernel, HostLaunch(kernel, kernel.span, arguments=tuple(sets))
+
+
+def _lacks_arguments(launch: HostLaunch, linkage: Linkage) -> bool:
+    link = linkage.links.get(launch.kernel) if launch.kernel and launch.complete else None
+    return link is not None and not {one.index for one in launch.arguments} >= set(range(len(link.kernel.arguments)))
 
 
 def _with_other_setters(host: Host, index: Index, sources: Sources) -> Host:

@@ -12,6 +12,8 @@ from cl_lsp.project.roots import ancestors
 from cl_lsp.project.workspace import closest_first
 
 _INCLUDE = re.compile(r'#\s*include\s*["<]([^">\s]+\.cl)[">]')
+_OPENING_OF_PATH = re.compile(r"""["']((?:[^"'\s]*[/:\\])?)\Z""")
+_MAX_PATH = 200
 _PACKAGE = re.compile(r"^\w{2,}:")  # `package:folder/file.cl`
 
 
@@ -43,7 +45,8 @@ class Locator:
         defining = self._index.defining(kernel.name, self._sources)
         if len(defining) == 1 and self._index.is_complete:
             return Home(tuple(defining), by_name=True)
-        if len(named := [path for path in defining if self._is_named_in(kernel.span.path, path)]) == 1:
+        creator = self._sources.text(kernel.span.path) or ""
+        if len(named := [path for path in defining if self.is_named_in(creator, path)]) == 1:
             return Home(tuple(named), by_name=True)
         return None if defining else built
 
@@ -66,18 +69,23 @@ class Locator:
         parts = [part for part in relative.split("/") if part not in ("", ".", "..")]
         for ending in (parts, parts[-1:]) if parts else ():
             wanted = os.sep + os.sep.join(ending)
-            if matches := [path for path in self._index.workspace.files() if path.endswith(wanted)]:
+            if matches := [path for path in self._index.named(parts[-1]) if path.endswith(wanted)]:
                 return self._clearly_closest(matches)
         return None
 
-    def _is_named_in(self, host: str, path: str) -> bool:
-        """Whether a string of the host leads to this file, or an array that a build step makes of it has its name."""
+    def is_named_in(self, text: str, path: str) -> bool:
+        """Whether a host's text has a string that leads to this file, or an array that a build step makes of it."""
         stem, suffix = os.path.splitext(os.path.basename(path))
-        text, word = self._sources.text(host) or "", re.escape(stem)
         if file_kind(path) is not FileKind.OPENCL or stem not in text:
             return False
-        written = re.findall(rf"""["']((?:[^"'\s]*[/:])?{word})(?:{re.escape(suffix)})?["']""", text)
-        written += [stem] if re.search(rf"(?:source|src)_{word}\b|\b{word}_(?:cl|source|src)\b", text) else []
+        written = []
+        ending = rf"""(?P<quoted>(?:{re.escape(suffix)})?["'])|(?P<array>_(?:cl|source|src))?\b"""
+        for match in re.finditer(f"{re.escape(stem)}(?:{ending})", text):
+            before = text[max(0, match.start() - _MAX_PATH) : match.start()]
+            if match["quoted"] and (folder := _OPENING_OF_PATH.search(before)):
+                written.append(folder[1] + stem)
+            elif before.endswith(("source_", "src_")) or (match["array"] and not before[-1:].isidentifier()):
+                written.append(stem)
         return any((self.file(name + suffix) or ("",))[0] == path for name in set(written))
 
     def _working_folders(self) -> list[str]:

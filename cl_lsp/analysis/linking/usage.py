@@ -25,6 +25,7 @@ class Usage:
     options: Options = ()
     uses: Mapping[str, tuple[Use, ...]] = field(default_factory=dict)  # by kernel name
     hosts: tuple[str, ...] = ()
+    is_partial: bool = False  # time ran out: asking again reads more hosts
 
     def launches_of(self, kernel: Kernel) -> tuple[Launch, ...]:
         uses = self.uses.get(kernel.name)

@@ -72,6 +72,15 @@ class Holder:
     span: Span  # where that file writes the kernel's name
 
 
+@dataclass(frozen=True, slots=True)
+class Shared:
+    """A kernel in a global or a field that other files can reach."""
+
+    kernel: KernelObject
+    variable: str
+    header: str = ""  # that declares the field
+
+
 class Passed(StrEnum):
     BUFFER = "a buffer"
     IMAGE = "an image"
@@ -168,7 +177,7 @@ class Host:
     launches: tuple[HostLaunch, ...] = ()
     transfers: tuple[Transfer, ...] = ()
     untracked: frozenset[KernelObject] = frozenset()  # their arguments may also be set in ways that were not followed
-    shared: frozenset[tuple[KernelObject, str]] = frozenset()  # with a global or field that other files can reach
+    shared: frozenset[Shared] = frozenset()
     headers: tuple[str, ...] = ()
 
 

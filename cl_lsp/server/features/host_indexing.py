@@ -87,6 +87,8 @@ class _Indexer:
                 usage = await self._server.in_background(FindUsage(request))
         else:
             usage = await self._server.in_background(FindUsage(request))
+        if usage is not None and usage.is_partial:
+            self._stale.add(document.path)
         if usage is not None and usage != self._usages.get(document.path, Usage()) and document.path in self._seen:
             self._usages[document.path] = usage
             self._server.share(("hosts", document.path), InstallUsage(document.path, usage))

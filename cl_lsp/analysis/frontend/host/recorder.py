@@ -26,6 +26,7 @@ from cl_lsp.analysis.model.host import (
     HostLaunch,
     HostValue,
     KernelObject,
+    Shared,
     Sizes,
     Spelling,
     Text,
@@ -200,7 +201,9 @@ class Recorder:
             launches=tuple(dict.fromkeys(self._launch(launch, sets, untracked) for launch in self._launches)),
             transfers=tuple(dict.fromkeys(self._transfers)),
             untracked=frozenset(map(self._object, {*untracked, *self._perhaps_set})),
-            shared=frozenset((self._object(kernel), slot.name) for kernel, slot in slots if not slot.private),
+            shared=frozenset(
+                Shared(self._object(one), slot.name, slot.header) for one, slot in slots if not slot.private
+            ),
         )
 
     def _build(self, program: ProgramHandle) -> Build:

@@ -22,6 +22,7 @@ class Slot(NamedTuple):
     key: str
     name: str
     private: bool = False  # no other file can
+    header: str = ""  # that another file must include to reach it
 
 
 class Handle:

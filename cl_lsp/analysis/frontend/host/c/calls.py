@@ -114,7 +114,7 @@ def _wrapped_function(walk: Walk, call: Call) -> str | None:
 
 def _is_worth_following(walk: Walk, call: Call, body: Cursor) -> bool:
     """Besides those that use the API: functions that are handed a kernel, and short ones that work out a size."""
-    if call.name == "operator()" or walk.syntax.matters(body):
+    if call.name == "operator()" or walk.syntax.matters(body) or "_cl_kernel" in body.result_type.canonical.spelling:
         return True
     values = [given.value for given in (*call.arguments, *([call.receiver] if call.receiver else []))]
     if values and all(type(value) is int for value in values):
@@ -151,11 +151,12 @@ def _not_followed(walk: Walk, call: Call) -> Value:
     is_library = callee is not None and callee.location.in_system_header
     source = strings.source_among(walk, call, is_library=is_library)
     made = None if is_library else opencl_api.made_by_helper(walk, call, source)
+    output = opencl_api.kernel_output(call) if isinstance(made, KernelHandle) else None
     parameters = callee.arguments() if callee else []
     for position, argument in enumerate(call.arguments):
         declared = parameters[position].type.canonical if position < len(parameters) else None
         walk.flow.lose(argument.value)
-        if declared is None and call.name.endswith("printf"):
+        if (declared is None and call.name.endswith("printf")) or (output and argument.value == Address(output)):
             continue
         if isinstance(argument.value, Address) and not (declared and declared.pointee.is_const):
             strings.expose(walk, argument, argument.value.place, source)
@@ -168,6 +169,9 @@ def _not_followed(walk: Walk, call: Call) -> Value:
     if not is_library:
         for root in [root for root in walk.flow.state.values if isinstance(root, Slot) and root not in walk.constants]:
             walk.flow.blur((root,))
+    if output:
+        walk.flow.write(output, made)
+        return None
     if callee and callee.kind == Kind.CONSTRUCTOR and not call.arguments:
         return EMPTY
     return made or (source if strings.can_hold_text(call.node.cursor.type) else None)

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from cl_lsp.analysis.frontend.clang.diagnostics import ERROR, diagnostics
 from cl_lsp.analysis.frontend.clang.translation_unit import KEEP_GOING, PREAMBLE, TranslationUnit
 from cl_lsp.analysis.frontend.cpp_flags import standard_library_arguments
+from cl_lsp.analysis.frontend.host.c.headers import Headers, export_flags
 from cl_lsp.analysis.model.host import HostLanguage
 from cl_lsp.analysis.text.lines import line_start
 from cl_lsp.analysis.text.masking import IDENTIFIER, code_only
@@ -16,15 +17,11 @@ from cl_lsp.project.workspace import Workspace
 
 _INCLUDE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "include")
 _NAMES_MET = os.path.join(_INCLUDE, "names_met.h")  # exists only in memory
-_QUOTED_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\r\n]+)"', re.MULTILINE)
-_API_HEADER = re.compile(r"(?:(?:^|/)(?:cl|cl2|opencl|cl_platform|cl_ext|cl_gl)|\b(?:Open)?CL/cl_\w+)\.h(?:pp)?$")
 _MISSING = re.compile(r"'(.+)' file not found")
-_UNDECLARED = re.compile(r"use of undeclared identifier '(?:CL_|cl[A-Z])")
 _VERBS = "Get|Enqueue|Release|Retain|Set|Build|Compile|Create|Wait|Finish|Flush|SVM|Unload"
 _API_NAME = re.compile(rf"\b(?P<name>CL_\w+|cl(?:{_VERBS})\w*(?=\s*\())(?P<assigned>\s*=(?!=))?")
 _DECLARES = re.compile(r"\s*#\s*define\s+|\s*(?!case|return|else|do\b)\w[\w\s]*[\s*]")
-_EXPORT_MACRO = re.compile(r"unknown type name '([A-Z][A-Z0-9_]*_(?:EXPORT|API))'|'class (\w+_(?:EXPORT|API))'")
-_MAX_SEARCHES = 4  # each header that is found may name others
+_MAX_SEARCHES = 3  # each header that is found may name others
 
 
 class HostParser:
@@ -33,32 +30,19 @@ class HostParser:
     def __init__(self, path: str) -> None:
         self._path = path
         self._unit: TranslationUnit | None = None
-        self._folders: dict[str, str | None] = {}  # by header name
-        self._deeper_headers: set[str] = set()  # searched for the API's names once one of those is undeclared
-        self._export_macros: set[str] = set()  # that come from headers which the build generates
+        self._headers = Headers(path)
 
     def parse(
         self, language: HostLanguage, flags: Sequence[str], sources: Sources, workspace: Workspace
     ) -> TranslationUnit:
-        text = sources.text(self._path) or ""
-        named = _QUOTED_INCLUDE.findall(text)
-        self._find([header for header in named if not os.path.exists(self._path_of(header))], workspace)
-        headers = [sources.text(self._path_of(header)) or "" for header in named if not _API_HEADER.search(header)]
         for _ in range(_MAX_SEARCHES):
-            names_met = _declarations_for((text, *headers, *(sources.text(one) or "" for one in self._deeper_headers)))
-            files = {**sources.overlays, self._path: text, _NAMES_MET: names_met}
-            unit = self._parsed([*flags, *_arguments(language), *self._found()], files)
-            errors, before = [error.message for error in diagnostics(unit, ERROR)], self._found()
-            missing = [found[1] for found in map(_MISSING.match, errors) if found]
-            self._find(missing, workspace)
-            if missing and self._found() == before:
-                self._export_macros.update(one[1] or one[2] for one in map(_EXPORT_MACRO.search, errors) if one)
-            deeper = self._deeper_headers
-            if any(map(_UNDECLARED.match, errors)):
-                self._deeper_headers = {
-                    one.path for one in unit.inclusions() if not one.system and not _API_HEADER.search(one.path)
-                }
-            if (self._found(), self._deeper_headers) == (before, deeper):
+            texts = self._headers.texts(sources, workspace)
+            files = {**sources.overlays, self._path: texts[0], _NAMES_MET: _declarations_for(tuple(texts))}
+            folders = self._headers.flags
+            unit = self._parsed([*flags, *_arguments(language), *folders, *export_flags(texts)], files)
+            for missing in filter(None, (_MISSING.match(error.message) for error in diagnostics(unit, ERROR))):
+                self._headers.search(missing[1], workspace)
+            if self._headers.flags == folders:
                 break
         return unit
 
@@ -75,19 +59,6 @@ class HostParser:
             unit = TranslationUnit(self._path, arguments, files, KEEP_GOING | PREAMBLE)
         self._unit = unit
         return unit
-
-    def _find(self, headers: list[str], workspace: Workspace) -> None:
-        """Looks in the workspace for headers that are not beside the host."""
-        for header in headers:
-            if header not in self._folders and not _API_HEADER.search(header):
-                self._folders[header] = next(iter(workspace.folders_holding(header, self._path)), None)
-
-    def _path_of(self, header: str) -> str:
-        return os.path.normpath(os.path.join(self._folders.get(header) or os.path.dirname(self._path), header))
-
-    def _found(self) -> list[str]:
-        folders = [f"-I{folder}" for folder in dict.fromkeys(self._folders.values()) if folder]
-        return folders + [f"-D{name}=" for name in sorted(self._export_macros)]
 
 
 def _arguments(language: HostLanguage) -> list[str]:
@@ -112,7 +83,7 @@ def _declarations_for(texts: tuple[str, ...]) -> str:
     return "\n".join(["#pragma clang system_header", *lines, ""])
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def _api_names(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """The names in the API's style that a file holds, and those of them that it declares itself."""
     code, used, declared = code_only(text) if "cl" in text.lower() else "", set(), set()

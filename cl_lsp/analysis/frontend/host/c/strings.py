@@ -24,8 +24,8 @@ Handler = Callable[[Walk, Call], Value]
 
 _CONVERSION = re.compile(r"%%|%[-+ #0-9.*]*(?:hh|h|ll|l|z|j|t|L)?[a-zA-Z]")
 _PLAIN_CONVERSION = re.compile(r"%(?:ll|l|z)?[dius]")
-_STRING_CLASS = re.compile(r"std::(?:\w+::)?basic_(?:string|string_view|o?stringstream|ostream|iostream)$")
-_HOLDS_TEXT = re.compile(r"char|void \*|FILE|path|Sources|<dependent type>")
+_STRING_CLASS = re.compile(r"std::(?:\w+::)?(?:basic_)?(?:string|string_view|o?stringstream|ostream|iostream)$")
+_HOLDS_TEXT = re.compile(r"char|std::\w*(?:string|stream|buf)|void \*|FILE|_file|_iobuf|path|Sources|<dependent type>")
 _FINDS = re.compile(r"find|locate|resolve|path$", re.IGNORECASE)
 _LOADS = re.compile(r"load|read|build|compile|create", re.IGNORECASE)
 _MAX_HOPS = 4

@@ -85,7 +85,8 @@ class Syntax:
                 private = span.path == self.unit.path
             else:
                 private = self.code(span.path)[span.start : span.end].startswith("static")
-            self._slots[declaration.declared] = Slot(key, declaration.name, private)
+            header = span.path if declaration.kind == Kind.FIELD_DECL else ""
+            self._slots[declaration.declared] = Slot(key, declaration.name, private, header)
         return self._slots[declaration.declared]
 
     def code(self, path: str) -> str:

@@ -85,16 +85,25 @@ typedef struct {
 #define CL_LSP_ANY
 #endif
 cl_int clSetKernelArg(cl_kernel, cl_uint, size_t, const void *);
+/* Classes that own a handle take these as template arguments, so their types must be right. */
+cl_int clRetainContext(cl_context), clReleaseContext(cl_context), clRetainEvent(cl_event), clReleaseEvent(cl_event),
+  clRetainCommandQueue(cl_command_queue), clReleaseCommandQueue(cl_command_queue),
+  clRetainMemObject(cl_mem), clReleaseMemObject(cl_mem), clRetainSampler(cl_sampler), clReleaseSampler(cl_sampler),
+  clRetainProgram(cl_program), clReleaseProgram(cl_program), clRetainKernel(cl_kernel), clReleaseKernel(cl_kernel);
+/* The handles are spelt out, so that such a class converts to them. */
+cl_int clEnqueueNDRangeKernel(cl_command_queue, cl_kernel, ...), clEnqueueTask(cl_command_queue, cl_kernel, ...),
+  clEnqueueWriteBuffer(cl_command_queue, cl_mem, ...), clEnqueueReadBuffer(cl_command_queue, cl_mem, ...),
+  clBuildProgram(cl_program, ...);
 cl_context clCreateContext(CL_LSP_ANY), clCreateContextFromType(CL_LSP_ANY);
 cl_command_queue clCreateCommandQueue(CL_LSP_ANY), clCreateCommandQueueWithProperties(CL_LSP_ANY);
-cl_mem clCreateBuffer(CL_LSP_ANY), clCreateBufferWithProperties(CL_LSP_ANY), clCreateSubBuffer(CL_LSP_ANY),
+cl_mem clCreateBuffer(cl_context, ...), clCreateBufferWithProperties(CL_LSP_ANY), clCreateSubBuffer(CL_LSP_ANY),
   clCreateImage(CL_LSP_ANY), clCreateImage2D(CL_LSP_ANY), clCreateImage3D(CL_LSP_ANY), clCreatePipe(CL_LSP_ANY),
   clCreateImageWithProperties(CL_LSP_ANY), clCreateFromGLBuffer(CL_LSP_ANY), clCreateFromGLTexture(CL_LSP_ANY),
   clCreateFromGLTexture2D(CL_LSP_ANY);
 cl_sampler clCreateSampler(CL_LSP_ANY), clCreateSamplerWithProperties(CL_LSP_ANY);
-cl_program clCreateProgramWithSource(CL_LSP_ANY), clCreateProgramWithBinary(CL_LSP_ANY),
+cl_program clCreateProgramWithSource(cl_context, ...), clCreateProgramWithBinary(CL_LSP_ANY),
   clCreateProgramWithIL(CL_LSP_ANY), clCreateProgramWithBuiltInKernels(CL_LSP_ANY), clLinkProgram(CL_LSP_ANY);
-cl_kernel clCreateKernel(CL_LSP_ANY), clCloneKernel(CL_LSP_ANY);
+cl_kernel clCreateKernel(cl_program, ...), clCloneKernel(CL_LSP_ANY);
 cl_event clCreateUserEvent(CL_LSP_ANY);
 void *clEnqueueMapBuffer(CL_LSP_ANY), *clEnqueueMapImage(CL_LSP_ANY), *clSVMAlloc(CL_LSP_ANY),
   *clGetExtensionFunctionAddress(CL_LSP_ANY), *clGetExtensionFunctionAddressForPlatform(CL_LSP_ANY);
