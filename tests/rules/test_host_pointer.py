@@ -16,6 +16,9 @@ from tests.sycl.support import check
         ("std::vector<float> v(4); float *p = &v[0];", "v[0]"),
         ("std::array<float, 4> a; float *p = a.data();", "a"),
         ("auto owner = std::make_unique<float[]>(4); float *p = owner.get();", "owner.get()"),
+        ("static float cells[4]; float *p = cells;", "cells"),
+        ("float *p = gain ? new float : new float[2];", "new float"),
+        ("float *p = gain ? new float : out;", None),
         ("float *p = sycl::malloc_shared<float>(4, q);", None),
         ("float *p = (float *)sycl::malloc(16, q, sycl::usm::alloc::shared);", None),
         ("std::vector<float, Shared> v(4, Shared(q)); float *p = v.data();", None),
@@ -72,3 +75,11 @@ def test_a_caller_may_ask_for_the_hosts_path(tmp_path):
 def test_a_functors_members_are_followed_from_where_it_is_made(tmp_path, constructor, made, expected):
     functor = f"struct Set {{ int count; float *at; {constructor} void operator()() const {{ *at = count; }} }};"
     assert codes(check(tmp_path, program("task", made, functor))) == ["host-pointer"] * expected
+
+
+@pytest.mark.parametrize("parameter", ["float *p", "float p[]"])
+def test_generic_lambdas_and_array_parameters_hide_nothing(tmp_path, parameter):
+    source = f"""{HEAD}void fill(sycl::queue &q, {parameter}) {{
+          q.submit([&](auto &h) {{ h.parallel_for(4, [=](auto i) {{ p[i] = *(p + i); }}); }}); }}
+        void top(sycl::queue &q) {{ float a[4]; fill(q, a); }}"""
+    assert codes(check(tmp_path, source)) == ["host-pointer"]

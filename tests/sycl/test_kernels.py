@@ -32,6 +32,19 @@ def test_this(read, text_at, introducer, capture, size):
     assert (argument.capture, argument.layout.size, list(map(text_at, argument.uses))) == (capture, size, ["b"])
 
 
+def test_an_array_parameter_is_a_pointer_and_other_arrays_are_copied(read):
+    (found,) = read("""
+        void f(queue q, int open[], int sized[9], int (&whole)[4]) {
+          auto copy = sized;
+          int own[6] = {}, bare[6];
+          char text[] = "fifteen letters";
+          q.single_task([=, init = open] { *open = *sized + *copy + *whole + *own + *bare + *text + *init; });
+        }""").kernels
+    sizes = {argument.name: argument.layout.size for argument in found.arguments}
+    assert sizes == {"open": 8, "sized": 8, "copy": 8, "init": 8, "whole": 16, "own": 24, "bare": 24, "text": 16}
+    assert found.closure.size == sum(sizes.values())
+
+
 def test_a_pack_gives_one_argument_for_each_value(read):
     unit = read(
         "template <class... T> void f(queue q, T... values) { q.single_task([=] { (void)(... + values); }); }\n"

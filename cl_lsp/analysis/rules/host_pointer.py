@@ -2,10 +2,11 @@
 
 ## Why
 
-A device can reach USM and buffers, but not memory from `new`, `malloc`, the stack or an ordinary `std::vector`. No
-compiler objects, and the program works on a CPU device. It is reported only where the pointer's origin is certain, also
-through the parameters of functions that are called in the same file. It is a warning, since a few systems do share all
-memory; a file that asks for `usm_system_allocations` or `get_pointer_type` is left alone.
+A device can reach USM and buffers, but not the host's variables, nor memory from `new`, `malloc` or an ordinary
+`std::vector`. No compiler objects, and the program works on a CPU device. It is reported only where the pointer's
+origin is certain, also through a functor's members and the parameters of functions that are called in the same file.
+It is a warning, since a few systems do share all memory; a file that asks for `usm_system_allocations` or
+`get_pointer_type` is left alone.
 
 ## Example
 

@@ -11,7 +11,7 @@ from cl_lsp.analysis.frontend.sycl.copyable import is_device_copyable
 from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject, FunctionObjects
 from cl_lsp.analysis.frontend.sycl.scopes import visible_variables
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
-from cl_lsp.analysis.model import Argument, Capture, Span
+from cl_lsp.analysis.model import Argument, Capture, Layout, Span, TypeKind
 
 _NAMING = frozenset({Kind.DECL_REF_EXPR, Kind.VARIABLE_REF, Kind.MEMBER_REF_EXPR, Kind.CXX_THIS_EXPR})
 
@@ -133,7 +133,18 @@ def _argument(
 ) -> Argument:
     is_broken = variable is not None and variable.is_invalid
     layout = layouts(unit).of_declaration(variable if variable and is_broken else field)
+    if layout.kind is TypeKind.ARRAY and layout.element and variable and _is_decayed(variable):
+        pointer, width = f"{layout.element.name} *", unit.pointer_bytes
+        layout = Layout(pointer, TypeKind.POINTER, width, width, pointer, element=layout.element)
     if "detail::" in layout.spelling:  # a deduced type is spelled as the library's deduction guide has it
         layout = replace(layout, spelling=layout.name)
     copyable = is_device_copyable(unit, field.type) if layout.size is not None else None
     return Argument(name, layout, unit.name_span(field), declaration, capture, offset, device_copyable=copyable)
+
+
+def _is_decayed(variable: Cursor) -> bool:
+    """libclang gives an array parameter, and an `auto` copy of one, the type that was written. Both are pointers."""
+    if variable.type.canonical.kind in REFERENCE_TYPES:
+        return False
+    value = variable.initializer
+    return variable.kind == Kind.PARM_DECL or (value is not None and value.kind == Kind.UNEXPOSED_EXPR)

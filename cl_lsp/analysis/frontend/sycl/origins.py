@@ -62,10 +62,14 @@ class Origins:
         for name, holder in self._unread_names(function).get(variable.declared, ()):
             is_operator = holder.kind in (Kind.BINARY_OPERATOR, Kind.UNARY_OPERATOR, Kind.COMPOUND_ASSIGNMENT_OPERATOR)
             operator = holder.operator if is_operator else ""
-            if operator.strip("x") in _STEPS:
+            # In a generic lambda clang has not yet put the cast around a read.
+            is_dependent_read = holder.type.kind == TypeId.DEPENDENT and operator not in ("=", "&")
+            if operator.strip("x") in _STEPS or is_dependent_read or holder.kind == Kind.ARRAY_SUBSCRIPT_EXPR:
                 continue
-            if operator != "=" or holder.children()[0].statement != name.statement:
+            if operator != "=":
                 return None
+            if holder.children()[0].statement != name.statement:
+                continue
             value = holder.children()[1]
             if _bare(value).kind not in _NULLS:
                 assigned = self._of(value, depth + 1)
@@ -98,6 +102,8 @@ class Origins:
         if cursor.kind == Kind.BINARY_OPERATOR and cursor.operator in ("+", "-"):
             pointers = [one for one in operands if one.type.canonical.kind in (TypeId.POINTER, *ARRAY_TYPES)]
             return self._of(pointers[0], depth) if len(pointers) == 1 else None
+        if cursor.kind == Kind.CONDITIONAL_OPERATOR:
+            return self._of(operands[-1], depth) and self._of(operands[-2], depth)
         if cursor.kind == Kind.UNARY_OPERATOR and cursor.operator == "&":
             return self._of_object(operands[0], depth)
         variable = cursor.referenced if cursor.kind == Kind.DECL_REF_EXPR else None
@@ -119,9 +125,10 @@ class Origins:
         if cursor.kind == Kind.MEMBER_REF_EXPR and declaration.kind == Kind.FIELD_DECL and operands:
             is_arrow = operands[0].type.canonical.kind == TypeId.POINTER
             return self._of(operands[0], depth) if is_arrow else self._of_object(operands[0], depth)
-        is_local = cursor.kind == Kind.DECL_REF_EXPR and declaration.kind in (Kind.VAR_DECL, Kind.PARM_DECL)
-        if not is_local or declaration.has_global_storage:
+        if cursor.kind != Kind.DECL_REF_EXPR or declaration.kind not in (Kind.VAR_DECL, Kind.PARM_DECL):
             return None
+        if declaration.has_global_storage:
+            return self._at(cursor, f"the host's static variable '{declaration.name}'")
         return self._at(cursor, f"'{declaration.name}' on the host's stack")
 
     def _of_call(self, call: Cursor) -> Origin | None:

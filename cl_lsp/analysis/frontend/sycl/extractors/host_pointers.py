@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.frontend.clang.kinds import Kind
 from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.frontend.summaries.scan import is_address
 from cl_lsp.analysis.frontend.sycl.captures import fields_of
 from cl_lsp.analysis.frontend.sycl.construction import member_values
 from cl_lsp.analysis.frontend.sycl.facts import Reading
@@ -49,7 +50,7 @@ def _first_dereference(variable: Cursor, function: Cursor, depth: int) -> Cursor
 
 
 def _is_followed(node: Node, function: Cursor, depth: int) -> bool:
-    while node.parent and node.parent.kind in _PASSES_ON and node.parent.cursor.type.canonical.kind == TypeId.POINTER:
+    while node.parent and node.parent.kind in _PASSES_ON and is_address(node.parent.cursor):
         node = node.parent
     holder = node.parent
     if holder is None or (holder.parent and holder.parent.kind == Kind.CXX_UNARY_EXPR):
