@@ -43,11 +43,46 @@ def test_constant_memory_only_where_there_is_room(tmp_path, device):
         ("", "const float4 *row = t.row; *out = row->x;"),
         ("", "const float4 *row = &t.row[1]; *out = row->x;"),
         ("#define COUNT t.count", "*out = COUNT;"),
-        ("kernel void k(global float *, Table);\nkernel void j(global float *o) { Table t = {0}; k(o, t); }", ""),
     ],
 )
-def test_declines_in_opencl(tmp_path, prelude, body):
-    assert_declined(tmp_path, kernel(body, prelude).replace("const Table t", "Table t"), "pass-by-pointer")
+def test_a_kernel_that_needs_the_value_itself_copies_it(tmp_path, prelude, body):
+    text = kernel(f"\n  {body}", prelude).replace("const Table t", "Table t").replace("{ \n", "{\n")
+    applied = apply_fix(tmp_path, text, "pass-by-pointer")
+    assert f"__global const Table *t_in) {{\n  Table t = *t_in;\n  {body}" in applied.text
+    assert "with a private copy" in applied.fix.title and applied.findings == ()
+
+
+def test_declines_for_a_kernel_that_another_calls(tmp_path):
+    caller = "kernel void k(global float *, Table);\nkernel void j(global float *o) { Table t = {0}; k(o, t); }"
+    assert_declined(tmp_path, kernel("", caller), "pass-by-pointer")
+
+
+def test_the_fewest_arguments_that_make_it_fit_move_together(tmp_path):
+    source = (
+        f"{TABLE}typedef struct {{ float v[9]; }} Few;\n"
+        "kernel void k(global int *out, Table a, Few few, Table b) { *out = a.count + b.count + few.v[0]; }"
+    )
+    applied = apply_fix(tmp_path, source, "pass-by-pointer")
+    assert applied.fix.title.startswith("Pass `a`, `b` in device memory") and applied.findings == ()
+
+    text = sycl("float t[500]{}; Series s{};", "out[i] = t[i] + s.value[i];", types=SERIES)
+    applied = apply_fix(tmp_path, text, "pass-by-pointer", "main.cpp")
+    assert "[=, s = s_device, t = t_device]" in applied.text and applied.findings == ()
+    assert applied.text.count("sycl::free") == 2
+
+
+def test_sycl_keeps_a_returned_event(tmp_path):
+    applied = apply_fix(
+        tmp_path, launch("return q.single_task([=] { *out = s.value[0]; });"), "pass-by-pointer", "main.cpp"
+    )
+    assert applied.text == launch(
+        """auto *s_device = sycl::malloc_device<Series>(1, q);
+  q.memcpy(s_device, &s, sizeof(s)).wait();
+  auto launched = q.single_task([=, s = s_device] { *out = s->value[0]; });
+  launched.wait();
+  sycl::free(s_device, q);
+  return launched;"""
+    )
 
 
 def test_sycl_copies_before_the_launch_and_frees_after_it(tmp_path):
@@ -89,7 +124,7 @@ def test_sycl_arrays(tmp_path, declaration):
 @pytest.mark.parametrize(
     "statements",
     [
-        "return q.single_task([=] { *out = s.value[0]; });",
+        "return q.single_task([=] { *out = s.value[0]; }).wait();",
         "if (out) q.single_task([=] { *out = s.value[0]; });",
         "auto k = [=] { *out = s.value[0]; }; q.single_task(k);",
         "q.submit([&](sycl::handler &h) { Series own{}; h.single_task([=] { *out = own.value[0]; }); });",

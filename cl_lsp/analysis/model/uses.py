@@ -53,6 +53,7 @@ class LambdaSite:
     queue: Span | None = None
     queue_is_pointer: bool = False
     outer_introducers: tuple[Span, ...] = ()  # of the lambdas between that statement and this lambda
+    returns_event: bool = False  # the statement is a `return` of the launch's event
 
 
 @dataclass(frozen=True, slots=True)

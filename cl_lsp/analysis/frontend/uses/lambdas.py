@@ -15,6 +15,7 @@ from cl_lsp.analysis.text.masking import closing_bracket
 
 _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
 _QUEUE = re.compile(r"(?:\w+::)*(?:sycl|hipsycl)::queue")
+_RETURN = re.compile(r"return\s")
 _SUBMISSION = re.compile(r"\s*(?:\.|->)\s*(?:template\s+)?(?:submit|parallel_for|single_task)\b")
 
 
@@ -32,7 +33,8 @@ def lambda_site(unit: TranslationUnit, introducer: Span) -> LambdaSite | None:
         if (queue := _queue(unit, call)) and (statement := _statement(unit, call)):
             outer = tuple(_introducer(unit, one) for one in around[:depth] if one.kind == Kind.LAMBDA_EXPR)
             is_pointer = queue.cursor.type.canonical.kind == TypeId.POINTER
-            return LambdaSite(in_template, statement, unit.extent(queue.cursor), is_pointer, outer)
+            is_return = bool(_RETURN.match(code(unit, statement.path), statement.start))
+            return LambdaSite(in_template, statement, unit.extent(queue.cursor), is_pointer, outer, is_return)
     return LambdaSite(in_template)
 
 
@@ -58,11 +60,13 @@ def _queue(unit: TranslationUnit, call: Node) -> Node | None:
 
 
 def _statement(unit: TranslationUnit, call: Node) -> Span | None:
-    """The expression or declaration that holds `call`, with its `;`, if it stands directly in a block."""
+    """The expression, declaration or `return` that holds `call`, with its `;`, if it stands directly in a block."""
     node = call
     while node.parent and (
         node.parent.kind in kinds.EXPRESSIONS or node.parent.kind in (Kind.VAR_DECL, Kind.DECL_STMT)
     ):
+        node = node.parent
+    if node.parent and node.parent.kind == Kind.RETURN_STMT and _is_returned_as_it_is(unit, call, node.parent):
         node = node.parent
     block = node.parent
     if block is None or block.kind != Kind.COMPOUND_STMT or (block.parent and block.parent.kind == Kind.SWITCH_STMT):
@@ -75,6 +79,12 @@ def _statement(unit: TranslationUnit, call: Node) -> Span | None:
         return Span(path, start, end)
     semicolon = re.compile(r"\s*;").match(text, end)
     return Span(path, start, semicolon.end()) if semicolon else None
+
+
+def _is_returned_as_it_is(unit: TranslationUnit, call: Node, statement: Node) -> bool:
+    (path, start, end), launch = unit.extent(statement.cursor), unit.extent(call.cursor)
+    keyword = _RETURN.match(code(unit, path), start)
+    return bool(keyword) and end == launch.end and code(unit, path)[start : launch.start].strip() == "return"
 
 
 def _introducer(unit: TranslationUnit, node: Node) -> Span:
