@@ -201,6 +201,12 @@ QUIET = {
     + SET_COUNT.replace("(kernel", "(*at")
     + LAUNCH,
     "a struct that starts with its handle": PLAIN.replace("&data", "&(struct wrapped){data}"),
+    "a copy of the handle's bytes": TWO
+    + "cl_kernel k; memcpy(&k, &kernel, 8); clSetKernelArg(k, 2, 4, &count);"
+    + LAUNCH,
+    "a buffer that is cast to a pointer": "float *p = (float *)data;" + PLAIN.replace("&data", "&p"),
+    "a buffer that arrives as a pointer": PLAIN.replace("&data", "&argv"),
+    "a handle among bytes": "char bytes[16];" + PLAIN.replace("&data", "bytes + 8"),
     "a clone": PLAIN + "cl_kernel copy = clCloneKernel(kernel, NULL);" + launch("copy"),
     "an SVM pointer": CREATE + "clSetKernelArgSVMPointer(kernel, 0, argv);" + SET_FACTOR + SET_COUNT + LAUNCH,
     "four floats for a float4": CREATE.replace("scale", "paint")
@@ -225,6 +231,28 @@ static void pass_on(cl_kernel k) { complete(k); }
 @pytest.mark.parametrize("case", QUIET)
 def test_quiet(tmp_path, case):
     assert messages(tmp_path, c_host(QUIET[case], HELPERS), "host.c") == []
+
+
+@pytest.mark.parametrize(
+    ("function", "before", "after"),
+    [
+        (f"if (count) set(count - 1); else {SET_COUNT}", "set(3);", ""),
+        (SET_COUNT, "void (*f)(int) = set; f(1);", "set(2);"),
+    ],
+)
+def test_quiet_about_calls_that_are_not_followed(tmp_path, function, before, after):
+    body = TWO.removeprefix("cl_kernel") + before + LAUNCH + after
+    assert (
+        messages(tmp_path, c_host(body, f"static cl_kernel kernel; void set(int count) {{ {function} }}"), "h.c") == []
+    )
+
+
+@pytest.mark.parametrize(("condition", "faults"), [('if (strcmp(name, "gather"))', 0), ("", 1)])
+def test_one_call_for_two_kernels_is_excused_by_a_condition(tmp_path, condition, faults):
+    helper = f"""void run(cl_program program, char *name, int count) {{
+      {CREATE.replace('"scale"', "name")} {condition} {SET_COUNT} }}"""
+    text = c_host('run(program, "scale", 1); run(program, "gather", 1);', helper)
+    assert len(messages(tmp_path, text, "host.c")) == faults
 
 
 class TestAcrossFiles:

@@ -90,6 +90,7 @@ def test_quiet(folder):
     {{ {CREATE} kernel.setArg(0, nullptr); kernel.setArg(2, Mode::fast); kernel.setArg(1, library::Real(1)); }}
     {{ {CREATE} kernel.setArg(2, argc); cl::KernelFunctor<cl::Buffer, float> two(kernel);
        two(cl::EnqueueArgs(1), data, 1); }}
+    {{ {CREATE} for (auto *k : {{&kernel}}) k->setArg(0, data); {LAUNCH} }}
     {{ {CREATE} later([&] {{ {SET_ALL} }}); {LAUNCH} }}
     """
     before = "void complete(cl::Kernel &); enum class Mode { fast }; template <class F> void later(F);"

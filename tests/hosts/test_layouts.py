@@ -81,6 +81,12 @@ def test_the_fix_keeps_comments_and_what_already_fits(tmp_path):
     assert "16 → 32 B" in fixed.fix.title
 
 
+def test_a_buffer_that_is_mapped(tmp_path):
+    mapping = "Item *items = clEnqueueMapBuffer(queue, data, CL_TRUE, CL_MAP_WRITE, 0, 64, 0, NULL, NULL, NULL);"
+    text = c_host(mapping + SEND.split("\n", 2)[2], "typedef struct { float at[3]; } Item;")
+    assert codes(findings(tmp_path, text, "host.c", kernel_with("float3 at;"))) == ["layout-mismatch"]
+
+
 def test_a_struct_by_value_in_cpp(tmp_path):
     text = cpp_host('cl::Kernel k(program, "follow"); k.setArg(1, Plan{});', "struct Plan { long steps; float rate; };")
     assert codes(findings(tmp_path, text, "host.cpp")) == ["layout-mismatch"]

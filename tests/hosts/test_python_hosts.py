@@ -17,6 +17,7 @@ FILLED = "values = np.zeros(16, np.float32)\ndata = cl.Buffer(context, 0, hostbu
         (LAUNCH, ", np.int32(16)", "", "takes 3 arguments (data, factor, count), but this call passes 2"),
         (LAUNCH, "None, data", "None, np.zeros(4)", "needs a buffer"),
         (LAUNCH, "program.scale", "program.scales", "Did you mean 'scale'?"),
+        ("program.gather.set_scalar_arg_dtypes([None, None])", "None, None", "None", "takes 2 arguments"),
         (FILLED, "16, np.float32", "16", "the buffer holds float64"),
         (FILLED, "np.zeros(16, np.float32)", "np.arange(16)", "the buffer holds int64"),
         (FILLED, "np.zeros(16, np.float32)", "np.random.rand(16)", "Use numpy.float32"),
@@ -91,6 +92,10 @@ def test_habits_are_followed(tmp_path, body):
         "program.paint(queue, (1,), None, unknown(), cl.cltypes.make_float4(1, 0, 0, 1))",
         "import pytest\nwith pytest.raises(cl.LogicError):\n    program.scale(queue, (16,), None, data)",
         "try:\n    k = program.optional\nexcept AttributeError:\n    k = None",
+        "a = [data]\nb = a\nb.append(np.float32(1))\nb += [np.int32(1)]\nprogram.scale(queue, (1,), None, *a)",
+        "class A:\n    rate = 0.0\n    def go(self): " + LAUNCH.replace("np.float32(2)", "self.rate"),
+        "def go(k, kind):\n    if kind == 'a': k(queue, (1,), None, data)\n"
+        f"    else: k(queue, (1,), None, {ARGUMENTS})\ngo(program.weigh, 'a'); go(program.scale, 'b')",
         "if hasattr(program, 'optional'):\n    program.optional(queue, (1,), None)",
     ],
 )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from cl_lsp.analysis.model import Argument, Field, Kernel, Layout, TypeKind
+from cl_lsp.analysis.model import Argument, Field, Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.host import ArgumentSet, Linkage, Passed
 
 _HOST_VECTOR = re.compile(r"cl_(?:u?(?:char|short|int|long)|half|float|double)(2|3|4|8|16)")
@@ -39,9 +39,13 @@ class Mismatch(NamedTuple):
 
 def mismatches(linkage: Linkage) -> Iterator[Mismatch]:
     """One for each pair of a host's record and a kernel's type that disagree."""
-    seen = set()
+    seen, names = set(), dict[Span, set[str]]()
+    for one in linkage.host.sets:
+        names.setdefault(one.span, set()).add(one.kernel.name)
     for one in linkage.host.sets:
         link, layout = linkage.links.get(one.kernel), one.value.layout
+        if one.span in linkage.host.conditional and len(names[one.span]) > 1:  # it may only run for the other kernel
+            continue
         if not (link and link.steady and layout and layout.is_record and one.index is not None):
             continue
         if (

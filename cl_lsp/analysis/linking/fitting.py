@@ -81,6 +81,8 @@ def _for_contents(value: HostValue, pointer: Layout, language: HostLanguage) -> 
         return None
     if plain(value.layout).is_record and pointer.element.is_record:
         return None
+    if ours.kind is theirs.kind is TypeKind.INTEGER and value.layout.size == pointer.element.size:
+        return None  # a ulong as a uint2
     if language is not HostLanguage.PYTHON and not (ours.kind is theirs.kind is TypeKind.FLOAT):
         return None  # in C, a pointer's type says less about what it points to
     advice = f" Use {name}." if (name := host_type(theirs, language)) else ""

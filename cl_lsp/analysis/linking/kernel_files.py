@@ -9,6 +9,7 @@ from cl_lsp.analysis.frontend.host.conditionals import Conditionals
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords
 from cl_lsp.analysis.frontend.programs import programs
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
+from cl_lsp.analysis.linking.usage import AT_RUN_TIME
 from cl_lsp.analysis.model import Kernel, Severity, Span
 from cl_lsp.analysis.model.host import Steadiness
 from cl_lsp.analysis.request import Request
@@ -110,5 +111,6 @@ class Built:
             from_host = {option[2:] for option, _ in settings.host_options}
             unsure = [one.subject for one in self._unit.findings if one.code == "missing-define"]
             unsure += [re.split(r"[=(]", one)[0] for one in settings.defines if one not in from_host]
+            unsure += [one.partition("=")[0] for one in from_host if one.endswith(AT_RUN_TIME)]
             self._conditionals[certainty] = Conditionals(self._texts.get, self._texts, unsure, certainty.is_open)
         return self._conditionals[certainty]

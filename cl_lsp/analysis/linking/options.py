@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 
-from cl_lsp.analysis.linking.usage import Options
+from cl_lsp.analysis.linking.usage import AT_RUN_TIME, Options
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import HOLE, Text
 from cl_lsp.analysis.text.sources import Sources
@@ -14,15 +14,17 @@ _STANDARDS = ("CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++202
 
 
 def certain_options(text: Text, host: str, root: str, sources: Sources) -> Options:
-    """`-D`, `-I` and `-cl-std`, less any that is only complete at run time. No other flag ever reaches a compiler."""
-    options, words = [], iter(_words(text.value) if not text.files and not text.rewritten else ())
+    """`-D`, `-I` and `-cl-std`, as far as they are known before run time. No other flag ever reaches a compiler."""
+    options, words = list[tuple[str, str]](), iter(_words(text.value) if not text.files and not text.rewritten else ())
     for word in words:
         flag = word[:2]
         value = (word[2:] or next(words, HOLE)) if flag in ("-D", "-I") else word
+        name = value.partition("=")[0]
         if HOLE in value:
+            options += [(f"-D{name}={AT_RUN_TIME}", name)] if flag == "-D" and name.isidentifier() else []
             continue
         if flag == "-D" and _DEFINITION.fullmatch(value):
-            options.append((flag + value, value.partition("=")[0]))
+            options.append((flag + value, name))
         elif flag == "-I" and (folder := _folder(value, host, root)):
             options.append((flag + folder, value))
         elif word.startswith("-cl-std=") and (std := _standard(word.partition("=")[2])):

@@ -9,6 +9,8 @@ from cl_lsp.project.settings import Settings
 
 Options = tuple[tuple[str, Span], ...]  # each as `-DNAME=1`, `-I/folder` or `-cl-std=CL2.0`, with where it is written
 
+AT_RUN_TIME = "…"  # the value of a macro that the host works out
+
 
 @dataclass(frozen=True, slots=True)
 class Use:
@@ -59,7 +61,8 @@ def with_options(settings: Settings, options: Options) -> Settings:
         for option, span in options
         if not (option.startswith("-cl-std=") and settings.std) and option[2:].partition("=")[0] not in configured
     )
-    values = {flag: [one[len(flag) :] for one, _ in taken if one.startswith(flag)] for flag in ("-D", "-I", "-cl-std=")}
+    known = [option for option, _ in taken if not option.endswith(AT_RUN_TIME)]
+    values = {flag: [one[len(flag) :] for one in known if one.startswith(flag)] for flag in ("-D", "-I", "-cl-std=")}
     return replace(
         settings,
         defines=(*values["-D"], *settings.defines),

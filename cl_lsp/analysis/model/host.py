@@ -177,6 +177,7 @@ class Host:
     launches: tuple[HostLaunch, ...] = ()
     transfers: tuple[Transfer, ...] = ()
     untracked: frozenset[KernelObject] = frozenset()  # their arguments may also be set in ways that were not followed
+    conditional: frozenset[Span] = frozenset()  # the sets, lists and launches under a condition of unknown value
     shared: frozenset[Shared] = frozenset()
     headers: tuple[str, ...] = ()
 

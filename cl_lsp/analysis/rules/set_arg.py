@@ -47,14 +47,16 @@ void prepare(cl_program program, cl_mem out, cl_int value) {
 ```
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from cl_lsp.analysis.linking.fitting import misfit
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity, Span
-from cl_lsp.analysis.model.host import ArgumentList, ArgumentSet, HostLaunch, KernelObject, Link, Linkage
+from cl_lsp.analysis.model.host import ArgumentList, ArgumentSet, Host, HostLaunch, KernelObject, Link, Linkage
 from cl_lsp.analysis.rules.rule import Context, Rule
 
 _MAX_LISTED = 5
+_Call = TypeVar("_Call", ArgumentList, ArgumentSet, HostLaunch)
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -62,15 +64,23 @@ def check(context: Context) -> Iterator[Finding]:
     for kernel, present in linkage.missing.items():
         yield _no_such_kernel(kernel, present)
     sure = {kernel: link for kernel, link in linkage.links.items() if link.steady is not None}
-    for call in linkage.host.lists:
-        if call.kernel in sure:
-            yield from _wrong_count(call, sure[call.kernel].kernel)
-    for one in linkage.host.sets:
-        if one.kernel in sure:
-            yield from _wrong_argument(one, sure[one.kernel], linkage)
-    for launch in linkage.host.launches:
-        if launch.kernel and launch.kernel in sure and launch.complete:
-            yield from _never_set(launch, sure[launch.kernel].kernel, linkage)
+    host = linkage.host
+    yield from _certain(host.lists, sure, host, lambda call, link: _wrong_count(call, link.kernel))
+    yield from _certain(host.sets, sure, host, lambda one, link: _wrong_argument(one, link, linkage))
+    yield from _certain(host.launches, sure, host, lambda launch, link: _never_set(launch, link.kernel, linkage))
+
+
+def _certain(
+    calls: Iterable[_Call],
+    links: dict[KernelObject, Link],
+    host: Host,
+    judge: Callable[[_Call, Link], Iterable[Finding]],
+) -> Iterator[Finding]:
+    """Where one call serves several kernels under a condition, that may well keep it from those it does not fit."""
+    verdicts = [(call, list(judge(call, links[call.kernel])) if call.kernel in links else []) for call in calls]
+    faulty = {(call.span, call.kernel) for call, findings in verdicts if findings}
+    excused = host.conditional & {call.span for call, _ in verdicts if (call.span, call.kernel) not in faulty}
+    return (finding for call, findings in verdicts if call.span not in excused for finding in findings)
 
 
 def _no_such_kernel(kernel: KernelObject, present: tuple[Kernel, ...]) -> Finding:
@@ -116,7 +126,11 @@ def _wrong_argument(one: ArgumentSet, link: Link, linkage: Linkage) -> Iterator[
 def _never_set(launch: HostLaunch, kernel: Kernel, linkage: Linkage) -> Iterator[Finding]:
     given = {one.index for one in launch.arguments} | launch.perhaps_set
     unset = [(index, argument) for index, argument in enumerate(kernel.arguments) if index not in given]
-    if not unset or any(call.exact and call.kernel == launch.kernel for call in linkage.host.lists):
+    if (
+        not unset
+        or not launch.complete
+        or any(call.exact and call.kernel == launch.kernel for call in linkage.host.lists)
+    ):
         return
     listed = ", ".join(f"{index} ('{argument.name}')" for index, argument in unset)
     which = f"argument {listed} is" if len(unset) == 1 else f"arguments {listed} are"

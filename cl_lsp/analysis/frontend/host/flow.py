@@ -51,6 +51,7 @@ class Flow:
         self.state = State()
         self.calls: list[Span] = []
         self.rehearsing = False  # only finding out what a loop changes
+        self.is_conditional = False
         self.stored: dict[Place, Value] = {}
         self.untracked: set[KernelHandle] = set()
         self.published: dict[KernelHandle, set[Slot]] = {}
@@ -121,7 +122,16 @@ class Flow:
 
     def lose(self, value: Value) -> None:
         """Kernels have gone where their arguments cannot be followed."""
-        self.untracked.update(part for part in parts_of(value) if isinstance(part, KernelHandle))
+        targets = [self.held(part.place) for part in parts_of(value) if isinstance(part, Address)]
+        self.untracked.update(
+            part for one in (value, *targets) for part in parts_of(one) if isinstance(part, KernelHandle)
+        )
+
+    def forget_aliases(self, value: Value) -> None:
+        """A list is about to change, also under its other names."""
+        is_list = isinstance(value, Items) and value.mutable
+        for root in [root for root, held in self.state.values.items() if is_list and held is value]:
+            self.write((root,), None)
 
     def either(self, *arms: Callable[[], Value]) -> Value:
         before, ends, values = self.state, [], []
@@ -136,7 +146,15 @@ class Flow:
     def choose(self, condition: Value, then: Callable[[], Value], otherwise: Callable[[], Value]) -> Value:
         if type(condition) is int and not self.rehearsing:
             return then() if condition else otherwise()
-        return self.either(then, otherwise)
+        with self.undecided():
+            return self.either(then, otherwise)
+
+    @contextmanager
+    def undecided(self) -> Iterator[None]:
+        """For code under a condition whose value is not known."""
+        outer, self.is_conditional = self.is_conditional, True
+        yield
+        self.is_conditional = outer
 
     def any_of(self, values: list[Value]) -> Value:
         result = values[0] if values else None
@@ -208,7 +226,7 @@ class Flow:
         parts = (*parts_of(first), *parts_of(second))
         for address in (part for part in parts if isinstance(part, Address) and not isinstance(value, Address)):
             if EMPTY not in (first, second) and address not in parts_of(value):  # a write through it will not be seen
-                self.lose(self.held(address.place))
+                self.lose(address)
                 self._aliased.add(address.place[:-1] if type(address.place[-1]) is int else address.place)
         dropped = {part for part in parts if isinstance(part, KernelHandle) and part not in kept}
         if dropped and value is None:

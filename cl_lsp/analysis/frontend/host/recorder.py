@@ -96,6 +96,7 @@ class Recorder:
         self._transfers: list[Transfer] = []
         self._contents: dict[MemoryHandle, list[Layout | None]] = {}
         self._perhaps_set: dict[KernelHandle, set[int]] = {}
+        self._conditional: set[Span] = set()
         self._stray_settings = False
         self.in_closure = False  # where an unknown kernel may be another function's local one
 
@@ -146,6 +147,7 @@ class Recorder:
             self.flow.lose(kernel)
         else:
             state.arguments[kernel] = {**state.arguments.get(kernel, {}), position: frozenset({len(self._settings)})}
+        self._note_condition(given.span)
         detached = kernel not in state.created
         self._settings.append(_Setting(kernel, position, given, count, self.flow.rehearsing, detached))
 
@@ -163,12 +165,17 @@ class Recorder:
         if arguments is None or not isinstance(kernel, KernelHandle):
             self.set_argument(kernel, None, Given(HostValue(), span))
             return
-        self._lists += [] if self.flow.rehearsing else [(kernel, span, len(arguments), exact)]
+        self.count_arguments(kernel, span, len(arguments), exact=exact)
         for index, given in enumerate(arguments):
             self.set_argument(kernel, index, given, len(arguments))
 
+    def count_arguments(self, kernel: KernelHandle, span: Span, count: int, *, exact: bool) -> None:
+        self._note_condition(span)
+        self._lists += [] if self.flow.rehearsing else [(kernel, span, count, exact)]
+
     def launch(self, kernel: Value, span: Span, sizes: Range) -> None:
         if not self.flow.rehearsing:
+            self._note_condition(span)
             known, state = kernel if isinstance(kernel, KernelHandle) else None, self.flow.state
             arguments = state.arguments.get(known, {}) if known else {}
             self._launches.append(_Launch(known, span, sizes, arguments, known in state.created))
@@ -201,10 +208,15 @@ class Recorder:
             launches=tuple(dict.fromkeys(self._launch(launch, sets, untracked) for launch in self._launches)),
             transfers=tuple(dict.fromkeys(self._transfers)),
             untracked=frozenset(map(self._object, {*untracked, *self._perhaps_set})),
+            conditional=frozenset(self._conditional),
             shared=frozenset(
                 Shared(self._object(one), slot.name, slot.header) for one, slot in slots if not slot.private
             ),
         )
+
+    def _note_condition(self, span: Span) -> None:
+        if self.flow.is_conditional and not self.flow.rehearsing:
+            self._conditional.add(span)
 
     def _build(self, program: ProgramHandle) -> Build:
         options = self._options.get(program)

@@ -201,6 +201,7 @@ _FUNCTIONS: dict[str, Handler] = {
 }
 _METHODS: dict[str, Handler] = {
     "setArg": _set_argument,
+    "enqueueMapBuffer": opencl_api.mapped,
     "operator()": _invoke,
     **dict.fromkeys(("get", "getKernel"), lambda _walk, call: call.receiver and call.receiver.value),
     **dict.fromkeys(("build", "compile"), _build),

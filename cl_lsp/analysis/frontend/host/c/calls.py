@@ -83,6 +83,8 @@ def call_value(walk: Walk, call: Call) -> Value:
         walk.lambdas_called.add(walk.unit.extent(body))
     if body and _is_worth_following(walk, call, body) and _can_enter(walk, body):
         return _follow(walk, call, body)
+    if body and walk.syntax.matters(body):  # it is recursive, or too deep
+        walk.recorder.set_unseen_arguments()
     if not body and (wrapped := _wrapped_function(walk, call)):
         call = call._replace(name=wrapped)
     if not body and (known := _handler(call)):

@@ -163,6 +163,9 @@ def _constant(walk: Walk, node: Node) -> Value:
     """A literal, an enumerator or a `sizeof`."""
     if node.kind == Kind.DECL_REF_EXPR and node.cursor.name.startswith("CL_"):
         return None
+    if node.kind == Kind.DECL_REF_EXPR and (function := walk.syntax.body_of(node.cursor.referenced)):
+        walk.callbacks.add(function.declared)
+        return None
     if node.kind == Kind.CXX_UNARY_EXPR and not _is_sure_size(walk, node):
         return None
     value = node.cursor.evaluate()

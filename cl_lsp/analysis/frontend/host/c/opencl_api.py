@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from cl_lsp.analysis.frontend.clang.kinds import Kind
+from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
 from cl_lsp.analysis.frontend.host.c.passed import by_address, element_layout
 from cl_lsp.analysis.frontend.host.c.spelling import written_arguments
 from cl_lsp.analysis.frontend.host.c.strings import Handler, text_of
@@ -70,6 +70,8 @@ def set_argument(walk: Walk, call: Call, kernel: Value, index: Operand, size: Op
         walk.flow.lose(kernel)
         return
     value, held = by_address(walk, size.value, pointer)
+    if value.kind is Passed.HOST_POINTER and _is_disguised_handle(walk, size, pointer):
+        value = HostValue(size=value.size)
     span, spelling = walk.reported(call.node, index.node), None
     if written := written_arguments(walk, call):
         head, (*before, index_span, size_span, value_span) = written
@@ -78,6 +80,18 @@ def set_argument(walk: Walk, call: Call, kernel: Value, index: Operand, size: Op
     if value.kind is Passed.VALUE:
         walk.recorder.transfer(None, value.layout, span)
     walk.recorder.set_argument(kernel, index.value, Given(value, span, held, spelling))
+
+
+def _is_disguised_handle(walk: Walk, size: Operand, pointer: Operand) -> bool:
+    """Libraries with several back ends hand a `cl_mem` around as a `float *`. A local one would have been seen."""
+    path, start, end = walk.span(size.node)
+    targets = [
+        part.cursor.referenced
+        for part in pointer.node.walk()
+        if part.kind in (Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR)
+    ]
+    is_local = all(one and one.kind == Kind.VAR_DECL and not one.has_global_storage for one in targets)
+    return not is_local and "cl_mem" in walk.syntax.code(path)[start:end]
 
 
 def _with_next_statement(walk: Walk, call: Call) -> str:
@@ -171,6 +185,19 @@ def _copy(walk: Walk, call: Call, *, sends: bool) -> Value:
     return None
 
 
+def mapped(walk: Walk, call: Call) -> Value:
+    """The type that the result is cast to, or stored as, is that of the buffer's contents."""
+    _outputs(walk, call)
+    holder = call.node
+    while holder.parent and holder.cursor.type.canonical.pointee.kind == TypeId.VOID:
+        holder = holder.parent
+    if len(call.arguments) > 4 and holder.cursor.type.canonical.kind == TypeId.POINTER:
+        memory, _, _, offset = call.arguments[call.receiver is None :][:4]
+        layout = walk.syntax.layout(holder.cursor.type.canonical.pointee) if offset.value == 0 else None
+        walk.recorder.transfer(memory.value, layout)
+    return None
+
+
 def copied(walk: Walk, call: Call, arguments: list[Operand], *, sends: bool) -> None:
     """`arguments` are the buffer, whether to block, the offset, the size and the host's pointer."""
     memory, _, offset, _, pointer = arguments
@@ -192,6 +219,7 @@ CALLS: dict[str, Handler] = {
     **dict.fromkeys(("clEnqueueNDRangeKernel", "clEnqueueTask"), _launch),
     **dict.fromkeys(("clCreateBuffer", "clCreateBufferWithProperties"), _create_buffer),
     **dict.fromkeys(("clCreateImage", "clCreateImage2D", "clCreateImage3D"), _create_image),
+    "clEnqueueMapBuffer": mapped,
     "clCreateKernel": _create_kernel,
     "clEnqueueWriteBuffer": partial(_copy, sends=True),
     "clEnqueueReadBuffer": partial(_copy, sends=False),

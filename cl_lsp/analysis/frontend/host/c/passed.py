@@ -3,7 +3,7 @@
 from cl_lsp.analysis.frontend.clang.cursor import Type
 from cl_lsp.analysis.frontend.clang.kinds import ARRAY_TYPES, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.frontend.host.c.walk import Operand, Walk, uncast
-from cl_lsp.analysis.frontend.host.values import Address, LocalSize, Value, positive
+from cl_lsp.analysis.frontend.host.values import Address, LocalSize, MemoryHandle, Value, positive
 from cl_lsp.analysis.model import Layout, TypeKind
 from cl_lsp.analysis.model.host import HostValue, Passed
 
@@ -34,8 +34,12 @@ def by_address(walk: Walk, size: Value, pointer: Operand) -> tuple[HostValue, Va
         and _may_start_with_handle(layout)
     ):
         return HostValue(size=count), None
-    held = walk.flow.read(address.place) if address and kind is Passed.MEMORY else None
-    return HostValue(kind, count, layout, whole=bool(address and address.whole)), held
+    held = walk.flow.read(address.place) if address else None
+    if isinstance(held, MemoryHandle):  # whatever type it has been cast to
+        return HostValue(Passed.MEMORY, count), held
+    if layout and layout.size == 1 and count == walk.unit.pointer_bytes and not (address and address.whole):
+        return HostValue(size=count), None  # a handle may be among these bytes
+    return HostValue(kind, count, layout, whole=bool(address and address.whole)), None
 
 
 def by_value(walk: Walk, given: Operand, declared: Type | None = None) -> HostValue:

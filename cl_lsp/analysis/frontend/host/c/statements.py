@@ -39,8 +39,11 @@ def _shareable(_slot: Slot, value: Value) -> bool:
 
 def _run_all(syntax: Syntax, holders: tuple[Holder, ...], recorder: Recorder) -> None:
     walk = Walk(syntax, recorder, operand, _execute, _run, {holder.variable: holder for holder in holders})
-    for function in syntax.functions:
-        if function.declared not in walk.followed:
+    entries = set()
+    for function in syntax.functions * 2:  # a function's address may be taken after it has been passed over
+        key = function.declared
+        if key not in walk.followed or (key in walk.callbacks and key not in entries):
+            entries.add(key)
             walk.flow.state = State()
             _run(walk, Frame(function, ("this",)), [])
     for node in walk.lambdas:
@@ -131,7 +134,10 @@ def _loop(walk: Walk, node: Node) -> None:
                 walk.flow.repeat(partial(_iterate, walk, body, [heads[2], heads[1]]))
         else:
             for head in heads:
-                _execute(walk, head)
+                if node.kind == Kind.CXX_FOR_RANGE_STMT and head.kind in EXPRESSIONS:
+                    walk.flow.lose(evaluate(walk, head))
+                else:
+                    _execute(walk, head)
             again = [head for head in heads if head.kind in EXPRESSIONS]
             walk.flow.repeat(partial(_iterate, walk, body, again))
     frame.breaks.pop()
@@ -169,8 +175,9 @@ def _switch(walk: Walk, node: Node) -> None:
         _execute(walk, head)
     frame.breaks.append([])
     walk.flow.leave(frame.switches)
-    for body in node.children[-1:]:
-        _execute(walk, body)
+    with walk.flow.undecided():
+        for body in node.children[-1:]:
+            _execute(walk, body)
     walk.flow.land([*frame.breaks.pop(), frame.switches.pop()])
 
 

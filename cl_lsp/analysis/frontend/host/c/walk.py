@@ -68,6 +68,7 @@ class Walk:
     constants: set[Hashable] = field(default_factory=set)
     initializing: set[Hashable] = field(default_factory=set)
     followed: set[int | None] = field(default_factory=set)
+    callbacks: set[int | None] = field(default_factory=set)  # functions whose address is taken
     lambdas: list[Node] = field(default_factory=list)
     lambdas_called: set[Span] = field(default_factory=set)
     functor_types: dict[Value, list[Span]] = field(default_factory=dict)

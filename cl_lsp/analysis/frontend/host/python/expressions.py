@@ -49,6 +49,9 @@ def assign(walk: Walk, target: ast.expr, value: Value) -> None:
         assign(walk, target.value, None)
     elif place := _place(walk, target):
         if not (isinstance(target, ast.Subscript) and numpy_api.is_data(walk.flow.read(place[:-1]))):
+            if isinstance(target, ast.Subscript) and isinstance(items := walk.flow.held(place[:-1]), Items):
+                walk.flow.forget_aliases(items)
+                walk.flow.write(place[:-1], items)
             walk.flow.write(place, value)
     else:
         walk.flow.lose(value)
@@ -222,6 +225,7 @@ def _forget_mutable(walk: Walk, nodes: list[ast.expr]) -> None:
             held = walk.flow.read(place)
             if isinstance(held, Members) or (isinstance(held, Items) and held.mutable):
                 walk.flow.expose(place)
+                walk.flow.forget_aliases(held)
 
 
 def _follow(walk: Walk, call: Call, callee: Function | Class) -> Value:

@@ -80,6 +80,7 @@ def _text_method(text: Text, name: str, _walk: Walk, call: Call) -> Value:
 
 def _grow(items: Items, name: str, place: Place | None, walk: Walk, call: Call) -> Value:
     more = Items((call.value(0),)) if name == "append" else call.value(0)
+    walk.flow.forget_aliases(items)
     if place:
         walk.flow.write(place, Items(items.values + more.values, mutable=True) if isinstance(more, Items) else None)
     return None

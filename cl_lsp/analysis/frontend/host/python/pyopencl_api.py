@@ -148,6 +148,8 @@ def _types_place(kernel: KernelHandle) -> Place:
 def _set_types(kernel: Value, walk: Walk, call: Call) -> Value:
     if isinstance(kernel, KernelHandle):
         types = call.value(0)
+        if isinstance(types, Items):
+            walk.recorder.count_arguments(kernel, walk.span(call.node), len(types.values), exact=True)
         walk.flow.write(_types_place(kernel), types if isinstance(types, Items) else Items(()))
     return None
 

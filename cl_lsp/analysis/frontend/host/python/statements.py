@@ -18,6 +18,7 @@ from cl_lsp.analysis.frontend.host.python.walk import (
     FunctionNode,
     Imported,
     Instance,
+    Number,
     Scope,
     Walk,
 )
@@ -64,7 +65,7 @@ def _parsed(text: str, lines: LineIndex) -> ast.Module | None:
 
 def _shareable(slot: Slot, value: Value) -> bool:
     """Other modules change an object's numbers and lists, but seldom a module's own."""
-    return "." not in slot.key or not isinstance(value, int | Items)
+    return "." not in slot.key or not isinstance(value, int | Number | Items)
 
 
 def _run_all(path: str, lines: LineIndex, module: ast.Module, recorder: Recorder) -> None:
@@ -184,6 +185,7 @@ def _assign(walk: Walk, node: ast.Assign | ast.AnnAssign) -> None:
 
 def _update(walk: Walk, node: ast.AugAssign) -> None:
     old = evaluate(walk, node.target)
+    walk.flow.forget_aliases(old)
     assign(walk, node.target, binary(node.op, old, evaluate(walk, node.value), in_place=True))
 
 
@@ -259,7 +261,8 @@ def _caught(walk: Walk, handler: ast.ExceptHandler) -> None:
 
 def _match(walk: Walk, node: ast.Match) -> None:
     walk.flow.lose(evaluate(walk, node.subject))
-    walk.flow.either(*(partial(_block, walk, case.body) for case in node.cases), lambda: None)
+    with walk.flow.undecided():
+        walk.flow.either(*(partial(_block, walk, case.body) for case in node.cases), lambda: None)
 
 
 def _return(walk: Walk, node: ast.Return) -> None:
