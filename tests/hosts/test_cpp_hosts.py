@@ -82,6 +82,22 @@ def test_habits_are_followed(folder, habit):
     assert [one.kernel in found.links and one.complete for one in found.host.launches] == [True]
 
 
+@pytest.mark.parametrize(
+    "creation",
+    [
+        "cl::Program::Sources all; all.push_back({code.c_str(), code.length()}); cl::Program own(one, all);",
+        "cl::Program::Sources all(1, std::make_pair(code.c_str(), code.length())); cl::Program own(one, all);",
+        "cl::Program::Sources all{{code.c_str(), code.length()}}; cl::Program own(one, all);",
+        "cl::Program::Sources all{code}; cl::Program own(one, all);",
+        "cl::Program own(one, {code});",
+    ],
+)
+def test_the_ways_to_give_a_program_its_source(folder, creation):
+    body = f"""cl::Device device; cl::Context one({{device}}); std::string code = "void kernel scale(long n) {{}}";
+    {creation} own.build({{device}}); cl::Kernel(own, "scale").setArg(0, argc);"""
+    assert ["is long (8 bytes)" in message for message in messages(folder, cpp_host(body), "host.cpp")] == [True]
+
+
 def test_quiet(folder):
     body = f"""
     {{ {CREATE} kernel.setArg(0, data); complete(kernel); {LAUNCH} }}

@@ -38,6 +38,7 @@ def homes(folder, text, name, files):
         (c_program("given", before='const char *chosen = "only";'), ["c/only.cl"]),
         (c_program("only_cl", before="extern const char only_cl[];"), ["c/only.cl"]),
         (c_program("given"), []),
+        (c_program("given", before=f'const char *chosen = "only", *own = "{FILL}";'), []),
         (c_program('load("fill.cl")'), []),
     ],
 )
@@ -54,6 +55,11 @@ def test_a_file_that_one_helper_finds_and_another_loads(tmp_path):
         )
         == []
     )
+
+
+def test_another_kernel_of_the_same_program_tells_its_file(tmp_path):
+    text = c_program("given").replace("long v;", 'long v; clCreateKernel(program, "rare", NULL);')
+    assert homes(tmp_path, text, "host.c", {"a.cl": FILL, "b.cl": FILL + "kernel void rare() {}"}) == ["b.cl", "b.cl"]
 
 
 def test_a_unique_name_is_enough(tmp_path):

@@ -94,7 +94,9 @@ class Built:
         errors = [one for one in self._unit.findings if one.severity is Severity.ERROR and one.code == "compile"]
         written = code_only(self._texts.get(path, "")[start:end])
         directives = (Span(path, start + at.start(), start + at.end()) for at in re.finditer("#", written))
-        if any(signature.touches(one.span) for one in errors) or any(map(conditionals.encloses, directives)):
+        if any(signature._replace(start=kernel.span.start).touches(one.span) for one in errors) or any(
+            map(conditionals.encloses, directives)
+        ):
             return False
         if conditionals.encloses(kernel.span) and self._occurrences(kernel.name) > 1:  # it may have a twin
             return False

@@ -45,9 +45,12 @@ class Locator:
         defining = self._index.defining(kernel.name, self._sources)
         if len(defining) == 1 and self._index.is_complete:
             return Home(tuple(defining), by_name=True)
-        creator = self._sources.text(kernel.span.path) or ""
+        creator = "" if kernel.span.path in defining else self._sources.text(kernel.span.path) or ""
         if len(named := [path for path in defining if self.is_named_in(creator, path)]) == 1:
             return Home(tuple(named), by_name=True)
+        homes = (self._index.defining(name, self._sources) for name in kernel.siblings if defining)
+        if len(shared := {paths[0] for paths in homes if len(paths) == 1}.intersection(defining)) == 1:
+            return Home(tuple(shared), by_name=True)
         return None if defining else built
 
     def files_of(self, source: Text) -> Home | None:

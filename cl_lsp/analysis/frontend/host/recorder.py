@@ -96,6 +96,7 @@ class Recorder:
         self._transfers: list[Transfer] = []
         self._contents: dict[MemoryHandle, list[Layout | None]] = {}
         self._perhaps_set: dict[KernelHandle, set[int]] = {}
+        self._names_made: dict[Site, frozenset[str]] = {}  # by program
         self._conditional: set[Span] = set()
         self._stray_settings = False
         self.in_closure = False  # where an unknown kernel may be another function's local one
@@ -126,6 +127,8 @@ class Recorder:
         known = program if isinstance(program, ProgramHandle) else None
         kernel = KernelHandle(self.site(call), name.value, span, known, presumed)
         self._kernels += [] if self.flow.rehearsing else [kernel]
+        if known:
+            self._names_made[known.site] = self._siblings(kernel) | {kernel.name}
         self.flow.state.arguments[kernel] = {}
         self.flow.state.created |= {kernel}
         self.flow.lose(kernel if presumed else None)
@@ -224,7 +227,10 @@ class Recorder:
 
     def _object(self, kernel: KernelHandle) -> KernelObject:
         build = self._build(kernel.program) if kernel.program else Build()
-        return KernelObject(kernel.name, kernel.span, build, kernel.presumed)
+        return KernelObject(kernel.name, kernel.span, build, kernel.presumed, self._siblings(kernel))
+
+    def _siblings(self, kernel: KernelHandle) -> frozenset[str]:
+        return self._names_made.get(kernel.program.site, frozenset()) if kernel.program else frozenset()
 
     def _argument_set(self, setting: _Setting) -> ArgumentSet:
         value, span, memory, spelling = setting.given

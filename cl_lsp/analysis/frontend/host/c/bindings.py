@@ -60,7 +60,9 @@ def _program(walk: Walk, call: Call) -> Value:
 
 
 def _sources(walk: Walk, call: Call) -> Value:
-    texts = [text for given in call.arguments if (text := text_of(walk, given.value))]
+    values = [given.value for given in call.arguments]
+    values = [part for one in values for part in (one.parts.values() if isinstance(one, Members) else [one])]
+    texts = [text for value in values if (text := text_of(walk, value))]
     return sum(texts, Text("")) if texts or not call.arguments else None
 
 
@@ -191,6 +193,7 @@ def _sizes(value: Value) -> Sizes | None:
 _FUNCTIONS: dict[str, Handler] = {
     "cl::Program": _program,
     "cl::Program::Sources": _sources,
+    "cl::Program::Piece": lambda walk, call: text_of(walk, call.value(0)),
     "cl::Kernel": _kernel,
     "cl::KernelFunctor": _functor,
     "cl::Buffer": _buffer,

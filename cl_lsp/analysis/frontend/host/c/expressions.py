@@ -255,6 +255,9 @@ def _braces(walk: Walk, node: Node) -> Value:
     values = [evaluate(walk, part) for part in parts]
     if type_.kind in ARRAY_TYPES and not any(designated):
         return Members(dict(enumerate(values)))
+    is_piece = type_.kind != TypeId.RECORD or class_name(node.cursor) == "cl::Program::Piece"
+    if is_piece and [isinstance(value, Text) for value in values] == [True, False]:  # a source and its length
+        return values[0]
     if type_.kind != TypeId.RECORD:
         walk.flow.lose(Members(dict(enumerate(values))) if len(values) > 1 else None)
         return values[0] if len(values) == 1 else None

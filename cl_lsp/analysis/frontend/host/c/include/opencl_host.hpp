@@ -46,7 +46,7 @@ struct ImageFormat : cl_image_format { ImageFormat(...); };
 struct Device { CL_LSP_WRAPS(Device, cl_device_id) };
 struct BuildError : Error { vector<std::pair<Device, string>> getBuildLog() const; };
 struct Platform { CL_LSP_WRAPS(Platform, cl_platform_id) CL_LSP_CALL(cl_int, getDevices) template <class... A> static cl_int get(const A &...); };
-struct Context { CL_LSP_WRAPS(Context, cl_context) };
+struct Context { CL_LSP_WRAPS(Context, cl_context) Context(std::initializer_list<Device>, ...); };
 struct Event { CL_LSP_WRAPS(Event, cl_event) CL_LSP_QUERY(getProfilingInfo) cl_int wait() const; static cl_int waitForEvents(const vector<Event> &); };
 struct Sampler { CL_LSP_WRAPS(Sampler, cl_sampler) };
 struct Memory { CL_LSP_WRAPS(Memory, cl_mem) cl_mem get() const; CL_LSP_CALL(Answer, createSubBuffer) };
@@ -70,7 +70,16 @@ struct NDRange {
 extern const NDRange NullRange;
 
 struct Program {
-  struct Sources { Sources(); template <class... A> Sources(const A &...); CL_LSP_CALL(void, push_back) CL_LSP_CALL(void, emplace_back) };
+  // No template can be deduced from braces, hence the overloads.
+  struct Piece { Piece(const char *, size_type); };
+  struct Sources {
+    Sources();
+    Sources(std::initializer_list<Piece>);
+    template <class... A> Sources(const A &...);
+    void push_back(const Piece &) const;
+    CL_LSP_CALL(void, push_back) CL_LSP_CALL(void, emplace_back)
+  };
+  Program(const Context &, const Sources &);
   typedef Sources Binaries;
   CL_LSP_WRAPS(Program, cl_program) CL_LSP_QUERY(getBuildInfo) CL_LSP_CALL(cl_int, createKernels)
   CL_LSP_CALL(cl_int, build) CL_LSP_CALL(cl_int, compile)
@@ -92,6 +101,8 @@ struct CommandQueue {
   cl_int enqueueNDRangeKernel(const Kernel &, const NDRange &, const NDRange &) const;
   cl_int enqueueNDRangeKernel(const Kernel &, const NDRange &, const NDRange &, const NDRange &, ...) const;
   CL_LSP_CALL(cl_int, enqueueTask) CL_LSP_CALL(cl_int, enqueueReadBuffer) CL_LSP_CALL(cl_int, enqueueWriteBuffer)
+  cl_int enqueueReadBuffer(const Buffer &, cl_bool, size_type, size_type, void *) const;
+  cl_int enqueueWriteBuffer(const Buffer &, cl_bool, size_type, size_type, const void *) const;
   CL_LSP_CALL(cl_int, enqueueCopyBuffer) CL_LSP_CALL(cl_int, enqueueFillBuffer) CL_LSP_CALL(void *, enqueueMapBuffer)
   CL_LSP_CALL(cl_int, enqueueReadImage) CL_LSP_CALL(cl_int, enqueueWriteImage) CL_LSP_CALL(cl_int, enqueueUnmapMemObject)
   CL_LSP_CALL(cl_int, enqueueAcquireGLObjects) CL_LSP_CALL(cl_int, enqueueReleaseGLObjects)
