@@ -113,5 +113,8 @@ def test_a_vector_in_usm_gives_way_to_its_data(tmp_path):
     declaration = "std::vector<float, Shared> v(4, Shared(q));"
     fixed = apply_fix(tmp_path, program("[=]() { *out = v[1]; }", declaration, USM), "capture-data", "a.cpp")
     assert (fixed.text, fixed.codes) == (program("[=, v = v.data()]() { *out = v[1]; }", declaration, USM), [])
+    written = program("[=]() { v[1] = gain; }", declaration, USM)
+    assert codes(check(tmp_path, written)) == ["not-device-copyable"]
+    assert apply_fix(tmp_path, written, "capture-data", "a.cpp").codes == []
     assert_declined(tmp_path, program("[=]() { *out = v.size(); }", declaration, USM), "capture-data", "a.cpp")
     assert_declined(tmp_path, program("[=]() { *out = v[1]; }", "std::vector<float> v(4);"), "capture-data", "a.cpp")

@@ -24,7 +24,9 @@ _HARMLESS = re.compile(
     r"|can only be applied to an OpenCL kernel"  # an attribute that DPC++ takes on any kernel
 )
 # After these the text still means what it seems to; after a syntax error it may not.
-_UNKNOWN_FUNCTION_OR_TYPE = re.compile(r"no (?:member|type) named '\w+' in |no matching (?:member )?function")
+_KEEPS_MEANING = re.compile(
+    r"no (?:member|type) named '\w+' in |no matching (?:member )?function|cannot assign to |read-only variable"
+)
 _MAY_BE_MACRO = re.compile(r"[A-Z_][A-Z0-9_]+")
 _DECLARES_ALIAS = re.compile(r"\busing\s+(\w+)\s*=[^;]*$|\btypedef\b[^;{]*$")
 
@@ -130,8 +132,8 @@ class Damage:
     def _captures_all_it_names(
         self, found: FunctionObject, names: dict[str, int], variables: set[str], errors: list[Diagnostic]
     ) -> bool:
-        """Then an unknown function or member has changed nothing, unless a macro or `this` supplies more names."""
-        if not all(_UNKNOWN_FUNCTION_OR_TYPE.match(error.message) for error in errors):
+        """Then an unknown function or a write to a copy changes nothing, unless a macro or `this` adds names."""
+        if not all(_KEEPS_MEANING.match(error.message) for error in errors):
             return False
         function = found.function
         if not function or function.kind != Kind.FUNCTION_DECL or self._captured_constants(found):

@@ -10,7 +10,7 @@ from cl_lsp.analysis.model.summary import Variable
 from cl_lsp.analysis.model.sycl import GroupVariable
 
 _ALLOCATORS = ("group_local_memory", "group_local_memory_for_overwrite")
-_ASSIGNED_TO = re.compile(r"(\w+)\s*=[^;={}]*$")
+_ASSIGNED_TO = re.compile(r"(\w+)\)?(?:\[[^]]*\])*\s*=[^;={}]*$")
 
 
 def extract(scan: Scan) -> Iterator[GroupVariable]:

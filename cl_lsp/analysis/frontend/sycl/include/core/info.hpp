@@ -153,6 +153,10 @@ CLLSP_INFO(free_memory, std::uint64_t) CLLSP_INFO(memory_clock_rate, std::uint32
 CLLSP_INFO(memory_bus_width, std::uint32_t) CLLSP_INFO(max_compute_queue_indices, int)
 }  // namespace ext::intel::info::device
 
+namespace ext::oneapi::info::device {
+CLLSP_INFO(num_compute_units, size_t)
+}
+
 namespace ext::oneapi::experimental::info::device {
 CLLSP_INFO(max_global_work_groups, size_t)
 template <int D> CLLSP_INFO(max_work_groups, id<D>)

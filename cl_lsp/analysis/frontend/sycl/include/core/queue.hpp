@@ -3,6 +3,10 @@
 
 namespace sycl {
 
+namespace ext::oneapi::experimental {
+template <class T, class Properties> class device_global;
+}
+
 namespace detail {
 
 // Goes through a launch's arguments, gathering a reducer for each reduction, and calls the last one with them.
@@ -59,6 +63,11 @@ template <class... Given> struct launch {
   declare(template <class T>, copy, const T *from, T *to, size_t count)                           \
   declare(, ext_oneapi_memcpy2d, void *to, size_t, const void *from, size_t, size_t, size_t)      \
   declare(, ext_oneapi_memset2d, void *, size_t pitch, int value, size_t, size_t)
+#define CLLSP_GLOBAL_OPERATIONS(Result, name)                                                     \
+  template <class T, class P, class... Rest>                                                      \
+  Result name(ext::oneapi::experimental::device_global<T, P> &, const void *, const Rest &...);   \
+  template <class T, class P, class... Rest>                                                      \
+  Result name(void *, const ext::oneapi::experimental::device_global<T, P> &, const Rest &...);
 #define CLLSP_ON_HANDLER(head, name, ...) head void name(__VA_ARGS__);
 #define CLLSP_ON_QUEUE(head, name, ...) \
   head event name(__VA_ARGS__, event); head event name(__VA_ARGS__, const std::vector<event> & = {}); \
@@ -91,6 +100,7 @@ public:
   template <class Task> void ext_codeplay_enqueue_native_command(Task &&);
 
   CLLSP_MEMORY_OPERATIONS(CLLSP_ON_HANDLER)
+  CLLSP_GLOBAL_OPERATIONS(void, memcpy)
   template <class From, class To> void copy(From, To);
   template <class Accessor, class T> void fill(Accessor, const T &);
   template <class Accessor> void update_host(Accessor);
@@ -127,6 +137,7 @@ public:
   CLLSP_LAUNCHES(event)
 
   CLLSP_MEMORY_OPERATIONS(CLLSP_ON_QUEUE)
+  CLLSP_GLOBAL_OPERATIONS(event, memcpy)
   template <class From, class To> event copy(From, To);
   template <class Accessor, class T> event fill(Accessor, const T &);
   template <class Accessor> event update_host(Accessor);
@@ -142,6 +153,7 @@ public:
 
 #undef CLLSP_ON_QUEUE
 #undef CLLSP_ON_HANDLER
+#undef CLLSP_GLOBAL_OPERATIONS
 #undef CLLSP_MEMORY_OPERATIONS
 #undef CLLSP_LAUNCHES
 #undef CLLSP_DIMENSIONS

@@ -38,6 +38,27 @@ public:
   counting_iterator operator+(std::ptrdiff_t) const;
 };
 
+// Unlike the standard library's, this one can start further on, so that each work-item has its own numbers.
+class minstd_rand {
+  std::uint_fast32_t state_;
+
+public:
+  using result_type = std::uint_fast32_t;
+  static constexpr result_type(min)() { return 1; }
+  static constexpr result_type(max)() { return 2147483646; }
+  explicit minstd_rand(std::uint_fast32_t seed = 1, unsigned long long skipped = 0);
+  std::uint_fast32_t operator()();
+  void discard(unsigned long long);
+};
+
+template <class T = double> class uniform_real_distribution {
+  sycl::detail::scalar_t<T> bounds_[2];
+
+public:
+  explicit uniform_real_distribution(sycl::detail::scalar_t<T> low = 0, sycl::detail::scalar_t<T> high = 1);
+  template <class Engine> T operator()(Engine &);
+};
+
 template <class T> struct buffer_iterator : sycl::buffer<T> {
   buffer_iterator operator+(std::ptrdiff_t) const;
   std::ptrdiff_t operator-(const buffer_iterator &) const;
