@@ -97,6 +97,11 @@ HABITS = {
         "static cl_kernel kernel; static int ready; int is_ready(void);",
         f"if (!is_ready()) {{ {CREATE.removeprefix('cl_kernel')} }} {SET_ALL} {LAUNCH}",
     ),
+    "a global that is made for each run": (
+        f"static cl_kernel kernel; void run(cl_program program, cl_mem data) {{ {SCALARS}"
+        f"{PLAIN.removeprefix('cl_kernel')} }}",
+        "run(program, data); run(program, data);",
+    ),
     "a field": (
         "struct app { cl_kernel k; int frames; }; static void tick(struct app *a) { a->frames++; }"
         f"void go(struct app *a, cl_mem data) {{ {SCALARS} {(SET_ALL + LAUNCH).replace('kernel,', 'a->k,')} }}",

@@ -107,6 +107,7 @@ def test_quiet(folder):
     {{ {CREATE} kernel.setArg(2, argc); cl::KernelFunctor<cl::Buffer, float> two(kernel);
        two(cl::EnqueueArgs(1), data, 1); }}
     {{ {CREATE} for (auto *k : {{&kernel}}) k->setArg(0, data); {LAUNCH} }}
+    {{ {CREATE} cl::KernelFunctor old(kernel, queue, cl::NullRange, 16, 1); old(data, 2.0f, argc); }}
     {{ {CREATE} later([&] {{ {SET_ALL} }}); {LAUNCH} }}
     """
     before = "void complete(cl::Kernel &); enum class Mode { fast }; template <class F> void later(F);"

@@ -55,7 +55,7 @@ class Flow:
         self.stored: dict[Place, Value] = {}
         self.untracked: set[KernelHandle] = set()
         self.published: dict[KernelHandle, set[Slot]] = {}
-        self.twins: set[tuple[KernelHandle, KernelHandle]] = set()  # that one slot holds at different times
+        self._twins: set[tuple[KernelHandle, KernelHandle]] = set()  # that one slot holds at different times
         self._earlier = self.stored if earlier is None else earlier
         self._shareable = shareable
         self._assumed: list[tuple[Place, Value]] = []
@@ -67,6 +67,12 @@ class Flow:
     def settled(self) -> bool:
         """Whether what this pass took the slots to hold is what it found them to hold."""
         return all(self._shared(self.stored, key) == value for key, value in self._assumed)
+
+    @property
+    def confused(self) -> list[tuple[KernelHandle, KernelHandle]]:
+        """Pairs of which the first was taken to be in a slot that may have held the second."""
+        assumed = {value for _, value in self._assumed if isinstance(value, KernelHandle)}
+        return [twins for twins in self._twins if twins[0] in assumed]
 
     def step(self) -> None:
         self._steps += 1
@@ -245,7 +251,7 @@ class Flow:
         elif not is_empty(value) and place[-1] != LENGTH and (key := _slot_key(place)):
             first = self.stored.setdefault(key, value)
             if first != value and isinstance(first, KernelHandle) and isinstance(value, KernelHandle):
-                self.twins.update([(first, value)] if first.is_twin(value) else [])
+                self._twins.update([(first, value)] if first.is_twin(value) else [])
                 self.stored[key] = first if first.is_twin(value) else None
             elif first != value:
                 self.stored[key] = None

@@ -194,7 +194,7 @@ class Recorder:
 
     def host(self, empty: Host) -> Host:
         untracked = self.flow.untracked | (set(self.flow.published) if self._stray_settings else set())
-        for twins in self.flow.twins:  # either may be the one that was given an argument
+        for twins in self.flow.confused:  # either may be the one that was given an argument
             untracked.update(twins)
             if len({self._object(kernel).build for kernel in twins}) > 1:
                 self._options.update({kernel.program: UNKNOWN_TEXT for kernel in twins if kernel.program})

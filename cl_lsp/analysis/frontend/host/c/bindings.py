@@ -161,7 +161,9 @@ def _invoke(walk: Walk, call: Call) -> Value:
             place = spelling.value if span == spelling.call else span
             spelling = replace(spelling, declared_type=declared[position]) if len(declared) == len(types) else None
         arguments.append(_given(walk, by_value(walk, given, type_), given, place, spelling))
-    walk.recorder.set_arguments(kernel, span, arguments if len(arguments) == len(types) else None, exact=False)
+    # The functor of OpenCL 1.1's bindings declares no types.
+    is_typed = len(arguments) == len(types) and bool(types or call.callee)
+    walk.recorder.set_arguments(kernel, span, arguments if is_typed else None, exact=False)
     ranges = call.value(0)
     walk.recorder.launch(kernel, span, ranges if isinstance(ranges, Range) else Range())
     return None
