@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lsprotocol import types
-from pygls import uris
 
 from cl_lsp.analysis.model import Edit, Span
 from cl_lsp.analysis.text.sources import read_text
 from cl_lsp.server.client import Client
 from cl_lsp.server.documents import Document
+from cl_lsp.server.findings import Place
 from cl_lsp.server.snapshots import Snapshot
+from cl_lsp.server.uris import uri_of
 
 
 class _Open(NamedTuple):
@@ -37,7 +38,7 @@ class Files:
 
     def uri(self, path: str) -> str:
         known = self._open.get(os.path.normcase(path))
-        return known.document.uri if known else uris.from_fs_path(path.encode(errors="replace").decode()) or path
+        return known.document.uri if known else uri_of(path)
 
     def offset(self, path: str, position: types.Position) -> int | None:
         """Where a position of now was then; None if it has been typed since."""
@@ -53,6 +54,12 @@ class Files:
 
     def location(self, span: Span) -> types.Location:
         return types.Location(self.uri(span.path), self.range(span))
+
+    def place(self, span: Span) -> Place:
+        where = self.range(span)
+        return Place(
+            self.uri(span.path), (where.start.line, where.start.character), (where.end.line, where.end.character)
+        )
 
     def any_edited(self, paths: Iterable[str]) -> bool:
         known = (self._open.get(os.path.normcase(path)) for path in paths)

@@ -1,48 +1,77 @@
-"""Findings as LSP diagnostics."""
+"""Findings as LSP diagnostics. They are plain JSON, which needs no pygls and is quick to send."""
 
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-
-from lsprotocol import types
+from typing import NamedTuple
 
 import cl_lsp.analysis
-from cl_lsp.analysis.model import Finding, Severity
+from cl_lsp.analysis.model import Finding, Severity, Span
+from cl_lsp.analysis.text.lines import LineIndex
+from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.server.client import Client
-from cl_lsp.server.files import Files
+from cl_lsp.server.positions import line_and_character
+from cl_lsp.server.transport import Message
+from cl_lsp.server.uris import uri_of
 
 _SUPPORT = "text_document.publish_diagnostics"
 _RULES = Path(cl_lsp.analysis.__file__).parent / "rules"
-_SEVERITIES = {
-    Severity.ERROR: types.DiagnosticSeverity.Error,
-    Severity.WARNING: types.DiagnosticSeverity.Warning,
-    Severity.INFORMATION: types.DiagnosticSeverity.Information,
-    Severity.HINT: types.DiagnosticSeverity.Hint,
-}
+_SEVERITIES = {Severity.ERROR: 1, Severity.WARNING: 2, Severity.INFORMATION: 3, Severity.HINT: 4}
+_UNNECESSARY = 1
 
 
-def diagnostic(finding: Finding, files: Files, client: Client) -> types.Diagnostic:
+class Place(NamedTuple):
+    uri: str
+    start: tuple[int, int]  # a line and a character
+    end: tuple[int, int]
+
+
+Locate = Callable[[Span], Place]
+
+
+def locator(path: str, text: str, uri: str, client: Client) -> Locate:
+    """For a single open document, with every other file as it is on disk."""
+    sources = Sources({path: text})
+    lines = cache(lambda file: LineIndex(sources.text(file) or ""))
+
+    def locate(span: Span) -> Place:
+        start, end = (line_and_character(lines(span.path), offset, client.encoding) for offset in span[1:])
+        return Place(uri if span.path == path else uri_of(span.path), start, end)
+
+    return locate
+
+
+def publication(uri: str, version: int, findings: Iterable[Finding], locate: Locate, client: Client) -> Message:
+    params = {"uri": uri, "version": version, "diagnostics": [diagnostic(one, locate, client) for one in findings]}
+    return {"method": "textDocument/publishDiagnostics", "params": params}
+
+
+def diagnostic(finding: Finding, locate: Locate, client: Client) -> Message:
     related = [
-        types.DiagnosticRelatedInformation(files.location(one.span), one.message)
-        for one in finding.related
-        if one.span.path
+        {"location": _location(locate(one.span)), "message": one.message} for one in finding.related if one.span.path
     ]
-    fades = finding.unnecessary and client.capability(f"{_SUPPORT}.tag_support")
-    return types.Diagnostic(
-        range=files.range(finding.span),
-        message=finding.message,
-        severity=_SEVERITIES[finding.severity],
-        code=finding.code,
-        code_description=_rule_page(finding.code)
-        if client.capability(f"{_SUPPORT}.code_description_support")
-        else None,
-        source="cl-lsp",
-        tags=[types.DiagnosticTag.Unnecessary] if fades else None,
-        related_information=related or None,
-    )
+    optional = {
+        "codeDescription": client.capability(f"{_SUPPORT}.code_description_support") and _rule_page(finding.code),
+        "tags": finding.unnecessary and client.capability(f"{_SUPPORT}.tag_support") and [_UNNECESSARY],
+        "relatedInformation": related,
+    }
+    return {
+        "range": _location(locate(finding.span))["range"],
+        "message": finding.message,
+        "severity": _SEVERITIES[finding.severity],
+        "code": finding.code,
+        "source": "cl-lsp",
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def _location(place: Place) -> Message:
+    start, end = ({"line": line, "character": character} for line, character in (place.start, place.end))
+    return {"uri": place.uri, "range": {"start": start, "end": end}}
 
 
 @cache
-def _rule_page(code: str) -> types.CodeDescription | None:
+def _rule_page(code: str) -> Message | None:
     """A rule's module opens with its page, which is there offline and matches the installed version."""
     module = _RULES / f"{code.replace('-', '_')}.py"
-    return types.CodeDescription(module.as_uri()) if module.is_file() else None
+    return {"href": module.as_uri()} if module.is_file() else None

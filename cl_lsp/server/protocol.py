@@ -5,7 +5,7 @@ import os
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, TypeVar
 
 from cattrs import transform_error
 from lsprotocol import types
@@ -13,6 +13,8 @@ from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol
 
 from cl_lsp.server.transport import Connection, Message, Refusal
+
+Structured = TypeVar("Structured")
 
 _log = logging.getLogger(__name__)
 # The handshake and our own documents take the place of pygls's workspace.
@@ -37,6 +39,9 @@ class Protocol(LanguageServerProtocol):
     @property
     def is_shut_down(self) -> bool:
         return bool(self._shutdown)
+
+    def structure(self, json: Message, kind: type[Structured]) -> Structured:
+        return self._converter.structure(json, kind)
 
     def catch_up(self) -> None:
         while self.deferred:

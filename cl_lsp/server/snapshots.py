@@ -9,8 +9,7 @@ from lsprotocol import types
 from cl_lsp.analysis.text.edits import Difference, difference
 from cl_lsp.analysis.text.lines import LineIndex, line_end, line_start
 from cl_lsp.analysis.text.masking import IDENTIFIER
-
-_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+from cl_lsp.server import positions
 
 
 @dataclass(slots=True)
@@ -42,11 +41,7 @@ class Snapshot:
         return start + bisect_right(range(len(head) + 1), position.character, key=lambda n: self.width(head[:n])) - 1
 
     def position(self, offset: int) -> types.Position:
-        line, column = self.lines.position(offset)
-        if not self.text.isascii():
-            start = self.lines.starts[line]
-            column = self.width(self.text[start : start + column])
-        return types.Position(line, column)
+        return types.Position(*positions.line_and_character(self.lines, offset, self.encoding))
 
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
@@ -57,8 +52,7 @@ class Snapshot:
 
     def width(self, text: str) -> int:
         """A text's length in the client's code units."""
-        codec, unit = _CODECS[self.encoding]
-        return len(text) if text.isascii() else len(text.encode(codec, "surrogatepass")) // unit
+        return positions.width(text, self.encoding)
 
     def edited(self, replaced: types.Range | None, text: str) -> "Snapshot":
         """The next version. No range stands for the whole text."""

@@ -15,6 +15,10 @@ def path_of(uri: str) -> str | None:
     return os.path.abspath(path) if path and "\0" not in path else None
 
 
+def uri_of(path: str) -> str:
+    return uris.from_fs_path(path.encode(errors="replace").decode()) or path
+
+
 def stand_in_path(uri: str, root: str | None) -> str:
     """A path that does not exist, for a document that has none. The root's configuration applies to it."""
     name = re.sub(r"[^\w.+-]", "_", re.split(r"[:/]", uri.partition("?")[0])[-1])[-100:].strip(".") or "untitled"

@@ -89,6 +89,20 @@ def test_each_malformed_message_gets_its_error_and_the_server_goes_on(wire):
     assert b"Traceback" not in wire.process.stderr.read()
 
 
+def test_the_first_findings_are_published_once_and_as_the_later_ones_are(wire, tmp_path):
+    (tmp_path / "a.h").write_text("/* é😀 */ int broken = ;\n", encoding="utf-8")
+    uri, text = (tmp_path / "a.cl").as_uri(), f'#include "a.h"\n/* é😀 */ {OPENCL}'
+    wire.initialize()
+    wire.open(uri, text)
+    first = wire.diagnostics()
+    wire.write({"id": 1, "method": "textDocument/codeLens", "params": {"textDocument": {"uri": uri}}})
+    assert next(wire.messages)["id"] == 1
+    change = {"textDocument": {"uri": uri, "version": 2}, "contentChanges": [{"text": text + " "}]}
+    wire.write({"method": "textDocument/didChange", "params": change})
+    assert wire.diagnostics() == {**first, "version": 2}
+    assert {one["code"] for one in first["diagnostics"]} == {"compile", "argument-size"}
+
+
 @pytest.mark.parametrize("ending", ["stdin closes", "editor dies", "server is killed"])
 def test_nothing_is_left_behind_even_during_a_hung_parse(wire, tmp_path, ending):
     with subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE) as editor:

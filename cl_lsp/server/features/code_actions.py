@@ -57,7 +57,7 @@ def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
 def _actions_here(server: Server, answer: Answer[Actions]) -> Iterator[types.CodeAction]:
     offered: dict[tuple[str, tuple[Edit, ...]], types.CodeAction] = {}  # one fix can mend several findings
     for finding in answer.value.findings:
-        mended = diagnostic(finding, answer.files, server.client)
+        mended = server.protocol.structure(diagnostic(finding, answer.files.place, server.client), types.Diagnostic)
         for fix in finding.fixes:
             action = offered.setdefault((fix.id, fix.edits), _action(fix, _QUICK_FIX, answer.files))
             action.diagnostics = [*(action.diagnostics or ()), mended]

@@ -3,16 +3,16 @@
 from lsprotocol import types
 
 from cl_lsp.server.documents import Document
-from cl_lsp.server.findings import diagnostic
+from cl_lsp.server.findings import publication
 from cl_lsp.server.language_server import Server
 
 
 def register(server: Server) -> None:
     def publish(document: Document) -> None:
-        if verdict := server.checks.last(document):
-            found = [diagnostic(finding, verdict.files, server.client) for finding in verdict.findings]
-            params = types.PublishDiagnosticsParams(document.uri, found, document.version)
-            server.text_document_publish_diagnostics(params)
+        verdict, handshake = server.checks.last(document), server.handshake
+        if verdict and not handshake.has_published(document.uri, verdict.begun_ns):
+            found, locate = verdict.findings, verdict.files.place
+            handshake.connection.send(publication(document.uri, document.version, found, locate, server.client))
 
     def clear(document: Document) -> None:
         server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
