@@ -51,6 +51,7 @@ def read(path: Path) -> str:
 
 def lengthened(text: str, times: int) -> str:
     """The text, then further copies of all its functions under new names."""
+    text = re.sub(r"(?m)^#undef.*", "", text)  # the copies need those macros too
     last_of_each_name = {one.name: one for one in functions(text)}  # earlier ones stand in `#if 0`
     found = sorted(last_of_each_name.values(), key=lambda one: one.start)
     names = re.compile(r"\b(" + "|".join(function.name for function in found) + r")(?=\s*\()")

@@ -1,7 +1,9 @@
 """Parsing, reparsing, and turning clang's locations into spans."""
 
 import os
+import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from ctypes import (
     CFUNCTYPE,
     POINTER,
@@ -29,6 +31,7 @@ from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.text.encoding import decode
 from cl_lsp.analysis.text.lines import line_end, line_start
 from cl_lsp.analysis.text.masking import without_comments
+from cl_lsp.analysis.text.sources import stamp
 
 MACRO_RECORD = 0x1  # cursors for macros and includes, and skipped ranges
 PREAMBLE = 0x4  # built on the first reparse, and only if the main file exists on disk
@@ -38,6 +41,7 @@ KEEP_GOING = 0x200
 SKIP_PREAMBLE_BODIES = 0x840
 
 _MACRO_BIT = 1 << 31
+_SETTLED_NS = 2_000_000_000  # a file that is older than the parse by this much is as the parse saw it
 _COMMAND_LINE = Span("", 0, 0)
 
 
@@ -170,7 +174,7 @@ class TranslationUnit:
     def text(self, path: str) -> str:
         """A file's text as this parse saw it."""
         if path not in self._texts:
-            self._texts[path] = decode(self._contents(self.file_handle(path)))[0] if path else ""
+            self._texts[path] = decode(self._contents(path))[0] if path else ""
         return self._texts[path]
 
     def file_handle(self, path: str) -> int | None:
@@ -219,7 +223,7 @@ class TranslationUnit:
         return Inclusion(self.file_path(handle), stack, _location_for_offset(self.handle, handle, 0).in_system_header)
 
     def _start(self, files: Mapping[str, str]) -> None:
-        self.files = files
+        self.files, self._started_ns = files, time.time_ns()
         self._texts = dict(files)
         self._files: dict[int, _File] = {}
         self.memo: dict[object, Any] = {}  # for results that hold as long as this parse does
@@ -241,12 +245,18 @@ class TranslationUnit:
 
     def _load(self, handle: int) -> _File:
         path = self.file_path(handle)
-        offsets = self._main_offsets if path == self.path else OffsetMap(self._contents(handle))
+        offsets = self._main_offsets if path == self.path else OffsetMap(self._contents(path))
         self._files[handle] = _File(path, offsets)
         return self._files[handle]
 
-    def _contents(self, handle: int | None) -> bytes:
-        size = c_size_t()
+    def _contents(self, path: str) -> bytes:
+        """Clang is asked last: to find a file, it reads in the location of every header and macro of the preamble."""
+        if path in self.files:
+            return self.files[path].encode(errors="replace")
+        if (known := stamp(path)) and known[0] < self._started_ns - _SETTLED_NS:
+            with suppress(OSError), open(path, "rb") as file:
+                return file.read()
+        handle, size = self.file_handle(path), c_size_t()
         data = _file_contents(self.handle, handle, byref(size)) if handle else None
         return string_at(data, size.value) if data else b""
 
