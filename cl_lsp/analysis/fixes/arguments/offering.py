@@ -117,8 +117,8 @@ def _fix(fix_id: str, rewrite: Rewrite, outcomes: list[_Outcome], context: FixCo
 
 
 def _figures(rewrite: Rewrite, outcomes: list[_Outcome], *, fits: bool) -> str:
-    """Those of the device that is left with the least room."""
-    before, after, device = min(outcomes, key=lambda outcome: _room(outcome[1], outcome[2]))
+    """Those of the device and the instance that are left with the least room, or else had the least."""
+    before, after, device = min(outcomes, key=lambda one: (_room(one[1], one[2]), _room(one[0], one[2])))
     (old, at_least), (new, _) = argument_total(before, device), argument_total(after, device)
     if old is None or new is None or at_least:
         return ""
