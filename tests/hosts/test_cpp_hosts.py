@@ -123,6 +123,12 @@ def test_with_no_opencl_headers_and_no_standard_library(tmp_path, monkeypatch):
     assert (build.source.files, build.options.value) == (("k.cl",), "-DN=4")
 
 
+@pytest.mark.parametrize("value", ["unknown", "absent_name", "absent(1) + 2"])
+def test_an_argument_of_unknown_type_does_not_hide_the_next(folder, value):
+    text = cpp_host(f"{CREATE} Absent unknown = 1; kernel.setArg(2, {value}); kernel.setArg(1, 2.0);")
+    assert ["'factor'" in message for message in messages(folder, text, "host.cpp")] == [True]
+
+
 def test_a_class_that_wraps_the_handle(folder):
     before = """template <class T> class Owned {
       T object = nullptr;

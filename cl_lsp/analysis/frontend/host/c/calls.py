@@ -9,6 +9,7 @@ from cl_lsp.analysis.frontend.host.c import bindings, containers, opencl_api, st
 from cl_lsp.analysis.frontend.host.c.walk import Call, Frame, Operand, Walk, class_name, owner, uncast
 from cl_lsp.analysis.frontend.host.flow import MAX_CALL_DEPTH
 from cl_lsp.analysis.frontend.host.values import EMPTY, Address, KernelHandle, Members, Slot, Value, parts_of
+from cl_lsp.analysis.text.masking import IDENTIFIER
 
 _ELEMENT_ACCESS = ("operator[]", "operator->", "operator*", "at")
 _NEVER_RETURN = frozenset({"exit", "abort", "_exit", "_Exit", "quick_exit", "terminate", "__assert_fail", "longjmp"})
@@ -56,8 +57,8 @@ def _unresolved(walk: Walk, node: Node) -> Call:
     name = next((part.cursor.name for part in (head, *head.children[::-1]) if part.cursor.name), "")
     if head.kind == Kind.MEMBER_REF_EXPR:
         receiver = _receiver(walk, head)
-        path, start, end = walk.unit.name_span(head.cursor)
-        name = head.cursor.name or walk.unit.text(path)[start:end]
+        path, start, end = walk.span(head)
+        name = head.cursor.name or "".join(IDENTIFIER.findall(walk.syntax.code(path), start, end)[-1:])
     else:
         receiver = walk.operand(walk, parts[0])
         path, _, end = walk.span(head)
