@@ -112,6 +112,13 @@ def test_build_options_apply_with_no_configuration(tmp_path, name):
     assert check(tmp_path, NEEDS_OPTIONS, "k.cl", files={name: BUILDS[name]}) == ()
 
 
+def test_a_macro_that_is_worked_out_at_run_time_leaves_its_parameter_unjudged(tmp_path):
+    kernel = "#ifndef REAL\n#define REAL float\n#endif\nkernel void k(REAL x) {}"
+    host = python_host("program.k(queue, (1,), None, np.float64(1))")
+    assert codes(check(tmp_path, host, "h.py", files={"k.cl": kernel})) == ["set-arg"]
+    assert check(tmp_path, host.replace("build()", "build(f'-DREAL={chosen()}')"), "h.py") == ()
+
+
 def test_configuration_wins_over_the_host(tmp_path):
     files = {**HEADERS, "h.py": BUILDS["h.py"]}
     assert codes(check(tmp_path, NEEDS_OPTIONS, "k.cl", files=files, defines=("TILE=9000",))) == ["local-memory"]
