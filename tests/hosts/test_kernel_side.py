@@ -119,6 +119,13 @@ def test_a_macro_that_is_worked_out_at_run_time_leaves_its_parameter_unjudged(tm
     assert check(tmp_path, host.replace("build()", "build(f'-DREAL={chosen()}')"), "h.py") == ()
 
 
+def test_a_macro_that_is_worked_out_at_run_time_is_not_missing(tmp_path):
+    kernel = "kernel void k(global int *out) { *out = WIDTH * depth; }"
+    host = python_host("program.k(queue, (1,), None, data)").replace("build()", "build(f'-DWIDTH={w()} -Ddepth={d()}')")
+    assert check(tmp_path, kernel, "k.cl") != ()
+    assert check(tmp_path, kernel, "k.cl", files={"h.py": host}) == ()
+
+
 def test_configuration_wins_over_the_host(tmp_path):
     files = {**HEADERS, "h.py": BUILDS["h.py"]}
     assert codes(check(tmp_path, NEEDS_OPTIONS, "k.cl", files=files, defines=("TILE=9000",))) == ["local-memory"]

@@ -18,6 +18,7 @@ HOSTS = {
     ),
     "continued.c": 'char *source = "\\\n__kernel void k(__global int *out, long n) { \\\n  out[0] = NAME; \\\n}";\n',
     "lines.c": 'const char *lines[] = {\n "kernel void k(global int *out, long n)\\n",\n "{ out[0] = NAME; }\\n"};\n',
+    "reversed.cpp": 'std::string source = "void kernel k(global int *out, long n) { out[0] = NAME; }";\n',
     "long.py": '# "é"\nSOURCE = """\nkernel void k(global int *out, long n) {\n  out[0] = NAME;\n}"""\n',
     "added.py": "build(context, 'kernel void k(global int *out, long n) {' +\n  r'out[0] = NAME; }')\n",
     "filled.py": 'AT = 3\nsource = f"""kernel void k(global int *out, long n) {{\n  out[{AT}] = NAME;\n}}"""\n',

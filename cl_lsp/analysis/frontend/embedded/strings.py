@@ -10,7 +10,9 @@ from cl_lsp.analysis.text.masking import IDENTIFIER, blank, code_only, without_c
 
 MAX_PROGRAMS = 32
 
-_KERNEL = re.compile(r"\b(?:__)?kernel\s+(?:__attribute__\s*\(\(.*?\)\)\s*)?void\s+(?:__attribute__|\w+\s*\()")
+_KERNEL = re.compile(
+    r"\b(?:(?:__)?kernel\s+(?:__attribute__\s*\(\(.*?\)\)\s*)?void|void\s+(?:__)?kernel)\s+(?:__attribute__|\w+\s*\()"
+)
 _ONLY_A_HINT = re.compile(r"kernel[\s\"'\\]")
 _NOT_PLAIN_OPENCL = re.compile(
     r"[$@`]|<%|\{%|%\(\w+\)[sdfgiru]|(?<![\w)\]])%[sdfgiu]\b|%[sd]\s*\(|^\s*%"  # placeholders

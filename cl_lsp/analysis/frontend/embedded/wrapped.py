@@ -22,7 +22,8 @@ def unwrapped(text: str) -> str | None:
 
 def _macro_argument(text: str, start: int) -> str:
     """There, a `\\n` outside any literal is how a directive gets a line of its own."""
-    code = code_only(text)
-    end = closing_bracket(code, start - 1) or len(text)
-    content = re.sub(r"\\n", lambda found: " \n" if code[start + found.start()] == "\\" else found[0], text[start:end])
-    return blank(text[:start]) + content + blank(text[end:])
+    rest = text[start - 1 :]
+    code = code_only(rest)
+    end = closing_bracket(code, 0) or len(rest)
+    content = re.sub(r"\\n", lambda found: " \n" if code[found.start()] == "\\" else found[0], rest[:end])
+    return blank(text[:start]) + content[1:] + blank(rest[end:])

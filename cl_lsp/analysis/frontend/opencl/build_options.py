@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
-from cl_lsp.analysis.frontend.opencl.neighbours import definitions
+from cl_lsp.analysis.frontend.opencl.neighbours import definition_before
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.text.lines import line_end, line_start
 from cl_lsp.analysis.text.masking import DIRECTIVE, IDENTIFIER, code_only
@@ -24,7 +24,6 @@ class BuildOptions:
         self._program = program
         self._headers = headers
         self._codes: dict[str, str] = {}
-        self._definitions: dict[str, dict[str, int]] = {}
 
     def demanded(self, found: list[Diagnostic]) -> Uses:
         """The macros for whose lack an `#error` was reached."""
@@ -70,10 +69,8 @@ class BuildOptions:
     def _skipping(self, name: str, use: Diagnostic) -> str | None:
         """The macro for whose lack the name's definition, further up, is skipped."""
         path, offset, _ = use.token
-        if path not in self._definitions:
-            self._definitions[path] = definitions(self._code(path))
-        defined_at = self._definitions[path].get(name, offset)
-        return self._governing(path, defined_at) if defined_at < offset else None
+        defined_at = definition_before(name, self._text(path), offset)
+        return None if defined_at is None else self._governing(path, defined_at)
 
     def _pasted_from(self, name: str, use: Diagnostic) -> str | None:
         """The `TYPE` in `convert_TYPE4`."""

@@ -9,6 +9,7 @@ from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.clang.spelling import readable
 from cl_lsp.analysis.frontend.opencl.messages import needs_flow_analysis, undeclared_name
 from cl_lsp.analysis.frontend.opencl.missing import explain_missing
+from cl_lsp.analysis.frontend.opencl.outline import holder
 from cl_lsp.analysis.frontend.opencl.state import State
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Edit, Finding, Fix, Related, Severity, Span
@@ -87,7 +88,7 @@ def _is_unused_global(diagnostic: Diagnostic, state: State) -> bool:
     """Program-scope constants are often there for other builds of the same file."""
     if diagnostic.option != "-Wunused-variable":
         return False
-    return not any(function.holds(diagnostic.token, diagnostic.token.path) for function in state.outline)
+    return holder(state.outline, diagnostic.token, diagnostic.token.path) is None
 
 
 def _is_about_shared(diagnostic: Diagnostic, program: Program) -> bool:

@@ -1,6 +1,8 @@
 """Reading only what an edit can have changed. The results are those of a fresh read."""
 
+from bisect import bisect_right
 from dataclasses import replace
+from operator import attrgetter
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
@@ -22,6 +24,7 @@ from cl_lsp.analysis.text.edits import Difference
 from cl_lsp.analysis.text.masking import IDENTIFIER
 
 _MAX_HISTORY = 1000
+_start = attrgetter("start")
 # Parsed after the edited function: it is declared at file scope only if the parser has come out of the body in step.
 _SENTINEL = " typedef int __cl_lsp_end;"
 
@@ -126,11 +129,9 @@ def _parse_alone(
     earlier = [function for function in state.outline if function.start < edited.start and function.text.is_separable]
     needed = {*IDENTIFIER.findall(edited.text.head + edited.text.body)}
     faults = [one.token.start for one in state.attempts[assumptions] if one.is_error and one.token.path == path]
-    droppable = {
-        function.text.name
-        for function in earlier
-        if function.text.is_kernel and not any(function.start <= fault < function.body_start for fault in faults)
-    }
+    before_faults = ((earlier[at - 1], fault) for fault in faults if (at := bisect_right(earlier, fault, key=_start)))
+    faulty_heads = {function.text.name for function, fault in before_faults if fault < function.body_start}
+    droppable = {function.text.name for function in earlier if function.text.is_kernel} - faulty_heads
     while True:
         dropped = droppable - needed
         forms = ((one.start, one.text.absent if one.text.name in dropped else one.text.hollow) for one in earlier)

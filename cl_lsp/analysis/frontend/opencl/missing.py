@@ -12,6 +12,7 @@ from cl_lsp.analysis.frontend.opencl.messages import is_unexpanded_include, miss
 from cl_lsp.analysis.frontend.opencl.neighbours import suppliers
 from cl_lsp.analysis.frontend.opencl.state import State
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.linking.usage import AT_RUN_TIME
 from cl_lsp.analysis.model import Finding, Related, Severity, Span
 from cl_lsp.project.file_kinds import suffix
 
@@ -42,7 +43,7 @@ def explain_missing(found: list[Diagnostic], program: Program, state: State) -> 
         rest = without_cascade(found, causes, program)
         return findings, rest if len(uses) < _NAMES_SHOWN else []
 
-    from_host = _names_from_host(program) if program.embedded else set()
+    from_host = _names_from_host(program)
     if taken_as_known := [name for name in uses if name in from_host or _is_vendors_own(name, program)]:
         found = without_cascade(found, [one for name in taken_as_known for one in uses[name]], program)
         left = set(map(id, found))
@@ -62,8 +63,14 @@ def explain_missing(found: list[Diagnostic], program: Program, state: State) -> 
 
 
 def _names_from_host(program: Program) -> set[str]:
-    host = program.sources.text(program.path) or ""
-    return names_in_other_strings(host, program.text, is_python=suffix(program.path) == ".py")
+    """Its options whose values are known only at run time, and the names in the strings beside a kernel's own."""
+    names = {
+        option[2:].partition("=")[0] for option, _ in program.settings.host_options if option.endswith(AT_RUN_TIME)
+    }
+    if program.embedded:
+        host = program.sources.text(program.path) or ""
+        names |= names_in_other_strings(host, program.text, is_python=suffix(program.path) == ".py")
+    return names
 
 
 def _absent_header(diagnostic: Diagnostic, program: Program) -> Finding | None:

@@ -3,14 +3,17 @@
 import os
 import re
 from functools import lru_cache
+from itertools import islice
 
 from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.text.lines import line_start
 from cl_lsp.analysis.text.masking import code_only
 from cl_lsp.analysis.text.sources import Stamp, read_text, stamp
 from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, suffix
 
 _MAX_FILES = 64
+_MAX_MENTIONS = 50
 _MAX_FILE_BYTES = 1 << 17
 _DEFINITIONS = re.compile(
     r"^[ \t]*#[ \t]*define[ \t]+(\w+)"
@@ -43,9 +46,14 @@ def suppliers(names: list[str], program: Program, included: frozenset[str]) -> d
     return chosen
 
 
-def definitions(code: str) -> dict[str, int]:
-    """Where each macro, type, helper and constant is last defined, in whatever branch."""
-    return {match[match.lastindex or 0]: match.start(match.lastindex or 0) for match in _DEFINITIONS.finditer(code)}
+def definition_before(name: str, text: str, end: int) -> int | None:
+    """Where a macro, type, helper or constant is defined, in whatever branch. Only the first few mentions are tried."""
+    mentions = re.compile(rf"{name}\b").finditer(text, 0, end)
+    for mention in islice(mentions, _MAX_MENTIONS):
+        match = _DEFINITIONS.match(text, line_start(text, mention.start()))
+        if match and name in match.groups():
+            return mention.start()
+    return None
 
 
 def _neighbours(path: str) -> list[tuple[str, Stamp]]:
@@ -83,4 +91,4 @@ def _code(path: str) -> str:
 
 @lru_cache(maxsize=2 * _MAX_FILES)
 def _defined_names(path: str, revision: Stamp) -> frozenset[str]:
-    return frozenset(definitions(_code(path)))
+    return frozenset(name for match in _DEFINITIONS.findall(_code(path)) for name in match if name)

@@ -66,12 +66,15 @@ class OpenclReader:
         if not self._last:
             return ()
         program, assumptions = self._last.compilation.program, self._last.state.assumptions
-        inferred = "the default" if assumptions.std == "CL1.2" else "inferred from what the file uses"
+        origin = "the default" if assumptions.std == "CL1.2" else "inferred from what the file uses"
+        if program.settings.std:
+            is_hosts = f"-cl-std={program.settings.std}" in dict(program.settings.host_options)
+            origin = "from the host" if is_hosts else "configured"
         arguments = [one for one in self._last.compilation.arguments(assumptions) if not one.startswith("-W")]
         with_folders = replace(program.settings, include=(*program.settings.include, *assumptions.folders))
         untested = preprocess(replace(program, settings=with_folders)).undefined
         return (
-            ("language", f"{assumptions.std} ({'configured' if program.settings.std else inferred})"),
+            ("language", f"{assumptions.std} ({origin})"),
             ("front end", "libclang"),
             *(("read as part of", path) for path in self._last.around.includers[:1]),
             *(("include folder", f"{folder} (found in the workspace)") for folder in assumptions.folders),
