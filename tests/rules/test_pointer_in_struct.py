@@ -70,3 +70,10 @@ def test_quiet_where_the_host_shares_virtual_memory(tmp_path, memory, expected):
     host = f"""void f(cl_context c, cl_program p, void *given) {{
       void *nodes = {memory}; clSetKernelArg(clCreateKernel(p, "walk", NULL), 0, sizeof nodes, &nodes); }}"""
     assert codes(check(tmp_path, NODE + "kernel void walk(global Node *n) {}", files={"host.c": host})) == expected
+
+
+@pytest.mark.parametrize(("use", "expected"), [("bodies->index", []), ("*bodies->original", ["pointer-in-struct"])])
+def test_a_pointer_that_shares_a_union_matters_only_if_it_is_used(tmp_path, use, expected):
+    source = f"""typedef struct {{ float mass; union {{ global int *original; int index; }}; }} Body;
+kernel void k(global Body *bodies) {{ bodies->mass = {use}; }}"""
+    assert [finding.code for finding in check(tmp_path, source)] == expected

@@ -8,8 +8,8 @@ build it without a word, and the kernel then follows a wild pointer. In a host, 
 holds a `cl_mem` is sent to the device.
 
 The rule is quiet for devices with `svm`, where a linked host allocates shared virtual memory, for structs in private
-or local memory, and for a buffer whose pointers the kernel sets itself. In SYCL such structs are legal: `host-pointer`
-checks where their pointers come from.
+or local memory, and for a buffer whose pointers the kernel sets itself or only overlays in a union. In SYCL such
+structs are legal: `host-pointer` checks where their pointers come from.
 
 ## Example
 
@@ -49,7 +49,7 @@ from cl_lsp.analysis.model import (
 )
 from cl_lsp.analysis.rules.host_handles import handles_in_structs
 from cl_lsp.analysis.rules.rule import Context, Rule
-from cl_lsp.analysis.text.masking import code_only
+from cl_lsp.analysis.text.masking import IDENTIFIER, code_only
 
 CODE = "pointer-in-struct"
 _SHARED_MEMORY = re.compile(r"\b(?:clSVMAlloc|SVMAlloca\w+|allocate_svm|cl\w+MemAllocINTEL|[cf]?svm_empty\w*)")
@@ -61,9 +61,10 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
     for argument in kernel.arguments:
         record = host_record(argument.layout)
         pointers = pointer_fields(record) if record else []
-        if pointers and record is not argument.layout:
-            set_here = _set_by_kernel(kernel, pointers, context)
-            pointers = [(path, field) for path, field in pointers if field.name not in set_here]
+        if record and pointers and record is not argument.layout:
+            code = _code_of(kernel, context)
+            harmless = _set_by_kernel(code, pointers) | _unused_alternatives(code, record)
+            pointers = [(path, field) for path, field in pointers if field.name not in harmless]
         is_refused = record is argument.layout and context.unit.version < 200
         if pointers and (is_refused or not _host_shares_memory(kernel, context)):
             yield _finding(argument, record is argument.layout, pointers, context)
@@ -87,10 +88,21 @@ def _holds_pointer(layout: Layout) -> bool:
     return layout.kind is TypeKind.POINTER
 
 
-def _set_by_kernel(kernel: Kernel, pointers: list[tuple[str, Field]], context: Context) -> set[str]:
-    """The names of the pointers that the kernel, or a function that it calls, gives an address of its own."""
+def _code_of(kernel: Kernel, context: Context) -> str:
+    """With that of the functions that it calls."""
     extents = {kernel.extent, *(function.extent for function in context.unit.reachable(kernel.function))}
-    code = ";".join(code_only(context.sources.slice(extent)) for extent in extents)
+    return ";".join(code_only(context.sources.slice(extent)) for extent in extents)
+
+
+def _unused_alternatives(code: str, record: Layout) -> set[str]:
+    """Members of a union that the code never names: a host's pointer may share its place with the device's index."""
+    layouts = (record, *(field.layout for _, field in record.members()))
+    unions = [one for one in layouts if one.kind is TypeKind.UNION and len(pointer_fields(one)) < len(one.fields)]
+    return {field.name for union in unions for field in union.fields} - set(IDENTIFIER.findall(code))
+
+
+def _set_by_kernel(code: str, pointers: list[tuple[str, Field]]) -> set[str]:
+    """The names of the pointers that the kernel gives an address of its own."""
     names = "|".join(re.escape(field.name) for _, field in pointers)
     # Clearing a pointer, or copying one from the same data, makes no new address.
     borrowed = re.compile(rf"(?:\.|->)\s*(?:{names})\b|^\s*(?:0|NULL|nullptr)\s*$")
