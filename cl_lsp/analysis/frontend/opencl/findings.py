@@ -9,8 +9,8 @@ from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.clang.spelling import readable
 from cl_lsp.analysis.frontend.opencl.messages import needs_flow_analysis, undeclared_name
 from cl_lsp.analysis.frontend.opencl.missing import explain_missing
-from cl_lsp.analysis.frontend.opencl.outline import holder
 from cl_lsp.analysis.frontend.opencl.state import State
+from cl_lsp.analysis.frontend.outline import holder
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Edit, Finding, Fix, Related, Severity, Span
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from cl_lsp.analysis.frontend.opencl.outline import Function
+from cl_lsp.analysis.frontend.outline import Function
 from cl_lsp.analysis.text.edits import Difference
 from cl_lsp.analysis.text.masking import COMMENT_OR_LITERAL, DIRECTIVE, IDENTIFIER, code_only, without_directives
 

@@ -13,9 +13,9 @@ from cl_lsp.analysis.frontend.opencl.compilation import Compilation, diagnose
 from cl_lsp.analysis.frontend.opencl.flags import Assumptions
 from cl_lsp.analysis.frontend.opencl.impact import macro_definitions, untouched_functions
 from cl_lsp.analysis.frontend.opencl.messages import needs_flow_analysis, undeclared_name
-from cl_lsp.analysis.frontend.opencl.outline import Function, holder, with_replacements
 from cl_lsp.analysis.frontend.opencl.state import State
 from cl_lsp.analysis.frontend.opencl.whole_read import Reuse
+from cl_lsp.analysis.frontend.outline import Function, holder, with_replacements
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.model import Language, Span
 from cl_lsp.analysis.model.shifting import shifted

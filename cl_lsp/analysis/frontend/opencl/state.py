@@ -6,7 +6,7 @@ from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.opencl.flags import Assumptions
 from cl_lsp.analysis.frontend.opencl.history import History, Moving, MovingList
 from cl_lsp.analysis.frontend.opencl.messages import is_syntax_error
-from cl_lsp.analysis.frontend.opencl.outline import Function, holder
+from cl_lsp.analysis.frontend.outline import Function, holder
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Layout, Span
 
 

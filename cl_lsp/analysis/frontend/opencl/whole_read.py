@@ -12,9 +12,9 @@ from cl_lsp.analysis.frontend.opencl.declarations import body_of, declarations, 
 from cl_lsp.analysis.frontend.opencl.flags import Assumptions
 from cl_lsp.analysis.frontend.opencl.history import History, Moving, MovingList
 from cl_lsp.analysis.frontend.opencl.messages import is_syntax_error, needs_flow_analysis
-from cl_lsp.analysis.frontend.opencl.outline import Function, FunctionText, holder, hollowed
 from cl_lsp.analysis.frontend.opencl.recovery import Unfinished, cut_short, unfinished_definitions
 from cl_lsp.analysis.frontend.opencl.state import State
+from cl_lsp.analysis.frontend.outline import Function, FunctionText, holder, hollowed
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span
 

@@ -37,6 +37,14 @@ class Size(NamedTuple):
     at_least: bool = False
 
 
+def broken_alias(errors: list[Diagnostic], unit: TranslationUnit) -> Diagnostic | None:
+    for error in errors:
+        path, start, _ = error.token
+        if not error.system and _DECLARES_ALIAS.search(unit.text(path)[max(0, start - 200) : start]):
+            return error
+    return None
+
+
 class Damage:
     def __init__(self, unit: TranslationUnit) -> None:
         self._unit = unit
@@ -105,11 +113,7 @@ class Damage:
 
     @cached_property
     def _broken_alias(self) -> Diagnostic | None:
-        for error in self.errors:
-            path, start, _ = error.token
-            if not error.system and _DECLARES_ALIAS.search(self._unit.text(path)[max(0, start - 200) : start]):
-                return error
-        return None
+        return broken_alias(self.errors, self._unit)
 
     def _lost_capture(self, found: FunctionObject) -> str:
         """Why the lambda may capture other than clang says, or nothing if it cannot."""
