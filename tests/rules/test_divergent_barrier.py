@@ -291,3 +291,13 @@ def test_a_body_that_macros_make_huge_is_not_followed(tmp_path, rounds, expected
     source = f"""#define R(step) step step step step step step step step step step
 kernel void k(global int *out, int x) {{ {rounds} if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE); *out = x; }}"""
     assert [finding.code for finding in check(tmp_path, source)] == expected
+
+
+@pytest.mark.parametrize(
+    ("bound", "expected"), [("rounds * 64 * groups", []), ("rounds * groups", ["divergent-barrier"])]
+)
+def test_a_product_stays_a_multiple_of_the_groups_size(tmp_path, bound, expected):
+    source = f"""__attribute__((reqd_work_group_size(64, 1, 1))) kernel void k(int rounds) {{
+  int groups = get_num_groups(0);
+  for (int i = get_global_id(0); i < {bound}; i += 64 * groups) barrier(CLK_LOCAL_MEM_FENCE); }}"""
+    assert codes(check(tmp_path, source)) == expected

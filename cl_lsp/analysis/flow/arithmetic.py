@@ -84,6 +84,8 @@ def _on_numbers(symbol: str, left: Number, right: Number, ids: Ids) -> Value:
         side.terms and side.in_groups for side in (left, right)
     ):  # `& -size` rounds down as well
         return Number(0, {Symbol(left.variation.or_wider(right.variation), in_groups=True): 1})
+    if symbol == "*" and (stride := left.stride * right.stride) > 1:
+        return as_number(blurred(left, right)).times(stride)
     return blurred(left, right)
 
 
