@@ -33,7 +33,8 @@ class Watch:
         cpu, self.memory = usage or (elapsed, 0)
         if self._first_cpu is None:
             self._first_cpu = cpu
-        self._still_for = self._still_for + _INTERVAL if cpu == self._last_cpu else 0.0
+        is_still = cpu == self._last_cpu and not (usage and _has_busy_child(self.pid))
+        self._still_for = self._still_for + _INTERVAL if is_still else 0.0
         self._last_cpu = cpu
         if self.memory > self.memory_cap:
             return f"needed more than {self.memory_cap >> 20} MB of memory"
@@ -77,6 +78,16 @@ class Watchdog:
                     if watch is self.watch:
                         watch.verdict = verdict
                         self._kill()
+
+
+def _has_busy_child(pid: int) -> bool:
+    """A worker may be waiting for one of its own, which reads a host under its own limits."""
+    import psutil
+
+    try:
+        return any(child.status() == psutil.STATUS_RUNNING for child in psutil.Process(pid).children())
+    except (psutil.Error, OSError):
+        return False
 
 
 def _usage(pid: int) -> tuple[float, int] | None:

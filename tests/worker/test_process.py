@@ -41,6 +41,11 @@ def test_a_query_that_stands_still_is_stopped_before_the_deadline(worker, monkey
         worker.run(troubles.Sleep(), deadline=100)
 
 
+def test_a_query_that_waits_for_a_busy_child_does_not_stand_still(worker, monkeypatch):
+    monkeypatch.setattr(watchdog, "_STALL_SECONDS", 1.0)
+    assert worker.run(troubles.Delegate(), deadline=100) == 0
+
+
 def test_runaway_memory_is_stopped(worker, monkeypatch):
     monkeypatch.setenv("CL_LSP_MEMORY_MB", "200")
     with pytest.raises(AnalysisFailure, match="more than 200 MB"):

@@ -1,6 +1,7 @@
 """Queries that go wrong in each way that libclang can. The worker imports them from here."""
 
 import os
+import subprocess
 import sys
 import time
 from dataclasses import dataclass
@@ -33,6 +34,12 @@ class Spin:
 class Sleep:
     def run(self, session):
         time.sleep(600)
+
+
+class Delegate:
+    def run(self, session):
+        busy = "import time\nend = time.monotonic() + 2\nwhile time.monotonic() < end: pass"
+        return subprocess.run([sys.executable, "-S", "-c", busy], check=False).returncode
 
 
 class Hoard:
