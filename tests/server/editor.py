@@ -78,7 +78,8 @@ class Editor:
                 self.write(to_fs_path(change.uri), "")
             else:
                 changes[change.text_document.uri] = change.edits
-        for uri, edits in changes.items():
+        # The disk comes first, so that the check of an edited buffer sees its headers changed too.
+        for uri, edits in sorted(changes.items(), key=lambda change: change[0] in self.buffers):
             if uri in self.buffers:
                 self.buffers[uri].apply(edits)
             else:
