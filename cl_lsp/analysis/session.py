@@ -14,7 +14,7 @@ from cl_lsp.analysis.selection import merge, select
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.workspace import Workspace
 
-KEPT_FILES = 8
+KEPT_FILES = 6
 KEPT_WORKSPACES = 8
 
 
@@ -49,7 +49,8 @@ class _Track:
 
 
 class Session:
-    def __init__(self) -> None:
+    def __init__(self, kept_files: int = KEPT_FILES) -> None:
+        self._kept_files = kept_files
         self.links = Links(self)
         self._files: dict[str, dict[tuple[ReaderType, int], _Track]] = {}
         self._workspaces: dict[str, Workspace] = {}
@@ -71,7 +72,7 @@ class Session:
             _close(tracks)
             raise
         self._files[request.path] = tracks
-        while len(self._files) > KEPT_FILES:
+        while len(self._files) > self._kept_files:
             self.release(next(iter(self._files)))
         findings = merge(finding for part in parts for finding in part.findings)
         dependencies = self.links.dependencies(request).union(*(part.reader.dependencies() for part in parts))

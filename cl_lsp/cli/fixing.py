@@ -2,19 +2,19 @@
 
 import os
 
-from cl_lsp import worker as workers
 from cl_lsp.analysis.fix_choice import compatible, usable_fixes
 from cl_lsp.analysis.model import Finding, Fix, Severity
 from cl_lsp.analysis.request import Request
 from cl_lsp.cli.draft import Draft
 from cl_lsp.cli.inputs import Input
+from cl_lsp.worker import Worker, guarded
 
 MAX_ROUNDS = 100
 _SIGNS_OF_BREAKAGE = ("compile", "analysis-limit")
 
 
 class FileFixer:
-    def __init__(self, worker: workers.Worker, file: Input, draft: Draft, *, unsafe: bool) -> None:
+    def __init__(self, worker: Worker, file: Input, draft: Draft, *, unsafe: bool) -> None:
         self._worker, self._file, self._draft, self._unsafe = worker, file, draft, unsafe
         self._tried_texts: set[int] = set()
         self._edited_paths = {file.path}
@@ -59,7 +59,7 @@ class FileFixer:
         path, _, settings, language = self._file
         overlays = {one: self._draft.text(one) for one in self._edited_paths} | self._draft.texts | texts
         request = Request(path, overlays.pop(path), settings, tuple(overlays.items()), language)
-        findings = workers.check(self._worker, request, with_fixes=True).findings
+        findings = guarded.check(self._worker, request, with_fixes=True).findings
         edited = {edit.span.path for one in findings for fix in self._offers(one) for edit in fix.edits}
         if edited <= self._edited_paths:
             return findings

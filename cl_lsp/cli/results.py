@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from cl_lsp import worker as workers
 from cl_lsp.analysis.model import Finding, Severity, Span
 from cl_lsp.analysis.queries import Check, Release
 from cl_lsp.cli.inputs import Input, UnreadableError
 from cl_lsp.cli.places import Places
 from cl_lsp.project.resolver import Problem
+from cl_lsp.worker import AnalysisFailure, Worker
 from cl_lsp.worker.guarded import as_checked, attempt
 
 
@@ -29,7 +29,7 @@ class Run(NamedTuple):
     fixed: int = 0
 
 
-def check_file(worker: workers.Worker, file: Input, *, with_fixes: bool = True) -> FileResult:
+def check_file(worker: Worker, file: Input, *, with_fixes: bool = True) -> FileResult:
     try:
         request = file.request()
     except UnreadableError as error:
@@ -38,7 +38,7 @@ def check_file(worker: workers.Worker, file: Input, *, with_fixes: bool = True) 
     if with_fixes and attempted.request and attempted.result and attempted.result.findings:
         try:
             attempted = replace(attempted, result=worker.run(Check(attempted.request, with_fixes=True)))
-        except workers.AnalysisFailure as failure:
+        except AnalysisFailure as failure:
             problems.append(Problem(file.path, "", None, f"fixes are missing: building them {failure}", is_error=False))
     release(worker, file)
     checked = as_checked(attempted)
@@ -52,6 +52,6 @@ def unread(file: Input, error: UnreadableError) -> tuple[Finding, ...]:
     return (Finding("analysis-limit", level, Span(file.path, 0, 0), message),) if level else ()
 
 
-def release(worker: workers.Worker, file: Input) -> None:
-    with suppress(workers.AnalysisFailure):
+def release(worker: Worker, file: Input) -> None:
+    with suppress(AnalysisFailure):
         worker.run(Release(file.path))

@@ -10,6 +10,7 @@ def serve() -> int:
     Importing pygls takes longer than checking a file, so the worker and the handshake come first.
     """
     gc.disable()  # the imports make many objects and no garbage
+    sys.setswitchinterval(0.0002)  # the handshake runs beside an import, and a keystroke changes threads four times
     from cl_lsp.worker import Worker
 
     with Worker(warm=True) as worker:
@@ -26,5 +27,4 @@ def serve() -> int:
         register_all(server)
         gc.freeze()
         gc.enable()
-        sys.setswitchinterval(0.0005)  # a keystroke changes threads four times, and a feature may be computing
         return server.serve()

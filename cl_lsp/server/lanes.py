@@ -70,10 +70,6 @@ class Lane:
             slot.notices.append(notice)
         self._dispatch()
 
-    def rest(self) -> None:
-        for slot in self._idle():
-            self._retire(slot)
-
     def close(self) -> None:
         self._closed = True
         for slot in self._slots:

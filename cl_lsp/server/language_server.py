@@ -50,7 +50,7 @@ class Server(LanguageServer):
         self.documents = Documents()
         self.configuration = handshake.configuration
         self._checking = Lane(Worker, most_workers=4, first=worker)
-        self._querying = Lane(partial(Worker, warm=True), most_workers=3)
+        self._querying = Lane(partial(Worker, warm=True, keeps_few_files=True), most_workers=3)
         self._background = Lane(partial(Worker, low_priority=True), most_workers=1)
         self.checks = Checks(self._checking, self.prepare, self._announce, handshake.take_first_check)
         self.answers = Answers(self._querying, self.checks, self.prepare)
@@ -100,9 +100,6 @@ class Server(LanguageServer):
     async def in_background(self, query: Query[Result]) -> Result | None:
         """Runs in a low-priority worker of its own, for which nothing else ever waits."""
         return await self._background.submit(Job(partial(run_or_log, query=query)))
-
-    def rest_background(self) -> None:
-        self._background.rest()
 
     def share(self, key: Hashable, query: Query[Any]) -> None:
         """Runs a quick query in every analysis worker, later ones too. It replaces the last with the same key."""

@@ -11,13 +11,14 @@ import traceback
 from queue import SimpleQueue
 from typing import IO, NoReturn
 
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.session import KEPT_FILES, Session
 from cl_lsp.worker.channel import receive, send
 from cl_lsp.worker.warm_up import warm_up
 
 # Clang recurses once for each level of an expression, and a default stack ends after a few thousand.
 _STACK_SIZES = (255 << 20, 64 << 20, 16 << 20)  # Windows allows less than 256 MiB
 _RECURSION_LIMIT = 20_000
+_FEW_FILES = 3
 
 
 def main() -> NoReturn:
@@ -61,7 +62,7 @@ def _answer_all(queries: SimpleQueue[bytes], outgoing: IO[bytes], warm: bool) ->
     try:
         if warm:
             warm_up(while_idle=queries.empty)
-        session = Session()
+        session = Session(_FEW_FILES if "--keep-few" in sys.argv else KEPT_FILES)
         gc.freeze()  # collection was off for the imports
         gc.enable()
         gc.set_threshold(50_000, 20, 20)  # the model holds few cycles, and a full collection costs a keystroke

@@ -8,12 +8,14 @@ import subprocess
 import sys
 import threading
 import time
-from typing import IO, Any, Self, TypeVar, cast
+from typing import IO, TYPE_CHECKING, Any, Self, TypeVar, cast
 
-from cl_lsp.analysis.queries import Query
-from cl_lsp.worker import limits
 from cl_lsp.worker.channel import receive, send
 from cl_lsp.worker.watchdog import WALL_FACTOR, Watch, Watchdog
+
+# The server starts its first worker before it imports anything else of size, the model included.
+if TYPE_CHECKING:
+    from cl_lsp.analysis.queries import Query
 
 Result = TypeVar("Result")
 
@@ -40,9 +42,9 @@ class Worker:
     One thread at a time may `run`; any thread may `close`.
     """
 
-    def __init__(self, *, warm: bool = False, low_priority: bool = False) -> None:
+    def __init__(self, *, warm: bool = False, low_priority: bool = False, keeps_few_files: bool = False) -> None:
         self.generation = 0  # how many sessions have been lost
-        self._warm = warm
+        self._flags = [*["--warm"] * warm, *["--keep-few"] * keeps_few_files]
         self._low_priority = low_priority
         self._process: subprocess.Popen[bytes] | None = None
         self._pid: int | None = None  # on Windows, `_process` may be only an environment's launcher
@@ -61,13 +63,16 @@ class Worker:
         if self._process and self._process.poll() is not None:
             self._discard()
         if self._process is None:
-            self._process = _spawn(warm=self._warm, low_priority=self._low_priority)
+            self._process = _spawn(self._flags, low_priority=self._low_priority)
 
-    def run(self, query: Query[Result], deadline: float | None = None) -> Result:
+    def run(self, query: "Query[Result]", deadline: float | None = None) -> Result:
         """`deadline` is in seconds; by default it suits the file that the query is about."""
+        from cl_lsp.worker import limits
+
+        deadline = deadline or limits.deadline(getattr(query, "request", None))
         with self._running:
             try:
-                result, error = self._exchange(query, deadline or limits.deadline(getattr(query, "request", None)))
+                result, error = self._exchange(query, deadline, limits.memory_cap())
             except BaseException:  # the pipes are out of step, whatever the cause
                 self._discard()
                 raise
@@ -88,13 +93,13 @@ class Worker:
         watch = self._watchdog.watch
         return time.monotonic() - watch.started if watch else 0.0
 
-    def _exchange(self, query: Query[Any], deadline: float) -> tuple[Any, str | None]:
+    def _exchange(self, query: "Query[Any]", deadline: float, memory_cap: int) -> tuple[Any, str | None]:
         watch = None
         try:
             to_child, from_child = self._pipes()
             send(to_child, (query, WALL_FACTOR * deadline + 5))
             self._pid = self._pid or pickle.loads(receive(from_child))
-            watch = Watch(self._pid, deadline, limits.memory_cap(), time.monotonic())
+            watch = Watch(self._pid, deadline, memory_cap, time.monotonic())
             self._watchdog.follow(watch)
             answer = receive(from_child)
         except (EOFError, OSError) as error:
@@ -137,10 +142,10 @@ class Worker:
                 pass
 
 
-def _spawn(*, warm: bool, low_priority: bool) -> "subprocess.Popen[bytes]":
+def _spawn(flags: list[str], *, low_priority: bool) -> "subprocess.Popen[bytes]":
     """`-P` and a working directory of our own keep the user's folder off the import path."""
     package_parent = os.path.dirname(os.path.dirname(_HERE))
-    command = [sys.executable, "-P", "-c", _BOOTSTRAP, package_parent, *(["--warm"] if warm else [])]
+    command = [sys.executable, "-P", "-c", _BOOTSTRAP, package_parent, *flags]
     environment = {**os.environ, "LIBCLANG_NOTHREADS": "1"}  # parse on our thread, with its large stack
     if os.path.exists(chosen := environment.get("CL_LSP_LIBCLANG", "")):
         environment["CL_LSP_LIBCLANG"] = os.path.abspath(chosen)

@@ -5,8 +5,8 @@ from queue import SimpleQueue
 import pytest
 
 from cl_lsp.analysis.model import Severity
-from cl_lsp.worker import check, child, limits, measure, watchdog
-from cl_lsp.worker.guarded import attempt
+from cl_lsp.worker import child, limits, watchdog
+from cl_lsp.worker.guarded import attempt, check, measure
 from tests.support import codes, marked, request_for
 from tests.worker import troubles
 

@@ -60,8 +60,9 @@ def is_constant_pointer(layout: Layout) -> bool:
 
 def _images(access: str) -> Callable[[Layout], bool]:
     def has_access(layout: Layout) -> bool:
-        written = next((word for word in ("write_only", "read_write") if word in layout.name), "read_only")
-        return layout.kind is TypeKind.IMAGE and written == access
+        if layout.kind is not TypeKind.IMAGE:
+            return False
+        return access == next((word for word in ("write_only", "read_write") if word in layout.name), "read_only")
 
     return has_access
 
@@ -82,8 +83,10 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
     if kernel.language is not Language.OPENCL:
         return
     for count in _COUNTS:
-        counted = [argument for argument in kernel.arguments if count.counts(argument.layout)]
         limits = [(limit, device) for device in context.devices if (limit := _limit(device, count)) is not None]
+        if all(len(kernel.arguments) <= limit for limit, _ in limits):
+            continue
+        counted = [argument for argument in kernel.arguments if count.counts(argument.layout)]
         passed = sorted(((limit, device) for limit, device in limits if len(counted) > limit), key=lambda pair: pair[0])
         if not passed:
             continue

@@ -1,6 +1,7 @@
 """Parsing, reparsing, and turning clang's locations into spans."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -41,6 +42,7 @@ KEEP_GOING = 0x200
 SKIP_PREAMBLE_BODIES = 0x840
 
 _MACRO_BIT = 1 << 31
+_TOKEN = re.compile(r"\w+|.", re.DOTALL)
 _SETTLED_NS = 2_000_000_000  # a file that is older than the parse by this much is as the parse saw it
 _COMMAND_LINE = Span("", 0, 0)
 
@@ -162,10 +164,8 @@ class TranslationUnit:
 
     def token_span(self, location: Location) -> Span:
         path, start = self.place(location)
-        text, end = self.text(path), start
-        while end < len(text) and (text[end].isalnum() or text[end] == "_"):
-            end += 1
-        return Span(path, start, max(end, min(start + 1, len(text))))
+        token = _TOKEN.match(self.text(path), start)
+        return Span(path, start, token.end() if token else start)
 
     @staticmethod
     def is_from_macro(location: Location) -> bool:

@@ -99,11 +99,10 @@ def reusable(compilation: Compilation, state: State, edit: Difference) -> Reuse 
         assumptions: [shifted(one, replaced, delta) for one in found if holder(old_places, one.token, program.path)]
         for assumptions, found in state.attempts.items()
     }
-    summaries = {
-        key: shifted(summary, replaced, delta)
-        for key, summary in state.summaries.items()
-        if key in keys or summary.span.path != program.path
-    }
+    # Moved all at once, so that the layouts which they share are walked once.
+    kept = tuple(one for key, one in state.summaries.items() if key in keys or one.span.path != program.path)
+    kept, kernels = shifted((kept, tuple(one for one in state.kernels if one.function in keys)), replaced, delta)
+    summaries = {summary.key: summary for summary in kept}
     called = {key for summary in summaries.values() for key in summary.callees} - summaries.keys()
     return Reuse(
         functions,
@@ -111,6 +110,7 @@ def reusable(compilation: Compilation, state: State, edit: Difference) -> Reuse 
         summaries,
         {key: state.summaries[key].traits for key in called if key in state.summaries},
         [kernel for kernel in state.kernels if kernel.span.path != program.path],
+        {kernel.function: kernel for kernel in kernels},
     )
 
 

@@ -32,6 +32,7 @@ class Reuse:
     summaries: dict[str, FunctionSummary] = field(default_factory=dict)
     traits: dict[str, object] = field(default_factory=dict)  # of the functions that those call
     header_kernels: list[Kernel] | None = None
+    kernels: dict[str, Kernel] = field(default_factory=dict)  # by function
 
 
 def read_whole(compilation: Compilation, reuse: Reuse) -> State:
@@ -106,7 +107,8 @@ def _extract(
         if function:
             outline.append(function)
         if function.text.is_kernel if function else is_kernel(cursor):
-            kernels.append(kernel(unit, cursor, function.body(unit.path) if function else None))
+            known = reuse.kernels.get(function.text.key) if function else None
+            kernels.append(known or kernel(unit, cursor, function.body(unit.path) if function else None))
 
     header_kernels = reuse.header_kernels
     if header_kernels is None:
