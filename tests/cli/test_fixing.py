@@ -99,7 +99,7 @@ class TestRounds:
                         findings.append(Finding("rule", Severity.WARNING, span, "", fixes=fixes))
                 return Checked(tuple(findings))
 
-            monkeypatch.setattr(fixing.workers, "check", check)
+            monkeypatch.setattr(fixing.guarded, "check", check)
             write(tmp_path, {"a.cl": text})
             draft = Draft()
             ended = fixing.FileFixer(None, Input(path, "a.cl", Settings()), draft, unsafe=False).settle()
