@@ -32,8 +32,7 @@ class FixContext:
 
     def text(self, path: str) -> str:
         """A file as the compiler saw it: around a kernel in a string, all is blank."""
-        program = self.part.program
-        return program.text if path == program.path else program.sources.text(path) or ""
+        return self.part.program.text_of(path)
 
     def code(self, path: str) -> str:
         """`text`, with spaces for comments and literals."""

@@ -26,6 +26,10 @@ class Program:
     workspace: Workspace
     embedded: bool = False
 
+    def text_of(self, path: str) -> str:
+        """Any file's text as this program's compiler sees it; empty if it cannot be read."""
+        return self.text if path == self.path else self.sources.text(path) or ""
+
 
 class Reader(Protocol):
     """Keeps what makes the next read of the same program cheap."""

@@ -69,7 +69,7 @@ class BuildOptions:
     def _skipping(self, name: str, use: Diagnostic) -> str | None:
         """The macro for whose lack the name's definition, further up, is skipped."""
         path, offset, _ = use.token
-        defined_at = definition_before(name, self._text(path), offset)
+        defined_at = definition_before(name, self._program.text_of(path), offset)
         return None if defined_at is None else self._governing(path, defined_at)
 
     def _pasted_from(self, name: str, use: Diagnostic) -> str | None:
@@ -119,20 +119,17 @@ class BuildOptions:
     def _words(self) -> set[str]:
         return set(IDENTIFIER.findall(self._code(self._program.path)))
 
-    def _text(self, path: str) -> str:
-        return (self._program.text if path == self._program.path else self._program.sources.text(path)) or ""
-
     def _code(self, path: str) -> str:
         if path not in self._codes:
-            self._codes[path] = code_only(self._text(path))
+            self._codes[path] = code_only(self._program.text_of(path))
         return self._codes[path]
 
     def _written(self, diagnostic: Diagnostic) -> str:
         path, start, end = diagnostic.token
-        return self._text(path)[start:end]
+        return self._program.text_of(path)[start:end]
 
     def _line(self, diagnostic: Diagnostic) -> str:
-        text, offset = self._text(diagnostic.token.path), diagnostic.token.start
+        text, offset = self._program.text_of(diagnostic.token.path), diagnostic.token.start
         return text[line_start(text, offset) : line_end(text, offset)]
 
 

@@ -24,13 +24,13 @@ def without_cascade(found: list[Diagnostic], causes: list[Diagnostic], program: 
     def lose(diagnostic: Diagnostic) -> None:
         path, offset, _ = diagnostic.token
         if path not in lost:
-            lost[path] = bytearray(len(_text(path, program)))
+            lost[path] = bytearray(len(program.text_of(path)))
         if not any(lost[path][offset : offset + 1]):
             _, start, end = _statement(diagnostic.token, program)
             lost[path][start:end] = b"\1" * (end - start)
-            names.update(IDENTIFIER.findall(_text(path, program)[start:end]))
+            names.update(IDENTIFIER.findall(program.text_of(path)[start:end]))
         for note in diagnostic.notes:  # the macros that it was expanded from
-            text = _text(note.token.path, program)
+            text = program.text_of(note.token.path)
             names.update(IDENTIFIER.findall(text[note.token.start : line_end(text, note.token.start)]))
 
     def follows(diagnostic: Diagnostic) -> bool:
@@ -38,7 +38,7 @@ def without_cascade(found: list[Diagnostic], causes: list[Diagnostic], program: 
         if any(any(lost.get(path, b"")[max(0, start - 1) : end + 1]) for path, start, end in places):
             return True
         statement = _statement(diagnostic.token, program)
-        words = IDENTIFIER.findall(_text(statement.path, program)[statement.start : statement.end])
+        words = IDENTIFIER.findall(program.text_of(statement.path)[statement.start : statement.end])
         if "dependent type" in diagnostic.message or not missing.isdisjoint(words):
             return True
         concerns_a_name = undeclared_name(diagnostic) or not diagnostic.is_error or "member" in diagnostic.message
@@ -58,7 +58,7 @@ def without_cascade(found: list[Diagnostic], causes: list[Diagnostic], program: 
 
 
 def _statement(token: Span, program: Program) -> Span:
-    text = _text(token.path, program)
+    text = program.text_of(token.path)
     first = line_start(text, token.start)
     if text[first : token.start].lstrip().startswith("#"):
         return Span(token.path, first, line_end(text, token.start))
@@ -69,7 +69,3 @@ def _statement(token: Span, program: Program) -> Span:
     if re.search(r"\bfor\s*\(", text[first : token.start]):
         return Span(token.path, min(first, start), max(line_end(text, token.start), end.end() if end else 0))
     return Span(token.path, start, end.end() if end else len(text))
-
-
-def _text(path: str, program: Program) -> str:
-    return program.text if path == program.path else program.sources.text(path) or ""

@@ -79,7 +79,7 @@ def _needed_std(error: Diagnostic, program: Program) -> str:
     if _NAMES_OF_2_0.fullmatch(name) or error.message.startswith("blocks support disabled"):
         return "CL2.0"
     path, offset, _ = error.token
-    text = (program.text if path == program.path else program.sources.text(path)) or ""
+    text = program.text_of(path)
     start = max(line_start(text, offset), offset - 200)
     line = code_only(text[start : min(line_end(text, offset), offset + 200)]).rstrip()
     if _CPP_SYNTAX.search(line):
