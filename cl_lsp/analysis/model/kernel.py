@@ -19,6 +19,7 @@ class Capture(StrEnum):
     THIS = "this"
     THIS_COPY = "*this"
     MEMBER = "member"  # a functor's field
+    PARAMETER = "parameter"  # a free-function kernel's
     WRAPPER = "wrapper"  # added by a launch wrapper around the user's lambda
 
 

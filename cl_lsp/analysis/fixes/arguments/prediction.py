@@ -99,6 +99,8 @@ def _object_size(arguments: Sequence[Argument]) -> int | None:
     """A wrapper holds the user's lambda as one member among its own."""
     if any(argument.layout.size is None for argument in arguments):
         return None
+    if any(argument.capture is Capture.PARAMETER for argument in arguments):
+        return sum(argument.layout.size or 0 for argument in arguments)
     own = [argument.layout for argument in arguments if argument.capture is not Capture.WRAPPER]
     _, size, align = _arrange(own)
     members = [argument.layout for argument in arguments if argument.capture is Capture.WRAPPER]

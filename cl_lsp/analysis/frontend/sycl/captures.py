@@ -134,12 +134,16 @@ def _argument(
     is_broken = variable is not None and variable.is_invalid
     layout = layouts(unit).of_declaration(variable if variable and is_broken else field)
     if layout.kind is TypeKind.ARRAY and layout.element and variable and _is_decayed(variable):
-        pointer, width = f"{layout.element.name} *", unit.pointer_bytes
-        layout = Layout(pointer, TypeKind.POINTER, width, width, pointer, element=layout.element)
+        layout = decayed(layout, unit)
     if "detail::" in layout.spelling:  # a deduced type is spelled as the library's deduction guide has it
         layout = replace(layout, spelling=layout.name)
     copyable = is_device_copyable(unit, field.type) if layout.size is not None else None
     return Argument(name, layout, unit.name_span(field), declaration, capture, offset, device_copyable=copyable)
+
+
+def decayed(array: Layout, unit: TranslationUnit) -> Layout:
+    pointer, width = f"{(array.element or array).name} *", unit.pointer_bytes
+    return Layout(pointer, TypeKind.POINTER, width, width, pointer, element=array.element)
 
 
 def _is_decayed(variable: Cursor) -> bool:

@@ -13,7 +13,6 @@ from cl_lsp.analysis.frontend.clang.spelling import readable
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.captures import fields_of
 from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject
-from cl_lsp.analysis.frontend.sycl.naming import instance_of
 from cl_lsp.analysis.frontend.sycl.scopes import free_names, visible_variables
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
 from cl_lsp.analysis.model import Argument, Capture, Layout, Span, TypeKind
@@ -50,13 +49,14 @@ class Damage:
         self._unit = unit
         self.errors = [error for error in diagnostics(unit, ERROR) if not _HARMLESS.search(error.message)]
 
-    def checked(self, site: KernelSite, arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
+    def checked(self, instance: str, arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
         """The arguments, with no size for one whose type is not what the source says."""
         if not self.errors:
             return arguments
         return tuple(
             replace(one, layout=replace(one.layout, size=None, align=None, unknown=reason), device_copyable=None)
-            if one.layout.size is not None and (reason := self._damaged(one.layout) or self._stand_in(site, one.layout))
+            if one.layout.size is not None
+            and (reason := self._damaged(one.layout) or self._stand_in(instance, one.layout))
             else one
             for one in arguments
         )
@@ -101,13 +101,13 @@ class Damage:
         real = [method for method in methods if not _MAY_BE_MACRO.fullmatch(method.name)]
         return any(self._unit.extent(method).contains(error.token) for method in real)
 
-    def _stand_in(self, site: KernelSite, layout: Layout) -> str:
+    def _stand_in(self, instance: str, layout: Layout) -> str:
         """Clang makes a broken typedef an `int`, and a template's instance forgets where its `int` came from."""
         is_address = layout.kind in (TypeKind.POINTER, TypeKind.REFERENCE)
         if self._broken_alias is None or is_address or not re.search(r"\bint\b", layout.name):
             return ""
         is_accessor = layout.name.startswith("sycl::") and "accessor<" in layout.name
-        if not is_accessor and ("<" in layout.name or re.search(r"\bint\b", instance_of(site))):
+        if not is_accessor and ("<" in layout.name or re.search(r"\bint\b", instance)):
             return f"it may depend on a typedef that has an error: {readable(self._broken_alias.message)}"
         return ""
 

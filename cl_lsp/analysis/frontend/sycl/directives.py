@@ -6,8 +6,12 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.text.masking import COMMENT_OR_LITERAL
 
-LAUNCH_NAMES = ("parallel_for", "parallel_for_work_group", "single_task", "nd_launch")
-LAUNCH_WORD = re.compile(rf"\b(?:{'|'.join(LAUNCH_NAMES)})\b")
+MEMBER_LAUNCHES = ("parallel_for", "parallel_for_work_group", "single_task")
+_DISTINCT_LAUNCHES = (*MEMBER_LAUNCHES, "nd_launch")
+# These are everyday words, so the text counts as a launch only beside their namespace.
+_KHR_LAUNCHES = ("launch", "launch_reduce", "launch_grouped", "launch_grouped_reduce", "launch_task")
+LAUNCH_NAMES = (*_DISTINCT_LAUNCHES, *_KHR_LAUNCHES)
+LAUNCH_WORD = re.compile(rf"\b(?:{'|'.join(_DISTINCT_LAUNCHES)}|khr::launch\w*)\b")
 
 _DIRECTIVE = re.compile(r"#[ \t]*(\w+)((?:[^\r\n\\]|\\\r?\n?)*)")
 _HEADER_NAME = re.compile(r'"([^"]+)"|<([^>]+)>')
@@ -39,6 +43,8 @@ class Outline:
     is_guarded: bool
     names_sycl: bool
     has_launch: bool
+    names_khr: bool
+    names_function_kernel: bool  # or may do so
     has_auto_parameter: bool
     standard_names: frozenset[str]  # what follows `std::`
 
@@ -48,11 +54,14 @@ def outline(text: str) -> Outline:
     lines = _directive_lines(code)
     guarded = _has_guard(lines)
     directives = _with_conditions(lines[2:-1] if guarded else lines)
+    names_khr = "::khr" in code or "khr::" in code
     return Outline(
         directives,
         guarded or any((one.word, one.rest) == ("pragma", "once") for one in directives),
         bool(_SYCL_NAME.search(code)),
-        any(name in code for name in LAUNCH_NAMES),
+        any(name in code for name in _DISTINCT_LAUNCHES) or (names_khr and "launch" in code),
+        names_khr,
+        "SYCL_EXT_ONEAPI_FUNCTION_PROPERTY" in code or ("syclcompat" in code and "launch" in code),
         bool(re.search(r"\]\s*\((?:const\s+)?auto\b", code)),
         frozenset(_STANDARD_NAME.findall(code)),
     )

@@ -13,6 +13,7 @@ from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.sycl import extractors
+from cl_lsp.analysis.frontend.sycl.function_kernels import FunctionKernel
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
 from cl_lsp.analysis.model import Kernel
 
@@ -26,6 +27,7 @@ class Reading:
     kernels: list[tuple[Kernel, KernelSite]]
     errors: list[Diagnostic]
     implementation: str  # the installed implementation whose headers were read; empty for the shipped ones
+    function_kernels: list[FunctionKernel]
 
 
 def facts_of(reading: Reading) -> list[object]:

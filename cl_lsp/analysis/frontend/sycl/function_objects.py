@@ -13,7 +13,8 @@ from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_NAMES
 
 _CALL_OPERATOR = "operator()"
 _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
-_FORWARDERS = frozenset({*LAUNCH_NAMES, "submit", "with"})  # these only hand a lambda on
+# These only hand a lambda on. A function that is called `launch` is most often the user's own.
+_FORWARDERS = frozenset({*LAUNCH_NAMES, "submit", "with"}) - {"launch"}
 _MAX_WRAPPING = 8
 
 _is_const = clang_function("CXXMethod_isConst", c_uint, Cursor)

@@ -30,7 +30,7 @@ def launch_of(site: KernelSite, call: Cursor) -> tuple[Launch, int]:
     constants = Constants.of(unit)
     memory = _local_memory(site, call, constants)
     spaces = [(one, match) for one in call.arguments() if (match := _SPACE.search(one.type.canonical.spelling))]
-    if call.name == "single_task" or not spaces:
+    if call.name in ("single_task", "launch_task") or not spaces:
         return Launch(span, "single_task", (1,), memory_bytes=memory), 0
     space, match = spaces[0]
     rank = int(match[2] or 1)
@@ -41,6 +41,8 @@ def launch_of(site: KernelSite, call: Cursor) -> tuple[Launch, int]:
         first, second = (*_constructor_arguments(space, "nd_range", constants), None, None)[:2]
     elif call.name == "parallel_for_work_group":
         form, second = "work_group", spaces[1][0] if len(spaces) > 1 else None
+    elif call.name.startswith("launch_grouped") and len(spaces) > 1:
+        form, second = "nd_range", spaces[1][0]
     outer = _sizes(first, rank, constants)
     local = _sizes(second, rank, constants) if second or form == "nd_range" else None
     if form == "work_group":  # its first range counts groups

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import Kind
+from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.attribute_captures import with_attribute_captures
 from cl_lsp.analysis.frontend.sycl.attributes import required_work_group_size
 from cl_lsp.analysis.frontend.sycl.captures import arguments_of
@@ -51,10 +52,11 @@ def _owner(site: KernelSite) -> str:
 def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
     unit, user = site.unit, site.user
     root = root_function(site)
-    span, body = _place(site, user), _body(site, user.expression or root)
+    span, body = _place(site, user), body_of(unit, user.expression or root)
     head = code_only(unit.text(span.path)[span.start : body.start]) if user.expression and body else ""
     default = _default_capture(site)
-    arguments = damage.checked(site, arguments_of(site))
+    instance = instance_of(site)
+    arguments = damage.checked(instance, arguments_of(site))
     size = damage.size(site, arguments)
     if implementation == "DPC++" and default == "=":
         arguments, size = with_attribute_captures(site, head, arguments, size)
@@ -67,11 +69,11 @@ def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
         introducer=span if user.expression else None,
         default_capture=default,
         is_mutable=bool(re.search(r"\bmutable\b", head)) if user.expression else user.lacks_const_call,
-        instance=instance_of(site),
+        instance=instance,
         implementation=implementation,
     )
     if implementation == "DPC++" and size.bytes is not None:
-        passed = min(size.bytes, sum(_passed_bytes(argument.layout) for argument in arguments))
+        passed = min(size.bytes, sum(passed_bytes(argument.layout) for argument in arguments))
         rounding = max((8 * rank for launch, rank in launches.items() if launch.form == "range"), default=0)
         if rounding and not any(_holds_accessor(argument.layout) for argument in arguments):
             rounding += size.bytes - passed  # the twin holds the object whole, with its padding
@@ -90,9 +92,9 @@ def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
     )
 
 
-def _body(site: KernelSite, function: Cursor | None) -> Span | None:
+def body_of(unit: TranslationUnit, function: Cursor | None) -> Span | None:
     last = function.children()[-1:] if function else []
-    return site.unit.extent(last[0]) if last and last[0].kind == Kind.COMPOUND_STMT else None
+    return unit.extent(last[0]) if last and last[0].kind == Kind.COMPOUND_STMT else None
 
 
 def _place(site: KernelSite, found: FunctionObject) -> Span:
@@ -115,15 +117,15 @@ def _default_capture(site: KernelSite) -> str:
     return match[1] if match else ""
 
 
-def _passed_bytes(layout: Layout) -> int:
+def passed_bytes(layout: Layout) -> int:
     """DPC++ passes a struct or array that holds an accessor member by member, so without its padding."""
     if layout.name == "sycl::stream":
         return _STREAM_ARGUMENT_BYTES
     if not _holds_accessor(layout) or not (layout.fields or layout.element):
         return layout.size or 0
     if layout.element:
-        return (layout.count or 0) * _passed_bytes(layout.element)
-    return sum(_passed_bytes(field.layout) for field in layout.fields)
+        return (layout.count or 0) * passed_bytes(layout.element)
+    return sum(passed_bytes(field.layout) for field in layout.fields)
 
 
 def _holds_accessor(layout: Layout) -> bool:

@@ -33,8 +33,13 @@ def given_name(site: KernelSite) -> str:
 
 def instance_of(site: KernelSite) -> str:
     """The instances that the user's lambda or functor belongs to: `Solver<float>::step<3>`."""
+    return instance_name((site.user.record, *site.user.scopes))
+
+
+def instance_name(scopes: tuple[Cursor, ...]) -> str:
+    """`scopes` are innermost first."""
     parts = []
-    for scope in (site.user.record, *site.user.scopes):
+    for scope in scopes:
         if scope.kind in RECORDS and scope.template and not is_closure(scope):
             parts.append(readable(scope.display_name))
         elif scope.kind in FUNCTIONS and (arguments := template_arguments(scope)):

@@ -11,6 +11,7 @@ from cl_lsp.analysis.frontend.sycl.compilation import Compilation
 from cl_lsp.analysis.frontend.sycl.damage import Damage, broken_alias
 from cl_lsp.analysis.frontend.sycl.detection import compiled_files
 from cl_lsp.analysis.frontend.sycl.facts import Reading, facts_of
+from cl_lsp.analysis.frontend.sycl.function_kernels import function_kernels
 from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph
 from cl_lsp.analysis.frontend.sycl.incremental import plan_edit
 from cl_lsp.analysis.frontend.sycl.installed import Installation, installation_in
@@ -143,12 +144,18 @@ def _reading(
     if is_known:
         sites = [site for site in sites if not is_known(unit.extent(site.user.expression or site.user.record))]
     implementation = compilation.installation.name if compilation.installation else ""
-    return Reading(program, unit, kernels_of(sites, damage, implementation or "DPC++"), damage.errors, implementation)
+    kernels = kernels_of(sites, damage, implementation or "DPC++")
+    functions = [
+        one for one in function_kernels(unit, graph, damage) if program.path in (graph.path, one.kernel.span.path)
+    ]
+    return Reading(program, unit, kernels, damage.errors, implementation, functions)
 
 
 def _is_contained(reading: Reading) -> bool:
-    """Whether no error casts doubt on other functions' sizes, or has decided which headers were read."""
-    return not reading.implementation and broken_alias(reading.errors, reading.unit) is None
+    """Whether no error or launch bears on other functions' sizes, and no error has decided which headers were read."""
+    return (
+        not (reading.implementation or reading.function_kernels) and broken_alias(reading.errors, reading.unit) is None
+    )
 
 
 def _concerns(site: KernelSite, path: str) -> bool:
@@ -165,8 +172,9 @@ def _unit(program: Program, graphs: list[IncludeGraph], readings: list[Reading])
     facts: list[object] = []
     for reading in readings:
         earlier = {_identity(kernel) for kernel in kernels}
-        kernels += [kernel for kernel, _ in reading.kernels if _identity(kernel) not in earlier]
-        roots = filter(None, (root_function(site) for _, site in reading.kernels))
+        kernels += [one for one, _ in (*reading.kernels, *reading.function_kernels) if _identity(one) not in earlier]
+        roots = [root for _, site in reading.kernels if (root := root_function(site))]
+        roots += [one.definition for one in reading.function_kernels]
         functions = {**summarise(reading.unit, roots, {}, Language.SYCL), **functions}
         facts += facts_of(reading)
     files = {path for graph in graphs for path in graph.outlines}

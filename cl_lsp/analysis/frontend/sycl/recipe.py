@@ -40,6 +40,11 @@ _COMPILER_MACROS = (
 )
 # An SDK's device branches need DPC++'s own compiler, so only the user's code sees these.
 _DEVICE_MACROS = ("#define __SYCL_DEVICE_ONLY__ 1", "#define __SPIR__ 1", "#define __SPIR64__ 1")
+# Clang drops the attribute that DPC++ makes of a function's property, but keeps an annotation.
+_PROPERTY_MACRO = (
+    "#undef SYCL_EXT_ONEAPI_FUNCTION_PROPERTY",
+    "#define SYCL_EXT_ONEAPI_FUNCTION_PROPERTY(...) __attribute__((annotate(#__VA_ARGS__)))",
+)
 _CONFIGURES_LIBRARY = re.compile(r"_[A-Z]\w*(?<!_)|(?:SYCL|DPCT|ACPP|HIPSYCL|ONEDPL)_\w+|NOMINMAX|NDEBUG")
 _OLD_STANDARD = re.compile(r"--?std=(?:c|gnu)\+\+(?:98|03|0x|11|1y|14)")
 _CPP20_HEADERS = frozenset({"bit", "compare", "concepts", "format", "numbers", "ranges", "source_location", "span"})
@@ -65,10 +70,11 @@ def recipe_for(graph: IncludeGraph, program: Program, installation: Installation
     precompiles_project = any(line.startswith('#include "') for line in project)
     forced = [f'#include "{path}"' for path in forced_includes(program.settings)]
     wrappers = list(_missing_wrappers(graph, program))
+    system = _system_lines(graph, program.settings, installation)
     generated = {
         # One enclosing declaration spares clang from listing thousands after each edit.
-        "system.hpp": ["#pragma clang system_header", 'extern "C++" {', *_system_lines(graph, program.settings), "}"],
-        "prelude.hpp": ['#include "system.hpp"', *_DEVICE_MACROS, *forced, *project, *wrappers],
+        "system.hpp": ["#pragma clang system_header", 'extern "C++" {', *system, "}"],
+        "prelude.hpp": ['#include "system.hpp"', *_DEVICE_MACROS, *_PROPERTY_MACRO, *forced, *project, *wrappers],
         **_stand_ins(graph, installation),
     }
     files = {os.path.join(_GENERATED, name): "\n".join(lines) + "\n" for name, lines in generated.items()}
@@ -123,7 +129,7 @@ def _arguments(graph: IncludeGraph, settings: Settings, installation: Installati
     )
 
 
-def _system_lines(graph: IncludeGraph, settings: Settings) -> Iterator[str]:
+def _system_lines(graph: IncludeGraph, settings: Settings, installation: Installation | None) -> Iterator[str]:
     for directive in (one for outline in graph.outlines.values() for one in outline.directives):
         if not directive.conditions and "(" not in directive.rest and _CONFIGURES_LIBRARY.fullmatch(directive.macro):
             yield f"#define {directive.rest}"
@@ -131,6 +137,8 @@ def _system_lines(graph: IncludeGraph, settings: Settings) -> Iterator[str]:
     hidden = [name for name in dict.fromkeys(map(macro_name, settings.defines)) if not _CONFIGURES_LIBRARY.match(name)]
     yield from (f'#pragma push_macro("{name}")\n#undef {name}' for name in hidden)
     yield "#include <sycl/sycl.hpp>"
+    if not installation and any(outline.names_khr for outline in graph.outlines.values()):
+        yield f'#include "{os.path.join(INCLUDE, "extensions", "khr.hpp")}"'
     yield from map(_optional_include, _shared_headers(graph))
     yield from (f'#pragma pop_macro("{name}")' for name in hidden)
     yield from map(_optional_include, _other_libraries(graph))

@@ -13,6 +13,7 @@ _STAND_INS = (
     (re.compile(r"sycl/ext/intel/(?:experimental/)?esimd.*"), "extensions/esimd.hpp"),
     (re.compile(r"(?:CL/|SYCL/)?sycl\.hpp|(?:CL/|hipSYCL/|AdaptiveCpp/)?sycl/.*\.(?:hpp|def)"), "sycl.hpp"),
     (re.compile(r"dpct/.*"), "libraries/dpct.hpp"),
+    (re.compile(r"syclcompat(?:\.hpp|/.*)"), "libraries/syclcompat.hpp"),
     (re.compile(r"oneapi/dpl/.*"), "libraries/dpl.hpp"),
 )
 _TEST_FRAMEWORK = re.compile(r"(?:catch2|gtest|doctest|boost/test)/.*|catch\.hpp|doctest\.h")

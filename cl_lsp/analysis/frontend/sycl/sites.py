@@ -10,14 +10,14 @@ from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.declared_in import declared_in
-from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_NAMES
+from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_NAMES, MEMBER_LAUNCHES
 from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject, FunctionObjects, is_sycl_name
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.text.masking import closing_bracket, code_only
 
 _WALKED = frozenset({Kind.CALL_EXPR, Kind.LAMBDA_EXPR})
 _CALL = r"\s*(?:<[^;{}]*?>\s*)?\("
-_MEMBER_LAUNCH = rf"(?:\.|->)\s*(?:template\s+)?(?:{'|'.join(LAUNCH_NAMES)})"
+_MEMBER_LAUNCH = rf"(?:\.|->)\s*(?:template\s+)?(?:{'|'.join(MEMBER_LAUNCHES)})"
 
 
 @dataclass(slots=True)

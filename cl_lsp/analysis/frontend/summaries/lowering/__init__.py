@@ -46,7 +46,7 @@ def _parameters(scan: Scan, expressions: Expressions) -> list[Parameter]:
         parameter = Parameter(expressions.slot(cursor))
         if scan.language is Language.OPENCL and layout.kind in (TypeKind.POINTER, TypeKind.ARRAY):
             parameter = parameter._replace(at_launch=Buffer(cursor.name, scan.unit.name_span(cursor)))
-        elif scan.language is Language.SYCL and position == 0 and (rank := _index_rank(layout)):
+        elif scan.function.name == "operator()" and position == 0 and (rank := _index_rank(layout)):
             index = work_item(Query.GLOBAL_ID, None, rank, scan.unit.name_span(cursor))
             by_reference = layout.kind is TypeKind.REFERENCE
             parameter = parameter._replace(at_launch=expressions.temporary(index) if by_reference else index)

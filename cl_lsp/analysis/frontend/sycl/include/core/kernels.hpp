@@ -56,6 +56,7 @@ public:
   kernel get_kernel(const kernel_id &) const;
   template <class Name> kernel get_kernel() const;
   kernel ext_oneapi_get_kernel(const std::string &);
+  template <auto *Function> kernel ext_oneapi_get_kernel();
   bool contains_specialization_constants() const noexcept;
   bool native_specialization_constant() const noexcept;
   template <auto &Constant> bool has_specialization_constant() const noexcept;

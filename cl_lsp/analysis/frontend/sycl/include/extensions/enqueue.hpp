@@ -23,14 +23,22 @@ CLLSP_HEAD(int D, class Target, class P) CLLSP_LAUNCH(nd_launch, nd_item<D>, lau
 #undef CLLSP_HEAD
 #undef CLLSP_LAUNCH
 
-template <class Name = sycl::detail::auto_name, class Target, class Kernel>
-auto single_task(Target &&, const Kernel &kernel) {
+// A kernel that is a function, or was built beforehand, is followed by its arguments.
+template <auto *Function> struct kernel_function_s {};
+template <auto *Function> inline constexpr kernel_function_s<Function> kernel_function;
+
+template <class Name = sycl::detail::auto_name, class Target, class Kernel, class... Arguments>
+auto single_task(Target &&, const Kernel &kernel, const Arguments &...) {
   sycl::detail::launch<>::with(kernel);
 }
 
 template <class Group> auto submit(queue target, const Group &group) { target.submit(group); }
 template <class Properties, class Group> auto submit(queue target, Properties, const Group &group) { target.submit(group); }
 template <class Group> auto submit_with_event(queue target, const Group &group) { return target.submit(group); }
+
+template <auto *Function> kernel_id get_kernel_id();
+template <auto *Function, bundle_state State, class... Devices>
+kernel_bundle<State> get_kernel_bundle(const context &, const Devices &...);
 
 template <class Target> void memcpy(Target &&, void *to, const void *from, size_t bytes);
 template <class Target> void memset(Target &&, void *, int value, size_t bytes);

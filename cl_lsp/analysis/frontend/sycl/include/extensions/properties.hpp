@@ -1,8 +1,6 @@
 // DPC++'s compile-time properties, and the classes that carry them.
 #pragma once
 
-#define SYCL_EXT_ONEAPI_FUNCTION_PROPERTY(...)
-
 namespace sycl::ext::oneapi::experimental {
 
 template <class Key, auto... Values> struct property_value {};
