@@ -30,7 +30,7 @@ __kernel {attribute} void k(__global int *out, int n) {{
 }}""".replace("SYNC", SYNC)
 
 
-def sycl(body, helpers="", sizes="n, m"):
+def sycl(body, helpers="", sizes="n + m, m"):
     return f"""#include <sycl/sycl.hpp>
 {helpers}
 void run(sycl::queue q, int *out, size_t n, size_t m) {{
@@ -200,6 +200,13 @@ def test_uses_a_required_group_size(tmp_path, body, is_divergent):
         ("if (lid < 32) out[0] = sub_group_reduce_add(1);", False),
         ("if (lid / 16 == n) out[0] = sub_group_reduce_add(1);", False),
         ("if (lid < get_sub_group_size()) out[0] = sub_group_reduce_add(1);", False),
+        ("if ((lid + size * get_local_id(1)) / 32 == 0) sub_group_any(1);", False),
+        ("if (lid + 8 * get_local_id(1) < 32) sub_group_any(1);", False),
+        ("if (lid + 8 * get_local_id(1) < n) sub_group_any(1);", True),
+        ("if ((lid + 8 * get_local_id(1)) / 32 == 0) SYNC", True),
+        ("if ((lid + 8 * get_local_id(1)) % 32 == 0) sub_group_any(1);", True),
+        ("if (gid < 1 << n) sub_group_any(1);", False),
+        ("if (lid < 1 << n) sub_group_any(1);", True),
         ("if (get_sub_group_local_id() == 0) sub_group_barrier(CLK_LOCAL_MEM_FENCE);", True),
     ],
 )
@@ -268,6 +275,29 @@ def test_sycl_uses_the_launch():
     body = "if (gid >= 1024) return; it.barrier();"
     assert codes(check_sycl(sycl(body, sizes="1024, 64"))) == []
     assert codes(check_sycl(sycl(body, sizes="1056, 96"))) == ["divergent-barrier"]
+
+
+@pytest.mark.parametrize(
+    ("host", "sizes", "condition", "is_divergent"),
+    [
+        ("", "n, m", "it.get_global_id(0) < n", False),
+        ("", "n, m", "it.get_local_id(0) < m", False),
+        ("", "n, m", "it.get_local_id(0) < m - 1", True),
+        ("", "n + m, m", "it.get_global_id(0) < n", True),
+        ("const int width = m; sycl::range<1> group(width);", "group * n, group", "it.get_local_id(0) < width", False),
+        ("sycl::range<1> all(n); n -= 3;", "all, m", "it.get_global_id(0) < n", True),
+        ("int count = 1024;", "n, 64", "it.get_global_id(0) < count", False),
+        ("int count = 1000;", "n, 64", "it.get_global_id(0) < count", True),
+        ("int count = 1024; if (m) count = m;", "n, 64", "it.get_global_id(0) < count", True),
+    ],
+)
+def test_sycl_uses_what_the_host_says_of_a_capture(host, sizes, condition, is_divergent):
+    source = f"""#include <sycl/sycl.hpp>
+void run(sycl::queue q, size_t n, size_t m) {{
+  {host}
+  q.parallel_for(sycl::nd_range<1>({sizes}), [=](sycl::nd_item<1> it) {{ if ({condition}) it.barrier(); }});
+}}"""
+    assert codes(check_sycl(source)) == ["divergent-barrier"] * is_divergent
 
 
 @pytest.mark.parametrize("flag", ["bool &flag = cell;", "auto flag = cell;", "bool &flag = cells[0];"])

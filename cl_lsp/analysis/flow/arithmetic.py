@@ -71,6 +71,8 @@ def _on_numbers(symbol: str, left: Number, right: Number, ids: Ids) -> Value:
     amount = constant_of(right)
     if symbol in ("<<", ">>") and amount is not None and 0 <= amount < 64:
         return _on_numbers("*" if symbol == "<<" else "/", left, Number(1 << amount, {}), ids)
+    if symbol == "<<" and constant_of(left) == 1:
+        return Number(0, {Symbol(right.variation, is_power=True): 1})
     if symbol == "*" and amount is not None:
         return left.times(amount)
     if symbol in ("/", "%"):
@@ -108,10 +110,14 @@ def _quotient_variation(left: Number, right: Number, ids: Ids) -> Variation:
     """An id divided by the size of its group, or of its sub-group, numbers that group."""
     variation = left.variation.or_wider(right.variation)
     local = ids.local_part(left)
-    if local is None or right.variation.scope > Scope.GROUP:
+    if right.variation.scope > Scope.GROUP:
         return variation
+    divisor = constant_of(right)
+    if local is None:
+        numbers_sub_groups = ids.runs_along_lanes(left) and (divisor is None or divisor >= _LEAST_GROUP)
+        return variation.capped(Scope.SUB_GROUP) if numbers_sub_groups else variation
     local_id, dimension = local
-    divisor, size = constant_of(right), ids.group_size(dimension)
+    size = ids.group_size(dimension)
     start = gcd(left.constant, *(factor for term, factor in left.terms.items() if term is not local_id))
     if divisor is None:
         return variation.capped(Scope.GROUP if ids.is_group_size(right, dimension) else Scope.SUB_GROUP)

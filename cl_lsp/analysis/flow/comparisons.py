@@ -104,6 +104,8 @@ def _upper_bound(difference: Number, ids: Ids) -> Test | Number:
             variation = variation.capped(Scope.GROUP)
         elif _splits_between_sub_groups(limit, ids):
             variation = variation.capped(Scope.SUB_GROUP)
+    elif ids.runs_along_lanes(difference) and _is_flat_index_below_lanes(difference, ids):
+        variation = variation.capped(Scope.SUB_GROUP)
     if found := ids.identify(difference):
         return Test(variation, Audience(frozenset({Limit(*found, max(bound, 0))})), EVERYONE, difference)
     is_index = not any(symbol.rounds_id for symbol in difference.terms) and not all(
@@ -114,7 +116,16 @@ def _upper_bound(difference: Number, ids: Ids) -> Test | Number:
 
 def _splits_between_sub_groups(bound: Number, ids: Ids) -> bool:
     """Whether `local id < bound` is the usual way to pick whole sub-groups."""
+    rest = Number(bound.constant, {symbol: factor for symbol, factor in bound.terms.items() if not symbol.is_power})
+    if rest.terms and rest != bound:  # a whole launch over a power of two, rather than one step of a tree
+        return rest.in_groups or rest.stride % _USUAL_SUB_GROUP == 0
     return bound.stride % _USUAL_SUB_GROUP == 0 or ids.is_sub_group_size(bound)
+
+
+def _is_flat_index_below_lanes(difference: Number, ids: Ids) -> bool:
+    """As in `x + y * width < 32`."""
+    shared = {symbol: -factor for symbol, factor in difference.terms.items() if symbol.variation.scope <= Scope.GROUP}
+    return _splits_between_sub_groups(Number(-difference.constant, shared), ids)
 
 
 def _unsure(variation: Variation) -> Audience:

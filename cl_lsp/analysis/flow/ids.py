@@ -58,6 +58,11 @@ class Ids:
             return varying[0], self.local_ids[varying[0]]
         return None
 
+    def runs_along_lanes(self, number: Number) -> bool:
+        """Whether it counts up by one within a sub-group, as `x + y * width` does."""
+        varying = [symbol for symbol in number.terms if symbol.variation.scope > Scope.SUB_GROUP]
+        return len(varying) == 1 and varying[0] in self.local_ids and abs(number.terms[varying[0]]) == 1
+
     def _number(self, query: Query, dimension: int, site: WorkItem) -> Number:
         if (query, dimension) not in self._known:
             self._known[query, dimension] = self._make(query, dimension, site)

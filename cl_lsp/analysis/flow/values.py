@@ -26,15 +26,22 @@ UNIFORM = Variation()
 class Symbol:
     """An integer that is not known, but is the same wherever the symbol appears."""
 
-    __slots__ = ("in_groups", "loop", "rounds_id", "variation")
+    __slots__ = ("in_groups", "is_power", "loop", "rounds_id", "variation")
 
     def __init__(
-        self, variation: Variation, loop: object = None, *, rounds_id: bool = False, in_groups: bool = False
+        self,
+        variation: Variation,
+        loop: object = None,
+        *,
+        rounds_id: bool = False,
+        in_groups: bool = False,
+        is_power: bool = False,
     ) -> None:
         self.variation = variation
         self.loop = loop  # the loop whose progress it counts, from 0
         self.rounds_id = rounds_id  # it is an id less the remainder of a division
         self.in_groups = in_groups  # it is a multiple of the work-group's size
+        self.is_power = is_power  # of two
 
 
 class Unknown(NamedTuple):

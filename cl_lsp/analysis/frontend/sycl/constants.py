@@ -1,7 +1,7 @@
 """Values that are fixed where a launch is written, also through local variables that never change."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, INTEGER_TYPES, REFERENCE_TYPES, Kind
@@ -40,28 +40,46 @@ class Constants:
 
     def source(self, expression: Cursor) -> Cursor | None:
         """The expression that makes the value, behind casts, copies and variables; None if a variable may change."""
+        *_, last = self._steps(expression)
+        return None if last.kind == Kind.DECL_REF_EXPR else last
+
+    def first_variable(self, expression: Cursor) -> int | None:
+        """Identifies the earliest variable that is sure to have the expression's value."""
+        named = (step.referenced for step in self._steps(expression) if step.kind == Kind.DECL_REF_EXPR)
+        fixed = [variable.declared for variable in named if variable and self.never_changes(variable)]
+        return fixed[-1] if fixed else None
+
+    def arguments(self, expression: Cursor, class_name: str) -> list[Cursor]:
+        """Those of the constructor that makes the value, if it is that class's."""
+        source = self.source(expression)
+        callee = source.referenced if source and source.kind == Kind.CALL_EXPR else None
+        if not (source and callee and callee.kind == Kind.CONSTRUCTOR):
+            return []
+        return source.arguments() if callee.name.partition("<")[0].removesuffix("_base").endswith(class_name) else []
+
+    def _steps(self, expression: Cursor) -> Iterator[Cursor]:
         current: Cursor | None = expression
         for _ in range(_MAX_STEPS):
             if current is None:
-                break
-            if current.kind in _TRANSPARENT:
-                operands = [child for child in current.children() if child.kind >= Kind.UNEXPOSED_EXPR]
-                # Before a cast's operand come the arguments of its template, if it names one.
-                if not operands or (len(operands) > 1 and current.kind == Kind.UNEXPOSED_EXPR):
-                    return current
-                current = operands[-1]
-            elif current.kind == Kind.DECL_REF_EXPR:
-                variable = current.referenced
-                current = variable.initializer if variable and self.never_changes(variable) else None
-            elif _is_copy(current):
-                current = current.arguments()[0]
-            else:
-                return current
-        return None
+                return
+            yield current
+            current = self._behind(current)
+
+    def _behind(self, expression: Cursor) -> Cursor | None:
+        if expression.kind in _TRANSPARENT:
+            operands = [child for child in expression.children() if child.kind >= Kind.UNEXPOSED_EXPR]
+            # Before a cast's operand come the arguments of its template, if it names one.
+            is_opaque = not operands or (len(operands) > 1 and expression.kind == Kind.UNEXPOSED_EXPR)
+            return None if is_opaque else operands[-1]
+        if expression.kind == Kind.DECL_REF_EXPR:
+            variable = expression.referenced
+            is_fixed = variable and variable.kind == Kind.VAR_DECL and self.never_changes(variable)
+            return variable.initializer if variable and is_fixed else None
+        return expression.arguments()[0] if _is_copy(expression) else None
 
     def never_changes(self, variable: Cursor) -> bool:
         type_ = variable.type.canonical
-        if variable.kind != Kind.VAR_DECL or type_.kind in REFERENCE_TYPES:
+        if variable.kind not in (Kind.VAR_DECL, Kind.PARM_DECL) or type_.kind in REFERENCE_TYPES:
             return False
         if type_.is_const:
             return True

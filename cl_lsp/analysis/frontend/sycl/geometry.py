@@ -38,7 +38,7 @@ def launch_of(site: KernelSite, call: Cursor) -> tuple[Launch, int]:
     second: Cursor | None = None
     form = match[1]
     if form == "nd_range":
-        first, second = (*_constructor_arguments(space, "nd_range", constants), None, None)[:2]
+        first, second = (*constants.arguments(space, "nd_range"), None, None)[:2]
     elif call.name == "parallel_for_work_group":
         form, second = "work_group", spaces[1][0] if len(spaces) > 1 else None
     elif call.name.startswith("launch_grouped") and len(spaces) > 1:
@@ -57,7 +57,7 @@ def _local_memory(site: KernelSite, call: Cursor, constants: Constants) -> tuple
         if not _LOCAL_ACCESSOR.match(argument.layout.name) or (variable and not constants.never_changes(variable)):
             continue
         initializer = variable.initializer if variable else member_values(site, call).get(field.declared)
-        given = _constructor_arguments(initializer, "accessor", constants) if initializer else []
+        given = constants.arguments(initializer, "accessor") if initializer else []
         element = layouts(site.unit).of(field.type.canonical.template_arguments()[0]).size
         shape = _RANGE.match(given[0].type.canonical.spelling) if given else None
         sizes = _sizes(given[0], int(shape[1] or 1), constants) if shape else (1 if given else None,)
@@ -77,13 +77,5 @@ def _sizes(expression: Cursor | None, rank: int, constants: Constants) -> Sizes:
         operands = [_sizes(operand, rank, constants) for operand in source.arguments()]
         if len(operands) == 2:
             return tuple(None if a is None or b is None else combine(a, b) for a, b in zip(*operands, strict=True))
-    given = _constructor_arguments(expression, "range", constants)
+    given = constants.arguments(expression, "range")
     return tuple(map(constants.integer, given)) if len(given) == rank else unknown
-
-
-def _constructor_arguments(expression: Cursor, class_name: str, constants: Constants) -> list[Cursor]:
-    source = constants.source(expression)
-    callee = source.referenced if source and source.kind == Kind.CALL_EXPR else None
-    if not (source and callee and callee.kind == Kind.CONSTRUCTOR):
-        return []
-    return source.arguments() if callee.name.partition("<")[0].removesuffix("_base").endswith(class_name) else []

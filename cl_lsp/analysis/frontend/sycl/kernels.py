@@ -8,6 +8,7 @@ from cl_lsp.analysis.frontend.clang.kinds import Kind
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.attribute_captures import with_attribute_captures
 from cl_lsp.analysis.frontend.sycl.attributes import required_work_group_size
+from cl_lsp.analysis.frontend.sycl.captured_sizes import note_launches
 from cl_lsp.analysis.frontend.sycl.captures import arguments_of
 from cl_lsp.analysis.frontend.sycl.damage import Damage
 from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject
@@ -60,6 +61,7 @@ def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
     size = damage.size(site, arguments)
     if implementation == "DPC++" and default == "=":
         arguments, size = with_attribute_captures(site, head, arguments, size)
+    note_launches(unit, site.handed.record, site.launches)
     launches = dict(launch_of(site, call) for call in site.launches)
     closure = Closure(
         size.bytes,

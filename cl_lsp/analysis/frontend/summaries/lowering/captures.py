@@ -5,9 +5,9 @@ from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, Kind
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.summaries.declarations import Declarations, sycl_class
-from cl_lsp.analysis.frontend.summaries.scan import CASTS
+from cl_lsp.analysis.frontend.summaries.scan import CASTS, Scan
 from cl_lsp.analysis.model import Language, TypeKind
-from cl_lsp.analysis.model.code import Buffer
+from cl_lsp.analysis.model.code import Buffer, Expression
 
 _ALLOCATORS = ("malloc", "aligned_alloc")
 _ASSIGNMENTS = frozenset({Kind.BINARY_OPERATOR})
@@ -22,6 +22,14 @@ def buffer_of(variable: Cursor, declarations: Declarations) -> Buffer | None:
         declarations.unit.memo[key] = _buffer(variable, declarations)
     found: Buffer | None = declarations.unit.memo[key]
     return found
+
+
+def size_of(name: Cursor, variable: Cursor, scan: Scan) -> Expression | None:
+    if scan.language is not Language.SYCL:
+        return None
+    from cl_lsp.analysis.frontend.sycl.captured_sizes import captured_size  # OpenCL starts without that package
+
+    return captured_size(scan.unit, name, variable, scan.function)
 
 
 def _buffer(variable: Cursor, declarations: Declarations) -> Buffer | None:

@@ -139,6 +139,8 @@ class Expressions:
                 return found
             if target.has_global_storage or target.declared in self._shared:
                 return self.at(Opaque(), node)
+            if size := captures.size_of(node.cursor, target, self.scan):
+                return size
         layout, slot = self.declarations.layouts.of(target.type), self.slot(target)
         if layout.kind is TypeKind.ARRAY and target.kind == Kind.PARM_DECL:
             return Read(slot)
