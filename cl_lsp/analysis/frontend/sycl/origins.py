@@ -1,6 +1,7 @@
 """Whether a pointer provably points to ordinary host memory."""
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
@@ -34,21 +35,27 @@ class Origin(NamedTuple):
 class Origins:
     def __init__(self, unit: TranslationUnit) -> None:
         self._unit = unit
-        self._calls: list[Cursor] | None = None
+        self._known: dict[tuple[int | None, int], Origin | None] = {}
         self._names: dict[int | None, dict[int | None, list[tuple[Cursor, Cursor]]]] = {}
 
     def of_variable(self, variable: Cursor, depth: int = 0) -> Origin | None:
         """Every value that a local is given must be the host's; of a parameter, one caller's is enough."""
+        key = variable.declared, depth
+        if key not in self._known:
+            self._known[key] = self._of_variable(variable, depth)
+        return self._known[key]
+
+    def _of_variable(self, variable: Cursor, depth: int) -> Origin | None:
         function = variable.parent
         if depth > _MAX_DEPTH or variable.has_global_storage or not function or function.kind not in FUNCTIONS:
             return None
         if variable.type.canonical.kind != TypeId.POINTER and variable.kind != Kind.PARM_DECL:
             return None
         if variable.kind == Kind.PARM_DECL:
-            if _branches_on_a_flag(function):
-                return None
             passed = (self._of(argument, depth + 1) for argument in self._arguments_for(variable, function))
             first = next(filter(None, passed), None)
+            if first and _branches_on_a_flag(function):
+                return None
         elif (initializer := variable.initializer) and _bare(initializer).kind not in _NULLS:
             first = self._of(initializer, depth + 1)
         else:
@@ -165,16 +172,23 @@ class Origins:
         return not made.bases() and not any("new" in method.name for method in made.methods())
 
     def _arguments_for(self, parameter: Cursor, function: Cursor) -> list[Cursor]:
-        if self._calls is None:
-            unit = self._unit
-            own = declared_in(unit, unit.cursor.children(), {unit.path})
-            self._calls = [call for one in own for call in one.descendants({Kind.CALL_EXPR})]
         parameters = [one.declared for one in function.arguments()]
         if parameter.declared not in parameters or parameter.type.canonical.kind in REFERENCE_TYPES:
             return []
-        from_end, first = parameters.index(parameter.declared) - len(parameters), function.first_declaration.declared
-        calls = [call for call in self._calls if (to := call.referenced) and to.first_declaration.declared == first]
+        from_end = parameters.index(parameter.declared) - len(parameters)
+        calls = self._calls.get(function.first_declaration.declared, ())
         return [arguments[from_end] for call in calls if len(arguments := call.arguments()) >= len(parameters)]
+
+    @cached_property
+    def _calls(self) -> dict[int | None, list[Cursor]]:
+        """The file's calls, by the first declaration of what they call."""
+        unit = self._unit
+        found: dict[int | None, list[Cursor]] = {}
+        for declaration in declared_in(unit, unit.cursor.children(), {unit.path}):
+            for call in declaration.descendants({Kind.CALL_EXPR}):
+                if callee := call.referenced:
+                    found.setdefault(callee.first_declaration.declared, []).append(call)
+        return found
 
     def _at(self, cursor: Cursor, source: str) -> Origin:
         return Origin(self._unit.extent(cursor), source)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
@@ -115,14 +115,21 @@ class _Finder:
 
     def _has_lost_call(self, template: Cursor) -> bool:
         """Whether a plain function's text calls it, though none of that name has an instance."""
-        unit, top = self._unit, self._unit.cursor.children()
-        functions = [one for one in top if one.kind in FUNCTIONS]
-        if any(one.template and one.name == template.name for one in functions):
+        if template.name in self._instantiated:
             return False
         call = re.compile(rf"\b{re.escape(template.name)}{_CALL}")
+        return any(map(call.search, self._plain_texts))
+
+    @cached_property
+    def _instantiated(self) -> set[str]:
+        return {one.name for one in self._unit.cursor.children() if one.kind in FUNCTIONS and one.template}
+
+    @cached_property
+    def _plain_texts(self) -> list[str]:
+        unit = self._unit
         code = code_only(unit.text(unit.path))
-        extents = [unit.extent(one) for one in functions if one.kind == Kind.FUNCTION_DECL and not one.template]
-        return any(call.search(code, start, end) for path, start, end in extents if path == unit.path)
+        plain = (one for one in unit.cursor.children() if one.kind == Kind.FUNCTION_DECL and not one.template)
+        return [code[start:end] for path, start, end in map(unit.extent, plain) if path == unit.path]
 
     def _site(self, launcher: Cursor, arguments: list[Cursor]) -> KernelSite | None:
         name = launcher.qualified_name
