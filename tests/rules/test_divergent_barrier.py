@@ -331,3 +331,14 @@ def test_a_product_stays_a_multiple_of_the_groups_size(tmp_path, bound, expected
   int groups = get_num_groups(0);
   for (int i = get_global_id(0); i < {bound}; i += 64 * groups) barrier(CLK_LOCAL_MEM_FENCE); }}"""
     assert codes(check(tmp_path, source)) == expected
+
+
+@pytest.mark.parametrize(("faulty", "expected"), [(16, ["divergent-barrier"]), (17, [])])
+def test_only_the_first_instances_of_a_template_are_followed(faulty, expected):
+    source = f"""#include <sycl/sycl.hpp>
+template <int N> void run(sycl::queue &q) {{
+  q.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> it) {{
+    if (N == {faulty} && it.get_local_id(0)) it.barrier(); }});
+}}
+""" + "".join(f"template void run<{number}>(sycl::queue &);\n" for number in range(1, 18))
+    assert codes(check_sycl(source)) == expected

@@ -115,3 +115,8 @@ def test_adaptivecpp_is_named_and_has_no_range_rounding(read, tmp_path):
     }
     unit = read(ONE_KERNEL, files=files, sycl_include=(str(tmp_path / "sdk"),), sycl_headers="installed")
     assert (unit.kernels[0].closure.implementation, unit.kernels[0].closure.passed_size) == ("AdaptiveCpp", None)
+
+
+def test_a_library_may_declare_the_queue_ahead(kernel):
+    before = "namespace sycl { inline namespace _V1 { class queue; } }\nsycl::queue *shared();"
+    assert kernel("shared()->single_task([=] { *out = 1; });", before).closure.size == 8

@@ -1,5 +1,7 @@
 """Following a kernel once, for all the rules that ask."""
 
+from itertools import islice
+
 from cl_lsp.analysis.flow.ids import Ids, LocalSize
 from cl_lsp.analysis.flow.interpreter import Interpreter, TooComplexError
 from cl_lsp.analysis.flow.trace import Divergence, Trace
@@ -9,13 +11,15 @@ from cl_lsp.analysis.model.code import LINEAR, Query
 from cl_lsp.analysis.model.summary import Trait
 from cl_lsp.analysis.rules.rule import Context
 
+MAX_INSTANCES = 16
+
 _last: tuple[Unit | None, dict[tuple[str, LocalSize], Trace]] = (None, {})
 
 
 def follow_kernel(kernel: Kernel, context: Context, trait: Trait) -> Trace:
     """Empty, at no cost, unless the kernel has the trait."""
     function = context.unit.functions.get(kernel.function)
-    if function is None or trait not in function.traits:
+    if function is None or trait not in function.traits or not _is_among_first_instances(kernel, context.unit):
         return Trace()
     size = local_size(kernel, context)
     trace = follow(function, context.unit, size)
@@ -26,6 +30,14 @@ def follow_kernel(kernel: Kernel, context: Context, trait: Trait) -> Trace:
     ):
         return follow(function, context.unit, flat)
     return trace
+
+
+def _is_among_first_instances(kernel: Kernel, unit: Unit) -> bool:
+    """A template may have hundreds, which take the same paths."""
+    if kernel.closure is None or not kernel.closure.instance:
+        return True
+    instances = (one.function for one in unit.kernels if one.span == kernel.span)
+    return kernel.function in islice(instances, MAX_INSTANCES)
 
 
 def _implied_size(trace: Trace) -> LocalSize:

@@ -1,7 +1,7 @@
 // Accessors to buffers and to local memory.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 template <class T, access::address_space = access::address_space::global_space> class atomic;
 
@@ -152,4 +152,4 @@ multi_ptr(accessor<T, D, Mode, Target, P, Q>) -> multi_ptr<T, detail::space_of(T
 template <class T, int D>
 multi_ptr(local_accessor<T, D>) -> multi_ptr<T, access::address_space::local_space, access::decorated::no>;
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -1,7 +1,7 @@
 // atomic_ref, and SYCL 1.2.1's atomic.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 void atomic_fence(memory_order, memory_scope);
 
@@ -65,4 +65,4 @@ CLLSP_UPDATE(store) CLLSP_UPDATE(exchange) CLLSP_UPDATE(fetch_add) CLLSP_UPDATE(
 CLLSP_UPDATE(fetch_or) CLLSP_UPDATE(fetch_xor) CLLSP_UPDATE(fetch_min) CLLSP_UPDATE(fetch_max)
 #undef CLLSP_UPDATE
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -54,7 +54,12 @@ typedef struct _cl_program *cl_program;
 typedef struct _cl_kernel *cl_kernel;
 typedef struct _cl_event *cl_event;
 
+// Libraries declare `queue` and others ahead of this header, in the inline namespace that DPC++ has them in.
 namespace sycl {
+inline namespace _V1 {}
+}
+
+namespace sycl::_V1 {
 
 using std::size_t;
 using byte = std::uint8_t;
@@ -201,4 +206,4 @@ template <class T> using shared_ptr_class = std::shared_ptr<T>;
 template <class T> using unique_ptr_class = std::unique_ptr<T>;
 template <class T> using weak_ptr_class = std::weak_ptr<T>;
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -1,7 +1,7 @@
 // Buffers, and the tags that say how one is accessed.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 template <access_mode Mode> struct mode_tag_t {};
 template <access_mode Mode, target Target> struct mode_target_tag_t {};
@@ -103,4 +103,4 @@ template <class T, int D, class Allocator> buffer(buffer<T, D, Allocator> &) -> 
 
 template <backend, class T, int D = 1, class... Native> buffer<T, D> make_buffer(const Native &...);
 
-}  // namespace sycl
+}  // namespace sycl::_V1

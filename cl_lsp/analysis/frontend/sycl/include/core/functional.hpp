@@ -1,7 +1,7 @@
 // The operations of reductions and scans.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 template <class T = void> using plus = std::plus<T>;
 template <class T = void> using multiplies = std::multiplies<T>;
@@ -25,4 +25,4 @@ template <class Operation, class T> inline constexpr bool has_known_identity_v =
 template <class Operation, class T> struct known_identity { static constexpr T value{}; };
 template <class Operation, class T> inline constexpr T known_identity_v{};
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -1,7 +1,7 @@
 // Barriers and the collective functions.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 template <class Group> void group_barrier(Group, memory_scope = Group::fence_scope);
 
@@ -34,4 +34,4 @@ template <class Group, class V, class Operation, class T> T inclusive_scan_over_
 template <class Group, class In, class Out, class... Rest> Out joint_exclusive_scan(Group, In, In, Out, Rest...);
 template <class Group, class In, class Out, class... Rest> Out joint_inclusive_scan(Group, In, In, Out, Rest...);
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -1,7 +1,7 @@
 // The 16-bit floating-point type.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 class half;
 
@@ -44,7 +44,7 @@ public:
 #undef CLLSP_COMPARISON
 #undef CLLSP_ARITHMETIC
 
-}  // namespace sycl
+}  // namespace sycl::_V1
 
 template <> struct std::numeric_limits<sycl::half> : std::numeric_limits<float> {
   static constexpr int digits = 11;

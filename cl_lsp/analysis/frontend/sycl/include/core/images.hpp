@@ -1,7 +1,7 @@
 // Images and samplers, in both SYCL 2020's and SYCL 1.2.1's form.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 enum class addressing_mode { mirrored_repeat, repeat, clamp_to_edge, clamp, none };
 enum class filtering_mode { nearest, linear };
@@ -114,4 +114,4 @@ template <int D = 1, class Allocator = image_allocator> struct sampled_image : d
   template <class T> host_sampled_image_accessor<T, D> get_host_access();
 };
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -1,7 +1,7 @@
 // Aspects, and the descriptors that `get_info` takes.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 enum class aspect {
   host, cpu, gpu, accelerator, custom, emulated, host_debuggable, fp16, fp64, atomic64, image,
@@ -165,4 +165,4 @@ template <int D> CLLSP_INFO(max_work_groups, id<D>)
 #undef CLLSP_VECTOR_WIDTHS
 #undef CLLSP_INFO
 
-}  // namespace sycl
+}  // namespace sycl::_V1

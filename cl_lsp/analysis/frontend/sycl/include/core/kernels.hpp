@@ -1,7 +1,7 @@
 // Compiled kernels, their bundles, and specialization constants.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 template <class T> class specialization_id {
   T default_;
@@ -92,4 +92,4 @@ public:
   kernel get_kernel(std::string name) const;
 };
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -2,7 +2,7 @@
 // namespaces the standard library's function of the same name wins instead of being ambiguous.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 namespace detail {
 
@@ -104,4 +104,4 @@ template <class T, class = detail::generic_t<T>> int all(T);
 #undef CLLSP_ONE
 #undef CLLSP_FOR_FLOATS
 
-}  // namespace sycl
+}  // namespace sycl::_V1

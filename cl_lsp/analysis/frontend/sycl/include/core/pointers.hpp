@@ -1,7 +1,7 @@
 // multi_ptr and its aliases.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 template <class T, access::address_space Space, access::decorated Decorated = access::decorated::legacy>
 class multi_ptr {
@@ -72,4 +72,4 @@ multi_ptr<T, Space, Decorated> make_ptr(detail::same_t<T> *);
 template <class T> struct remove_decoration { using type = T; };
 template <class T> using remove_decoration_t = T;
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -1,7 +1,7 @@
 // Command groups, queues and the launches.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 namespace ext::oneapi::experimental {
 template <class T, class Properties> class device_global;
@@ -159,4 +159,4 @@ public:
 #undef CLLSP_DIMENSIONS
 #undef CLLSP_LAUNCH
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -1,7 +1,7 @@
 // Index spaces: range, id, item and nd_range.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 template <int D = 1> class range;
 template <int D = 1> class id;
@@ -123,4 +123,4 @@ public:
   bool operator!=(const nd_range &) const;
 };
 
-}  // namespace sycl
+}  // namespace sycl::_V1

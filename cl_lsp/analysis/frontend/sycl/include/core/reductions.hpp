@@ -1,7 +1,7 @@
 // Reduction variables, and the reducers that a kernel receives for them.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 template <class T, class Operation, int D = 0> class reducer {
   T value_;
@@ -48,4 +48,4 @@ CLLSP_REDUCTION(0, buffer<T, D, A>, handler &, CLLSP_IDENTITY)
 #undef CLLSP_IDENTITY
 #undef CLLSP_REDUCTION
 
-}  // namespace sycl
+}  // namespace sycl::_V1

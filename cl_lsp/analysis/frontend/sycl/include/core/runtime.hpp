@@ -1,7 +1,7 @@
 // Properties, errors, platforms, devices, contexts and events.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 namespace detail {
 struct runtime_property {};
@@ -211,7 +211,7 @@ public:
   template <backend = backend::opencl> detail::native_handle get_native_context() const;
 };
 
-}  // namespace sycl
+}  // namespace sycl::_V1
 
 template <> struct std::is_error_code_enum<sycl::errc> : std::true_type {};
 template <> struct std::hash<sycl::platform> { size_t operator()(const sycl::platform &) const; };

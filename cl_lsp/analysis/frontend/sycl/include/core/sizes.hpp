@@ -2,7 +2,7 @@
 // Naming the common instances here also saves making them again on every keystroke.
 #pragma once
 
-namespace sycl::detail {
+namespace sycl::_V1::detail {
 
 template <class T, size_t Bytes, size_t Alignment = 8>
 inline constexpr bool measures = sizeof(void *) != 8 || (sizeof(T) == Bytes && alignof(T) == Alignment);
@@ -23,4 +23,4 @@ static_assert(memory_measures<int, 1> && memory_measures<float, 1> && memory_mea
 static_assert(measures<half, 2, 2> && measures<float3, 16, 16> && measures<float4, 16, 16> && measures<double16, 128, 64>);
 static_assert(measures<mfloat3, 12, 4> && measures<stream, 144> && measures<sampler, 16> && measures<queue, 16>);
 
-}  // namespace sycl::detail
+}  // namespace sycl::_V1::detail

@@ -1,7 +1,7 @@
 // Output from kernels.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 enum class stream_manipulator {
   dec, hex, oct, noshowbase, showbase, noshowpos, showpos, endl, flush, fixed, scientific, hexfloat, defaultfloat
@@ -36,4 +36,4 @@ const stream &operator<<(const stream &, stream_manipulator);
 template <class T> const stream &operator<<(const stream &, const T *);
 template <class T, detail::when<!std::is_pointer_v<std::decay_t<T>>> = 0> const stream &operator<<(const stream &, const T &);
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -1,7 +1,7 @@
 // Unified shared memory.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 #define CLLSP_FORM(name, ...)                                           \
   void *name(__VA_ARGS__, const property_list & = {});                  \
@@ -47,4 +47,4 @@ public:
   template <class Other> bool operator!=(const Other &) const;
 };
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -1,7 +1,7 @@
 // vec, marray and their aliases. A swizzle is declared as a kind of vec.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 struct elem {
   static constexpr int x = 0, y = 1, z = 2, w = 3, r = 0, g = 1, b = 2, a = 3;
@@ -200,4 +200,4 @@ using opencl::cl_bool;
 #undef CLLSP_ALIASES
 #undef CLLSP_WIDTH
 
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -1,7 +1,7 @@
 // What a kernel is told about its place: groups, sub-groups, nd_item and h_item.
 #pragma once
 
-namespace sycl {
+namespace sycl::_V1 {
 
 class device_event {
   void *state_;
@@ -134,4 +134,9 @@ template <int D> struct is_group<group<D>> : std::true_type {};
 template <> struct is_group<sub_group> : std::true_type {};
 template <class T> inline constexpr bool is_group_v = is_group<T>::value;
 
-}  // namespace sycl
+namespace detail {
+// Libraries specialise it, to hand their own groups to the group algorithms.
+template <class T> struct is_sub_group : std::is_same<T, sub_group> {};
+}
+
+}  // namespace sycl::_V1

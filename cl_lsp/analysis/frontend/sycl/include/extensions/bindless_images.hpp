@@ -1,7 +1,7 @@
 // DPC++'s images that kernels reach through handles.
 #pragma once
 
-namespace sycl::ext::oneapi::experimental {
+namespace sycl::_V1::ext::oneapi::experimental {
 
 struct unsampled_image_handle { std::uint64_t raw_handle; };
 struct sampled_image_handle { std::uint64_t raw_handle; };
@@ -49,4 +49,4 @@ CLLSP_READ(sample_image) CLLSP_READ(sample_image_array) CLLSP_READ(sample_cubema
 template <class T, class At> void write_image(unsampled_image_handle, const At &, const T &);
 template <class T, class At> void write_image_array(unsampled_image_handle, const At &, unsigned int layer, const T &);
 
-}  // namespace sycl::ext::oneapi::experimental
+}  // namespace sycl::_V1::ext::oneapi::experimental

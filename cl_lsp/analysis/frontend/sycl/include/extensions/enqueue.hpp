@@ -1,7 +1,7 @@
 // DPC++'s free functions that launch kernels, and its command graphs.
 #pragma once
 
-namespace sycl::ext::oneapi::experimental {
+namespace sycl::_V1::ext::oneapi::experimental {
 
 template <class Space, class Properties = empty_properties_t> struct launch_config {
   launch_config(Space, Properties = {});
@@ -84,4 +84,4 @@ public:
   std::vector<node> get_nodes() const, get_root_nodes() const;
 };
 
-}  // namespace sycl::ext::oneapi::experimental
+}  // namespace sycl::_V1::ext::oneapi::experimental

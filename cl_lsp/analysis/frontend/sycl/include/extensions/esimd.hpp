@@ -11,7 +11,7 @@
 #define ESIMD_PRIVATE
 #define ESIMD_REGISTER(offset)
 
-namespace sycl::ext::intel::esimd {
+namespace sycl::_V1::ext::intel::esimd {
 
 struct element_aligned_tag {};
 struct vector_aligned_tag {};
@@ -79,6 +79,6 @@ CLLSP_MATH(abs) CLLSP_MATH(min) CLLSP_MATH(max) CLLSP_MATH(inv) CLLSP_MATH(sqrt)
 CLLSP_MATH(exp) CLLSP_MATH(exp2) CLLSP_MATH(log) CLLSP_MATH(log2) CLLSP_MATH(sin) CLLSP_MATH(cos) CLLSP_MATH(merge)
 #undef CLLSP_MATH
 
-}  // namespace sycl::ext::intel::esimd
+}  // namespace sycl::_V1::ext::intel::esimd
 
-namespace sycl::ext::intel::experimental::esimd {}
+namespace sycl::_V1::ext::intel::experimental::esimd {}

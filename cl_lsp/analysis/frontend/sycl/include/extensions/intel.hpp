@@ -1,7 +1,7 @@
 // Intel's extensions: FPGA selectors, pipes and load-store units, queue properties, and CUDA-style maths.
 #pragma once
 
-namespace sycl::ext::intel {
+namespace sycl::_V1::ext::intel {
 
 int fpga_selector_v(const device &);
 int fpga_emulator_selector_v(const device &);
@@ -57,9 +57,9 @@ CLLSP_ROUNDED(dadd) CLLSP_ROUNDED(dsub) CLLSP_ROUNDED(dmul) CLLSP_ROUNDED(ddiv) 
 #undef CLLSP_MATH
 }  // namespace math
 
-}  // namespace sycl::ext::intel
+}  // namespace sycl::_V1::ext::intel
 
-namespace sycl {
+namespace sycl::_V1 {
 namespace INTEL = ext::intel;
 using ext::intel::pipe;
-}  // namespace sycl
+}  // namespace sycl::_V1

@@ -6,7 +6,7 @@
 #define SYCL_KHR_STATIC_ADDRSPACE_CAST 1
 #define SYCL_KHR_DYNAMIC_ADDRSPACE_CAST 1
 
-namespace sycl::khr {
+namespace sycl::_V1::khr {
 
 // `Target` is a queue or a handler. Reductions, or the arguments of a built kernel, come after the kernel.
 #define CLLSP_LAUNCH(name, Index, ...)                                            \
@@ -80,4 +80,4 @@ template <class Group> struct member_item : detail::position<Group, memory_scope
 template <class Group> member_item<Group> get_member_item(Group);
 template <class Group> bool leader_of(Group);
 
-}  // namespace sycl::khr
+}  // namespace sycl::_V1::khr

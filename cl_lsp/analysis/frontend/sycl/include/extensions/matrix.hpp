@@ -1,7 +1,7 @@
 // DPC++'s matrices that a sub-group holds together.
 #pragma once
 
-namespace sycl::ext::oneapi::experimental::matrix {
+namespace sycl::_V1::ext::oneapi::experimental::matrix {
 
 enum class use { a, b, accumulator };
 enum class layout { row_major, col_major, ext_intel_packed, dynamic };
@@ -29,8 +29,8 @@ template <class Group, class... Rest> void joint_matrix_apply(Group, Rest &&...)
 template <size_t Rows, size_t Columns, class Group, class... Rest> void joint_matrix_prefetch(Group, Rest...);
 float round_to_tf32(const float &);
 
-}  // namespace sycl::ext::oneapi::experimental::matrix
+}  // namespace sycl::_V1::ext::oneapi::experimental::matrix
 
-namespace sycl::ext::oneapi::experimental::info::device {
+namespace sycl::_V1::ext::oneapi::experimental::info::device {
 struct matrix_combinations : sycl::detail::descriptor<std::vector<matrix::combination>> {};
 }

@@ -1,7 +1,7 @@
 // DPC++'s extensions for use inside kernels, and its further runtime properties.
 #pragma once
 
-namespace sycl::ext::oneapi {
+namespace sycl::_V1::ext::oneapi {
 
 // Names that were extensions before SYCL 2020 took them in.
 using sycl::atomic_fence, sycl::atomic_ref, sycl::memory_order, sycl::memory_scope, sycl::reduction, sycl::sub_group;
@@ -181,9 +181,9 @@ enum class address_access_mode : char { none, read, read_write };
 
 }  // namespace experimental
 
-}  // namespace sycl::ext::oneapi
+}  // namespace sycl::_V1::ext::oneapi
 
-namespace sycl {
+namespace sycl::_V1 {
 namespace ONEAPI = ext::oneapi;
 }
 

@@ -1,7 +1,7 @@
 // DPC++'s compile-time properties, and the classes that carry them.
 #pragma once
 
-namespace sycl::ext::oneapi::experimental {
+namespace sycl::_V1::ext::oneapi::experimental {
 
 template <class Key, auto... Values> struct property_value {};
 
@@ -63,9 +63,9 @@ public:
   template <access::decorated Decorated> global_ptr<T, Decorated> get_multi_ptr() const noexcept;
 };
 
-}  // namespace sycl::ext::oneapi::experimental
+}  // namespace sycl::_V1::ext::oneapi::experimental
 
-namespace sycl::ext::intel::experimental {
+namespace sycl::_V1::ext::intel::experimental {
 
 CLLSP_VALUED(grf_size) CLLSP_VALUED(buffer_location) CLLSP_VALUED(awidth) CLLSP_VALUED(dwidth) CLLSP_VALUED(latency)
 CLLSP_VALUED(maxburst) CLLSP_VALUED(pipelined) CLLSP_VALUED(ready_latency) CLLSP_VALUED(bits_per_symbol)
@@ -78,7 +78,7 @@ enum class cache_config_enum { large_slm, large_data };
 inline constexpr auto large_slm = cache_config_enum::large_slm, large_data = cache_config_enum::large_data;
 struct cache_config { cache_config(cache_config_enum); };
 
-}  // namespace sycl::ext::intel::experimental
+}  // namespace sycl::_V1::ext::intel::experimental
 
 #undef CLLSP_VALUED
 #undef CLLSP_FLAG
