@@ -228,3 +228,25 @@ def test_records_are_those_that_reach_a_kernel(read, text_at):
         struct Inner { char c; }; struct Outer { Inner inner; }; struct HostOnly { int a; };
         void f(queue q, Outer *p) { q.single_task([=] { p->inner.c = 1; }); }""")
     assert [text_at(span) for span, _ in unit.records] == ["Inner", "Outer"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "template <class T> void run(queue &q, T *p) { SMALL; LARGE; } template void run(queue &, int *);",
+        "inline void run(queue &q, int *p) { SMALL; LARGE; }",
+        "struct Solver { void run(queue &q, int *p) { SMALL; LARGE; } };",
+        "#define EACH(launch) { using T = char; launch; } { using T = int; launch; }\n"
+        "void run(queue &q, int *p) { EACH(q.single_task([=] { T a[4]; a[*p] = 1; })) }",
+        "template <class F> void call(F f) { f(); }\ninline void run(queue &q, int *p) {\n"
+        "q.single_task([=] { call([&] { char a[4]; a[*p] = 1; }); });\n"
+        "q.single_task([=] { call([&] { int a[4]; a[*p] = 1; }); }); }",
+    ],
+)
+def test_lambdas_that_clang_names_alike_keep_their_own_code(read, source):
+    for name, element in (("SMALL", "char"), ("LARGE", "int")):
+        source = source.replace(name, f"q.single_task([=] {{ {element} a[4]; a[*p] = 1; }})")
+    unit = read(source)
+    reached = [unit.reachable(kernel.function) for kernel in unit.kernels]
+    arrays = [[one.layout.size for function in functions for one in function.variables] for functions in reached]
+    assert sorted(arrays) == [[4], [16]]

@@ -7,6 +7,7 @@ from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.summaries.declarations import Declarations
 from cl_lsp.analysis.frontend.summaries.doubles import double_uses
 from cl_lsp.analysis.frontend.summaries.extractors import facts_of
+from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.frontend.summaries.lowering import lower
 from cl_lsp.analysis.frontend.summaries.scan import Scan
 from cl_lsp.analysis.frontend.summaries.traits import Marks, mark
@@ -26,7 +27,7 @@ def summarise(
     """
     declarations = Declarations(unit, known, language)
     scans: dict[str, Scan] = {}
-    pending = [(root.key, root) for root in roots]
+    pending = [(function_key(unit, root), root) for root in roots]
     for key, function in pending:
         if key not in scans:
             scan = scans[key] = Scan(function, declarations)

@@ -12,6 +12,7 @@ from cl_lsp.analysis.frontend.clang.layouts import layouts
 from cl_lsp.analysis.frontend.clang.library import function
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.summaries.builtins import Prints, Role, opencl_role, sycl_role
+from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.model import AddressSpace, Language, Layout, Span
 from cl_lsp.analysis.model.summary import Variable
 
@@ -65,7 +66,7 @@ class Declarations:
         if target.kind != Kind.FUNCTION_DECL and is_defaulted(target):
             return Callee(target, name)
         if not (definition or target).location.in_system_header:
-            if (key := target.key) in self._known:
+            if (key := function_key(self.unit, target)) in self._known:
                 return Callee(target, name, key)
             if definition:
                 return Callee(target, name, key, definition)

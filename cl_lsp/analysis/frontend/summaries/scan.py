@@ -6,6 +6,7 @@ from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import ARRAY_TYPES, INTEGER_TYPES, Kind, TypeId
 from cl_lsp.analysis.frontend.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.summaries.declarations import Callee, Declarations
+from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.frontend.summaries.walk import own_cursors
 from cl_lsp.analysis.model import Language, Layout, TypeKind
 from cl_lsp.analysis.model.summary import Call, Variable
@@ -25,7 +26,7 @@ class Scan:
     def __init__(self, function: Cursor, declarations: Declarations) -> None:
         self.function, self.declarations = function, declarations
         self.unit, self.language = declarations.unit, declarations.language
-        self.key = function.key
+        self.key = function_key(declarations.unit, function)
         self.cursors, self._positions = own_cursors(function)
         self.callees = self._callees()  # by their positions in `cursors`
 

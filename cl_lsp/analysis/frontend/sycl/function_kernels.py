@@ -10,6 +10,7 @@ from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, RECORDS, Kind
 from cl_lsp.analysis.frontend.clang.layouts import layouts
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.frontend.sycl.captures import decayed
 from cl_lsp.analysis.frontend.sycl.copyable import is_device_copyable
 from cl_lsp.analysis.frontend.sycl.damage import Damage
@@ -128,7 +129,8 @@ def _kernel(
         passed = sum(passed_bytes(one.layout) for one in checked)
         closure = Closure(size, span, passed_size=passed, instance=instance)
     extent, body = unit.extent(function), body_of(unit, function)
-    return Kernel(function.name, Language.SYCL, span, extent, body, function.key, checked, closure=closure)
+    key = function_key(unit, function)
+    return Kernel(function.name, Language.SYCL, span, extent, body, key, checked, closure=closure)
 
 
 def _placed(members: list[Layout], *, is_padded: bool) -> tuple[list[int], int]:

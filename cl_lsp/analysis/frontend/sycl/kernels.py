@@ -6,6 +6,7 @@ from dataclasses import replace
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import Kind
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.frontend.sycl.attribute_captures import with_attribute_captures
 from cl_lsp.analysis.frontend.sycl.attributes import required_work_group_size
 from cl_lsp.analysis.frontend.sycl.captured_sizes import note_launches
@@ -86,7 +87,7 @@ def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
         span,
         unit.extent(user.expression or user.record),
         body,
-        (root or user.record).key,
+        function_key(unit, root or user.record),
         arguments,
         *required_work_group_size(site, body),
         closure,

@@ -132,7 +132,9 @@ class Expressions:
 
     def _name(self, node: Node) -> Expression:
         target = node.cursor.referenced
-        if target is None or target.kind in FUNCTIONS:
+        if target is None:  # the value of a template's parameter
+            return self._constant(node) or Opaque()
+        if target.kind in FUNCTIONS:
             return Opaque()
         if target.declared not in self.scan.own or target.declared in self._shared:
             if found := self._constant(node) or captures.buffer_of(target, self.declarations):
