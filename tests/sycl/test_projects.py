@@ -120,3 +120,18 @@ def test_adaptivecpp_is_named_and_has_no_range_rounding(read, tmp_path):
 def test_a_library_may_declare_the_queue_ahead(kernel):
     before = "namespace sycl { inline namespace _V1 { class queue; } }\nsycl::queue *shared();"
     assert kernel("shared()->single_task([=] { *out = 1; });", before).closure.size == 8
+
+
+@pytest.mark.parametrize(
+    ("header", "body", "size"),
+    [
+        ("oneapi/mkl.hpp", "namespace rng = oneapi::mkl::rng::device; const int seed = 1;\n"
+         "q.single_task([=] { rng::mcg59<> e(seed, 2); rng::bits<> b; *out = rng::generate(b, e); });", 8),
+        ("oneapi/mkl/rng/device.hpp", "oneapi::mkl::rng::device::philox4x32x10<> e; q.single_task([e] {});", 44),
+        ("oneapi/dpl/random", "oneapi::dpl::normal_distribution<float> d; q.single_task([d] {});", 28),
+    ],
+)  # fmt: skip
+def test_random_numbers_have_the_libraries_sizes(kernel, header, body, size):
+    """As DPC++ gives them with the libraries' own headers."""
+    closure = kernel(body, f"#include <{header}>").closure
+    assert (closure.size, closure.at_least) == (size, False)

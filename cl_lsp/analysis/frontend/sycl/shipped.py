@@ -16,7 +16,11 @@ _STAND_INS = (
     (re.compile(r"syclcompat(?:\.hpp|/.*)"), "libraries/syclcompat.hpp"),
     (re.compile(r"oneapi/dpl/.*"), "libraries/dpl.hpp"),
 )
-_TEST_FRAMEWORK = re.compile(r"(?:catch2|gtest|doctest|boost/test)/.*|catch\.hpp|doctest\.h")
+# These do not make a file SYCL, and stand in only where the real header is missing.
+_SUBSTITUTES = (
+    (re.compile(r"(?:catch2|gtest|doctest|boost/test)/.*|catch\.hpp|doctest\.h"), "libraries/testing.hpp"),
+    (re.compile(r"oneapi/mkl(?:/rng(?:/device)?)?\.hpp"), "libraries/mkl.hpp"),
+)
 
 # core/base.hpp includes these among others. Leaving them out of a prelude lets more files share it.
 ALWAYS_INCLUDED = frozenset(
@@ -59,11 +63,15 @@ _IMPLIED_NAME = re.compile("|".join(f"(?P<{header}>{names})" for header, names i
 
 
 def shipped_file(header: str) -> str | None:
-    return next((os.path.join(INCLUDE, name) for pattern, name in _STAND_INS if pattern.fullmatch(header)), None)
+    return _file_among(_STAND_INS, header)
 
 
 def substitute_for(missing_header: str) -> str | None:
-    return os.path.join(INCLUDE, "libraries/testing.hpp") if _TEST_FRAMEWORK.fullmatch(missing_header) else None
+    return _file_among(_SUBSTITUTES, missing_header)
+
+
+def _file_among(choices: tuple[tuple[re.Pattern[str], str], ...], header: str) -> str | None:
+    return next((os.path.join(INCLUDE, name) for pattern, name in choices if pattern.fullmatch(header)), None)
 
 
 def is_sycl_header(header: str) -> bool:

@@ -91,4 +91,31 @@ template <class T, size_t D> using global_memory = detail::device_memory<T, glob
 template <class T, size_t D> using constant_memory = detail::device_memory<T, constant, D>;
 template <class T, size_t D> using shared_memory = detail::device_memory<T, shared, D>;
 
+#ifndef DPCT_USM_LEVEL_NONE
+// What Thrust's pointers and vectors become.
+template <class T> class device_pointer {
+  T *address_;
+
+public:
+  device_pointer(T * = nullptr);
+  operator T *() const;
+  T *get() const;
+  template <class Index> device_pointer operator+(Index) const;
+};
+template <class T> device_pointer<T> get_device_pointer(T *);
+template <class T> T *get_raw_pointer(const device_pointer<T> &);
+template <class T> T *get_raw_pointer(T *);
+
+template <class T, class Allocator = void> class device_vector : public sycl::detail::shared_handle {
+public:
+  template <class... Given> device_vector(const Given &...);
+  template <class Other> device_vector &operator=(const Other &);
+  T *data() const;
+  device_pointer<T> begin() const, end() const;
+  T &operator[](size_t) const;
+  size_t size() const;
+  void resize(size_t, const T & = T());
+};
+#endif
+
 }  // namespace dpct

@@ -38,26 +38,48 @@ public:
   counting_iterator operator+(std::ptrdiff_t) const;
 };
 
-// Unlike the standard library's, this one can start further on, so that each work-item has its own numbers.
-class minstd_rand {
-  std::uint_fast32_t state_;
+struct identity { template <class T> T &&operator()(T &&) const; };
+template <class T = void> using maximum = sycl::maximum<T>;
+template <class T = void> using minimum = sycl::minimum<T>;
 
-public:
-  using result_type = std::uint_fast32_t;
-  static constexpr result_type(min)() { return 1; }
-  static constexpr result_type(max)() { return 2147483646; }
-  explicit minstd_rand(std::uint_fast32_t seed = 1, unsigned long long skipped = 0);
-  std::uint_fast32_t operator()();
-  void discard(unsigned long long);
-};
+// Unlike the standard library's, these can start further on, so that each work-item has its own numbers.
+#define CLLSP_ENGINE(name, words)                                                    \
+  class name {                                                                       \
+    std::uint64_t state_[words];                                                     \
+                                                                                     \
+  public:                                                                            \
+    using result_type = std::uint_fast32_t;                                          \
+    static result_type(min)(), (max)();                                              \
+    explicit name(result_type seed = 1, unsigned long long skipped = 0);             \
+    result_type operator()();                                                        \
+    void seed(result_type = 1), discard(unsigned long long);                         \
+  };
+CLLSP_ENGINE(minstd_rand, 1) CLLSP_ENGINE(minstd_rand0, 1) CLLSP_ENGINE(ranlux24, 27) CLLSP_ENGINE(ranlux48, 15)
+CLLSP_ENGINE(ranlux24_base, 26) CLLSP_ENGINE(ranlux48_base, 14)
+#undef CLLSP_ENGINE
 
-template <class T = double> class uniform_real_distribution {
-  sycl::detail::scalar_t<T> bounds_[2];
-
-public:
-  explicit uniform_real_distribution(sycl::detail::scalar_t<T> low = 0, sycl::detail::scalar_t<T> high = 1);
-  template <class Engine> T operator()(Engine &);
-};
+// `T` may be a vector. Their sizes differ from the standard library's too.
+#define CLLSP_DISTRIBUTION(name, Default, Parameter, ...)                            \
+  template <class T = Default> class name##_distribution {                           \
+    using Scalar = sycl::detail::scalar_t<T>;                                        \
+    __VA_ARGS__;                                                                     \
+                                                                                     \
+  public:                                                                            \
+    using result_type = T;                                                           \
+    explicit name##_distribution(Parameter = 0, Parameter = 1);                      \
+    template <class Engine> T operator()(Engine &);                                  \
+  };
+CLLSP_DISTRIBUTION(uniform_real, double, Scalar, Scalar state_[2])
+CLLSP_DISTRIBUTION(uniform_int, int, Scalar, Scalar bounds_[2]; double state_[2])
+CLLSP_DISTRIBUTION(normal, double, Scalar, Scalar state_[7])
+CLLSP_DISTRIBUTION(lognormal, double, Scalar, Scalar state_[7])
+CLLSP_DISTRIBUTION(exponential, double, Scalar, Scalar state_)
+CLLSP_DISTRIBUTION(weibull, double, Scalar, Scalar state_[2])
+CLLSP_DISTRIBUTION(cauchy, double, Scalar, Scalar state_[2])
+CLLSP_DISTRIBUTION(extreme_value, double, Scalar, Scalar state_[2])
+CLLSP_DISTRIBUTION(bernoulli, bool, double, double state_)
+CLLSP_DISTRIBUTION(geometric, int, double, double state_)
+#undef CLLSP_DISTRIBUTION
 
 template <class T> struct buffer_iterator : sycl::buffer<T> {
   buffer_iterator operator+(std::ptrdiff_t) const;
