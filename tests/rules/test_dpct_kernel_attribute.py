@@ -66,3 +66,18 @@ def test_an_instance_of_a_template_gives_its_own_value(tmp_path):
           return dpct::get_kernel_function_info((const void *)sum<long long>).local_size_bytes; }"""
     (finding,) = check(tmp_path, source, with_fixes=True)
     assert [(fix.title.split(":")[0], fix.complete) for fix in finding.fixes] == [("Use 64", True)]
+
+
+@pytest.mark.parametrize(("second", "titles"), [("unsigned char", ["Use 8"]), ("long long", [])])
+def test_a_read_in_a_template_takes_a_value_only_if_its_instances_agree(tmp_path, second, titles):
+    source = f"""#include <sycl/sycl.hpp>
+        #include <dpct/dpct.hpp>
+        template <class T> void sum(T *x) {{ T parts[8]; parts[int(*x)] = 1; *x = parts[0]; }}
+        template <class T> int launch(sycl::queue &q, T *x) {{
+          q.single_task([=] {{ sum(x); }});
+          dpct::kernel_function_info info;
+          dpct::get_kernel_function_info(&info, (const void *)sum<T>);
+          return info.local_size_bytes; }}
+        int ask(sycl::queue &q, char *a, {second} *b) {{ return launch(q, a) + launch(q, b); }}"""
+    (finding,) = check(tmp_path, source, with_fixes=True)
+    assert [fix.title.split(":")[0] for fix in finding.fixes] == titles

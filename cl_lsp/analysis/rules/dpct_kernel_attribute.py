@@ -57,15 +57,28 @@ _ANY_MEMBER = re.compile(r"\w+_size_bytes|\w+_mem_size|num_regs")
 
 
 def check(context: Context) -> Iterator[Finding]:
-    for read in context.unit.facts:
-        if not isinstance(read, AttributeRead):
-            continue
+    by_place: dict[Span, list[AttributeRead]] = {}
+    for fact in context.unit.facts:
+        if isinstance(fact, AttributeRead):
+            by_place.setdefault(fact.name, []).append(fact)
+    for reads in by_place.values():
+        read = reads[0]
         meaning = _MEANINGS.get(read.member.partition("_")[0])
         remedy = f"Put in the kernel's {meaning[0]}." if meaning else _REGISTERS
         message = (
             f"'{read.member}' is a placeholder: dpct's helper gives 0, or a fixed number, for any kernel. {remedy}"
         )
-        yield Finding(CODE, Severity.WARNING, read.expression or read.name, message, fixes=tuple(_fixes(read, context)))
+        yield Finding(
+            CODE, Severity.WARNING, read.expression or read.name, message, fixes=_shared_fixes(reads, context)
+        )
+
+
+def _shared_fixes(reads: list[AttributeRead], context: Context) -> tuple[Fix, ...]:
+    """A read in a template may name another kernel in each instance, and one value must serve them all."""
+    named = {read.kernel_key: read for read in reads if read.kernel_key} or {"": reads[0]}
+    first, *others = (tuple(_fixes(read, context)) for read in named.values())
+    values = {tuple(fix.title.partition(":")[0] for fix in fixes) for fixes in (first, *others)}
+    return first if len(values) == 1 else ()
 
 
 def _fixes(read: AttributeRead, context: Context) -> Iterator[Fix]:
