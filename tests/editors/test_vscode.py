@@ -159,7 +159,7 @@ def test_without_a_server_it_installs_the_one_that_it_carries(server_off_path, s
 
 def test_a_failed_start_says_why_and_a_restart_recovers(start, tmp_path):
     server = write_script(tmp_path / "broken", "echo 'No module named pygls' >&2; exit 1")
-    window = start(settings={"cl-lsp.server.path": server})
+    window = start(machine_settings={"cl-lsp.server.path": server})
     window.open("shade.cl")
     expect(window.notification("could not start")).to_contain_text("cl-lsp.server.path: No module named pygls")
 
@@ -183,7 +183,7 @@ def test_a_workspace_chooses_the_server_only_once_it_is_trusted(start, workspace
     open_oversized(window, "shade.cl")
     assert not ran.exists()
 
-    window.run("Workspaces: Manage Workspace Trust")
+    window.page.locator("[id='status.workspaceTrust']").click()
     window.page.locator(".workspace-trust-editor").get_by_role("button", name=re.compile(r"^Trust(,|$)")).click()
     wait_for(ran.exists)
 

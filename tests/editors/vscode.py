@@ -12,12 +12,14 @@ import psutil
 from tests.editors.support import PATIENCE_SECONDS, REPOSITORY, missing, program, wait_for
 
 try:
+    from playwright.sync_api import TimeoutError as PlaywrightTimeout
     from playwright.sync_api import expect, sync_playwright
 except ImportError:
     expect = sync_playwright = None
 
 VSIX = REPOSITORY / "editors" / "vscode" / "cl-lsp.vsix"
 SCREENSHOTS = REPOSITORY / ".cache" / "screenshots"
+PALETTE_MS = 10_000
 
 OFFLINE_CHROMIUM = [
     "--disable-background-networking",
@@ -63,10 +65,12 @@ def install_extension(home):
 
 
 @contextlib.contextmanager
-def window(browser, home, workspace, settings=None, trusted=True):
+def window(browser, home, workspace, machine_settings=None, trusted=True):
     """A window on `workspace`. `home` holds the user's data, with the extensions in extensions/."""
-    (home / "data" / "User").mkdir(parents=True, exist_ok=True)
-    (home / "data" / "User" / "settings.json").write_text(json.dumps(QUIET_SETTINGS | (settings or {})))
+    # The window is a remote one, where a path counts only among the settings of the machine that it names.
+    for level, settings in [("User", QUIET_SETTINGS), ("Machine", machine_settings or {})]:
+        (home / "data" / level).mkdir(parents=True, exist_ok=True)
+        (home / "data" / level / "settings.json").write_text(json.dumps(settings))
     with (
         _serving(home, ["--disable-workspace-trust"] if trusted else []) as (address, password),
         browser.new_context(viewport={"width": 1280, "height": 800}, color_scheme="dark") as context,
@@ -93,9 +97,19 @@ class Window:
         expect(self.editor).to_have_attribute("data-uri", re.compile(f"/{re.escape(name)}$"))
 
     def run(self, command):
-        self.page.keyboard.press("F1")
-        self.quick_input().fill(f">{command}")
+        wait_for(lambda: self._offers(command))
         self.quick_item(command).click()
+
+    def _offers(self, command):
+        """The palette closes when anything takes the focus, and lacks commands that were enabled after it opened."""
+        self.page.keyboard.press("F1")
+        try:
+            self.quick_input().fill(f">{command}", timeout=PALETTE_MS)
+            self.quick_item(command).wait_for(timeout=PALETTE_MS)
+        except PlaywrightTimeout:
+            self.page.keyboard.press("Escape")
+            return False
+        return True
 
     def quick_input(self):
         return self.page.locator(".quick-input-box input")

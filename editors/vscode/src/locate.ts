@@ -26,8 +26,12 @@ export async function locateServer(context: vscode.ExtensionContext): Promise<Se
 }
 
 function configuredCommand(): string | undefined {
-  // VS Code leaves out an untrusted workspace's value: see `restrictedConfigurations` in package.json.
-  const setting = expandHome(String(vscode.workspace.getConfiguration(SECTION).get("server.path") ?? "").trim());
+  // `restrictedConfigurations` in package.json says the same, but takes effect only once VS Code has read it.
+  const configuration = vscode.workspace.getConfiguration(SECTION);
+  const value = vscode.workspace.isTrusted
+    ? configuration.get("server.path")
+    : configuration.inspect("server.path")?.globalValue;
+  const setting = expandHome(String(value ?? "").trim());
   if (!setting || path.isAbsolute(setting)) {
     return setting;
   }
