@@ -189,3 +189,21 @@ def test_a_header_saved_twice_within_a_second_is_read_again(tmp_path):
         request = replace(request, text=request.text + "\n")
         paint = next(one.kernel for one in Measure(request).run(session).kernels if one.kernel.name == "paint")
         assert paint.arguments[1].layout.size == 16 * count + 16
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        " /* größe */ #define SIZE 4\n",
+        '#include "shared.h"\n\t/* two\n lines */ /* more */ #define SIZE /* kept\n */ 4\n',
+        "#ifndef SIZE // a /* in a comment\n  /* default */ #define SIZE 4\n#endif\n",
+    ],
+)
+def test_a_comment_before_an_opening_directive_does_not_undo_it_on_a_reparse(tmp_path, opening):
+    session = Session()
+    request = request_for(
+        tmp_path, f"{opening}kernel void k(global int *out) {{ *out = SIZE; }}", files={"shared.h": ""}
+    )
+    for _ in range(3):
+        assert Check(request).run(session).findings == ()
+        request = replace(request, text=f"{request.text}\n#undef OTHER")

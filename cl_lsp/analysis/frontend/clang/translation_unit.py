@@ -28,6 +28,7 @@ from typing import Any, NamedTuple
 from cl_lsp.analysis.frontend.clang.cursor import Cursor, Location, Range
 from cl_lsp.analysis.frontend.clang.library import String, function, take_bytes
 from cl_lsp.analysis.frontend.clang.offsets import OffsetMap
+from cl_lsp.analysis.frontend.clang.preamble import with_sound_opening
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.text.encoding import decode
 from cl_lsp.analysis.text.lines import line_end, line_start
@@ -231,6 +232,7 @@ class TranslationUnit:
         encoded = {path: text.encode(errors="replace") for path, text in files.items()}
         self._main_size = len(encoded[self.path])
         self._main_offsets = OffsetMap(encoded[self.path])
+        encoded[self.path] = with_sound_opening(encoded[self.path])
         self.unsaved = (UnsavedFile * len(files))(
             *(UnsavedFile(os.fsencode(path), data, len(data)) for path, data in encoded.items())
         )
