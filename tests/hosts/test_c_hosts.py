@@ -1,7 +1,7 @@
 import pytest
 
 from cl_lsp.analysis.model import Severity
-from tests.hosts.hosting import C_HEAD, KERNELS, assert_caught, c_host, findings, launch, linkage, messages
+from tests.hosts.hosting import C_HEAD, KERNELS, assert_caught, c_host, findings, launch, messages
 from tests.support import marked
 
 CREATE = 'cl_kernel kernel = clCreateKernel(program, "scale", NULL);\n'
@@ -285,15 +285,16 @@ class TestAcrossFiles:
         text = self.RUN.replace(SET_COUNT.replace("kernel,", "a->scaler,"), "")
         assert messages(tmp_path, text, "run.c", self.files(self.SETUP.replace(" }", f" {more} }}"))) == []
 
-    def test_a_field_that_gets_two_kernels_is_not_linked(self, tmp_path):
+    def test_a_field_that_gets_two_kernels_is_held_to_what_both_need(self, tmp_path):
         setup = self.SETUP.replace(" }", ' a[1].scaler = clCreateKernel(p, "gather", NULL); }')
-        assert not linkage(tmp_path, self.RUN, "run.c", self.files(setup)).links
+        assert messages(tmp_path, self.RUN, "run.c", self.files(setup)) == []
+        assert len(messages(tmp_path, self.RUN.replace(", 2, ", ", 3, "), "run.c", self.files(setup))) == 2
 
     @pytest.mark.parametrize(("header", "faults"), [("all.h", 0), ("unrelated.h", 1)])
     def test_another_file_may_set_a_field_if_it_includes_its_struct(self, tmp_path, header, faults):
         text = c_host(
-            f"struct app a; {(TWO.removeprefix('cl_kernel') + LAUNCH).replace('kernel', 'a.scaler')}",
-            '#include "app.h"',
+            (TWO.removeprefix("cl_kernel") + LAUNCH).replace("kernel", "a.scaler"),
+            '#include "app.h"\nstruct app a;',
         )
         setter = f'#include "{header}"\nvoid more(struct app *a) {{ clSetKernelArg(a->scaler, 2, 4, &(int){{0}}); }}'
         files = {"app.h": self.HEADER, "all.h": '#include "app.h"', "more.c": setter}
@@ -305,3 +306,17 @@ class TestAcrossFiles:
         assert messages(tmp_path, text, "host.c", {"more.c": setter}) == []
         stranger = f"void unrelated(cl_kernel kernel, int count) {{ {SET_COUNT} }}"
         assert NOT_SET in messages(tmp_path, text, "host.c", {"more.c": stranger})[0]
+
+
+def test_a_kernel_in_a_macros_argument(tmp_path):
+    before = """#define WIDTH 4\n#define QUOTE(...) #__VA_ARGS__\n#define TEXT(...) QUOTE(__VA_ARGS__)
+      const char *text = TEXT(kernel void pad(global float *data, int count) { data[WIDTH] = count; });"""
+    body = 'clSetKernelArg(clCreateKernel(program, "pad", NULL), 1, sizeof(int), &count);'
+    text = c_host(body, before).replace('load("k.cl")', "text")
+    assert_caught(tmp_path, text, "host.c", "sizeof(int)", "8", "size of 8")
+
+
+def test_a_macro_that_checks_a_result_and_hands_it_on(tmp_path):
+    before = "#define MADE(call) ({ __typeof__(call) made = call; if (!made) abort(); made; })"
+    text = c_host('cl_kernel kernel = MADE(clCreateKernel(program, "scale", NULL));' + SET_COUNT, before)
+    assert_caught(tmp_path, text, "host.c", "sizeof(int)", "8", "size of 8")

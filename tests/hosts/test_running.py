@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 
 from tests.fixes.harness import CURSOR, apply_fix
+from tests.hosts.hosting import python_host
+from tests.hosts.test_required_size import ACCEPTED, FILES, REFUSED
 from tests.projects import write
 from tests.support import check
 
@@ -73,3 +75,15 @@ def test_after_match_layout(tmp_path, name, right, wrong):
     text = (PROGRAMS / name).read_text().replace(right, wrong)
     fixed = apply_fix(tmp_path, text, "match-layout", name, files={"mix.cl": KERNEL})
     assert printed(tmp_path, name, {name: fixed.text}) == PRINTED
+
+
+def test_the_local_sizes_that_are_reported_are_those_that_are_refused(tmp_path):
+    host = python_host(f"""
+for name, local in {ACCEPTED + REFUSED}:
+    try:
+        cl.Kernel(program, name)(queue, (16,) * len(local), local).wait()
+        print(0)
+    except cl.Error as error:
+        print(cl.status_code.to_string(error.code))""")
+    answers = printed(tmp_path, "host.py", {**FILES, "host.py": host})
+    assert answers == ["0"] * len(ACCEPTED) + ["INVALID_WORK_GROUP_SIZE"] * len(REFUSED)

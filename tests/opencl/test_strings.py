@@ -22,6 +22,10 @@ HOSTS = {
     "long.py": '# "é"\nSOURCE = """\nkernel void k(global int *out, long n) {\n  out[0] = NAME;\n}"""\n',
     "added.py": "build(context, 'kernel void k(global int *out, long n) {' +\n  r'out[0] = NAME; }')\n",
     "filled.py": 'AT = 3\nsource = f"""kernel void k(global int *out, long n) {{\n  out[{AT}] = NAME;\n}}"""\n',
+    "stringified.c": (
+        "#define TEXT(...) #__VA_ARGS__\nint size = f(1);\nconst char *source = TEXT(\n"
+        '  kernel void k(global int *out, long n) { printf("%ld\\n", n); out[0] = NAME; }\n);\n'
+    ),
     "macro.cl": (
         "// A licence\nMSTRINGIFY(\\n#define ONE 1\\n\n"
         'kernel void k(global int *out, long n) { printf("%d\\n", ONE); out[0] = NAME; }\n);\n'

@@ -135,7 +135,8 @@ def _only_number(layout: Layout) -> Layout | None:
 
 def _given(value: HostValue) -> str:
     if value.kind is Passed.VALUE and value.layout:
+        name = value.layout.name if value.layout.spelling.endswith("value_type") else value.layout.spelling
         if value.whole or value.size in (None, value.layout.size):
-            return f"{value.layout.spelling} ({value.layout.size} bytes)"
-        return f"{value.size} bytes of {value.layout.spelling}"
+            return f"{name} ({value.layout.size} bytes)"
+        return f"{value.size} bytes of {name}"
     return value.kind.value

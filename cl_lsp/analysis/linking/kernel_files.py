@@ -11,13 +11,14 @@ from cl_lsp.analysis.frontend.programs import programs
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.linking.usage import AT_RUN_TIME
 from cl_lsp.analysis.model import Kernel, Severity, Span
-from cl_lsp.analysis.model.host import Steadiness
+from cl_lsp.analysis.model.host import Sizes, Steadiness
 from cl_lsp.analysis.request import Request
 from cl_lsp.analysis.text.masking import code_only, without_directives
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.workspace import Workspace
 
+_TOLERATED = "access qualifier"  # on a pointer: some drivers let that pass, and it changes no type
 _DEVICE_MACRO = re.compile(r"cl_\w+|__\w+|FP_FAST_\w+")
 
 
@@ -77,6 +78,12 @@ class Built:
             self._steadiness[key] = steady if self._has_fixed_count(kernel, certainty) else None
         return self._steadiness[key]
 
+    def required_size(self, kernel: Kernel, certainty: Certainty) -> Sizes | None:
+        conditionals, written = self._conditionals_if(certainty), kernel.work_group_span
+        is_apart = written and not (written.start < kernel.span.start and conditionals.together(written, kernel.span))
+        is_unsure = conditionals.varies(written) or (is_apart and written and conditionals.encloses(written))
+        return None if is_unsure or written is None else kernel.work_group_size
+
     def cannot_define(self, name: str) -> bool:
         """Whether no build of this program, with any options, has a kernel of this name."""
         unit = self._unit
@@ -92,6 +99,7 @@ class Built:
         conditionals = self._conditionals_if(certainty)
         path, start, end = signature = kernel.extent._replace(end=(kernel.body or kernel.extent).start)
         errors = [one for one in self._unit.findings if one.severity is Severity.ERROR and one.code == "compile"]
+        errors = [one for one in errors if not one.message.startswith(_TOLERATED)]
         written = code_only(self._texts.get(path, "")[start:end])
         directives = (Span(path, start + at.start(), start + at.end()) for at in re.finditer("#", written))
         if any(signature._replace(start=kernel.span.start).touches(one.span) for one in errors) or any(

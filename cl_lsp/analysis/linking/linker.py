@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING
 
 from cl_lsp.analysis.frontend.clang.library import is_available
 from cl_lsp.analysis.frontend.host.reading import HostFile, read_host
+from cl_lsp.analysis.linking.companions import companions
 from cl_lsp.analysis.linking.guarded import GuardedReader
 from cl_lsp.analysis.linking.holders import (
     are_one_program,
     creating_variables,
     foreign_variables,
     holders,
-    set_elsewhere,
 )
 from cl_lsp.analysis.linking.index import Entry, Index, kernel_names
 from cl_lsp.analysis.linking.locating import Home, Locator
 from cl_lsp.analysis.linking.options import certain_options
+from cl_lsp.analysis.linking.other_setters import set_elsewhere
 from cl_lsp.analysis.linking.usage import Options, Usage, Use, use_of
 from cl_lsp.analysis.model.host import Host, HostLanguage, HostLaunch, KernelObject, Linkage, Text
 from cl_lsp.analysis.request import Request
@@ -60,7 +61,7 @@ class Linker:
         from cl_lsp.analysis.linking.pairing import Pairing
 
         index = self.index(request)
-        file = HostFile(request.path, language, request.settings, holders(request.path, index, sources))
+        file = _host_file(request.path, language, request.settings, index, sources)
         host = read_host(file, sources, index.workspace)
         pairing = Pairing(request, sources, index, self._built, self._configured)
         linkage = pairing.linkage(host)
@@ -104,7 +105,7 @@ class Linker:
                 found.append((Host(path, entry.language), frozenset()))
                 continue
             settings = request.settings if path == request.path else self._configured(path, request)
-            file = HostFile(path, entry.language, settings, holders(path, index, sources))
+            file = _host_file(path, entry.language, settings, index, sources)
             had_time = reader.has_all_its_time
             if (host := reader.read(file, sources, index.workspace)) is None:
                 self._failed.update({path: entry.text} if had_time else {})
@@ -160,6 +161,12 @@ class Linker:
         from cl_lsp.project.resolver import Resolver
 
         return Resolver()
+
+
+def _host_file(path: str, language: HostLanguage, settings: Settings, index: Index, sources: Sources) -> HostFile:
+    if language is HostLanguage.PYTHON:
+        return HostFile(path, language, settings)
+    return HostFile(path, language, settings, holders(path, index, sources), companions(path, index, sources))
 
 
 def _can_read(language: HostLanguage, request: Request) -> bool:

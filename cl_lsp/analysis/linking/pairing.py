@@ -10,10 +10,10 @@ from cl_lsp.analysis.linking.index import Index
 from cl_lsp.analysis.linking.kernel_files import Built, Certainty, opencl_programs, string_program
 from cl_lsp.analysis.linking.locating import Home, Locator
 from cl_lsp.analysis.linking.options import certain_options
-from cl_lsp.analysis.linking.templates import confirmed, laid_out
+from cl_lsp.analysis.linking.templates import confirmed, is_spelt_out, is_unchanged, laid_out
 from cl_lsp.analysis.linking.usage import Options, with_options
 from cl_lsp.analysis.model import Kernel, Span
-from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage, Steadiness
+from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage
 from cl_lsp.analysis.request import Request
 from cl_lsp.analysis.text.masking import code_only
 from cl_lsp.analysis.text.sources import Sources
@@ -40,7 +40,7 @@ class Pairing:
 
     def linkage(self, host: Host) -> Linkage:
         locator = Locator(host.path, self._index, self._sources)
-        links, missing, files = {}, {}, set(host.headers)
+        links, missing, files = {}, {}, set(host.other_files)
         for kernel in host.kernels:
             home = locator.home(kernel)
             built = self._built(kernel, home) if home else None
@@ -49,15 +49,13 @@ class Pairing:
                 continue
             named = [one for one in built.kernels if one.name == kernel.name]
             if len(named) == 1:
-                links[kernel] = Link(
-                    named[0], _steadiness(named[0], built, kernel, home, _certainty(kernel, home, host))
-                )
+                links[kernel] = _link(named[0], built, kernel, _certainty(kernel, home, host))
             elif not named and self._is_absent(kernel, home) and built.cannot_define(kernel.name):
-                missing[kernel] = built.kernels
+                missing.update({} if kernel.span.path in host.companions else {kernel: built.kernels})
             elif not named and (enabled := self._built(kernel, home, enabling=True)):
                 named = [one for one in enabled.kernels if one.name == kernel.name]
                 if len(named) == 1:
-                    links[kernel] = Link(named[0], _steadiness(named[0], enabled, kernel, home, Certainty()))
+                    links[kernel] = _link(named[0], enabled, kernel, Certainty())
         return Linkage(host, links, missing, frozenset(files))
 
     def _is_absent(self, kernel: KernelObject, home: Home) -> bool:
@@ -142,7 +140,11 @@ def _certainty(kernel: KernelObject, home: Home, host: Host) -> Certainty:
     return Certainty(home.sure and options.is_plain, decided)
 
 
-def _steadiness(found: Kernel, built: Built, kernel: KernelObject, home: Home, certainty: Certainty) -> Steadiness:
+def _link(found: Kernel, built: Built, kernel: KernelObject, certainty: Certainty) -> Link:
     source = kernel.build.source
     steady = None if source.rewritten else built.steadiness(found, certainty)
-    return confirmed(found, steady, built.text, source) if built.text and kernel.name in source.value else steady
+    required = built.required_size(found, certainty) if found.work_group_size else None
+    if built.text and kernel.name in source.value and not is_unchanged(built.text, source):
+        steady = confirmed(found, steady, built.text, source)
+        required = required if is_spelt_out(found.work_group_span, built.text, source) else None
+    return Link(found, steady, None if steady is None else required)

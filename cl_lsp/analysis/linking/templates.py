@@ -33,22 +33,32 @@ def laid_out(path: str, text: str, source: Text) -> str:
     return result + blank(text[len(result) :])
 
 
+def is_unchanged(written: str, source: Text) -> bool:
+    return source.is_plain and _squeezed(written) in _squeezed(source.value)
+
+
+def is_spelt_out(attribute: Span | None, written: str, source: Text) -> bool:
+    """Whether an attribute has only numbers, and reaches the driver with them."""
+    code = _squeezed(written[attribute.start : attribute.end]) if attribute else ""
+    return bool(re.search(r"size\([\d,]+\)", code)) and code in _squeezed(source.value)
+
+
 def confirmed(kernel: Kernel, steady: Steadiness, written: str, source: Text) -> Steadiness:
     """`steady`, less each parameter that may not be in the host's `source` what it is in the `written` program."""
     built = _squeezed(source.value)
-    if steady is None or (source.is_plain and _squeezed(written) in built):
-        return steady
+    if steady is None:
+        return None
 
-    def is_unchanged(span: Span | None, own_names: set[str]) -> bool:
+    def arrives(span: Span | None, own_names: set[str]) -> bool:
         code = without_comments(written[span.start : span.end]) if span and span.path == kernel.span.path else ""
         words = set(IDENTIFIER.findall(code)) - own_names
         return bool(code) and _squeezed(code) in built and all(map(_BUILT_IN.fullmatch, words))
 
     def is_confirmed(argument: Argument) -> bool:
         record = argument.layout.element or argument.layout
-        names = _names_in(record) if record.is_record and is_unchanged(record.declaration, _names_in(record)) else set()
+        names = _names_in(record) if record.is_record and arrives(record.declaration, _names_in(record)) else set()
         before = without_comments(written[kernel.span.start : (argument.declaration or argument.span).start])
-        return before.rstrip().endswith(("(", ",")) and is_unchanged(argument.declaration, {argument.name, *names})
+        return before.rstrip().endswith(("(", ",")) and arrives(argument.declaration, {argument.name, *names})
 
     if kernel.body is None or _squeezed(written[kernel.span.start : kernel.body.start]) not in built:
         return None

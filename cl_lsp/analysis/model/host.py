@@ -30,6 +30,7 @@ class Text:
     literals: tuple[Span, ...] = ()  # where its parts are written
     files: tuple[str, ...] = ()  # as the host names them, perhaps after a hole
     rewritten: bool = False  # it has been through code that may have changed any of it
+    choices: tuple["Text", ...] = ()  # if it is sure to be one of these names
 
     @property
     def is_plain(self) -> bool:
@@ -71,6 +72,16 @@ class Holder:
     variable: str
     kernel: str
     span: Span  # where that file writes the kernel's name
+
+
+@dataclass(frozen=True, slots=True)
+class Companion:
+    """Another source file of a host's program."""
+
+    path: str
+    language: HostLanguage
+    functions: frozenset[str] = frozenset()  # those of its own that the program calls: `name` or `Class::name`
+    supplies_kernels: bool = False  # it may create those that the host uses
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +192,14 @@ class Host:
     conditional: frozenset[Span] = frozenset()  # the sets, lists and launches under a condition of unknown value
     shared: frozenset[Shared] = frozenset()
     headers: tuple[str, ...] = ()
+    companions: tuple[str, ...] = ()  # the other files that were read with it, and their headers
+
+    @property
+    def other_files(self) -> tuple[str, ...]:
+        return self.headers + self.companions
+
+    def is_written_in(self, path: str) -> bool:
+        return path == self.path or path in self.headers
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,6 +208,7 @@ class Link:
 
     kernel: Kernel
     steady: Steadiness
+    required_size: Sizes | None = None  # its reqd_work_group_size, if that is sure to be the same in the host's build
 
 
 @dataclass(frozen=True, slots=True)

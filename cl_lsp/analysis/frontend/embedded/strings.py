@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cl_lsp.analysis.frontend.embedded.literals import Literal, c_literals, python_literals
+from cl_lsp.analysis.frontend.embedded.wrapped import stringified
 from cl_lsp.analysis.text.lines import line_start
 from cl_lsp.analysis.text.masking import IDENTIFIER, blank, code_only, without_comments
 
@@ -23,6 +24,8 @@ _NOT_PLAIN_OPENCL = re.compile(
 )
 _COMPUTED_BEFORE = re.compile(r"(?:\+=?|<<|\b(?:append|Template)\s*\(|\b[A-Z][A-Z0-9_]+(?:\([^()]*\))?[ \t]*)\s*\Z")
 _COMPUTED_AFTER = re.compile(r"\s*\)?\s*(?:[+%]|<<|\.\s*(?:format|replace|substitute)\b)|[ \t]*[A-Z_]")
+_MACRO_NAME = re.compile(r"\b[A-Z][A-Z0-9_]*\b")
+_DEFINED = re.compile(r"#[ \t]*define[ \t]+(\w+)")
 _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 
 
@@ -31,23 +34,27 @@ def kernel_strings(text: str, *, is_python: bool) -> list[str]:
     if not _ONLY_A_HINT.search(text) or "void" not in text:
         return []
     literals = list(python_literals(text) if is_python else c_literals(text))
-    found = []
-    for group in _joined(literals, text):
-        content = "".join(literal.content for literal in group)
-        if not _KERNEL.search(content) or not _stands_alone(group, text, is_python):
-            continue
-        source = _laid_out(group, text)
-        code = code_only(source or "")
-        if source and _KERNEL.search(code) and 0 < code.count("{") == code.count("}"):
-            found += [] if _NOT_PLAIN_OPENCL.search(code) else [source]
-    return found[:MAX_PROGRAMS]
+    found = [
+        _laid_out(group, text)
+        for group in _joined(literals, text)
+        if _KERNEL.search("".join(literal.content for literal in group)) and _stands_alone(group, text, is_python)
+    ]
+    found += [] if is_python else stringified(text)
+    return [source for source in found if source and _is_program(code_only(source))][:MAX_PROGRAMS]
 
 
 def names_in_other_strings(host: str, program: str, *, is_python: bool) -> set[str]:
     """What the host may supply: through build options, a preamble or a replacement."""
     literals = python_literals(host) if is_python else c_literals(host)
     others = (one for one in literals if program[one.content_start : one.content_start + len(one.content)].isspace())
-    return {name for one in others for name in IDENTIFIER.findall(re.sub(r"-D", " ", one.content))}
+    names = {name for one in others for name in IDENTIFIER.findall(re.sub(r"-D", " ", one.content))}
+    # A macro may expand its argument, with any of the host's macros, before it makes a string of it.
+    is_stringified = not is_python and program in stringified(host)
+    return names.union(_MACRO_NAME.findall(program), _DEFINED.findall(host)) if is_stringified else names
+
+
+def _is_program(code: str) -> bool:
+    return bool(_KERNEL.search(code)) and 0 < code.count("{") == code.count("}") and not _NOT_PLAIN_OPENCL.search(code)
 
 
 def _joined(literals: list[Literal], text: str) -> Iterator[list[Literal]]:

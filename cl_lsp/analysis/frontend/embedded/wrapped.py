@@ -1,4 +1,4 @@
-"""Kernel files that are one string, made to be included into a C or C++ host."""
+"""Kernels that are written as code and made a string: a whole file for a host to include, or a macro's argument."""
 
 import re
 
@@ -7,6 +7,22 @@ from cl_lsp.analysis.text.masking import blank, closing_bracket, code_only
 _GAP = r"(?:\s|//[^\r\n]*+|/\*.*?\*/)*+"
 _RAW = re.compile(rf'{_GAP}R"(?P<delimiter>[^\s()\\]{{0,16}})\((?P<content>.*?)(?:\)(?P=delimiter)"|\Z)', re.DOTALL)
 _STRINGIFY = re.compile(rf"{_GAP}\w*STRINGI(?:FY|ZE)\w*\s*\(", re.DOTALL)
+_ASSIGNED_MACRO = re.compile(r"(?:(?<![=+])=|\breturn\b)\s*[A-Za-z_]\w*\s*\(")
+_KERNEL = re.compile(r"\b(?:__)?kernel\s+(?:void|__attribute__)\b")
+_ENDS = re.compile(r"\)\s*;")
+
+
+def stringified(text: str) -> list[str]:
+    """For each `source = MACRO(kernel void ...);` in a host: the text with all but that argument blanked."""
+    code = code_only(text) if _KERNEL.search(text) else ""
+    found, position = [], 0
+    last = max((match.start() for match in _KERNEL.finditer(code)), default=0)
+    while opening := _ASSIGNED_MACRO.search(code, position, last):
+        if (position := closing_bracket(code, opening.end() - 1) or 0) == 0:
+            break
+        if _KERNEL.search(code, opening.end(), position) and _ENDS.match(code, position):
+            found.append(_macro_argument(text, opening.end()))
+    return found
 
 
 def unwrapped(text: str) -> str | None:

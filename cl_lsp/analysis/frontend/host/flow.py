@@ -3,12 +3,14 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial, reduce
 
 from cl_lsp.analysis.frontend.host.values import (
     EMPTY,
     LENGTH,
     Address,
     Items,
+    KernelChoice,
     KernelHandle,
     Members,
     Place,
@@ -18,6 +20,7 @@ from cl_lsp.analysis.frontend.host.values import (
     handles_only,
     is_empty,
     joined,
+    kernels_in,
     parts_of,
 )
 from cl_lsp.analysis.model import Span
@@ -54,7 +57,9 @@ class Flow:
         self.is_conditional = False
         self.stored: dict[Place, Value] = {}
         self.untracked: set[KernelHandle] = set()
-        self.published: dict[KernelHandle, set[Slot]] = {}
+        self.published: set[KernelHandle] = set()  # in a global or a field
+        self.shared: set[tuple[KernelHandle, Slot]] = set()  # where other files can reach them
+        self.local_objects: set[Hashable] = set()  # whose fields only those can reach who are given them
         self._twins: set[tuple[KernelHandle, KernelHandle]] = set()  # that one slot holds at different times
         self._earlier = self.stored if earlier is None else earlier
         self._shareable = shareable
@@ -71,7 +76,7 @@ class Flow:
     @property
     def confused(self) -> list[tuple[KernelHandle, KernelHandle]]:
         """Pairs of which the first was taken to be in a slot that may have held the second."""
-        assumed = {value for _, value in self._assumed if isinstance(value, KernelHandle)}
+        assumed = {kernel for _, value in self._assumed for kernel in kernels_in(value)}
         return [twins for twins in self._twins if twins[0] in assumed]
 
     def step(self) -> None:
@@ -88,7 +93,7 @@ class Flow:
         if value is None and (key := _slot_key(place)):
             value = self._shared(self._earlier, key)
             self._assumed.append((key, value))
-        if isinstance(whole, SomeKernel) and whole.kernels != {value if isinstance(value, KernelHandle) else None}:
+        if isinstance(whole, SomeKernel) and whole.kernels != set(kernels_in(value)):
             self.lose(whole)
         return value
 
@@ -129,9 +134,7 @@ class Flow:
     def lose(self, value: Value) -> None:
         """Kernels have gone where their arguments cannot be followed."""
         targets = [self.held(part.place) for part in parts_of(value) if isinstance(part, Address)]
-        self.untracked.update(
-            part for one in (value, *targets) for part in parts_of(one) if isinstance(part, KernelHandle)
-        )
+        self.untracked.update(kernel for one in (value, *targets) for kernel in kernels_in(one))
 
     def forget_aliases(self, value: Value) -> None:
         """A list is about to change, also under its other names."""
@@ -154,6 +157,10 @@ class Flow:
             return then() if condition else otherwise()
         with self.undecided():
             return self.either(then, otherwise)
+
+    def with_each(self, choice: KernelChoice, use: Callable[[KernelHandle], Value]) -> None:
+        with self.undecided():
+            self.either(*(partial(use, kernel) for kernel in sorted(choice.kernels, key=lambda one: one.site)))
 
     @contextmanager
     def undecided(self) -> Iterator[None]:
@@ -223,12 +230,12 @@ class Flow:
             if ours is not theirs:
                 nothing: frozenset[int] = frozenset()
                 arguments[kernel] = {i: ours.get(i, nothing) | theirs.get(i, nothing) for i in {*ours, *theirs}}
-        in_one = (first.created ^ second.created) - self.published.keys()
+        in_one = (first.created ^ second.created) - self.published
         return State(values, arguments, (first.created & second.created) | in_one)
 
     def _join(self, first: Value, second: Value) -> Value:
         value = joined(first, second)
-        kept = [part for part in parts_of(value) if isinstance(part, KernelHandle)]
+        kept = kernels_in(value)
         parts = (*parts_of(first), *parts_of(second))
         for address in (part for part in parts if isinstance(part, Address) and not isinstance(value, Address)):
             if EMPTY not in (first, second) and address not in parts_of(value):  # a write through it will not be seen
@@ -237,7 +244,7 @@ class Flow:
         dropped = {part for part in parts if isinstance(part, KernelHandle) and part not in kept}
         if dropped and value is None:
             return SomeKernel(frozenset(dropped))
-        self.untracked.update(dropped - self.published.keys())
+        self.untracked.update(dropped - self.published)
         return value
 
     def _put(self, place: Place, value: Value) -> None:
@@ -250,22 +257,32 @@ class Flow:
                 self._publish((*place, step), part)
         elif not is_empty(value) and place[-1] != LENGTH and (key := _slot_key(place)):
             first = self.stored.setdefault(key, value)
-            if first != value and isinstance(first, KernelHandle) and isinstance(value, KernelHandle):
-                self._twins.update([(first, value)] if first.is_twin(value) else [])
-                self.stored[key] = first if first.is_twin(value) else None
+            if first != value and isinstance(first, KernelHandle) and first.is_twin(value):
+                self._twins.update((first, twin) for twin in kernels_in(value))
             elif first != value:
-                self.stored[key] = None
-            for part in parts_of(value):
-                if isinstance(part, KernelHandle) and isinstance(key[0], Slot):
-                    self.published.setdefault(part, set()).add(key[0])
+                self.stored[key] = _any_kernel([first, value])
+            if isinstance(slot := key[0], Slot):
+                self._share(place[: -len(key)], slot, value)
+
+    def _share(self, owner: Place, slot: Slot, value: Value) -> None:
+        is_local = owner and owner[0] in self.local_objects and all(isinstance(step, Slot) for step in owner[1:])
+        self.published.update(kernels_in(value))
+        self.shared.update((kernel, slot) for kernel in kernels_in(value) if not is_local and not slot.private)
+        if isinstance(value, Address) and not is_local and (root := value.place[0]) in self.local_objects:
+            self.local_objects.remove(root)
+            self._publish((root,), self.held((root,)))
 
     def _shared(self, table: Mapping[Place, Value], key: Place) -> Value:
         value = table.get(key)
         if len(key) > 1 and (None in key or (key[0], None, *key[2:]) in table):  # any element may be meant
-            first, *others = [one for other, one in table.items() if other[0] == key[0] and len(other) > 1] or [None]
-            value = first if isinstance(first, KernelHandle) and all(one == first for one in others) else None
+            value = _any_kernel([one for other, one in table.items() if other[0] == key[0] and len(other) > 1])
             self.lose(value)
         return value if isinstance(key[0], Slot) and self._shareable(key[0], value) else None
+
+
+def _any_kernel(values: list[Value]) -> Value:
+    are_kernels = values and all(isinstance(value, KernelHandle | KernelChoice) for value in values)
+    return reduce(joined, values) if are_kernels else None
 
 
 def _slot_key(place: Place) -> Place | None:

@@ -5,13 +5,17 @@ from cl_lsp.project.file_kinds import FileKind
 
 _C_CALLS = ("clSetKernelArg", "clCreateKernel", "clCreateProgramWithSource", "clEnqueueNDRangeKernel")
 _CPP_NAMES = ("cl::Kernel", "cl::Program", "cl::make_kernel", "enqueueNDRangeKernel", "cl::EnqueueArgs")
+_BEHIND_WRAPPERS = ('.cl"', "cl_kernel ")
+_PYTHON_WORDS = ("opencl", "Opencl", "OpenCL", ".set_arg(", '.cl"', ".cl'")
 _CPP_WORDS = ("::", "template", "class ", "namespace ")
 
 
 def host_language(text: str, kind: FileKind) -> HostLanguage | None:
     """None for a file that has nothing to do with OpenCL kernels."""
     if kind is FileKind.PYTHON:
-        return HostLanguage.PYTHON if "opencl" in text or "Opencl" in text or "OpenCL" in text else None
+        return HostLanguage.PYTHON if any(word in text for word in _PYTHON_WORDS) else None
+    if kind in (FileKind.C, FileKind.CPP) and any(word in text for word in _BEHIND_WRAPPERS):
+        return HostLanguage.C if kind is FileKind.C else HostLanguage.CPP
     if kind not in (FileKind.C, FileKind.CPP, FileKind.HEADER) or ("Kernel" not in text and "Program" not in text):
         return None
     if _is_api_header(text):

@@ -1,17 +1,13 @@
 """Reading a host of any language, and keeping the result while its files stay as they are."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from cl_lsp.analysis.model.host import Holder, Host, HostLanguage
+from cl_lsp.analysis.model.host import Companion, Holder, Host, HostLanguage
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import Workspace
 
-if TYPE_CHECKING:
-    from cl_lsp.analysis.frontend.host.c.parsing import HostParser
-
 _KEPT_HOSTS = 128
-_KEPT_PARSERS = 2
 
 
 class HostFile(NamedTuple):
@@ -19,6 +15,7 @@ class HostFile(NamedTuple):
     language: HostLanguage
     settings: Settings
     holders: tuple[Holder, ...] = ()
+    companions: tuple[Companion, ...] = ()
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -30,21 +27,21 @@ class _Kept(NamedTuple):
     host: Host
     flags: tuple[str, ...]
     holders: tuple[Holder, ...]
+    companions: tuple[Companion, ...]
     text: str | None
-    revisions: tuple[object, ...]  # of its headers
+    revisions: tuple[object, ...]  # of its headers and companions
 
 
 _hosts: dict[str, _Kept] = {}
-_parsers: dict[str, "HostParser"] = {}
 
 
 def read_host(file: HostFile, sources: Sources, workspace: Workspace) -> Host:
     if host := kept_host(file, sources):
         return host
     if file.language is HostLanguage.PYTHON:
-        from cl_lsp.analysis.frontend.host.python.statements import read_python_host
+        from cl_lsp.analysis.frontend.host.python.entries import read_python_host
 
-        return keep_host(file, sources, read_python_host(file.path, sources.text(file.path) or ""))
+        return keep_host(file, sources, read_python_host(file.path, workspace.root, sources))
     return keep_host(file, sources, _read_with_clang(file, sources, workspace))
 
 
@@ -62,22 +59,22 @@ def keep_host(file: HostFile, sources: Sources, host: Host) -> Host:
 
 
 def _state(file: HostFile, sources: Sources, host: Host) -> _Kept:
-    return _Kept(host, file.flags, file.holders, sources.text(file.path), tuple(map(sources.revision, host.headers)))
+    revisions = tuple(map(sources.revision, host.other_files))
+    return _Kept(host, file.flags, file.holders, file.companions, sources.text(file.path), revisions)
 
 
 def _read_with_clang(file: HostFile, sources: Sources, workspace: Workspace) -> Host:
-    from cl_lsp.analysis.frontend.clang.translation_unit import ParseError
-    from cl_lsp.analysis.frontend.host.c.parsing import HostParser
-    from cl_lsp.analysis.frontend.host.c.statements import read_c_host
+    from cl_lsp.analysis.frontend.host.c.entries import read_c_host
+    from cl_lsp.analysis.frontend.host.c.kept_parses import companion_unit, host_unit
+    from cl_lsp.analysis.frontend.host.c.units import Units
 
-    parser = _parsers[file.path] = _parsers.pop(file.path) if file.path in _parsers else HostParser(file.path)
-    if len(_parsers) > _KEPT_PARSERS:
-        _parsers.pop(next(iter(_parsers))).close()
-    last = _hosts.get(file.path)
-    if last and last.revisions != _state(file, sources, last.host).revisions:
-        parser.close()  # clang misses a header that is saved twice within a second
-    try:
-        unit = parser.parse(file.language, file.flags, sources, workspace)
-    except ParseError:
+    unit = host_unit(file.path, file.language, file.flags, sources, workspace)
+    if unit is None:
         return Host(file.path, file.language)
-    return read_c_host(unit, file.language, file.holders, flags_known=bool(file.settings.flags))
+    units = Units(
+        unit,
+        file.companions,
+        lambda one: companion_unit(one.path, one.language, file.flags, sources, workspace),
+        flags_known=bool(file.settings.flags),
+    )
+    return read_c_host(units, file.language, file.holders)

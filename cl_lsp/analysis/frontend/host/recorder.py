@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from typing import NamedTuple
 
 from cl_lsp.analysis.frontend.host.flow import Arguments, Flow, TooComplexError
 from cl_lsp.analysis.frontend.host.values import (
+    KernelChoice,
     KernelHandle,
     MemoryHandle,
     Place,
@@ -26,6 +28,7 @@ from cl_lsp.analysis.model.host import (
     HostLaunch,
     HostValue,
     KernelObject,
+    Passed,
     Shared,
     Sizes,
     Spelling,
@@ -69,8 +72,8 @@ class _Launch(NamedTuple):
     created: bool
 
 
-def recorded(empty: Host, run: Callable[["Recorder"], None], shareable: Callable[[Slot, Value], bool]) -> Host:
-    """Runs passes over a host until what they assume of its globals and fields holds."""
+def recorded(run: Callable[["Recorder"], None], shareable: Callable[[Slot, Value], bool]) -> "Recorder | None":
+    """Runs passes over a host until what they assume of its globals and fields holds. None if it is too complex."""
     earlier: Mapping[Place, Value] | None = None
     try:
         for number in range(_MAX_PASSES + 1):
@@ -80,8 +83,16 @@ def recorded(empty: Host, run: Callable[["Recorder"], None], shareable: Callable
                 break
             earlier = recorder.flow.stored
     except (TooComplexError, RecursionError):
-        return empty
-    return recorder.host(empty)
+        return None
+    return recorder
+
+
+def _without_amounts(given: Given) -> Given:
+    """An amount of memory that goes to one of several kernels may not be meant for all."""
+    if isinstance(given.memory, MemoryHandle):
+        return given._replace(value=replace(given.value, kind=given.memory.kind), memory=None)
+    is_amount = given.value.kind in (Passed.LOCAL, Passed.NULL) and given.value.size
+    return given._replace(value=replace(given.value, size=None)) if is_amount else given
 
 
 class Recorder:
@@ -100,6 +111,9 @@ class Recorder:
         self._conditional: set[Span] = set()
         self._stray_settings = False
         self.in_closure = False  # where an unknown kernel may be another function's local one
+        self.in_companion = False
+        self._in_companions: set[tuple[Span, KernelHandle | None]] = set()
+        self.lacks_kernels = False  # the host itself uses one that is not known
 
     def site(self, call: Span) -> Site:
         return (*self.flow.calls, call)
@@ -120,9 +134,13 @@ class Recorder:
         if isinstance(program, ProgramHandle) and not self.flow.rehearsing:
             self._options[program] = joined(self._options.get(program, options), options)
 
-    def kernel(self, call: Span, program: Value, name: Value, *, presumed: bool = False) -> KernelHandle | None:
-        if not isinstance(name, Text) or not name.is_plain or not name.value.isidentifier():
-            return None
+    def kernel(self, call: Span, program: Value, name: Value, *, presumed: bool = False) -> Value:
+        if isinstance(name, Text) and name.choices:
+            return reduce(joined, [self._create(call, program, one, presumed) for one in name.choices])
+        is_name = isinstance(name, Text) and name.is_plain and name.value.isidentifier()
+        return self._create(call, program, name, presumed) if is_name and isinstance(name, Text) else None
+
+    def _create(self, call: Span, program: Value, name: Text, presumed: bool) -> Value:
         span = name.literals[0] if len(name.literals) == 1 else call
         known = program if isinstance(program, ProgramHandle) else None
         kernel = KernelHandle(self.site(call), name.value, span, known, presumed)
@@ -138,11 +156,16 @@ class Recorder:
         """One that another file creates and keeps in `slot`."""
         kernel = KernelHandle((span,), name, span, None)
         self._kernels += [] if kernel in self._kernels else [kernel]
-        self.flow.published.setdefault(kernel, set()).add(slot)
+        self.flow.published.add(kernel)
+        self.flow.shared.add((kernel, slot))
         return kernel
 
     def set_argument(self, kernel: Value, index: Value, given: Given, count: int | None = None) -> None:
+        if isinstance(kernel, KernelChoice):
+            self.flow.with_each(kernel, lambda one: self.set_argument(one, index, _without_amounts(given), count))
+            return
         if not isinstance(kernel, KernelHandle):
+            self.lacks_kernels |= not self.in_companion
             self.set_unseen_arguments()
             return
         state, position = self.flow.state, index if type(index) is int else None
@@ -150,7 +173,7 @@ class Recorder:
             self.flow.lose(kernel)
         else:
             state.arguments[kernel] = {**state.arguments.get(kernel, {}), position: frozenset({len(self._settings)})}
-        self._note_condition(given.span)
+        self._note(given.span, kernel)
         detached = kernel not in state.created
         self._settings.append(_Setting(kernel, position, given, count, self.flow.rehearsing, detached))
 
@@ -165,21 +188,27 @@ class Recorder:
 
     def set_arguments(self, kernel: Value, span: Span, arguments: list[Given] | None, *, exact: bool) -> None:
         """`arguments` is None where their number is not known."""
-        if arguments is None or not isinstance(kernel, KernelHandle):
+        if arguments is None or not isinstance(kernel, KernelHandle | KernelChoice):
             self.set_argument(kernel, None, Given(HostValue(), span))
             return
         self.count_arguments(kernel, span, len(arguments), exact=exact)
         for index, given in enumerate(arguments):
             self.set_argument(kernel, index, given, len(arguments))
 
-    def count_arguments(self, kernel: KernelHandle, span: Span, count: int, *, exact: bool) -> None:
-        self._note_condition(span)
-        self._lists += [] if self.flow.rehearsing else [(kernel, span, count, exact)]
+    def count_arguments(self, kernel: KernelHandle | KernelChoice, span: Span, count: int, *, exact: bool) -> None:
+        if isinstance(kernel, KernelChoice):
+            self.flow.with_each(kernel, lambda one: self.count_arguments(one, span, count, exact=exact))
+        elif not self.flow.rehearsing:
+            self._note(span, kernel)
+            self._lists.append((kernel, span, count, exact))
 
     def launch(self, kernel: Value, span: Span, sizes: Range) -> None:
-        if not self.flow.rehearsing:
-            self._note_condition(span)
+        if isinstance(kernel, KernelChoice):  # the sizes may be meant for only one of them
+            self.flow.with_each(kernel, lambda one: self.launch(one, span, Range()))
+        elif not self.flow.rehearsing:
             known, state = kernel if isinstance(kernel, KernelHandle) else None, self.flow.state
+            self._note(span, known)
+            self.lacks_kernels |= known is None and not self.in_companion
             arguments = state.arguments.get(known, {}) if known else {}
             self._launches.append(_Launch(known, span, sizes, arguments, known in state.created))
 
@@ -193,31 +222,50 @@ class Recorder:
             self._transfers.append(Transfer(sent_at, layout))
 
     def host(self, empty: Host) -> Host:
-        untracked = self.flow.untracked | (set(self.flow.published) if self._stray_settings else set())
+        untracked = self.flow.untracked | (self.flow.published if self._stray_settings else set())
         for twins in self.flow.confused:  # either may be the one that was given an argument
             untracked.update(twins)
             if len({self._object(kernel).build for kernel in twins}) > 1:
                 self._options.update({kernel.program: UNKNOWN_TEXT for kernel in twins if kernel.program})
-        slots = [(kernel, slot) for kernel, slots in self.flow.published.items() for slot in slots]
         sets = [self._argument_set(setting) for setting in self._settings]
-        real = [one for one, setting in zip(sets, self._settings, strict=True) if not setting.rehearsed]
-        lists = (ArgumentList(self._object(kernel), span, count, exact) for kernel, span, count, exact in self._lists)
+        is_own = partial(self._is_own, host=empty)
+        theirs = {one.kernel for one in self._settings if not is_own(one.given.span, one.kernel)}
+        real = [
+            one
+            for one, setting in zip(sets, self._settings, strict=True)
+            if not setting.rehearsed and is_own(one.span, setting.kernel)
+        ]
+        lists = (
+            ArgumentList(self._object(one), span, count, exact)
+            for one, span, count, exact in self._lists
+            if is_own(span, one)
+        )
+        launches = [self._launch(one, sets, untracked) for one in self._launches if is_own(one.span, one.kernel)]
+        used = {one.kernel for one in real} | {one.kernel for one in launches}
+        kernels = [
+            one for one in map(self._object, self._kernels) if one in used or one.span.path not in empty.companions
+        ]
         return replace(
             empty,
             builds=tuple(dict.fromkeys(map(self._build, self._programs))),
-            kernels=tuple(dict.fromkeys(map(self._object, self._kernels))),
+            kernels=tuple(dict.fromkeys(kernels)),
             sets=tuple(dict.fromkeys(real)),
             lists=tuple(dict.fromkeys(lists)),
-            launches=tuple(dict.fromkeys(self._launch(launch, sets, untracked) for launch in self._launches)),
-            transfers=tuple(dict.fromkeys(self._transfers)),
-            untracked=frozenset(map(self._object, {*untracked, *self._perhaps_set})),
+            launches=tuple(dict.fromkeys(launches)),
+            transfers=tuple(dict.fromkeys(one for one in self._transfers if one.span.path not in empty.companions)),
+            untracked=frozenset(map(self._object, {*untracked, *theirs, *self._perhaps_set})),
             conditional=frozenset(self._conditional),
-            shared=frozenset(
-                Shared(self._object(one), slot.name, slot.header) for one, slot in slots if not slot.private
-            ),
+            shared=frozenset(Shared(self._object(one), slot.name, slot.header) for one, slot in self.flow.shared),
         )
 
-    def _note_condition(self, span: Span) -> None:
+    def _is_own(self, span: Span, kernel: KernelHandle | None, host: Host) -> bool:
+        """What a companion does with its own kernels is told when that file is checked."""
+        is_theirs = (span, kernel) in self._in_companions and (not kernel or kernel.span.path in host.companions)
+        return span.path not in host.companions and not is_theirs
+
+    def _note(self, span: Span, kernel: KernelHandle | None) -> None:
+        if self.in_companion:
+            self._in_companions.add((span, kernel))
         if self.flow.is_conditional and not self.flow.rehearsing:
             self._conditional.add(span)
 

@@ -1,7 +1,7 @@
 """The values that a host's variables can be known to hold. None is an unknown value."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from cl_lsp.analysis.model import Span
@@ -14,6 +14,8 @@ Place = tuple[Hashable, ...]  # a variable, then fields and indexes; None is an 
 Site = tuple[Span, ...]  # a call, after the calls that lead to it
 
 LENGTH = "length"  # the part of a C++ container that holds its size
+_MAX_CHOICES = 16
+_MAX_ELEMENTS = 32
 
 
 class Slot(NamedTuple):
@@ -60,8 +62,15 @@ class MemoryHandle(Handle):
 
 
 @dataclass(frozen=True, slots=True)
+class KernelChoice(Handle):
+    """One of these, and no other."""
+
+    kernels: frozenset[KernelHandle]
+
+
+@dataclass(frozen=True, slots=True)
 class SomeKernel:
-    """One of several. They are only lost track of if it is used."""
+    """One of these, or something unknown. They are only lost track of if it is used."""
 
     kernels: frozenset[KernelHandle]
 
@@ -114,13 +123,22 @@ def joined(first: Value, second: Value) -> Value:
         if is_empty(other) and isinstance(one, Handle):
             return one
         if is_empty(other) and isinstance(one, Text):
-            return one if one.files else None
+            return one if one.files else Text(HOLE, choices=names) if (names := _names(one)) else None
+    if isinstance(first, KernelHandle | KernelChoice) and isinstance(second, KernelHandle | KernelChoice):
+        kernels = frozenset(kernels_in(first) + kernels_in(second))
+        return KernelChoice(kernels) if len(kernels) <= _MAX_CHOICES else None
     if isinstance(first, Text) and isinstance(second, Text):
-        return _common_text(first, second)
+        common, names = _common_text(first, second), tuple(dict.fromkeys(_names(first) + _names(second)))
+        is_choice = not common.is_plain and _names(first) and _names(second) and len(names) <= _MAX_CHOICES
+        return replace(common, choices=names) if is_choice else common
     if isinstance(first, Members) and isinstance(second, Members):
         both = first.parts.keys() & second.parts.keys()
         return Members({key: joined(first.parts[key], second.parts[key]) for key in both})
     return None
+
+
+def _names(text: Text) -> tuple[Text, ...]:
+    return text.choices or ((text,) if text.is_plain and text.value.isidentifier() else ())
 
 
 def _common_text(first: Text, second: Text) -> Text:
@@ -139,11 +157,23 @@ def _common_text(first: Text, second: Text) -> Text:
 def parts_of(value: Value) -> Iterator[Value]:
     """The value and all that it holds."""
     yield value
-    if isinstance(value, SomeKernel):
+    if isinstance(value, SomeKernel | KernelChoice):
         yield from value.kernels
     if isinstance(value, Members | Items):
         for part in value.parts.values() if isinstance(value, Members) else value.values:
             yield from parts_of(part)
+
+
+def elements(container: Value) -> list[Value] | None:
+    """Of a vector whose length is known."""
+    length = container.parts.get(LENGTH) if isinstance(container, Members) else None
+    if isinstance(container, Members) and type(length) is int and length <= _MAX_ELEMENTS:
+        return [container.parts.get(index) for index in range(length)]
+    return None
+
+
+def kernels_in(value: Value) -> list[KernelHandle]:
+    return [part for part in parts_of(value) if isinstance(part, KernelHandle)]
 
 
 def handles_only(value: Value) -> Value:

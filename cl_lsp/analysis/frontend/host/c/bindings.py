@@ -11,9 +11,11 @@ from cl_lsp.analysis.frontend.host.c.walk import Call, Operand, Walk, class_name
 from cl_lsp.analysis.frontend.host.recorder import Given, Range
 from cl_lsp.analysis.frontend.host.values import (
     EMPTY,
+    LENGTH,
     Address,
     Handle,
     Items,
+    KernelChoice,
     KernelHandle,
     Members,
     MemoryHandle,
@@ -52,7 +54,7 @@ def _program(walk: Walk, call: Call) -> Value:
     if not call.arguments or isinstance(call.value(0), ProgramHandle):
         return call.value(0) or EMPTY
     source = next((text for given in call.arguments[:2] if (text := text_of(walk, given.value))), UNKNOWN_TEXT)
-    program = walk.recorder.program(walk.span(call.node), source)
+    program = opencl_api.new_program(walk, call, source)
     if any(given.value == 1 for given in call.arguments[1:3]):
         walk.recorder.build(program, Text(""))
     _outputs(walk, call)
@@ -61,7 +63,8 @@ def _program(walk: Walk, call: Call) -> Value:
 
 def _sources(walk: Walk, call: Call) -> Value:
     values = [given.value for given in call.arguments]
-    values = [part for one in values for part in (one.parts.values() if isinstance(one, Members) else [one])]
+    lists = [one.parts.values() if isinstance(one, Members) and LENGTH not in one.parts else [one] for one in values]
+    values = [part for parts in lists for part in parts]
     texts = [text for value in values if (text := text_of(walk, value))]
     return sum(texts, Text("")) if texts or not call.arguments else None
 
@@ -82,7 +85,7 @@ def _build(walk: Walk, call: Call) -> Value:
 
 
 def _kernel(walk: Walk, call: Call) -> Value:
-    if not call.arguments or isinstance(call.value(0), KernelHandle):
+    if not call.arguments or isinstance(call.value(0), KernelHandle | KernelChoice):
         return call.value(0) or EMPTY
     _outputs(walk, call)
     return walk.recorder.kernel(walk.reported(call.node), call.value(0), text_of(walk, call.value(1)))
@@ -176,7 +179,9 @@ def _enqueue_arguments(walk: Walk, call: Call) -> Value:
 
 def _launch(walk: Walk, call: Call) -> Value:
     sizes = Range((1,), (1,)) if call.name == "enqueueTask" else _range(walk, call.arguments[2:4])
-    walk.recorder.launch(call.value(0), walk.reported(call.node), sizes)
+    walk.recorder.launch(
+        call.value(0), walk.reported(call.node), Range() if opencl_api.tries_sizes(walk, call) else sizes
+    )
     return None
 
 

@@ -6,7 +6,7 @@ A pointer whose target is unknown stands for an object of its own: `p->x` is the
 import ast
 import re
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import partial, reduce
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import ARRAY_TYPES, EXPRESSIONS, REFERENCE_TYPES, Kind, TypeId
@@ -14,7 +14,19 @@ from cl_lsp.analysis.frontend.clang.tree import Node
 from cl_lsp.analysis.frontend.host.arithmetic import computed
 from cl_lsp.analysis.frontend.host.c.calls import call_value, called, is_element_access
 from cl_lsp.analysis.frontend.host.c.walk import Call, Operand, Walk, class_name, owner, target_of, uncast
-from cl_lsp.analysis.frontend.host.values import EMPTY, Address, Members, Place, Slot, Value, handles_only, literal
+from cl_lsp.analysis.frontend.host.values import (
+    EMPTY,
+    LENGTH,
+    Address,
+    Members,
+    Place,
+    Slot,
+    Value,
+    elements,
+    handles_only,
+    joined,
+    literal,
+)
 from cl_lsp.analysis.model.host import Text
 
 _VARIABLES = (Kind.VAR_DECL, Kind.PARM_DECL)
@@ -37,11 +49,19 @@ def operand(walk: Walk, node: Node) -> Operand:
     value = walk.flow.read(place)
     if value is None and walk.holders:
         value = _from_other_file(walk, inner, place[-1])
+    if value is None and place[-1] is None and inner.kind == Kind.ARRAY_SUBSCRIPT_EXPR:
+        value = _any_name(walk.flow.held(place[:-1]), uncast(inner.children[0]).cursor.type.canonical.count)
     if value is None or value is EMPTY or isinstance(value, Members):
         type_ = inner.cursor.type.canonical
         if type_.kind in ARRAY_TYPES or (type_.kind == TypeId.POINTER and type_.pointee.size is not None):
             value = Address((*place, 0), inner)
     return Operand(node, value, place)
+
+
+def _any_name(array: Value, count: int | None) -> Value:
+    names = elements(Members({**array.parts, LENGTH: count})) if isinstance(array, Members) else None
+    choice = reduce(joined, names) if names else None
+    return choice if isinstance(choice, Text) and choice.choices else None
 
 
 def _from_other_file(walk: Walk, node: Node, slot: Hashable) -> Value:
@@ -57,10 +77,15 @@ def _from_other_file(walk: Walk, node: Node, slot: Hashable) -> Value:
 def declare(walk: Walk, node: Node) -> None:
     cursor = node.cursor
     if cursor.has_global_storage:
+        start = _initializer(node)
+        if start and uncast(start).kind == Kind.CALL_EXPR and not _keeps_its_value(walk, cursor):  # on the first call
+            walk.flow.write((walk.syntax.slot(cursor),), handles_only(initial_value(walk, cursor, start)))
         return
     place, start = _local(walk, cursor), _initializer(node)
-    walk.names.setdefault(cursor.name, set()).add(place)
+    walk.meet(cursor.name, place, is_local=True)
     walk.references.pop(cursor.declared, None)
+    if class_name(cursor):
+        walk.flow.local_objects.add(place[0])
     if start and cursor.type.canonical.kind in REFERENCE_TYPES:
         bound = operand(walk, start)
         if bound.place:
@@ -68,6 +93,16 @@ def declare(walk: Walk, node: Node) -> None:
         walk.flow.write(place, bound.value)
     else:
         walk.flow.write(place, initial_value(walk, cursor, start) if start else EMPTY)
+
+
+def bind(walk: Walk, variable: Cursor, given: Operand | None) -> None:
+    """A parameter, or a loop's variable."""
+    walk.references.pop(variable.declared, None)
+    if given and given.place and variable.type.canonical.kind in REFERENCE_TYPES:
+        walk.references[variable.declared] = given.place
+    else:
+        walk.flow.write((variable.declared,), given.value if given else None)
+        walk.meet(variable.name, (variable.declared,), is_local=True)
 
 
 def initial_value(walk: Walk, variable: Cursor, start: Node) -> Value:
@@ -93,7 +128,7 @@ def _locate(walk: Walk, node: Node) -> Place | None:
     if kind == Kind.MEMBER_REF_EXPR and (target := node.cursor.referenced) and target.kind == Kind.FIELD_DECL:
         base = next((child for child in children if child.kind in EXPRESSIONS), None)
         place = (*(owner(walk, operand(walk, base)) if base else walk.frames[-1].this), walk.syntax.slot(target))
-        walk.names.setdefault(target.name, set()).add(place)
+        walk.meet(target.name, place)
         return place
     if kind == Kind.ARRAY_SUBSCRIPT_EXPR and len(children) == 2:
         return _moved(target_of(operand(walk, children[0])), evaluate(walk, children[1]))
@@ -132,7 +167,7 @@ def _variable(walk: Walk, declaration: Cursor) -> Place:
             start = _initializer(walk.syntax.tree(definition))
             walk.flow.state.values[place[0]] = initial_value(walk, definition, start) if start else None
             walk.initializing.remove(place[0])
-    walk.names.setdefault(declaration.name, set()).add(place)
+    walk.meet(declaration.name, place)
     return place
 
 
@@ -270,8 +305,10 @@ def _braces(walk: Walk, node: Node) -> Value:
 
 
 def _lambda(walk: Walk, node: Node) -> Value:
-    if node not in walk.lambdas and node.children:
-        walk.lambdas.append(node)
+    if node.children and not walk.flow.rehearsing:
+        held = {root: handles_only(value) for root, value in walk.flow.state.values.items()}
+        earlier = walk.lambdas.get(node, held)
+        walk.lambdas[node] = {root: joined(value, earlier.get(root)) for root, value in held.items()}
     return None
 
 
@@ -279,6 +316,16 @@ def _new(walk: Walk, node: Node) -> Value:
     values = [evaluate(walk, child) for child in node.children if child.kind in EXPRESSIONS]
     is_object = bool(node.children) and bool(class_name(node.children[-1].cursor))
     return Members({0: values[-1]}) if values and is_object else None
+
+
+def _statements(walk: Walk, node: Node) -> Value:
+    """GNU C's `({ ...; value; })`, in which error-checking macros hand a result on."""
+    block = node.children[0] if node.children else node
+    if not block.children or block.children[-1].kind not in EXPRESSIONS or walk.syntax.has_error(walk.span(node)):
+        return _unknown(walk, node)
+    for statement in block.children[:-1]:
+        walk.execute(walk, statement)
+    return evaluate(walk, block.children[-1])
 
 
 def _throw(walk: Walk, node: Node) -> Value:
@@ -316,6 +363,7 @@ _EXPRESSIONS: dict[int, Callable[[Walk, Node], Value]] = {
     Kind.CALL_EXPR: _call,
     Kind.LAMBDA_EXPR: _lambda,
     Kind.CXX_NEW_EXPR: _new,
+    Kind.STMT_EXPR: _statements,
     Kind.CXX_THROW_EXPR: _throw,
     Kind.CXX_THIS_EXPR: lambda walk, _node: Address(walk.frames[-1].this),
 }

@@ -8,7 +8,7 @@ from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.workspace import Workspace
 
 _INCLUDE = re.compile(
-    r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\r\n]+)"|<((?!sys/|linux/)[^>\r\n]+/[^>\r\n]+)>)', re.MULTILINE
+    r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\r\n]+)"|<((?!sys/|linux/)[^>\r\n]+(?:/[^>\r\n]+|\.hpp))>)', re.MULTILINE
 )
 _API_HEADER = re.compile(r"(?:(?:^|/)(?:cl|cl2|opencl|cl_platform|cl_ext|cl_gl)|\b(?:Open)?CL/cl_\w+)\.h(?:pp)?$")
 _EXPORT_MACRO = re.compile(r"^[ \t]*(?:class |struct |extern )?([A-Z][A-Z0-9_]*_(?:EXPORT|API))\s+\w", re.MULTILINE)
@@ -27,7 +27,7 @@ class Headers:
         return [f"-I{folder}" for folder in dict.fromkeys(self._folders.values()) if folder]
 
     def search(self, header: str, workspace: Workspace) -> str | None:
-        if header not in self._folders and not _API_HEADER.search(header):
+        if header not in self._folders and not is_api_header(header):
             self._folders[header] = next(iter(workspace.folders_holding(header, self._host)), None)
         folder = self._folders.get(header)
         return folder and os.path.normpath(os.path.join(folder, header))
@@ -44,6 +44,10 @@ class Headers:
         return [sources.text(path) or "" for path in dict.fromkeys([*paths, *filter(None, found_later)])]
 
 
+def is_api_header(name: str) -> bool:
+    return bool(_API_HEADER.search(name.replace("\\", "/")))
+
+
 def export_flags(texts: list[str]) -> list[str]:
     """Defines away the export macros that come from a header which the build generates."""
     used = {name for text in texts for name in _export_macros(text)}
@@ -54,7 +58,7 @@ def export_flags(texts: list[str]) -> list[str]:
 @lru_cache(maxsize=2 * _MAX_HEADERS)
 def _included(text: str) -> tuple[str, ...]:
     names = (quoted or angled for quoted, angled in _INCLUDE.findall(text))
-    return tuple(name for name in names if not _API_HEADER.search(name))
+    return tuple(name for name in names if not is_api_header(name))
 
 
 @lru_cache(maxsize=2 * _MAX_HEADERS)

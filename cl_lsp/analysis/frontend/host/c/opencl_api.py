@@ -4,12 +4,23 @@ import re
 from functools import partial
 
 from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.frontend.clang.tree import Node
 from cl_lsp.analysis.frontend.host.c.passed import by_address, element_layout
 from cl_lsp.analysis.frontend.host.c.spelling import written_arguments
 from cl_lsp.analysis.frontend.host.c.strings import Handler, text_of
 from cl_lsp.analysis.frontend.host.c.walk import Call, Operand, Walk, uncast
 from cl_lsp.analysis.frontend.host.recorder import Given, Range
-from cl_lsp.analysis.frontend.host.values import EMPTY, Address, MemoryHandle, Place, ProgramHandle, Value, positive
+from cl_lsp.analysis.frontend.host.values import (
+    EMPTY,
+    Address,
+    MemoryHandle,
+    Place,
+    ProgramHandle,
+    Value,
+    contents_of,
+    names_kernel_file,
+    positive,
+)
 from cl_lsp.analysis.model.host import UNKNOWN_TEXT, CallStyle, HostValue, Passed, Sizes, Spelling, Text
 
 _MAX_SOURCES = 64
@@ -26,7 +37,7 @@ def made_by_helper(walk: Walk, call: Call, source: Text | None) -> Value:
         program = walk.recorder.program(walk.span(call.node), source or UNKNOWN_TEXT)
     if options := next((text for text in texts if not text.files and _OPTION.search(text.value)), None):
         walk.recorder.build(program, options + Text(" ") + UNKNOWN_TEXT)
-    names = [text for text in texts if text.value.isidentifier()]
+    names = [text for text in texts if text.value.isidentifier() or text.choices]
     output = kernel_output(call)
     fills_one = output and (program or source or len(texts) > 1) and walk.flow.held(output) in (None, EMPTY, 0)
     if (result.endswith(("_cl_kernel *", "cl::Kernel")) or fills_one) and len(names) == 1:
@@ -72,7 +83,7 @@ def set_argument(walk: Walk, call: Call, kernel: Value, index: Operand, size: Op
     value, held = by_address(walk, size.value, pointer)
     if value.kind is Passed.HOST_POINTER and _is_disguised_handle(walk, size, pointer):
         value = HostValue(size=value.size)
-    span, spelling = walk.reported(call.node, index.node), None
+    span, spelling = walk.reported(call.node, index.node, *_if_named(size)), None
     if written := written_arguments(walk, call):
         head, (*before, index_span, size_span, value_span) = written
         style = CallStyle.C if before else CallStyle.METHOD
@@ -116,6 +127,20 @@ def _create_program(walk: Walk, call: Call) -> Value:
         places = [(*first[:-1], index) for index in range(count or 0)] if first[-1] == 0 and count else [first]
         texts = [text_of(walk, Address(place)) or UNKNOWN_TEXT for place in places[:_MAX_SOURCES]]
         source = sum(texts, Text("")) + (Text("") if count == len(texts) else UNKNOWN_TEXT)
+    return (
+        new_program(walk, call, source)
+        if call.name.endswith("Source")
+        else walk.recorder.program(walk.span(call.node), source)
+    )
+
+
+def new_program(walk: Walk, call: Call, source: Text) -> Value:
+    """Where the source has been lost on its way, a kernel file that the function was given is taken to hold it."""
+    for frame in walk.frames[::-1] if source == UNKNOWN_TEXT else ():
+        paths = [text for given in frame.arguments if (text := text_of(walk, given.value)) and names_kernel_file(text)]
+        if paths:
+            source = Text("", paths[0].literals) + contents_of(paths[0], exactly=False) if len(paths) == 1 else source
+            break
     return walk.recorder.program(walk.span(call.node), source)
 
 
@@ -142,14 +167,25 @@ def _set_kernel_argument(walk: Walk, call: Call) -> Value:
 def _launch(walk: Walk, call: Call) -> Value:
     _outputs(walk, call)
     sizes = Range((1,), (1,))
-    if call.name != "clEnqueueTask":
+    if tries_sizes(walk, call):
+        sizes = Range()
+    elif call.name != "clEnqueueTask":
         dimensions = positive(call.value(2))
         local_span = walk.reported(call.arguments[5].node) if len(call.arguments) > 5 else None
         sizes = Range(_sizes(walk, call.value(4), dimensions), _sizes(walk, call.value(5), dimensions), local_span)
-    kernel = uncast(call.arguments[1].node) if len(call.arguments) > 1 else None
-    forwarded = kernel if kernel and kernel.kind == Kind.DECL_REF_EXPR else None
-    walk.recorder.launch(call.value(1), walk.reported(call.node, forwarded), sizes)
+    forwarded = _if_named(call.arguments[1]) if len(call.arguments) > 1 else []
+    walk.recorder.launch(call.value(1), walk.reported(call.node, *forwarded), sizes)
     return None
+
+
+def tries_sizes(walk: Walk, launch: Call) -> bool:
+    """Whether the host is ready to hear that they do not fit."""
+    return "CL_INVALID_WORK_" in _with_next_statement(walk, launch)
+
+
+def _if_named(given: Operand) -> list[Node]:
+    """The operand, if it is only a variable's name."""
+    return [node] if (node := uncast(given.node)).kind == Kind.DECL_REF_EXPR else []
 
 
 def _sizes(walk: Walk, array: Value, dimensions: int | None) -> Sizes | None:

@@ -8,7 +8,8 @@ from functools import cache, lru_cache
 from cl_lsp.analysis.frontend.clang.diagnostics import ERROR, diagnostics
 from cl_lsp.analysis.frontend.clang.translation_unit import KEEP_GOING, PREAMBLE, TranslationUnit
 from cl_lsp.analysis.frontend.cpp_flags import standard_library_arguments
-from cl_lsp.analysis.frontend.host.c.headers import Headers, export_flags
+from cl_lsp.analysis.frontend.host.c.headers import Headers, export_flags, is_api_header
+from cl_lsp.analysis.frontend.host.c.stand_ins import missing_types, stand_ins
 from cl_lsp.analysis.model.host import HostLanguage
 from cl_lsp.analysis.text.lines import line_start
 from cl_lsp.analysis.text.masking import IDENTIFIER, code_only
@@ -21,28 +22,37 @@ _MISSING = re.compile(r"'(.+)' file not found")
 _VERBS = "Get|Enqueue|Release|Retain|Set|Build|Compile|Create|Wait|Finish|Flush|SVM|Unload"
 _API_NAME = re.compile(rf"\b(?P<name>CL_\w+|cl(?:{_VERBS})\w*(?=\s*\())(?P<assigned>\s*=(?!=))?")
 _DECLARES = re.compile(r"\s*#\s*define\s+|\s*(?!case|return|else|do\b)\w[\w\s]*[\s*]")
-_MAX_SEARCHES = 3  # each header that is found may name others
+_MAX_SEARCHES = 4  # each header that is found may name others
 
 
 class HostParser:
     """Keeps one host's translation unit, so that an edit is a reparse."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, is_edited: bool = True) -> None:
         self._path = path
+        self._options = KEEP_GOING | PREAMBLE if is_edited else KEEP_GOING
         self._unit: TranslationUnit | None = None
         self._headers = Headers(path)
+        self._missing_types = frozenset[str]()
 
     def parse(
         self, language: HostLanguage, flags: Sequence[str], sources: Sources, workspace: Workspace
     ) -> TranslationUnit:
+        is_first = self._unit is None  # later on, an unknown name is more likely half typed
+        self._missing_types = frozenset() if is_first else self._missing_types
         for _ in range(_MAX_SEARCHES):
             texts = self._headers.texts(sources, workspace)
-            files = {**sources.overlays, self._path: texts[0], _NAMES_MET: _declarations_for(tuple(texts))}
-            folders = self._headers.flags
-            unit = self._parsed([*flags, *_arguments(language), *folders, *export_flags(texts)], files)
-            for missing in filter(None, (_MISSING.match(error.message) for error in diagnostics(unit, ERROR))):
-                self._headers.search(missing[1], workspace)
-            if self._headers.flags == folders:
+            declarations = "\n".join([_declarations_for(tuple(texts)), *stand_ins(self._missing_types, texts), ""])
+            files = {**sources.overlays, self._path: texts[0], _NAMES_MET: declarations}
+            before = self._headers.flags, self._missing_types
+            unit = self._parsed([*flags, *_arguments(language), *before[0], *export_flags(texts)], files)
+            errors = [error.message for error in diagnostics(unit, ERROR)]
+            missing = [match[1] for match in map(_MISSING.match, errors) if match]
+            for header in missing:
+                self._headers.search(header, workspace)
+            if is_first and self._headers.flags == before[0] and not all(map(is_api_header, missing)):
+                self._missing_types = self._missing_types or missing_types(errors, texts)
+            if (self._headers.flags, self._missing_types) == before:
                 break
         return unit
 
@@ -56,7 +66,7 @@ class HostParser:
         if unit and unit.arguments == tuple(arguments):
             unit.reparse(files)
         else:
-            unit = TranslationUnit(self._path, arguments, files, KEEP_GOING | PREAMBLE)
+            unit = TranslationUnit(self._path, arguments, files, self._options)
         self._unit = unit
         return unit
 

@@ -75,13 +75,13 @@ def pointee(walk: Walk, pointer: Operand) -> Type | None:
         target = inner[0].pointee
     else:
         return None
-    return target if target.size is not None and walk.syntax.is_declared_surely(node) else None
+    return target if target.size is not None and walk.units.of(node.cursor).is_declared_surely(node) else None
 
 
 def element_layout(walk: Walk, pointer: Operand) -> Layout | None:
     """What a buffer holds when it is filled from this pointer."""
     type_ = pointee(walk, pointer)
-    layout = walk.syntax.layout(type_) if type_ else None
+    layout = walk.units.of(type_).layout(type_) if type_ else None
     while layout and layout.kind is TypeKind.ARRAY:
         layout = layout.element
     return None if layout is None or layout.name.startswith("std::") else layout
@@ -94,7 +94,7 @@ def local_size(value: Value) -> LocalSize:
 def _classified(walk: Walk, type_: Type) -> tuple[Passed, Layout | None]:
     if kind := _handle_kind(type_):
         return kind, None
-    layout = walk.syntax.layout(type_)
+    layout = walk.units.of(type_).layout(type_)
     if layout is None or not _HOLDS_HANDLES.isdisjoint(layout.aliases):
         return Passed.UNKNOWN, None
     if layout.name.startswith("cl::"):

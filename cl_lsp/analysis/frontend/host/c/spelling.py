@@ -16,7 +16,7 @@ def written_arguments(walk: Walk, call: Call) -> tuple[Span, list[Span]] | None:
     span = walk.span(call.node)
     code = walk.syntax.code(span.path)
     opening = _opening(code, span)
-    if span.path != walk.unit.path or opening is None:
+    if span.path != walk.units.main.unit.path or opening is None:
         return None
     if call.name != "operator()" and not code[span.start : opening].rstrip().endswith(call.name):
         return None

@@ -2,84 +2,45 @@
 
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from itertools import pairwise
 
-from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, REFERENCE_TYPES, Kind
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, Kind
 from cl_lsp.analysis.frontend.clang.tree import Node
-from cl_lsp.analysis.frontend.host.c.expressions import declare, evaluate, initial_value, operand
+from cl_lsp.analysis.frontend.host.c.expressions import bind, declare, evaluate, initial_value, operand
 from cl_lsp.analysis.frontend.host.c.gaps import pass_over
-from cl_lsp.analysis.frontend.host.c.syntax import Syntax
-from cl_lsp.analysis.frontend.host.c.walk import Frame, Operand, Walk
+from cl_lsp.analysis.frontend.host.c.walk import Frame, Operand, Walk, uncast
 from cl_lsp.analysis.frontend.host.flow import MAX_UNROLLED, State
-from cl_lsp.analysis.frontend.host.recorder import Recorder, recorded
-from cl_lsp.analysis.frontend.host.values import Handle, Slot, Value
+from cl_lsp.analysis.frontend.host.values import LENGTH, Members, Value, elements
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.model.host import Holder, Host, HostLanguage, Text
 from cl_lsp.analysis.text.masking import IDENTIFIER
 
 _LOOPS = (Kind.FOR_STMT, Kind.WHILE_STMT, Kind.DO_STMT, Kind.CXX_FOR_RANGE_STMT)
 _ENTRIES = (Kind.LABEL_STMT, Kind.CASE_STMT, Kind.DEFAULT_STMT)
-_CREATES_BY_INDEX = re.compile(r"(?:clCreateKernel|Kernel(?:\s+\w+)?)\s*[({][^,;]*,[^,;]*\[")
+# With a name that is no literal, since those are blanked.
+_CREATES_BY_NAME = re.compile(r"(?:clCreateKernel|\bKernel(?:\s+\w+)?|ernels\.emplace_back)\s*[({][^,;]*,\s*\w")
 _WORTH_UNROLLING = re.compile("Kernel|setArg")
 
 
-def read_c_host(
-    unit: TranslationUnit, language: HostLanguage, holders: tuple[Holder, ...], *, flags_known: bool
-) -> Host:
-    syntax = Syntax(unit, flags_known=flags_known)
-    return recorded(Host(unit.path, language, headers=syntax.headers), partial(_run_all, syntax, holders), _shareable)
-
-
-def _shareable(_slot: Slot, value: Value) -> bool:
-    """Numbers and options are also changed by functions that are not followed."""
-    return isinstance(value, Handle) or (isinstance(value, Text) and (bool(value.files) or "kernel" in value.value))
-
-
-def _run_all(syntax: Syntax, holders: tuple[Holder, ...], recorder: Recorder) -> None:
-    walk = Walk(syntax, recorder, operand, _execute, _run, {holder.variable: holder for holder in holders})
-    entries = set()
-    for function in syntax.functions * 2:  # a function's address may be taken after it has been passed over
-        key = function.declared
-        if key not in walk.followed or (key in walk.callbacks and key not in entries):
-            entries.add(key)
-            walk.flow.state = State()
-            _run(walk, Frame(function, ("this",)), [])
-    for node in walk.lambdas:
-        # One that is only handed on runs at an unknown time, with whatever it has captured.
-        if not any(walk.span(node).contains(span) for span in walk.lambdas_called):
-            walk.flow.state = State()
-            recorder.in_closure = True
-            walk.frames.append(Frame(node.cursor, ("this",)))
-            _execute(walk, node.children[-1])
-            walk.frames.pop()
-
-
-def _run(walk: Walk, frame: Frame, arguments: list[Operand]) -> Value:
+def run_function(walk: Walk, frame: Frame) -> Value:
     walk.followed.add(frame.function.declared)
-    for position, parameter in enumerate(frame.function.arguments()):
-        given = arguments[position] if position < len(arguments) else None
-        walk.references.pop(parameter.declared, None)
-        if given and given.place and parameter.type.canonical.kind in REFERENCE_TYPES:
-            walk.references[parameter.declared] = given.place
-        else:
-            walk.flow.write((parameter.declared,), given.value if given else None)
-    walk.frames.append(frame)
-    children = walk.syntax.tree(frame.function).children
-    for child, following in pairwise(children):
-        if child.kind == Kind.MEMBER_REF and (field := child.cursor.referenced):
-            walk.flow.write((*frame.this, walk.syntax.slot(field)), initial_value(walk, field, following))
-    if children and children[-1].kind in (Kind.COMPOUND_STMT, Kind.CXX_TRY_STMT):
-        _execute(walk, children[-1])
-    walk.frames.pop()
+    with walk.within(frame):
+        for position, parameter in enumerate(frame.function.arguments()):
+            bind(walk, parameter, frame.arguments[position] if position < len(frame.arguments) else None)
+        children = walk.syntax.tree(frame.function).children
+        for child, following in pairwise(children):
+            if child.kind == Kind.MEMBER_REF and (field := child.cursor.referenced):
+                walk.flow.write((*frame.this, walk.syntax.slot(field)), initial_value(walk, field, following))
+        if children and children[-1].kind in (Kind.COMPOUND_STMT, Kind.CXX_TRY_STMT):
+            execute(walk, children[-1])
     walk.flow.land(frame.returns)
     for parameter in frame.function.arguments():
         walk.flow.state.values.pop(parameter.declared, None)
     return walk.flow.any_of(frame.results)
 
 
-def _execute(walk: Walk, node: Node) -> None:
+def execute(walk: Walk, node: Node) -> None:
     if node.kind in EXPRESSIONS:
         evaluate(walk, node)
     else:
@@ -89,7 +50,7 @@ def _execute(walk: Walk, node: Node) -> None:
 
 def _each(walk: Walk, node: Node) -> None:
     for child in node.children:
-        _execute(walk, child)
+        execute(walk, child)
 
 
 def _block(walk: Walk, node: Node) -> None:
@@ -101,7 +62,7 @@ def _block(walk: Walk, node: Node) -> None:
             pass_over(walk, Span(path, position, span.start))
             position = max(position, span.end)
         if walk.flow.state.reachable or child.kind in _ENTRIES:
-            _execute(walk, child)
+            execute(walk, child)
     if has_gaps:
         pass_over(walk, Span(path, position, end))
 
@@ -109,14 +70,14 @@ def _block(walk: Walk, node: Node) -> None:
 def _if(walk: Walk, node: Node) -> None:
     children = list(node.children)
     while children and children[0].kind in (Kind.DECL_STMT, Kind.VAR_DECL):
-        _execute(walk, children.pop(0))
+        execute(walk, children.pop(0))
     if len(children) < 2:
         return
     condition = evaluate(walk, children[0])
     if walk.syntax.conditionals.varies(walk.span(children[0])):
         condition = None
-    otherwise = partial(_execute, walk, children[2]) if len(children) > 2 else lambda: None
-    walk.flow.choose(condition, partial(_execute, walk, children[1]), otherwise)
+    otherwise = partial(execute, walk, children[2]) if len(children) > 2 else lambda: None
+    walk.flow.choose(condition, partial(execute, walk, children[1]), otherwise)
 
 
 def _loop(walk: Walk, node: Node) -> None:
@@ -129,15 +90,15 @@ def _loop(walk: Walk, node: Node) -> None:
     elif node.children:
         *heads, body = node.children
         if node.kind == Kind.FOR_STMT and len(heads) == 3:
-            _execute(walk, heads[0])
+            execute(walk, heads[0])
             if not _unrolled(walk, heads[1], heads[2], body):
                 walk.flow.repeat(partial(_iterate, walk, body, [heads[2], heads[1]]))
-        else:
+        elif node.kind != Kind.CXX_FOR_RANGE_STMT or not _unrolled_range(walk, heads, body):
             for head in heads:
                 if node.kind == Kind.CXX_FOR_RANGE_STMT and head.kind in EXPRESSIONS:
                     walk.flow.lose(evaluate(walk, head))
                 else:
-                    _execute(walk, head)
+                    execute(walk, head)
             again = [head for head in heads if head.kind in EXPRESSIONS]
             walk.flow.repeat(partial(_iterate, walk, body, again))
     frame.breaks.pop()
@@ -146,10 +107,7 @@ def _loop(walk: Walk, node: Node) -> None:
 
 def _unrolled(walk: Walk, condition: Node, advance: Node, body: Node) -> bool:
     """Follows each turn of a short loop that creates kernels or sets arguments. Whether that reached its end."""
-    span = walk.span(body)
-    code = walk.syntax.code(span.path)[span.start : span.end]
-    is_flat = not any(part.kind in (Kind.FOR_STMT, Kind.WHILE_STMT) for part in body.walk())
-    if not (_CREATES_BY_INDEX.search(code) or (is_flat and _WORTH_UNROLLING.search(code) and "NDRange" not in code)):
+    if not _suits_unrolling(walk, body):
         evaluate(walk, condition)
         return False
     for _ in range(MAX_UNROLLED):
@@ -160,30 +118,73 @@ def _unrolled(walk: Walk, condition: Node, advance: Node, body: Node) -> bool:
     return False
 
 
+def _unrolled_range(walk: Walk, heads: list[Node], body: Node) -> bool:
+    """Likewise, for `for (variable : container)`."""
+    if [head.kind == Kind.VAR_DECL for head in heads] != [True, False] or not _suits_unrolling(walk, body):
+        return False
+    variable, container = heads
+    if uncast(container).kind not in (Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR):
+        return False
+    place = operand(walk, container).place
+    held, count = walk.flow.held(place) if place else None, uncast(container).cursor.type.canonical.count
+    values = elements(Members({LENGTH: count, **held.parts})) if isinstance(held, Members) else None
+    if place is None or values is None:
+        return False
+    for index, value in enumerate(values):
+        bind(walk, variable.cursor, Operand(container, value, (*place, index)))
+        _iterate(walk, body, [])
+    return True
+
+
+def _suits_unrolling(walk: Walk, body: Node) -> bool:
+    span = walk.span(body)
+    code = walk.syntax.code(span.path)[span.start : span.end]
+    is_flat = not any(part.kind in (Kind.FOR_STMT, Kind.WHILE_STMT) for part in body.walk())
+    return bool(_CREATES_BY_NAME.search(code) or (is_flat and _WORTH_UNROLLING.search(code) and "NDRange" not in code))
+
+
 def _iterate(walk: Walk, body: Node, afterwards: list[Node]) -> None:
     frame = walk.frames[-1]
     frame.continues.append([])
-    _execute(walk, body)
+    execute(walk, body)
     walk.flow.land(frame.continues.pop())
     for node in afterwards:
-        _execute(walk, node)
+        execute(walk, node)
 
 
 def _switch(walk: Walk, node: Node) -> None:
     frame = walk.frames[-1]
-    for head in node.children[:-1]:
-        _execute(walk, head)
+    if not node.children:
+        return
+    *heads, body = node.children
+    for head in heads[:-1]:
+        execute(walk, head)
+    taken = _taken_case(walk, heads[-1], body) if heads else None
+    before = list[State]()
+    walk.flow.leave(before)
     frame.breaks.append([])
-    walk.flow.leave(frame.switches)
-    with walk.flow.undecided():
-        for body in node.children[-1:]:
-            _execute(walk, body)
-    walk.flow.land([*frame.breaks.pop(), frame.switches.pop()])
+    frame.switches.append((before, taken))
+    with nullcontext() if taken else walk.flow.undecided():
+        execute(walk, body)
+    frame.switches.pop()
+    walk.flow.land([*frame.breaks.pop(), *([] if taken else before)])
+
+
+def _taken_case(walk: Walk, selector: Node, body: Node) -> Node | None:
+    value = evaluate(walk, selector)
+    if type(value) is not int or walk.flow.rehearsing or walk.syntax.conditionals.varies(walk.span(selector)):
+        return None
+    cases = [part for part in body.walk() if part.kind == Kind.CASE_STMT and len(part.children) == 2]
+    if any(part.kind == Kind.SWITCH_STMT for part in body.walk()):
+        return None
+    return next((case for case in cases if evaluate(walk, case.children[0]) == value), None)
 
 
 def _case(walk: Walk, node: Node) -> None:
-    walk.flow.land(walk.frames[-1].switches[-1:])
-    _execute(walk, node.children[-1])
+    for before, taken in walk.frames[-1].switches[-1:]:
+        walk.flow.land(before if taken in (None, node) else [])
+    if node.children and (walk.flow.state.reachable or node.children[-1].kind in _ENTRIES):
+        execute(walk, node.children[-1])
 
 
 def _label(walk: Walk, node: Node) -> None:
@@ -217,7 +218,7 @@ def _return(walk: Walk, node: Node) -> None:
 def _try(walk: Walk, node: Node) -> None:
     if not node.children:
         return
-    body, *handlers = (partial(_execute, walk, child) for child in node.children)
+    body, *handlers = (partial(execute, walk, child) for child in node.children)
     walk.flow.either(body, *(partial(_caught, walk, handler) for handler in handlers))
 
 

@@ -8,6 +8,7 @@ from cl_lsp.analysis.frontend.clang.kinds import TypeId
 from cl_lsp.analysis.frontend.host.c.walk import Call, Operand, Walk, class_name
 from cl_lsp.analysis.frontend.host.values import (
     EMPTY,
+    LENGTH,
     Address,
     Handle,
     Members,
@@ -15,6 +16,7 @@ from cl_lsp.analysis.frontend.host.values import (
     Value,
     as_text,
     contents_of,
+    elements,
     names_kernel_file,
     rewritten,
 )
@@ -36,6 +38,9 @@ def text_of(walk: Walk, value: Value) -> Text | None:
     for _ in range(_MAX_HOPS):
         if isinstance(value, Address):
             value = walk.flow.read(value.place)
+        elif isinstance(value, Members) and LENGTH in value.parts:  # a vector, which a program takes as its pieces
+            pieces = [text_of(walk, one) or UNKNOWN_TEXT for one in elements(value) or [None]]
+            return sum(pieces, Text(""))
         elif isinstance(value, Members):
             value = value.parts.get(0)
     return value if isinstance(value, Text) else None

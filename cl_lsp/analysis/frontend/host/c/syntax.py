@@ -11,6 +11,7 @@ from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, RECORDS, Kind
 from cl_lsp.analysis.frontend.clang.layouts import layouts
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.frontend.host.c.stand_ins import holds_stand_in
 from cl_lsp.analysis.frontend.host.conditionals import Conditionals
 from cl_lsp.analysis.frontend.host.values import Slot
 from cl_lsp.analysis.model import Layout, Span
@@ -24,12 +25,14 @@ _API = re.compile(
 _TELLING_TEXT = re.compile(
     r'\.cl"|\b(?:clSetKernelArg|setArg|clCreateKernel|cl_kernel|cl::Kernel|cl::Program|\w*clEnqueueNDRangeKernel)'
 )
+SETTER = re.compile(r"setArg|clSetKernelArg")
 _CALLS = frozenset({Kind.CALL_EXPR})
 
 
 class Syntax:
-    def __init__(self, unit: TranslationUnit, *, flags_known: bool) -> None:
+    def __init__(self, unit: TranslationUnit, defined_elsewhere: frozenset[str], *, flags_known: bool) -> None:
         self.unit = unit
+        self._defined_elsewhere = defined_elsewhere
         self.headers = tuple(dict.fromkeys(one.path for one in unit.inclusions() if not one.system))
         self._flags_known = flags_known
         self._errors = sorted((error.span.path, error.span.start) for error in diagnostics(unit, ERROR))
@@ -42,13 +45,31 @@ class Syntax:
     @cached_property
     def functions(self) -> list[Cursor]:
         """Those in the host itself that have to do with kernels, the ones that nothing else calls first."""
-        found = [function for function in self._definitions(self.unit.cursor) if self.matters(function)]
+        found = [function for function in self._defined if self.matters(function)]
         return sorted(found, key=lambda function: function.declared in self.called)
 
     @cached_property
     def conditionals(self) -> Conditionals:
         """With the compiler's flags at hand, every `#if` is decided as it is in the build."""
         return Conditionals(self.unit.text, () if self._flags_known else (self.unit.path, *self.headers))
+
+    @cached_property
+    def _defined(self) -> list[Cursor]:
+        return list(self._definitions(self.unit.cursor))
+
+    def definition(self, declaration: Cursor) -> Cursor | None:
+        """Of a function that another file declares. A C file may be compiled as C++, which gives it another key."""
+        name, key = declaration.name, declaration.key
+        named = [function for function in self._defined if function.name == name]
+        same = [function for function in named if function.key == key]
+        if not same and declaration.kind == Kind.FUNCTION_DECL:
+            same = [one for one in named if one.kind == declaration.kind and ("#" in key) != ("#" in one.key)]
+        return same[0] if len(same) == 1 else None
+
+    def is_thin(self, function: Cursor) -> bool:
+        """Whether a function is more like a wrapper than like code that knows its kernel's parameters."""
+        path, start, end = self.unit.extent(function)
+        return len(SETTER.findall(self.code(path), start, end)) <= 1
 
     def matters(self, function: Cursor) -> bool:
         """Whether a function, or one that it calls, handles programs, kernels or buffers."""
@@ -62,7 +83,7 @@ class Syntax:
                 if callee and callee.declared != key and self.matters(callee):
                     self.called.add(callee.declared)
                     found = True
-                found = found or bool(_API.fullmatch(call.name))
+                found = found or bool(_API.fullmatch(name := call.name)) or name in self._defined_elsewhere
             self._matters[key] = found
         return self._matters[key]
 
@@ -101,7 +122,9 @@ class Syntax:
     def layout(self, type_: Type) -> Layout | None:
         """None for a type that is broken, or that other macro definitions could change."""
         layout = layouts(self.unit).of(type_)
-        return None if layout.size is None or self.conditionals.type_varies(layout) else layout
+        return (
+            None if layout.size is None or holds_stand_in(layout) or self.conditionals.type_varies(layout) else layout
+        )
 
     def is_declared_surely(self, node: Node) -> bool:
         """Whether the variable that an expression names has the type that it seems to have."""

@@ -1,7 +1,8 @@
 """What the parts of the C and C++ reader share while they follow one host."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.clang.tree import Node
 from cl_lsp.analysis.frontend.host.c.syntax import Syntax
+from cl_lsp.analysis.frontend.host.c.units import Units
 from cl_lsp.analysis.frontend.host.flow import Flow, State
 from cl_lsp.analysis.frontend.host.recorder import Recorder
 from cl_lsp.analysis.frontend.host.values import Address, Place, Value
@@ -44,22 +46,24 @@ class Call(NamedTuple):
 class Frame:
     function: Cursor
     this: Place
+    arguments: list[Operand] = field(default_factory=list)
+    variables: list[tuple[str, Place]] = field(default_factory=list)
     returns: list[State] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
     labels: dict[str, list[State]] = field(default_factory=dict)
     breaks: list[list[State]] = field(default_factory=list)
     continues: list[list[State]] = field(default_factory=list)
-    switches: list[State] = field(default_factory=list)
+    switches: list[tuple[list[State], Node | None]] = field(default_factory=list)  # with the case, if it is known
 
 
 @dataclass(slots=True)
 class Walk:
-    syntax: Syntax
+    units: Units
     recorder: Recorder
     # Statements, expressions and calls hold one another.
     operand: Callable[["Walk", Node], Operand]
     execute: Callable[["Walk", Node], None]
-    run: Callable[["Walk", Frame, list[Operand]], Value]  # a function's body
+    run: Callable[["Walk", Frame], Value]  # a function's body
     holders: dict[str, Holder]  # by variable
     frames: list[Frame] = field(default_factory=list)
     references: dict[Hashable, Place] = field(default_factory=dict)  # what each C++ reference is bound to
@@ -69,7 +73,7 @@ class Walk:
     initializing: set[Hashable] = field(default_factory=set)
     followed: set[int | None] = field(default_factory=set)
     callbacks: set[int | None] = field(default_factory=set)  # functions whose address is taken
-    lambdas: list[Node] = field(default_factory=list)
+    lambdas: dict[Node, dict[Hashable, Value]] = field(default_factory=dict)  # with the handles that each can capture
     lambdas_called: set[Span] = field(default_factory=set)
     functor_types: dict[Value, list[Span]] = field(default_factory=dict)
 
@@ -78,18 +82,46 @@ class Walk:
         return self.recorder.flow
 
     @property
+    def syntax(self) -> Syntax:
+        """Of the file that is being followed."""
+        return self.units.of(self.frames[-1].function) if self.frames else self.units.main
+
+    @property
     def unit(self) -> TranslationUnit:
         return self.syntax.unit
 
     def span(self, node: Node) -> Span:
-        return self.syntax.unit.extent(node.cursor)
+        return self.units.of(node.cursor).unit.extent(node.cursor)
 
-    def reported(self, node: Node, forwarded: Node | None = None) -> Span:
+    @contextmanager
+    def within(self, frame: Frame) -> Iterator[None]:
+        self.frames.append(frame)
+        outer, self.recorder.in_companion = self.recorder.in_companion, self.syntax is not self.units.main
+        yield
+        self.recorder.in_companion = outer
+        for name, place in self.frames.pop().variables:
+            self.names[name].discard(place)
+
+    def meet(self, name: str, place: Place, *, is_local: bool = False) -> None:
+        self.names.setdefault(name, set()).add(place)
+        if is_local:
+            self.frames[-1].variables.append((name, place))
+
+    def reported(self, node: Node, *forwarded: Node) -> Span:
         """Where the user wrote a call: for a wrapper that is handed `forwarded`, where they called that."""
         span = self.span(node)
-        wraps = forwarded is not None and any(_is_parameter(part) for part in forwarded.walk())
-        for call, frame in zip(reversed(self.flow.calls), reversed(self.frames), strict=False):
-            if not (wraps or span.path != self.unit.path or _is_variadic_instance(frame.function)):
+        wraps = any(_is_parameter(part) for one in forwarded for part in one.walk())
+        for call, frame, caller in zip(self.flow.calls[::-1], self.frames[::-1], self.frames[-2::-1], strict=False):
+            syntax = self.units.of(frame.function)
+            if span.path not in (syntax.unit.path, self.units.main.unit.path):  # in a header
+                is_wrapper = True
+            elif syntax is not self.units.main:
+                is_wrapper = syntax.is_thin(frame.function)
+            elif self.units.of(caller.function) is not syntax:
+                is_wrapper = wraps and syntax.is_thin(frame.function)
+            else:
+                is_wrapper = wraps
+            if not is_wrapper and not _is_variadic_instance(frame.function):
                 break
             span, wraps = call, False
         return span

@@ -14,10 +14,12 @@ from cl_lsp.analysis.frontend.host.python.walk import Call, Class, Function, Imp
 from cl_lsp.analysis.frontend.host.values import (
     EMPTY,
     Items,
+    KernelChoice,
     KernelHandle,
     Members,
     Place,
     ProgramHandle,
+    Slot,
     Value,
     as_text,
     literal,
@@ -26,6 +28,7 @@ from cl_lsp.analysis.model.host import UNKNOWN_TEXT, Text
 
 _SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "/", ast.Mod: "%", ast.Pow: "**"}
 _SYMBOLS |= {ast.LShift: "<<", ast.RShift: ">>", ast.BitOr: "|", ast.BitAnd: "&"}
+_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _MAX_FOLLOWED_DEPTH = MAX_CALL_DEPTH // 4
 _HOLDS_KERNELS = re.compile(r"prg|prog|kernels", re.IGNORECASE)
 _MAX_ITEMS = 256
@@ -80,6 +83,8 @@ def _place(walk: Walk, node: ast.expr) -> Place | None:
         return walk.variable(node.id)
     if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name | ast.Attribute):
         holder = evaluate(walk, node.value)
+        if isinstance(holder, Imported):
+            return walk.place_in(holder, node.attr)
         return holder.attribute(node.attr) if isinstance(holder, Instance) else None
     if isinstance(node, ast.Subscript) and (place := _place(walk, node.value)):
         return (*place, _key(evaluate(walk, node.slice)))
@@ -119,12 +124,12 @@ def _attribute(walk: Walk, node: ast.Attribute) -> Value:
 
 def _attribute_of(walk: Walk, node: ast.Attribute, holder: Value) -> Value:
     if isinstance(holder, Imported):
-        return Imported(f"{holder.name}.{node.attr}")
+        return walk.member(holder, node.attr)
     if isinstance(holder, Instance):
-        method = holder.class_.method(node.attr)
+        method = holder.class_.method(node.attr, holder)
         if method is None:
             return walk.flow.read(holder.attribute(node.attr))
-        return None if method.decorator_list else Function(method, holder.class_.outer, holder)
+        return None if method.node.decorator_list else method
     if isinstance(holder, ProgramHandle):
         return pyopencl_api.kernel_attribute(walk, node, holder)
     return numpy_api.attribute(holder, node.attr)
@@ -143,7 +148,10 @@ def _subscript(walk: Walk, node: ast.Subscript) -> Value:
     walk.flow.lose(holder)
     if holder is None and key is not None and isinstance(node.value, ast.Name | ast.Attribute):
         place = _place(walk, node.value)
-        return walk.flow.read((*place, key)) if place else None
+        value = walk.flow.read((*place, key)) if place else None
+        if value is None and isinstance(key, str) and ast.unparse(node.value).lower().endswith("kernels"):
+            return walk.recorder.kernel(walk.span(node), None, Text(key, (walk.span(node.slice),)), presumed=True)
+        return value
     return numpy_api.element(holder, key)
 
 
@@ -200,7 +208,7 @@ def _call(walk: Walk, node: ast.Call) -> Value:
         one.arg or "**": Operand(one.value, evaluate(walk, one.value), walk.span(one.value)) for one in node.keywords
     }
     call = Call(node, arguments, keywords, complete)
-    if isinstance(callee, KernelHandle):
+    if isinstance(callee, KernelHandle | KernelChoice):
         return pyopencl_api.launch(walk, call, callee)
     if isinstance(callee, Imported) and (known := library.function(callee.name)):
         return known(walk, call)
@@ -229,13 +237,14 @@ def _forget_mutable(walk: Walk, nodes: list[ast.expr]) -> None:
 
 
 def _follow(walk: Walk, call: Call, callee: Function | Class) -> Value:
-    instance = Instance((call.node,), callee) if isinstance(callee, Class) else None
+    instance = None
     if isinstance(callee, Class):
-        start = callee.method("__init__")
-        if start is None:
+        instance = Instance((call.node,), callee)
+        if (start := callee.method("__init__", instance)) is None:
+            library.not_followed(walk, call, None)  # by a base class or a decorator
             return instance
-        callee = Function(start, callee.outer, instance)
-    if any(frame.scope and frame.scope.node is callee.node for frame in walk.frames):
+        callee = start
+    if callee.node in callee.module.aside or any(one.scope and one.scope.node is callee.node for one in walk.frames):
         return library.not_followed(walk, call, None)
     with walk.flow.inside(walk.span(call.node)):
         result = walk.run(walk, callee, call)
@@ -247,6 +256,22 @@ def _negated(walk: Walk, node: ast.UnaryOp) -> Value:
     if isinstance(node.op, ast.Not):
         return computed("==", value, 0)
     return binary(ast.Sub(), 0, value) if isinstance(node.op, ast.USub) else None
+
+
+def _comparison(walk: Walk, node: ast.Compare) -> Value:
+    left, *others = [evaluate(walk, part) for part in (node.left, *node.comparators)]
+    symbol = _COMPARISONS.get(type(node.ops[0]), "") if len(others) == 1 else ""
+    if left == Imported("__name__") and symbol == "==":
+        return 1
+    if not all(isinstance(part, ast.Constant) or _is_local(walk, part) for part in (node.left, *node.comparators)):
+        return None  # a module's constant is often a switch, and both its ways are worth checking
+    if symbol in ("==", "!=") and all(isinstance(one, Text) and one.is_plain for one in (left, *others)):
+        return int((_key(left) == _key(others[0])) == (symbol == "=="))
+    return computed(symbol, left, others[0])
+
+
+def _is_local(walk: Walk, node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and not isinstance(walk.variable(node.id)[0], Slot)
 
 
 def _conditional(walk: Walk, node: ast.IfExp) -> Value:
@@ -277,8 +302,7 @@ def _inner_scope(walk: Walk, node: ast.expr) -> Value:
 def _unknown(walk: Walk, node: ast.AST) -> Value:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.expr):
-            value = evaluate(walk, child)
-            walk.flow.lose(None if isinstance(node, ast.Compare) else value)
+            walk.flow.lose(evaluate(walk, child))
         elif isinstance(child, ast.comprehension):
             _unknown(walk, child)
     return None
@@ -296,6 +320,7 @@ _EXPRESSIONS: dict[type, Callable[[Walk, Any], Value]] = {
     ast.Call: _call,
     ast.BinOp: lambda walk, node: binary(node.op, evaluate(walk, node.left), evaluate(walk, node.right)),
     ast.UnaryOp: _negated,
+    ast.Compare: _comparison,
     ast.IfExp: _conditional,
     ast.NamedExpr: _named,
     **dict.fromkeys((ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), _inner_scope),

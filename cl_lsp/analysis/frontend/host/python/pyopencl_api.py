@@ -14,6 +14,7 @@ from cl_lsp.analysis.frontend.host.recorder import Given, Range
 from cl_lsp.analysis.frontend.host.values import (
     EMPTY,
     Items,
+    KernelChoice,
     KernelHandle,
     LocalSize,
     MemoryHandle,
@@ -38,12 +39,12 @@ _TYPE_SETTERS = ("set_scalar_arg_dtypes", "set_arg_types")
 
 def method(receiver: Value, name: str) -> Handler | None:
     if isinstance(receiver, ProgramHandle):
-        return partial(_build, receiver) if name in ("build", "compile") else None
+        return partial(_PROGRAM_METHODS[name], receiver) if name in _PROGRAM_METHODS else None
     if name in _KERNEL_METHODS:
         return partial(_KERNEL_METHODS[name], receiver)
-    if isinstance(receiver, KernelHandle) and name.startswith("get_"):
+    if isinstance(receiver, KernelHandle | KernelChoice) and name.startswith("get_"):
         return lambda _walk, _call: None
-    return _kernel_by_name if name == "get_kernel" and receiver is None else None
+    return partial(_kernel_by_name, None) if name == "get_kernel" and receiver is None else None
 
 
 def kernel_attribute(walk: Walk, node: ast.Attribute, program: ProgramHandle | None) -> Value:
@@ -68,22 +69,22 @@ def launch(walk: Walk, call: Call, kernel: Value) -> Value:
     has_sizes = len(call.arguments) >= 3 and "local_size" not in call.keywords
     if kernel is not None:
         _pass_all(walk, call, kernel, call.arguments[3:] if call.complete and has_sizes else None)
-    walk.recorder.launch(kernel, _callee_span(walk, call), _range(call, 1) if has_sizes else Range())
+    walk.recorder.launch(kernel, _callee_span(walk, call), _range(walk, call, 1) if has_sizes else Range())
     return None
 
 
 def _callee_span(walk: Walk, call: Call) -> Span:
-    return walk.span(call.node.func)
+    return walk.reported(walk.span(call.node.func))
 
 
-def _range(call: Call, position: int) -> Range:
+def _range(walk: Walk, call: Call, position: int) -> Range:
     size, local = call.given(position, "global_work_size"), call.given(position + 1, "local_work_size")
     global_size, local_size = (_sizes(given.value) if given else None for given in (size, local))
     counts_groups = call.value(None, "g_times_l") if "g_times_l" in call.keywords else None if call.is_open else 0
     if counts_groups != 0:
         pairs = zip(global_size or (), local_size or (), strict=False)
         global_size = tuple(a * b if a and b and counts_groups else None for a, b in pairs) or None
-    return Range(global_size, local_size, local.span if local else None)
+    return Range(global_size, local_size, walk.reported(local.span) if local else None)
 
 
 def _sizes(value: Value) -> Sizes | None:
@@ -91,18 +92,21 @@ def _sizes(value: Value) -> Sizes | None:
 
 
 def _pass_all(walk: Walk, call: Call, kernel: Value, arguments: list[Operand] | None) -> None:
+    if isinstance(kernel, KernelChoice):
+        walk.flow.with_each(kernel, lambda one: _pass_all(walk, call, one, arguments))
+        return
     if arguments is None or not isinstance(kernel, KernelHandle):
         walk.recorder.set_arguments(kernel, _callee_span(walk, call), None, exact=True)
         return
     types = walk.flow.read(_types_place(kernel))
     was_handed_on = kernel in walk.flow.untracked and not kernel.presumed
-    may_convert = types is None and (was_handed_on or any(setter in walk.lines.text for setter in _TYPE_SETTERS))
+    may_convert = types is None and (was_handed_on or any(map(walk.mentions, _TYPE_SETTERS)))
     queue = call.arguments[0].span if len(call.arguments) > len(arguments) else None
     passed = []
     for position, argument in enumerate(arguments):
         written = not isinstance(argument.node, ast.Starred)
         spelling = Spelling(CallStyle.LIST, walk.span(call.node), _callee_span(walk, call), argument.span, queue=queue)
-        given = _given(argument, spelling if written and not may_convert else None)
+        given = _given(walk, argument, spelling if written and not may_convert else None)
         is_number = given.value.kind is Passed.PYTHON_NUMBER
         if isinstance(types, Items) and position < len(types.values):
             given = _converted(given, types, position)
@@ -126,7 +130,7 @@ def _converted(given: Given, types: Items, position: int) -> Given:
     return Given(HostValue(Passed.VALUE, layout.size, layout), given.span, None, spelling)
 
 
-def _given(argument: Operand, spelling: Spelling | None) -> Given:
+def _given(walk: Walk, argument: Operand, spelling: Spelling | None) -> Given:
     value, passed = argument.value, HostValue()
     if value is EMPTY:
         passed = HostValue(Passed.NULL)
@@ -138,7 +142,7 @@ def _given(argument: Operand, spelling: Spelling | None) -> Given:
         passed = HostValue(Passed.VALUE, value.bytes, value.layout, whole=value.count == 1)
     elif isinstance(value, int | Number):
         passed = HostValue(Passed.PYTHON_NUMBER)
-    return Given(passed, argument.span, value, spelling)
+    return Given(passed, walk.reported(argument.span), value, None if walk.recorder.in_companion else spelling)
 
 
 def _types_place(kernel: KernelHandle) -> Place:
@@ -146,10 +150,12 @@ def _types_place(kernel: KernelHandle) -> Place:
 
 
 def _set_types(kernel: Value, walk: Walk, call: Call) -> Value:
-    if isinstance(kernel, KernelHandle):
+    if isinstance(kernel, KernelChoice):
+        walk.flow.with_each(kernel, lambda one: _set_types(one, walk, call))
+    elif isinstance(kernel, KernelHandle):
         types = call.value(0)
         if isinstance(types, Items):
-            walk.recorder.count_arguments(kernel, walk.span(call.node), len(types.values), exact=True)
+            walk.recorder.count_arguments(kernel, walk.reported(walk.span(call.node)), len(types.values), exact=True)
         walk.flow.write(_types_place(kernel), types if isinstance(types, Items) else Items(()))
     return None
 
@@ -161,7 +167,9 @@ def _set_argument(kernel: Value, walk: Walk, call: Call) -> Value:
     index, argument = call.arguments
     span = walk.span(call.node)
     spelling = Spelling(CallStyle.METHOD, span, _callee_span(walk, call), argument.span, index.span)
-    walk.recorder.set_argument(kernel, integer(index.value), _given(argument, spelling)._replace(span=span))
+    walk.recorder.set_argument(
+        kernel, integer(index.value), _given(walk, argument, spelling)._replace(span=walk.reported(span))
+    )
     return None
 
 
@@ -171,7 +179,7 @@ def _set_arguments(kernel: Value, walk: Walk, call: Call) -> Value:
 
 
 def _enqueue(walk: Walk, call: Call) -> Value:
-    walk.recorder.launch(call.value(1, "kernel"), walk.span(call.node), _range(call, 2))
+    walk.recorder.launch(call.value(1, "kernel"), walk.reported(walk.span(call.node)), _range(walk, call, 2))
     return None
 
 
@@ -180,22 +188,20 @@ def _program(walk: Walk, call: Call) -> Value:
     return walk.recorder.program(walk.span(call.node), source if isinstance(source, Text) else UNKNOWN_TEXT)
 
 
-def _build(program: ProgramHandle, walk: Walk, call: Call) -> Value:
+def _build(program: Value, walk: Walk, call: Call) -> Value:
     given = call.given(0, "options")
     options = given.value if given else None if call.is_open else EMPTY
     text = (
-        Text("")
-        if options is EMPTY
-        else options
+        options
         if isinstance(options, Text)
-        else strings.joined_by(Text(" "), options)
+        else strings.joined_by(Text(" "), Items(()) if options is EMPTY else options)
     )
     walk.recorder.build(program, text or UNKNOWN_TEXT)
     return program
 
 
-def _kernel_by_name(walk: Walk, call: Call) -> Value:
-    return walk.recorder.kernel(walk.span(call.node), None, call.value(0), presumed=True)
+def _kernel_by_name(program: Value, walk: Walk, call: Call) -> Value:
+    return walk.recorder.kernel(walk.span(call.node), program, call.value(0), presumed=program is None)
 
 
 def _buffer(walk: Walk, call: Call) -> Value:
@@ -236,6 +242,10 @@ def _image(walk: Walk, call: Call) -> Value:
     return MemoryHandle(walk.recorder.site(walk.span(call.node)), Passed.IMAGE)
 
 
+_PROGRAM_METHODS: dict[str, Callable[[Value, Walk, Call], Value]] = {
+    **dict.fromkeys(("build", "compile"), _build),
+    "__getattr__": _kernel_by_name,
+}
 _KERNEL_METHODS: dict[str, Callable[[Value, Walk, Call], Value]] = {
     **dict.fromkeys(_TYPE_SETTERS, _set_types),
     "set_arg": _set_argument,

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from functools import lru_cache, partial
@@ -10,6 +9,7 @@ from typing import Any
 
 from cl_lsp.analysis.frontend.host.flow import MAX_UNROLLED, State
 from cl_lsp.analysis.frontend.host.python.expressions import assign, binary, evaluate
+from cl_lsp.analysis.frontend.host.python.modules import LIBRARIES
 from cl_lsp.analysis.frontend.host.python.walk import (
     Call,
     Class,
@@ -18,81 +18,26 @@ from cl_lsp.analysis.frontend.host.python.walk import (
     FunctionNode,
     Imported,
     Instance,
-    Number,
     Scope,
     Walk,
 )
-from cl_lsp.analysis.frontend.host.recorder import Recorder, recorded
-from cl_lsp.analysis.frontend.host.values import EMPTY, Items, Slot, Value
-from cl_lsp.analysis.model.host import Host, HostLanguage
-from cl_lsp.analysis.text.lines import LineIndex
-from cl_lsp.analysis.text.masking import blank
+from cl_lsp.analysis.frontend.host.values import EMPTY, Items, Value
 
-_MAX_REPAIRS = 5
-_OLD_PRINT = re.compile(r"^([ \t]*)(print(?:[ \t]+\w|[ \t]*[\"'])[^\r\n]*)", re.MULTILINE)  # Python 2
-_LIBRARIES = ("pyopencl", "numpy")
 _FAILS_A_TEST = re.compile(r"raise AssertionError|assert False|\w+\.fail\(")
 _SETS_ARGUMENTS = re.compile(r"\bset_args?\b")
 
 
-def read_python_host(path: str, text: str) -> Host:
-    empty, lines = Host(path, HostLanguage.PYTHON), LineIndex(text)
-    module = _parsed(text, lines)
-    return recorded(empty, partial(_run_all, path, lines, module), _shareable) if module else empty
-
-
-def _parsed(text: str, lines: LineIndex) -> ast.Module | None:
-    """A half-typed line is replaced by one that makes all that it names unknown."""
-    for _ in range(_MAX_REPAIRS + 1):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(text)
-        except SyntaxError as error:
-            if "'print'" in error.msg and _OLD_PRINT.search(text):
-                text = _OLD_PRINT.sub(lambda match: match[1] + "0".ljust(len(match[2])), text)
-                continue
-            start = lines.offset((error.lineno or 1) - 1, 0)
-            line = lines.line((error.lineno or 1) - 1)
-            indent, names = line[: len(line) - len(line.lstrip())], re.findall(r"^\s*([A-Za-z_]\w*)[\s.=+]", line)
-            stand_in = indent + (f"{names[0]}=_" if names and names[0] not in ("print", "return") else "0")
-            if len(stand_in) > len(line):
-                return None
-            text = text[:start] + stand_in + blank(line[len(stand_in) :]) + text[start + len(line) :]
-        except (ValueError, RecursionError, MemoryError):
-            return None
-    return None
-
-
-def _shareable(slot: Slot, value: Value) -> bool:
-    """Other modules change an object's numbers and lists, but seldom a module's own."""
-    return "." not in slot.key or not isinstance(value, int | Number | Items)
-
-
-def _run_all(path: str, lines: LineIndex, module: ast.Module, recorder: Recorder) -> None:
-    walk = Walk(path, lines, recorder, _run, [Frame(None)])
-    _block(walk, module.body)
-    called = {node.attr for node in ast.walk(module) if isinstance(node, ast.Attribute)}
-    called |= {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
-    while waiting := [function for node, function in walk.defined.items() if node not in walk.followed]:
-        # Those that nothing here calls come first, since they may give the others their arguments.
-        for function in sorted(waiting, key=lambda function: function.node.name in called):
-            if function.node not in walk.followed:
-                walk.flow.state, recorder.in_closure = State(), function.outer is not None
-                _run(walk, function, None)
-
-
-def _run(walk: Walk, function: Function, call: Call | None) -> Value:
+def run_function(walk: Walk, function: Function, call: Call | None) -> Value:
     node = function.node
     walk.followed.add(node)
     bound = _bound(walk, function, call)
-    walk.frames.append(frame := Frame(Scope(node, _local_names(node), function.outer)))
-    for name in frame.scope.names if frame.scope else ():
-        walk.flow.state.values.pop((node, name), None)
-    for name, value in bound.items():
-        walk.flow.write(walk.variable(name), value)
-    _block(walk, node.body)
+    with walk.within(frame := Frame(Scope(node, _local_names(node), function.outer), function.module)):
+        for name in _local_names(node):
+            walk.flow.state.values.pop((node, name), None)
+        for name, value in bound.items():
+            walk.flow.write(walk.variable(name), value)
+        run_block(walk, node.body)
     frame.results += [EMPTY] if walk.flow.state.reachable else []
-    walk.frames.pop()
     walk.flow.land(frame.returns)
     return walk.flow.any_of(frame.results)
 
@@ -105,12 +50,17 @@ def _bound(walk: Walk, function: Function, call: Call | None) -> dict[str, Value
     if call:
         values += [given.value for given in call.arguments]
         for name, default in zip(reversed(names), reversed(signature.defaults), strict=False):
-            bound[name] = evaluate(walk, default) if isinstance(default, ast.Constant) and not call.is_open else None
+            with walk.within(Frame(None, function.module)):
+                bound[name] = (
+                    evaluate(walk, default) if isinstance(default, ast.Constant) and not call.is_open else None
+                )
         for name, given in call.keywords.items():
             walk.flow.lose(None if name in bound else given.value)
             bound.update({name: given.value} if name in bound else {})
     if signature.vararg:
-        bound[signature.vararg.arg] = Items(tuple(values[len(names) :])) if call and call.complete else None
+        rest = call.arguments[max(0, len(names) - bool(function.instance)) :] if call else []
+        items = Items(tuple(given.value for given in rest), spans=tuple(given.span for given in rest))
+        bound[signature.vararg.arg] = items if call and call.complete and (names or not function.instance) else None
     return bound | dict(zip(names, values, strict=False))
 
 
@@ -135,7 +85,7 @@ def _local_names(function: FunctionNode) -> frozenset[str]:
     return frozenset(names - outer)
 
 
-def _block(walk: Walk, statements: Iterable[ast.stmt]) -> None:
+def run_block(walk: Walk, statements: Iterable[ast.stmt]) -> None:
     for statement in statements:
         if walk.flow.state.reachable:
             walk.flow.step()
@@ -146,31 +96,39 @@ def _nothing(_walk: Walk, _node: ast.stmt) -> None:
     return None
 
 
-def _import(walk: Walk, node: ast.Import | ast.ImportFrom) -> None:
+def _import(walk: Walk, node: ast.Import) -> None:
     for alias in node.names:
         name = alias.name if alias.asname else alias.name.partition(".")[0]
-        module = (node.module or "") if isinstance(node, ast.ImportFrom) else ""
-        if name == "*":
-            walk.starred.append(module)
-            continue
-        # A package often hands on its own import of a library: `from .common import pyopencl`.
-        target = f"{module}.{name}" if isinstance(node, ast.ImportFrom) and name not in _LIBRARIES else name
-        walk.flow.write(walk.variable(alias.asname or name), Imported(target))
+        walk.flow.write(walk.variable(alias.asname or name), Imported(name, walk.modules.stem(walk.module, name)))
+
+
+def _import_from(walk: Walk, node: ast.ImportFrom) -> None:
+    source = Imported(node.module or "", walk.modules.stem(walk.module, node.module or "", node.level))
+    module = walk.modules.by_stem.get(source.stem or "")
+    for alias in node.names:
+        if alias.name == "*" and module:
+            for name in walk.globals_of(module):
+                walk.flow.write(walk.variable(name), walk.member(source, name))
+        elif alias.name == "*":
+            walk.starred.append(source.name)
+        else:  # A package often hands on its own import of a library: `from .common import pyopencl`.
+            value = Imported(alias.name) if alias.name in LIBRARIES else walk.member(source, alias.name)
+            walk.flow.write(walk.variable(alias.asname or alias.name), value)
 
 
 def _define(walk: Walk, node: FunctionNode) -> None:
-    function = walk.defined[node] = Function(node, walk.frames[-1].scope)
+    function = walk.defined[node] = Function(node, walk.frames[-1].scope, walk.module)
     walk.flow.write(walk.variable(node.name), None if node.decorator_list else function)
 
 
 def _class(walk: Walk, node: ast.ClassDef) -> None:
     bases = tuple(base for base in (evaluate(walk, base) for base in node.bases) if isinstance(base, Class))
-    class_ = Class(node, walk.frames[-1].scope, bases)
+    class_ = Class(node, walk.frames[-1].scope, walk.module, bases)
     instance = Instance((node,), class_)
     for member in node.body:
         if isinstance(member, FunctionNode):
             is_plain = not any(ast.unparse(one) in ("staticmethod", "classmethod") for one in member.decorator_list)
-            walk.defined[member] = Function(member, class_.outer, instance if is_plain else None)
+            walk.defined[member] = Function(member, class_.outer, class_.module, instance if is_plain else None)
         elif isinstance(member, ast.Assign) and isinstance(member.targets[0], ast.Name):
             walk.flow.write(instance.attribute(member.targets[0].id), evaluate(walk, member.value))
     walk.flow.write(walk.variable(node.name), class_)
@@ -190,7 +148,9 @@ def _update(walk: Walk, node: ast.AugAssign) -> None:
 
 
 def _if(walk: Walk, node: ast.If) -> None:
-    walk.flow.choose(evaluate(walk, node.test), partial(_block, walk, node.body), partial(_block, walk, node.orelse))
+    walk.flow.choose(
+        evaluate(walk, node.test), partial(run_block, walk, node.body), partial(run_block, walk, node.orelse)
+    )
 
 
 def _loop(walk: Walk, node: ast.For | ast.While) -> None:
@@ -204,7 +164,7 @@ def _loop(walk: Walk, node: ast.For | ast.While) -> None:
         walk.flow.lose(items)
         walk.flow.repeat(partial(_iterate, walk, node, None))
     frame.breaks.pop()
-    _block(walk, node.orelse)
+    run_block(walk, node.orelse)
     walk.flow.land(exits)
 
 
@@ -222,7 +182,7 @@ def _iterate(walk: Walk, node: ast.For | ast.While, item: Value) -> None:
     frame.continues.append([])
     if isinstance(node, ast.For):
         assign(walk, node.target, item)
-    _block(walk, node.body)
+    run_block(walk, node.body)
     walk.flow.land(frame.continues.pop())
 
 
@@ -233,9 +193,9 @@ def _with(walk: Walk, node: ast.With) -> None:
             assign(walk, item.optional_vars, value)
     if any("raises" in ast.unparse(item.context_expr).lower() for item in node.items):
         with walk.recorder.expecting_failure():
-            walk.flow.either(partial(_block, walk, node.body), lambda: None)
+            walk.flow.either(partial(run_block, walk, node.body), lambda: None)
     else:
-        _block(walk, node.body)
+        run_block(walk, node.body)
 
 
 def _try(walk: Walk, node: ast.Try) -> None:
@@ -244,9 +204,9 @@ def _try(walk: Walk, node: ast.Try) -> None:
     outer = walk.probing
     walk.probing = outer or any(one.type and "AttributeError" in ast.unparse(one.type) for one in node.handlers)
     with walk.recorder.expecting_failure() if any(map(_fails_a_test, ends)) else nullcontext():
-        walk.flow.either(partial(_block, walk, [*node.body, *node.orelse]), *handlers)
+        walk.flow.either(partial(run_block, walk, [*node.body, *node.orelse]), *handlers)
     walk.probing = outer
-    _block(walk, node.finalbody)
+    run_block(walk, node.finalbody)
 
 
 def _fails_a_test(node: ast.stmt) -> bool:
@@ -256,13 +216,13 @@ def _fails_a_test(node: ast.stmt) -> bool:
 def _caught(walk: Walk, handler: ast.ExceptHandler) -> None:
     """The body has run up to some point, so nothing is known of which arguments it has set."""
     walk.flow.state.created = frozenset()
-    _block(walk, handler.body)
+    run_block(walk, handler.body)
 
 
 def _match(walk: Walk, node: ast.Match) -> None:
     walk.flow.lose(evaluate(walk, node.subject))
     with walk.flow.undecided():
-        walk.flow.either(*(partial(_block, walk, case.body) for case in node.cases), lambda: None)
+        walk.flow.either(*(partial(run_block, walk, case.body) for case in node.cases), lambda: None)
 
 
 def _return(walk: Walk, node: ast.Return) -> None:
@@ -284,7 +244,8 @@ def _delete(walk: Walk, node: ast.Delete) -> None:
 
 
 _STATEMENTS: dict[type, Callable[[Walk, Any], object]] = {
-    **dict.fromkeys((ast.Import, ast.ImportFrom), _import),
+    ast.Import: _import,
+    ast.ImportFrom: _import_from,
     **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef), _define),
     **dict.fromkeys((ast.Assign, ast.AnnAssign), _assign),
     **dict.fromkeys((ast.For, ast.While), _loop),

@@ -48,7 +48,7 @@ def replaced(text: Text, call: Call) -> Text:
     old, new = call.value(0), as_text(call.value(1))
     if not (isinstance(old, Text) and old.is_plain and old.value and len(call.arguments) == 2) or new.files:
         return rewritten(text)
-    return replace(text, value=text.value.replace(old.value, new.value))
+    return replace(text, value=text.value.replace(old.value, new.value), choices=())
 
 
 def joined_by(separator: Text, parts: Value) -> Text | None:

@@ -1,11 +1,14 @@
 """What the parts of the Python reader share while they follow one host."""
 
 import ast
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cl_lsp.analysis.frontend.host.flow import Flow, State
+from cl_lsp.analysis.frontend.host.python.modules import Module, Modules
 from cl_lsp.analysis.frontend.host.recorder import Recorder
 from cl_lsp.analysis.frontend.host.values import Handle, Place, Slot, Value
 from cl_lsp.analysis.model import Span
@@ -19,6 +22,7 @@ class Imported(Handle):
     """A module, a built-in, or something in one: `numpy.random.rand`."""
 
     name: str
+    stem: str | None = None  # of a module or package of the project
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,16 +36,18 @@ class Scope:
 class Class:
     node: ast.ClassDef
     outer: Scope | None
-    bases: tuple["Class", ...]  # those in this file
+    module: Module
+    bases: tuple["Class", ...]  # those that were read
 
     @property
     def family(self) -> str:
         """Attributes are shared with the classes that it derives from."""
         return self.bases[0].family if self.bases else self.node.name
 
-    def method(self, name: str) -> FunctionNode | None:
-        own = [node for node in self.node.body if isinstance(node, FunctionNode) and node.name == name]
-        return own[-1] if own else next(filter(None, (base.method(name) for base in self.bases)), None)
+    def method(self, name: str, instance: "Instance") -> "Function | None":
+        if own := [node for node in self.node.body if isinstance(node, FunctionNode) and node.name == name]:
+            return Function(own[-1], self.outer, self.module, instance)
+        return next(filter(None, (base.method(name, instance) for base in self.bases)), None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +63,7 @@ class Instance(Handle):
 class Function:
     node: FunctionNode
     outer: Scope | None
+    module: Module
     instance: Instance | None = None
 
 
@@ -97,6 +104,7 @@ class Call(NamedTuple):
 @dataclass(slots=True)
 class Frame:
     scope: Scope | None
+    module: Module
     returns: list[State] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
     breaks: list[list[State]] = field(default_factory=list)
@@ -105,8 +113,7 @@ class Frame:
 
 @dataclass(slots=True)
 class Walk:
-    path: str
-    lines: LineIndex
+    modules: Modules
     recorder: Recorder
     run: Callable[["Walk", Function, Call | None], Value]
     frames: list[Frame] = field(default_factory=list)
@@ -119,15 +126,55 @@ class Walk:
     def flow(self) -> Flow:
         return self.recorder.flow
 
+    @property
+    def module(self) -> Module:
+        """The one that is being followed."""
+        return self.frames[-1].module
+
+    @property
+    def lines(self) -> LineIndex:
+        return self.module.lines
+
+    @contextmanager
+    def within(self, frame: Frame) -> Iterator[None]:
+        self.frames.append(frame)
+        outer, self.recorder.in_companion = self.recorder.in_companion, frame.module is not self.modules.main
+        yield
+        self.recorder.in_companion = outer
+        self.frames.pop()
+
+    def mentions(self, word: str) -> bool:
+        return any(word in module.lines.text for module in self.modules.by_stem.values())
+
+    def reported(self, span: Span) -> Span:
+        """What happens in another module is told at the host's call that leads there."""
+        return next((one for one in (span, *self.flow.calls[::-1]) if one.path == self.modules.main.path), span)
+
+    def member(self, holder: Imported, name: str) -> Value:
+        if (place := self.place_in(holder, name)) and (place in self.flow.stored or place[0] in self.flow.state.values):
+            return self.flow.read(place)
+        return Imported(f"{holder.name}.{name}", holder.stem and os.path.join(holder.stem, name))
+
+    def place_in(self, holder: Imported, name: str) -> Place | None:
+        module = self.modules.by_stem.get(holder.stem or "")
+        return self._global(module, name) if module else None
+
+    def globals_of(self, module: Module) -> list[str]:
+        slots = (place[0] for place in self.flow.stored if isinstance(place[0], Slot))
+        return [slot.name for slot in slots if (slot,) == self._global(module, slot.name)]
+
     def span(self, node: ast.expr) -> Span:
         end = self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
-        return Span(self.path, self._offset(node.lineno, node.col_offset), end)
+        return Span(self.module.path, self._offset(node.lineno, node.col_offset), end)
 
     def variable(self, name: str) -> Place:
         scope = self.frames[-1].scope
         while scope and name not in scope.names:
             scope = scope.outer
-        return ((scope.node, name),) if scope else (Slot(name, name),)
+        return ((scope.node, name),) if scope else self._global(self.module, name)
+
+    def _global(self, module: Module, name: str) -> Place:
+        return (Slot(name if module is self.modules.main else f"{module.path}:{name}", name),)
 
     def _offset(self, line: int, byte_column: int) -> int:
         start = self.lines.starts[min(line, len(self.lines.starts)) - 1]

@@ -14,6 +14,7 @@
 #define CL_HPP_
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define CL_VERSION_1_0 1
 #define CL_VERSION_1_1 1
@@ -77,6 +78,16 @@ typedef struct {
   cl_uint num_mip_levels, num_samples;
   union { cl_mem buffer, mem_object; };
 } cl_image_desc;
+
+/* Stands for each type of a header that is missing. */
+struct cl_lsp_missing {
+  char unknown;
+#ifdef __cplusplus
+  cl_lsp_missing() = default;
+  template <class... A> cl_lsp_missing(const A &...);
+  template <class T> operator T() const;
+#endif
+};
 
 /* Calls are read by name and position, so any arguments will do. Functions that return a status are declared as met. */
 #ifdef __cplusplus
