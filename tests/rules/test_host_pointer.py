@@ -23,6 +23,7 @@ from tests.sycl.support import check
         ("float *p = (float *)sycl::malloc(16, q, sycl::usm::alloc::shared);", None),
         ("std::vector<float, Shared> v(4, Shared(q)); float *p = v.data();", None),
         ("std::vector<float *> v(4); float *p = v[0];", None),
+        ("std::array<float *, 2> a{out, out}; float *p = a[0];", None),
         ("float *p = new (out) float;", None),
         ("float *p = new float[4]; p = out;", None),
         ("float *p = new float[4]; std::swap(p, out);", None),

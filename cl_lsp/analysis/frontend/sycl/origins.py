@@ -148,17 +148,17 @@ class Origins:
         owner = callee.parent
         if callee.name not in _ACCESSORS or owner is None:
             return None
+        # An element that is itself a pointer may point anywhere.
+        result = callee.result_type.canonical.kind
+        if result in REFERENCE_TYPES and call.type.canonical.kind == TypeId.POINTER:
+            return None
         name = owner.qualified_name
         if name == "std::array":
             first = _operands(call)[0]
             holder = _operands(first) if first.kind == Kind.MEMBER_REF_EXPR else [first]
             return self._of_object(holder[0], 0) if holder and holder[0].type.canonical.kind == TypeId.RECORD else None
-        # An element that is itself a pointer may point anywhere.
-        gives_storage = callee.result_type.canonical.kind != TypeId.POINTER or callee.name in ("data", "c_str", "get")
         policies = [one.canonical.declaration for one in owner.type.template_arguments()]
-        is_ordinary = any(one and one.qualified_name == _OWNERS.get(name) for one in policies)
-        is_element = callee.result_type.canonical.kind in REFERENCE_TYPES and call.type.canonical.kind == TypeId.POINTER
-        if not is_ordinary or not gives_storage or is_element:
+        if not any(one and one.qualified_name == _OWNERS.get(name) for one in policies):
             return None
         return self._at(call, f"the storage of an ordinary {readable(name).replace('basic_', '')}")
 
