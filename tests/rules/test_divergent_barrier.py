@@ -178,6 +178,8 @@ def test_stays_quiet(tmp_path, body):
         ("if (gid / 32 >= n) return; SYNC", True),
         ("for (int i = lid; i < 256; i += size) SYNC", False),
         ("for (int i = lid; i < 100; i += size) SYNC", True),
+        ("for (int i = lid * 4; i < 1024; i += 256) SYNC", False),
+        ("for (int i = lid * 4; i < 1000; i += 256) SYNC", True),
     ],
 )
 def test_uses_a_required_group_size(tmp_path, body, is_divergent):
@@ -201,6 +203,8 @@ def test_uses_a_required_group_size(tmp_path, body, is_divergent):
         ("if (lid / 16 == n) out[0] = sub_group_reduce_add(1);", False),
         ("if (lid < get_sub_group_size()) out[0] = sub_group_reduce_add(1);", False),
         ("if ((lid + size * get_local_id(1)) / 32 == 0) sub_group_any(1);", False),
+        ("for (int i = lid + 16 * get_local_id(1); i < 1024; i += 256) SYNC", False),
+        ("for (int i = lid + 16 * get_local_id(1); i < 1000; i += 256) SYNC", True),
         ("if (lid + 8 * get_local_id(1) < 32) sub_group_any(1);", False),
         ("if (lid + 8 * get_local_id(1) < n) sub_group_any(1);", True),
         ("if ((lid + 8 * get_local_id(1)) / 32 == 0) SYNC", True),
@@ -251,6 +255,16 @@ def test_stands_at_the_call_that_leads_to_a_barrier_in_a_header(tmp_path):
         ("if (size_t rest = lid % 2; rest) it.barrier();", True),
         ("apply(n, [&] { it.barrier(); });", False),
         ("if (Place(it).group) it.barrier();", False),
+        ("if (std::make_pair(n, lid).first) it.barrier();", False),
+        ("sycl::int2 at(n, lid); if (at.x()) it.barrier();", False),
+        ("sycl::int2 at(n, lid); if (at.y()) it.barrier();", True),
+        ("if (gid / it.get_local_range().size() < n) it.barrier();", False),
+        ("if (gid - sg.get_local_linear_id() < n) sycl::group_barrier(sg);", False),
+        ("if (gid - sg.get_local_linear_id() < n) it.barrier();", True),
+        ("if (sycl::ext::oneapi::group_ballot(sg, out[gid]).any()) sycl::group_barrier(sg);", False),
+        ("if (warp_sum(sg, out[gid])) sycl::group_barrier(sg);", False),
+        ("if (warp_sum(sg, out[gid])) it.barrier();", True),
+        ("if (sycl::permute_group_by_xor(sg, out[gid], 1)) sycl::group_barrier(sg);", True),
         ("if (it.get_group(0) >= n) return; sycl::group_barrier(g);", False),
         ("if (g.get_group_id()[0] || it.get_local_range(0) > 4) sycl::group_barrier(g);", False),
         ("if (sycl::any_of_group(g, out[gid] > 0)) sycl::group_barrier(g);", False),
@@ -266,6 +280,10 @@ struct Place {
   Place(const sycl::nd_item<1> &it) : lane(it.get_local_id(0)), group(it.get_group(0)) {}
 };
 void locate(sycl::nd_item<1> it, size_t &place) { place = it.get_global_id(0); }
+int warp_sum(sycl::sub_group sg, int x) {
+  for (int step = 16; step; step /= 2) x += sycl::permute_group_by_xor(sg, x, step);
+  return x;
+}
 template <class F> void apply(size_t wanted, F f) { if (wanted) f(); }
 """
     assert codes(check_sycl(sycl(body, helpers))) == ["divergent-barrier"] * is_divergent

@@ -65,7 +65,7 @@ def _on_addresses(symbol: str, left: Value, right: Value, ids: Ids) -> Value:
 
 def _on_numbers(symbol: str, left: Number, right: Number, ids: Ids) -> Value:
     if symbol in ("+", "-"):
-        return left.plus(right, 1 if symbol == "+" else -1)
+        return left.plus(right) if symbol == "+" else ids.without_lane(left.plus(right, -1))
     if symbol in ("*", "&") and not left.terms:
         left, right = right, left
     amount = constant_of(right)
@@ -120,7 +120,7 @@ def _quotient_variation(left: Number, right: Number, ids: Ids) -> Variation:
     size = ids.group_size(dimension)
     start = gcd(left.constant, *(factor for term, factor in left.terms.items() if term is not local_id))
     if divisor is None:
-        return variation.capped(Scope.GROUP if ids.is_group_size(right, dimension) else Scope.SUB_GROUP)
+        return variation.capped(Scope.GROUP if right.in_groups else Scope.SUB_GROUP)
     if size:
         numbers_groups = (divisor % size == 0 and start % size == 0) or (start == 0 and divisor >= size)
     else:  # the host may well use the divisor as the size

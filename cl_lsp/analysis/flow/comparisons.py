@@ -104,6 +104,8 @@ def _upper_bound(difference: Number, ids: Ids) -> Test | Number:
             variation = variation.capped(Scope.GROUP)
         elif _splits_between_sub_groups(limit, ids):
             variation = variation.capped(Scope.SUB_GROUP)
+    elif _covers_whole_groups(difference, ids):
+        variation = variation.capped(Scope.GROUP)
     elif ids.runs_along_lanes(difference) and _is_flat_index_below_lanes(difference, ids):
         variation = variation.capped(Scope.SUB_GROUP)
     if found := ids.identify(difference):
@@ -120,6 +122,17 @@ def _splits_between_sub_groups(bound: Number, ids: Ids) -> bool:
     if rest.terms and rest != bound:  # a whole launch over a power of two, rather than one step of a tree
         return rest.in_groups or rest.stride % _USUAL_SUB_GROUP == 0
     return bound.stride % _USUAL_SUB_GROUP == 0 or ids.is_sub_group_size(bound)
+
+
+def _covers_whole_groups(difference: Number, ids: Ids) -> bool:
+    """As in `for (i = x + y * 16; i < 1024; i += 256)`."""
+    if (spread := ids.spread(difference)) is None:
+        return False
+    first, rise = spread
+    if rise is not None:
+        return first.stride > rise
+    step = gcd(*first.terms.values())
+    return step >= _WIDE_SUB_GROUP and first.constant % step == 0
 
 
 def _is_flat_index_below_lanes(difference: Number, ids: Ids) -> bool:

@@ -40,6 +40,7 @@ class Evaluator(ABC):
         self.loops: tuple[Rounds, ...] = ()
         self.steps = 0
         self.is_alone = False  # in a branch for groups of one work-item
+        self._exchanges = 0  # of values between pairs of lanes
         self._from_host: dict[str, Value] = {}
         self._handlers: dict[type, Callable[[Any], Value]] = {
             code.Constant: lambda node: Number(node.value, {}),
@@ -116,8 +117,12 @@ class Evaluator(ABC):
         return InPrivate(temporary.slot)
 
     def _store(self, store: code.Store) -> Value:
+        exchanges = self._exchanges
         value = self.evaluate(store.value)
-        self.store(self.evaluate(store.address), value)
+        address = self.evaluate(store.address)
+        if self._exchanges > exchanges and self.loops and isinstance(address, InPrivate):
+            self.loops[-1].combined.add(address.slot)
+        self.store(address, value)
         return value
 
     def _binary(self, binary: code.Binary) -> Value:
@@ -143,6 +148,7 @@ class Evaluator(ABC):
     def _collective(self, collective: code.Collective) -> Value:
         for operand in collective.operands:
             self.evaluate(operand)
+        self._exchanges += collective.name == "permute_group_by_xor"
         partings = [parting for parting in self.state.parted.values() if parting.variation.scope > collective.scope]
         if partings and not self.is_alone:
             self.events.append(Divergence(collective, partings[0], self.calls))

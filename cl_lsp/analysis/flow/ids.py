@@ -63,6 +63,28 @@ class Ids:
         varying = [symbol for symbol in number.terms if symbol.variation.scope > Scope.SUB_GROUP]
         return len(varying) == 1 and varying[0] in self.local_ids and abs(number.terms[varying[0]]) == 1
 
+    def without_lane(self, number: Number) -> Number:
+        """A local id less the id in the sub-group is where that sub-group starts."""
+        lane = self._known.get((Query.LANE, 0))
+        factor = number.terms.get(next(iter(lane.terms))) if lane else None
+        if not (lane and factor):
+            return number
+        rest = number.plus(lane, -factor)
+        local_id = next((one for one in rest.terms if one.variation.scope is Scope.ITEM), None)
+        if local_id is None or local_id not in self.local_ids or rest.terms[local_id] != -factor:
+            return number
+        start = Symbol(local_id.variation.capped(Scope.SUB_GROUP))
+        return rest.plus(Number(0, {local_id: 1, start: -1}), factor)
+
+    def spread(self, number: Number) -> tuple[Number, int | None] | None:
+        """Of a number that only rises with local ids: its value in the first work-item, and how far it rises."""
+        varying = {symbol: factor for symbol, factor in number.terms.items() if symbol.variation.scope > Scope.GROUP}
+        if not varying or any(symbol not in self.local_ids or factor < 0 for symbol, factor in varying.items()):
+            return None
+        sizes = {symbol: self.group_size(self.local_ids[symbol]) for symbol in varying}
+        rise = sum(varying[symbol] * (size - 1) for symbol, size in sizes.items() if size)
+        return number.plus(Number(0, varying), -1), rise if all(sizes.values()) else None
+
     def _number(self, query: Query, dimension: int, site: WorkItem) -> Number:
         if (query, dimension) not in self._known:
             self._known[query, dimension] = self._make(query, dimension, site)

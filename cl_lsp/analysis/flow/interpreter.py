@@ -8,7 +8,7 @@ from cl_lsp.analysis.flow.audience import SOME, Doubt
 from cl_lsp.analysis.flow.comparisons import truth
 from cl_lsp.analysis.flow.evaluation import Evaluator
 from cl_lsp.analysis.flow.ids import Ids
-from cl_lsp.analysis.flow.loops import Stride, count_rounds, generalise, presume, strides, vary_counters
+from cl_lsp.analysis.flow.loops import Stride, count_rounds, generalise, presume, share_combined, strides, vary_counters
 from cl_lsp.analysis.flow.paths import Departure, Meeting, Parting, Paths, State
 from cl_lsp.analysis.flow.trace import Rounds
 from cl_lsp.analysis.flow.values import UNKNOWN, UNSET, Number, Test, Value, constant_of
@@ -185,6 +185,7 @@ class Interpreter(Evaluator):
             rounds.count = count_rounds(test, head, tail, rounds, tests_first=loop.tests_first)
         if after := self._paths.meet(end):
             after.audience = head.audience
+            share_combined(after, rounds)
             if end.parting:
                 vary_counters(after, head, tail, end.parting.variation)
         return self._go_on(after)

@@ -4,7 +4,19 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.flow.paths import State
 from cl_lsp.analysis.flow.trace import Rounds
-from cl_lsp.analysis.flow.values import UNKNOWN, Number, Symbol, Test, Value, Variation, constant_of, joined
+from cl_lsp.analysis.flow.values import (
+    UNKNOWN,
+    Number,
+    Symbol,
+    Test,
+    Unknown,
+    Value,
+    Variation,
+    as_number,
+    constant_of,
+    joined,
+)
+from cl_lsp.analysis.model.code import Scope
 
 
 class Stride(NamedTuple):
@@ -49,6 +61,12 @@ def vary_counters(after: State, head: State, tail: State | None, variation: Vari
     for slot, before in head.variables.items():
         if tail and (moved := tail.variables.get(slot, before)) is not before:
             after.variables[slot] = joined(after.variables[slot], moved, variation)
+
+
+def share_combined(after: State, rounds: Rounds) -> None:
+    """Rounds of exchanges between pairs leave every lane of a sub-group with the same result."""
+    for slot in rounds.combined & after.variables.keys():
+        after.variables[slot] = as_number(Unknown(after.variables[slot].variation.capped(Scope.SUB_GROUP)))
 
 
 def count_rounds(test: Value, head: State, tail: State, rounds: Rounds, *, tests_first: bool) -> int | None:

@@ -17,6 +17,7 @@ class Rounds:
     def __init__(self, span: Span) -> None:
         self.span = span
         self.count: int | None = None
+        self.combined: set[str] = set()  # variables such as that in `sum += permute_group_by_xor(lanes, sum, step)`
 
 
 class Divergence(NamedTuple):

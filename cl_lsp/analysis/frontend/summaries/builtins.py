@@ -84,7 +84,7 @@ _SYCL_METHODS: dict[str, dict[str, Role]] = {
     },
 }
 _SYCL_FAMILIES: tuple[tuple[re.Pattern[str], Role], ...] = (
-    (re.compile(r"group_(barrier|broadcast)|(any|all|none)_of_group|reduce_over_group"), Gathers(None, None)),
+    (re.compile(r"group_(barrier|broadcast|ballot)|(any|all|none)_of_group|reduce_over_group"), Gathers(None, None)),
     (re.compile(r"joint_(any_of|all_of|none_of|reduce|(in|ex)clusive_scan)"), Gathers(None, None)),
     (re.compile(r"(in|ex)clusive_scan_over_group|shift_group_(left|right)"), Gathers(None, Scope.ITEM)),
     (re.compile(r"permute_group_by_xor"), Gathers(None, Scope.ITEM)),

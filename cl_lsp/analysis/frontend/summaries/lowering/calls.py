@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from cl_lsp.analysis.frontend.summaries.lowering.expressions import Expressions
 
 _FORWARDERS = ("move", "forward")
+_BUNDLES = ("std::pair<", "std::tuple<")  # their parts have nothing to do with each other
 _STAND_INS = ("accessor", "local_accessor", "atomic_ref")  # assigning to one writes to the memory behind it
 
 
@@ -93,7 +94,8 @@ def _invocation(site: CallSite, expressions: "Expressions") -> Expression:
     if not callee.key and not by_reference and not any(target for _, target in passed):
         return Opaque(arguments)
     aggregates = [position for position, (_, target) in enumerate(passed) if target and _has_parts(target)]
-    if callee.key and _has_parts(expressions.layout(site.node)):
+    result = expressions.layout(site.node)
+    if (callee.key and _has_parts(result)) or result.name.startswith(_BUNDLES):
         aggregates.append(RESULT)
     read_only = tuple(position for position, (_, target) in enumerate(passed) if target and target.const)
     span = expressions.unit.name_span(site.node.cursor) if callee.key else None

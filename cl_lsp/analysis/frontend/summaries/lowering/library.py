@@ -1,8 +1,10 @@
 """Lowering the calls to OpenCL's and SYCL's libraries whose meaning the rules need."""
 
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from cl_lsp.analysis.frontend.clang.kinds import Kind
+from cl_lsp.analysis.frontend.clang.tree import Node
 from cl_lsp.analysis.frontend.summaries.builtins import GROUP_SCOPES, POSITION_CLASSES, Asks, Gathers, Prints
 from cl_lsp.analysis.frontend.summaries.declarations import sycl_class
 from cl_lsp.analysis.frontend.summaries.lowering import printing
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^"})
 _INDEX_CLASSES = frozenset({"id", "range", "item"})
 _POINTER_CLASSES = frozenset({"accessor", "local_accessor", "multi_ptr"})
+_LANES = {name: lane for names in ("xyzw", "rgba", ("s0", "s1", "s2", "s3")) for lane, name in enumerate(names)}
 _TO_POINTER = frozenset({"get_pointer", "get_multi_ptr", "get", "get_raw", "get_decorated", "begin", "operator->"})
 
 
@@ -90,12 +93,24 @@ def _sycl_operation(site: "CallSite", expressions: "Expressions") -> Expression 
         holds_items = kind in (*_INDEX_CLASSES, "vec", "marray") or "array<" in expressions.layout(site.receiver).name
         start = Part(expressions.address(site.receiver), 0) if holds_items else expressions.value(site.receiver)
         return Load(Binary("+", start, expressions.value(operands[1])))
+    if site.receiver and kind == "vec" and name in _LANES:
+        return Load(Part(expressions.object_address(site.receiver), _LANES[name]))
+    if site.receiver and kind == "range" and name == "size":
+        return _product(site.receiver, rank, expressions)
     if kind in _POINTER_CLASSES and len(operands) == 1 and (name in _TO_POINTER or name == "operator*"):
         pointer = expressions.value(operands[0])
         return Load(pointer) if name == "operator*" else pointer
     if len(operands) == 2 and {kind, _class_of(site, 1, expressions)[0]} & {*_INDEX_CLASSES, "multi_ptr"}:
         return _operator(site, name.removeprefix("operator"), kind == "multi_ptr", expressions)
     return None
+
+
+def _product(extents: Node, rank: int, expressions: "Expressions") -> Expression:
+    if rank == 1:
+        return expressions.value(extents)
+    address = expressions.address(extents)
+    sizes: list[Expression] = [Load(Part(address, axis)) for axis in range(rank)]
+    return reduce(partial(Binary, "*"), sizes)
 
 
 def _operator(site: "CallSite", operator: str, on_pointers: bool, expressions: "Expressions") -> Expression | None:
@@ -113,7 +128,8 @@ def _construction(site: "CallSite", expressions: "Expressions") -> Expression | 
     if kind not in _INDEX_CLASSES and kind not in ("multi_ptr", "vec"):
         return None
     values = tuple(map(expressions.value, site.arguments))
-    if kind == "vec":
+    has_own_lanes = len(values) > 1 and expressions.layout(site.node).name.endswith(f", {len(values)}>")
+    if kind == "vec" and not has_own_lanes:
         return Opaque(values)
     return values[0] if len(values) == 1 else Aggregate(tuple(enumerate(values)))
 
