@@ -49,6 +49,7 @@ constexpr size_t vector_alignment(size_t bytes) { return bytes < 64 ? bytes : 64
   template <class V> Result<V> operator op(const V &, const detail::vector_t<V> &);                    \
   template <class V> Result<V> operator op(const V &, const detail::element_t<V> &);                   \
   template <class V> Result<V> operator op(const detail::element_t<V> &, const V &);                   \
+  template <class T> Result<vec<T, 1>> operator op(const swizzled<T, 1> &, const swizzled<T, 1> &);    \
   template <class V, class U, other_scalar<V, U> = 0> Result<V> operator op(const V &, const U &);     \
   template <class V, class U, other_scalar<V, U> = 0> Result<V> operator op(const U &, const V &);
 #define CLLSP_ARITHMETIC(op)                                                                           \

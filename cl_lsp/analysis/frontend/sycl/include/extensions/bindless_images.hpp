@@ -6,6 +6,7 @@ namespace sycl::_V1::ext::oneapi::experimental {
 struct unsampled_image_handle { std::uint64_t raw_handle; };
 struct sampled_image_handle { std::uint64_t raw_handle; };
 struct image_mem_handle { std::uint64_t raw_handle; };
+struct external_mem { void *raw_handle; };
 
 enum class image_type { standard, mipmap, array, cubemap, gather };
 

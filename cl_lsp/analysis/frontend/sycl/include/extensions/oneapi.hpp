@@ -139,8 +139,10 @@ using this_kernel::get_root_group;
 }
 
 template <int D> range<D> auto_range();
-template <class Helper, class T, class Operation> T reduce_over_group(Helper, T, Operation);
-template <class Helper, class V, class T, class Operation> T reduce_over_group(Helper, V, T initial, Operation);
+template <class Group, size_t Extent> struct group_with_scratchpad { group_with_scratchpad(Group, span<std::byte, Extent>); };
+template <class G, size_t N, class T, class Operation> T reduce_over_group(group_with_scratchpad<G, N>, T, Operation);
+template <class G, size_t N, class V, class T, class Operation>
+T reduce_over_group(group_with_scratchpad<G, N>, V, T initial, Operation);
 template <access::address_space Space, class T> multi_ptr<T, Space, access::decorated::no> static_address_cast(T *);
 template <access::address_space Space, class T> multi_ptr<T, Space, access::decorated::no> dynamic_address_cast(T *);
 namespace cuda {
@@ -161,7 +163,6 @@ template <class Group, class In, class Out, class... Properties> void group_load
 template <class Group, class In, class Out, class... Properties> void group_store(Group, const In &, Out, Properties...);
 template <class Group, class T, class... How> T sort_over_group(Group, T, How...);
 template <class Group, class Pointer, class... How> void joint_sort(Group, Pointer, Pointer, How...);
-template <class Group, size_t Extent> struct group_with_scratchpad { group_with_scratchpad(Group, span<std::byte, Extent>); };
 template <class Pointer, class... How> void prefetch(Pointer, How...);
 template <class Group, class Pointer, class... How> void joint_prefetch(Group, Pointer, How...);
 template <class... Where> void prepare_for_device_copy(const void *, size_t bytes, const Where &...);

@@ -27,7 +27,16 @@ extern device_policy<> dpcpp_default;
 struct host_policy {};
 inline constexpr host_policy seq, unseq, par, par_unseq;
 
+template <class T> struct is_execution_policy : std::is_same<T, host_policy> {};
+template <class Name> struct is_execution_policy<device_policy<Name>> : std::true_type {};
+template <class T> inline constexpr bool is_execution_policy_v = is_execution_policy<T>::value;
+
 }  // namespace execution
+
+// dpct's headers name these. They have no definitions, so that no kernel gets a size from them.
+template <class... Iterators> class zip_iterator;
+template <class Iterator, class Function> class transform_iterator;
+template <class Iterator, class Map> class permutation_iterator;
 
 template <class T> class counting_iterator {
   T value_;
