@@ -250,3 +250,44 @@ def test_lambdas_that_clang_names_alike_keep_their_own_code(read, source):
     reached = [unit.reachable(kernel.function) for kernel in unit.kernels]
     arrays = [[one.layout.size for function in functions for one in function.variables] for functions in reached]
     assert sorted(arrays) == [[4], [16]]
+
+
+@pytest.mark.parametrize(
+    "functor",
+    [
+        "struct Step { void operator()(int, int) { throw 1; } void operator()(id<1>) const { OWN } };",
+        "struct Step { template <class T> void operator()(T, T) const { throw 1; }\n"
+        "void operator()(id<1>) const { OWN } }; void host() { Step()(1, 2); }",
+        "struct Step { template <class T> void operator()(T) const { if constexpr (sizeof(T) == 1) throw 1; OWN } };\n"
+        "void host() { Step()('a'); }",
+        "struct A { void operator()(int, int) const { throw 1; } };\n"
+        "struct B { void operator()(id<1>) const { OWN } };\n"
+        "struct Step : A, B { using A::operator(), B::operator(); };",
+    ],
+)
+def test_the_code_is_that_of_the_overload_that_is_launched(read, functor):
+    unit = read(functor.replace("OWN", "int own[4];") + "\nvoid run(queue &q) { q.parallel_for(8, Step()); }")
+    (kernel,) = unit.kernels
+    code = unit.functions[kernel.function]
+    assert ([one.name for one in code.variables], code.facts, kernel.closure.is_mutable) == (["own"], (), False)
+
+
+def test_a_generic_lambda_that_the_host_calls_too_has_the_launched_code(read):
+    unit = read("""void run(queue &q) {
+        auto step = [](auto i) { if constexpr (sizeof(i) == 1) throw 1; };
+        step('a'); q.parallel_for(8, step); }""")
+    assert unit.functions[unit.kernels[0].function].facts == ()
+
+
+def test_a_wrapper_decides_which_overload_runs(read):
+    wrapper = """struct OnHost {}; struct OnDevice {};
+        template <class F> void step(const F &f) { f(OnDevice()); }
+        template <class F> void launch(sycl::queue &q, F f) { q.single_task([=] { step(f); }); }"""
+    unit = read(
+        """#include "wrapper.hpp"
+        struct Work { void operator()(OnHost) const { throw 1; } void operator()(OnDevice) const { int own[4]; } };
+        void run(queue &q) { launch(q, Work()); }""",
+        files={"wrapper.hpp": wrapper},
+    )
+    (kernel,) = unit.kernels
+    assert (kernel.name, [one.name for one in unit.functions[kernel.function].variables]) == ("Work", ["own"])

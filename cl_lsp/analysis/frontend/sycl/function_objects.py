@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from ctypes import c_uint
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor, Type
 from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, RECORDS, Kind, TypeId
@@ -16,6 +17,7 @@ _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_P
 # These only hand a lambda on. A function that is called `launch` is most often the user's own.
 _FORWARDERS = frozenset({*LAUNCH_NAMES, "submit", "with"}) - {"launch"}
 _MAX_WRAPPING = 8
+_MAX_WRAPPER_FUNCTIONS = 32
 
 _is_const = clang_function("CXXMethod_isConst", c_uint, Cursor)
 _is_static = clang_function("CXXMethod_isStatic", c_uint, Cursor)
@@ -56,7 +58,9 @@ class FunctionObject:
         """Whether it is a functor that can be called only if it may change."""
         members = self.record.children() or (self.record.template or self.record).children()
         operators = [one for one in members if one.name == _CALL_OPERATOR]
-        return bool(operators) and not any(_is_const(one) or _is_static(one) for one in operators)
+        declared = [one for one in operators if one.kind in (Kind.CXX_METHOD, Kind.FUNCTION_TEMPLATE)]
+        is_all = bool(operators) and len(declared) == len(operators)  # `using` may bring in a const one
+        return is_all and not any(_is_const(one) or _is_static(one) for one in declared)
 
     @property
     def is_recovered(self) -> bool:
@@ -109,8 +113,8 @@ class FunctionObjects:
             held = [pair for pair in self._held(user.type, 2) if self._came_from_caller(pair[0], user)]
             if not held:
                 break
-            user, fields = max(held, key=lambda pair: (self._path(pair[0]) == self._unit.path, pair[0].type.size or 0))
-            path = (*path, *fields)
+            inner, fields = max(held, key=lambda pair: (self._path(pair[0]) == self._unit.path, pair[0].type.size or 0))
+            user, path = self._as_called_by(inner, user), (*path, *fields)
         return user, path
 
     def unlisted_callers(self, found: FunctionObject) -> list[Cursor]:
@@ -127,13 +131,42 @@ class FunctionObjects:
         called = [callee for call in calls if call.name == _CALL_OPERATOR and (callee := call.referenced)]
         return {record.declared: callee for callee in called if (record := callee.parent) and is_closure(record)}
 
+    @cached_property
+    def _launched_operators(self) -> dict[int | None, Cursor]:
+        """By class, the overload that a shipped launch calls."""
+        found = {}
+        for caller in self._top:
+            if caller.kind in FUNCTIONS and caller.name == "call" and caller.qualified_name == "sycl::detail::call":
+                record = caller.arguments()[0].type.canonical.pointee.canonical.declaration
+                calls = (one.referenced for one in caller.descendants({Kind.CALL_EXPR}) if one.name == _CALL_OPERATOR)
+                if record and (operator := next(filter(None, calls), None)):
+                    found[(record.definition or record).declared] = operator.definition or operator
+        return found
+
+    def _as_called_by(self, inner: FunctionObject, wrapper: FunctionObject) -> FunctionObject:
+        """With the overload that the wrapper's code calls, as where a tag chooses one."""
+        if inner.expression and inner.record.declared not in self._instances:
+            return inner
+        pending = [wrapper.call_operator] if wrapper.call_operator else []
+        for function in islice(pending, _MAX_WRAPPER_FUNCTIONS):
+            callees = (call.referenced for call in function.descendants({Kind.CALL_EXPR}))
+            for callee in (one.definition for one in callees if one and not one.location.in_system_header):
+                owner = callee.parent if callee and callee.name == _CALL_OPERATOR else None
+                if owner and owner.declared == inner.record.declared:
+                    return replace(inner, call_operator=callee)
+                pending += [callee] if callee else []
+        return inner
+
     def _look_up(self, type_: Type, record: Cursor) -> FunctionObject | None:
         if is_closure(record):
-            return FunctionObject(type_, record, self._expression(record), self._call_operator(type_, record))
+            launched = self._launched_operators.get(record.declared) if record.declared in self._instances else None
+            return FunctionObject(
+                type_, record, self._expression(record), launched or self._call_operator(type_, record)
+            )
         name = record.qualified_name
         if is_sycl_name(name) or name.startswith("std::"):
             return None
-        operator = self._call_operator(type_, record)
+        operator = self._launched_operators.get(record.declared) or self._call_operator(type_, record)
         # An SDK's launch, with its body skipped, has not instantiated the operator.
         pattern = record.template or record
         if operator or any(child.name == _CALL_OPERATOR for child in pattern.children()):
