@@ -26,7 +26,9 @@ from cl_lsp.project.file_kinds import file_kind
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import source_files
 
-_CODES = ("set-arg", "layout-mismatch", "pointer-in-struct")
+Tally = Counter[tuple[str, bool]]  # by what is counted, and whether it was linked or found
+
+_CODES = ("set-arg", "layout-mismatch", "pointer-in-struct", "work-group-size")
 _C_LAUNCH = re.compile(r"(?:\bclE|[.>]e)nqueue(?:NDRangeKernel|Task)\s*\(\s*(?!cl_command_queue)|\bEnqueueArgs\s*\(")
 _PYTHON_LAUNCH = re.compile(
     r"^[^#\n]*\b(?:enqueue_nd_range_kernel|(?:prg|prog\w*|kernels)\.\w+(?=\(\s*[\w.]*queue))", re.M
@@ -39,34 +41,43 @@ def main() -> None:
     parser.add_argument("--plant", type=int, default=0, metavar="N")
     parser.add_argument("--verbose", action="store_true", help="list each launch that is not linked and each miss")
     options = parser.parse_args()
+    total = Tally()
     for folder in options.folders:
-        print(f"{folder}: {measure(os.path.abspath(folder), options.plant, options.verbose)}", flush=True)
+        tally = measure(os.path.abspath(folder), options.plant, options.verbose)
+        total.update(tally)
+        print(f"{folder}: {_figures(tally)}", flush=True)
+    print(f"all: {_figures(total)}")
 
 
-def measure(root: str, planted: int, verbose: bool) -> str:
+def _figures(tally: Tally) -> str:
+    kinds = dict.fromkeys(kind for kind, _ in tally if kind not in ("hosts", "findings"))
+    shares = [f"{kind} {tally[kind, True]}/{tally[kind, True] + tally[kind, False]}" for kind in kinds]
+    return ", ".join([f"{tally['hosts', True]} hosts", f"{tally['findings', True]} findings", *shares])
+
+
+def measure(root: str, planted: int, verbose: bool) -> Tally:
     session, settings = Session(), Settings(root=root)
     texts = {path: read_text(path) or "" for path in source_files(root)}
     hosts = {
         path: Request(path, text, settings) for path, text in texts.items() if host_language(text, file_kind(path))
     }
-    before, launches = {}, Counter[bool]()
+    before, tally = {}, Tally({("hosts", True): len(hosts)})
     for path, request in hosts.items():
         before[path], linkage = _checked(session, request)
         for finding in before[path]:
             print(f"  {_place(finding.span, texts)}: {finding.code}: {finding.message}")
         for span, is_linked in _launches(request, linkage):
-            launches[is_linked] += 1
+            tally["launches linked", is_linked] += 1
             if verbose and not is_linked:
                 print(f"  {_place(span, texts)}: not linked")
-    figures = [f"{len(hosts)} hosts", f"{launches[True]}/{launches.total()} launches linked"]
-    figures.append(f"{sum(map(len, before.values()))} findings")
+    tally["findings", True] = sum(map(len, before.values()))
     for kind, candidates in faults(texts, list(hosts)).items() if planted else ():
         chosen = sorted(random.Random(0).sample(candidates, min(planted, len(candidates))))
         missed = [fault for fault in chosen if not _is_found(session, fault, hosts, before, texts)]
-        figures += [f"{kind} {len(chosen) - len(missed)}/{len(chosen)}"] if chosen else []
+        tally.update((kind, fault not in missed) for fault in chosen)
         for fault in missed if verbose else ():
             print(f"  {_place(fault.span, texts)}: missed: {kind}")
-    return ", ".join(figures)
+    return tally
 
 
 def _checked(session: Session, request: Request) -> tuple[list[Finding], Linkage]:

@@ -186,3 +186,19 @@ if __name__ == "__main__":
     def test_modules_that_import_each_other(self, tmp_path):
         text = python_host("from gpu import build\nbuild(context, 'k.cl').scale(queue, (4,), None, data)")
         assert len(messages(tmp_path, text, "host.py", {"gpu.py": "from host import *\n" + self.GPU})) == 1
+
+
+class TestAWrapperWithManyObjects:
+    TEXT = """\
+#include "util.h"
+struct job scaling, gathering;
+void prepare(void) { start(&scaling, "scale"); start(&gathering, "gather"); }
+void frame(int count) { clSetKernelArg(scaling.kernel, 2, sizeof count, &count); }
+"""
+
+    def test_each_variable_keeps_its_kernel(self, tmp_path):
+        assert_caught(tmp_path, self.TEXT, "app/main.c", "(scaling.", "(gathering.", "no index 2", UTIL)
+
+    def test_an_object_from_elsewhere_may_hold_any(self, tmp_path):
+        text = self.TEXT + "void other(struct job *job) { clSetKernelArg(job->kernel, 7, 4, &(int){0}); }"
+        assert messages(tmp_path, text, "app/main.c", UTIL) == []

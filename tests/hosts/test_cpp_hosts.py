@@ -1,6 +1,6 @@
 import pytest
 
-from tests.hosts.hosting import assert_caught, cpp_host, linkage, messages
+from tests.hosts.hosting import assert_caught, c_host, cpp_host, linkage, messages
 
 CREATE = 'cl::Kernel kernel(program, "scale");\n'
 SET_ALL = "kernel.setArg(0, data); kernel.setArg(1, 2.0f); kernel.setArg(2, argc);\n"
@@ -149,3 +149,25 @@ def test_a_class_behind_an_export_macro_from_a_generated_header(tmp_path):
     header = '#include "generated.h"\n#include <CL/opencl.hpp>\nclass LIB_EXPORT Runner { void run(cl::Program); };'
     text = f"#include <lib/cl_runner.h>\nvoid Runner::run(cl::Program program) {{ {CREATE} kernel.setArg(1, 2.0); }}"
     assert "'factor'" in messages(tmp_path, text, "src/host.cpp", {"include/lib/cl_runner.h": header})[0]
+
+
+def test_a_value_is_converted_to_the_type_that_set_arg_is_given(tmp_path):
+    text = cpp_host(
+        'cl::Kernel kernel(program, "scale"); kernel.setArg<cl_int>(2, argc > 1); kernel.setArg<float>(1, 2.0);'
+    )
+    assert_caught(tmp_path, text, "host.cpp", "<cl_int>", "<cl_long>", "(8 bytes). Pass cl_int")
+
+
+def test_a_variable_may_be_called_cl(tmp_path):
+    body = """
+      cl.scale = clCreateKernel(program, "scale", NULL);
+      clSetKernelArg(cl.scale, 2, sizeof(int), &count);"""
+    text = c_host(body, "struct Device { cl_kernel scale; };\nDevice cl;")
+    assert_caught(tmp_path, text, "host.cpp", "sizeof(int)", "8", "size of 8")
+
+
+def test_a_lambda_that_is_handed_on_keeps_its_kernel(tmp_path):
+    body = """cl::size_t<3> region; cl::Kernel kernel(program, "scale");
+      later([&] { kernel.setArg(1, 2.0f); });"""
+    text = cpp_host(body, "template <class Task> void later(Task);")
+    assert_caught(tmp_path, text, "host.cpp", "2.0f", "2.0", "passes double")

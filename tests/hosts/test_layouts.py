@@ -101,3 +101,12 @@ def test_a_handle_in_a_struct_that_is_sent(tmp_path):
 def test_a_handle_in_a_struct_that_stays_on_the_host(tmp_path):
     body = 'struct held h = {data}; clSetKernelArg(clCreateKernel(program, "scale", NULL), 0, sizeof h.data, &h.data);'
     assert messages(tmp_path, c_host(body, "struct held { cl_mem data; int count; };"), "host.c") == []
+
+
+@pytest.mark.parametrize(("count", "faults"), [(1, 0), (2, 1)])
+def test_padding_at_the_end_only_matters_before_another_element(tmp_path, count, faults):
+    body = f"""struct {{ int steps; float rate; int reserved; }} plans[{count}];
+      cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof plans, plans, NULL);
+      clSetKernelArg(clCreateKernel(program, "read", NULL), 0, sizeof buffer, &buffer);"""
+    files = {"k.cl": "typedef struct { int steps; float rate; } Plan; kernel void read(global Plan *plans) {}"}
+    assert len(messages(tmp_path, c_host(body), "host.c", files)) == faults

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.hosts.hosting import C_HEAD, KERNELS, linkage, messages
+from tests.hosts.hosting import C_HEAD, KERNELS, assert_caught, linkage, messages, python_host
 
 FILL = "kernel void fill(global int *out, int value) { *out = value; }"
 WRONG = 'cl_kernel k = clCreateKernel(program, "fill", NULL); long v; clSetKernelArg(k, 1, sizeof v, &v);'
@@ -37,12 +37,12 @@ def homes(folder, text, name, files):
         (c_program(f'"{FILL}"'), ["host.c"]),
         (c_program("given", before='const char *chosen = "only";'), ["c/only.cl"]),
         (c_program("only_cl", before="extern const char only_cl[];"), ["c/only.cl"]),
-        (c_program("given"), []),
+        (c_program("given"), ["a/fill.cl"]),  # they agree
         (c_program("given", before=f'const char *chosen = "only", *own = "{FILL}";'), []),
-        (c_program('load("fill.cl")'), []),
+        (c_program('load("fill.cl")'), ["a/fill.cl"]),
     ],
 )
-def test_of_several_kernels_with_one_name_only_the_source_decides(tmp_path, text, home):
+def test_of_several_kernels_with_one_name_the_source_decides(tmp_path, text, home):
     assert homes(tmp_path, text, "host.c", dict.fromkeys(("a/fill.cl", "b/fill.cl", "c/only.cl"), FILL)) == home
 
 
@@ -136,3 +136,36 @@ def test_strings_that_are_filled_in_are_checked(tmp_path, name, text):
 )
 def test_a_parameter_that_is_filled_in_is_not_judged(tmp_path, text):
     assert messages(tmp_path, text, "host.py") == []
+
+
+class TestSeveralFilesDefineTheName:
+    SINGLE = "kernel void axpy(global float *y, float a, int n) { y[n] = a; }"
+    DOUBLE = SINGLE.replace("float", "double")
+    HOST = python_host("def go(prg):\n    prg.axpy(queue, (1,), None, data, np.float64(2), np.int32(1))")
+
+    def test_what_they_agree_on_is_checked(self, tmp_path):
+        files = {"app/kernels/a.cl": self.SINGLE, "app/kernels/b.c": self.DOUBLE, "other/c.cl": "kernel void axpy() {}"}
+        assert_caught(tmp_path, self.HOST, "app/host.py", "int32", "int64", "argument 2 ('n')", files)
+
+    def test_the_one_beside_the_host_is_meant(self, tmp_path):
+        (message,) = messages(tmp_path, self.HOST, "app/host.py", {"app/a.cl": self.SINGLE, "other/a.cl": self.DOUBLE})
+        assert "argument 1 ('a')" in message
+
+    def test_not_one_that_belongs_with_another_host(self, tmp_path):
+        files = {"a/k1.cl": self.SINGLE, "a/host.py": "import pyopencl\nopen('k1.cl')", "b/k2.cl": self.SINGLE}
+        assert messages(tmp_path, self.HOST, "app/host.py", files) == []
+
+
+@pytest.mark.parametrize("name", ["absent", "axpy"])
+def test_another_hosts_file_does_not_stand_in_for_one_that_is_not_there(tmp_path, name):
+    files = {"a/own.cl": TestSeveralFilesDefineTheName.SINGLE, "a/host.py": "import pyopencl\nopen('own.cl')"}
+    text = python_host(f"program.{name}(queue, (1,), None, data)").replace(
+        "k.cl", "own.cl" if name == "absent" else "lost.cl"
+    )
+    assert messages(tmp_path, text, "b/host.py", files) == []
+
+
+@pytest.mark.parametrize(("filling", "faults"), [("pass", 1), ("kernels['scale'] = program.weigh", 0)])
+def test_a_key_in_a_table_of_kernels_is_taken_for_a_name(tmp_path, filling, faults):
+    body = f"def fill(kernels):\n    {filling}\ndef go(kernels):\n    kernels['scale'](queue, (1,), None, data)"
+    assert len(messages(tmp_path, python_host(body), "host.py")) == faults

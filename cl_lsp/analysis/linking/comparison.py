@@ -13,6 +13,7 @@ _HOST_VECTOR = re.compile(r"cl_(?:u?(?:char|short|int|long)|half|float|double)(2
 _PADDING = re.compile(r"_*(?:pad|unused|reserved|dummy|align|spare|filler).*|_+\d*", re.IGNORECASE)
 _MAX_LEAVES = 256
 _CLASSES = {TypeKind.INTEGER: "integer", TypeKind.ENUM: "integer", TypeKind.BOOL: "integer", TypeKind.FLOAT: "float"}
+NUMBERS = frozenset(_CLASSES)
 
 
 class Leaf(NamedTuple):
@@ -56,9 +57,16 @@ def mismatches(linkage: Linkage) -> Iterator[Mismatch]:
             continue
         argument = link.kernel.arguments[one.index]
         device = counterpart(one, argument)
-        if device and (layout.name, device.name) not in seen and (difference := first_difference(layout, device)):
+        if device and (layout.name, device.name) not in seen and (difference := _difference(one, layout, device)):
             seen.add((layout.name, device.name))
             yield Mismatch(one, link.kernel, argument, layout, device, difference)
+
+
+def _difference(one: ArgumentSet, host: Layout, device: Layout) -> Difference | None:
+    """In a buffer of one element, the host's padding after the last field moves nothing."""
+    difference = first_difference(host, device)
+    is_single = one.value.capacity == host.size and (host.size or 0) >= (device.size or 0)
+    return None if is_single and difference == Difference() and holds(host, device) else difference
 
 
 def counterpart(one: ArgumentSet, argument: Argument) -> Layout | None:

@@ -4,14 +4,13 @@ import struct
 from dataclasses import replace
 from typing import NamedTuple
 
-from cl_lsp.analysis.linking.comparison import counterpart, first_difference, holds, leaves, plain, same_number
+from cl_lsp.analysis.linking.comparison import NUMBERS, counterpart, first_difference, holds, leaves, plain, same_number
 from cl_lsp.analysis.linking.type_names import host_type
 from cl_lsp.analysis.model import AddressSpace, Argument, Layout, Severity, TypeKind
 from cl_lsp.analysis.model.host import ArgumentSet, HostLanguage, HostValue, Passed
 
 _HANDLE_BYTES = struct.calcsize("P")
 _MEMORY = (Passed.BUFFER, Passed.IMAGE, Passed.MEMORY)
-_NUMBERS = (TypeKind.INTEGER, TypeKind.FLOAT, TypeKind.ENUM, TypeKind.BOOL)
 _LOCAL_ADVICE = {
     HostLanguage.C: "Pass its size in bytes, and NULL as the value.",
     HostLanguage.CPP: "Pass cl::Local(bytes), or its size with a null value.",
@@ -99,7 +98,7 @@ def _for_value(value: HostValue, layout: Layout, language: HostLanguage) -> Misf
     if value.kind in (Passed.HOST_POINTER, Passed.MEMORY) and layout.is_record:
         value = replace(value, kind=Passed.VALUE, layout=None) if not value.whole else value  # its first field
     is_first = value.layout and not value.whole and value.size == value.layout.size
-    if language is HostLanguage.PYTHON and is_first and layout.kind not in _NUMBERS:
+    if language is HostLanguage.PYTHON and is_first and layout.kind not in NUMBERS:
         value = replace(value, size=None)  # it may be an array of any length
     if value.kind not in (Passed.VALUE, Passed.UNKNOWN):
         return Misfit(f"{start} passes {_given(value)}.{advice}")
@@ -119,7 +118,7 @@ def _can_be_read_as(host: Layout, device: Layout, *, whole: bool) -> bool:
         return False
     if (host.is_record and device.is_record) or (not whole and (device.is_record or host.size == 1)):
         return True
-    if host.kind in _NUMBERS and device.kind in _NUMBERS and TypeKind.FLOAT not in (host.kind, device.kind):
+    if host.kind in NUMBERS and device.kind in NUMBERS and TypeKind.FLOAT not in (host.kind, device.kind):
         return True  # the low bytes of a wider integer come first on every common host
     if ours and theirs:
         return same_number(ours, theirs) or (ours.size == 1 and host.kind is TypeKind.ARRAY)
@@ -130,7 +129,7 @@ def _only_number(layout: Layout) -> Layout | None:
     """The one kind of number that a type is made of."""
     numbers = {(leaf.layout.kind, leaf.layout.size): leaf.layout for leaf in leaves(layout)}
     only = next(iter(numbers.values())) if len(numbers) == 1 else None
-    return only if only and only.kind in _NUMBERS else None
+    return only if only and only.kind in NUMBERS else None
 
 
 def _given(value: HostValue) -> str:

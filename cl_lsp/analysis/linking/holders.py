@@ -58,7 +58,8 @@ def _unfilled_variables(text: str) -> frozenset[str]:
 
 def _filling(name: str) -> re.Pattern[str]:
     return re.compile(
-        rf"\b{name}\s*(?:\[[^\]]*\]\s*)?(?:=(?!=|\s*(?:0|NULL|nullptr)\b)|\.\w+_back\b)|(?<!&)&[\w.>(-]*\b{name}\b"
+        rf"\b{name}\s*(?:\[[^\]]*\]\s*)?(?:=(?!=)[^;]*?ernel\w*\s*[({{\[]|\.\w+_back\b)"
+        rf"|(?i:kernels?|init\w*|build\w*|load\w*)\s*\([^;]*(?<!&)&[\w.>(-]*\b{name}\b"
     )
 
 

@@ -10,7 +10,7 @@ from cl_lsp.analysis.linking.linker import User
 from cl_lsp.analysis.linking.mirroring import mirror_edits
 from cl_lsp.analysis.linking.rewriting import renumbered, rewritten
 from cl_lsp.analysis.model import Argument, Edit, Layout, TypeKind
-from cl_lsp.analysis.model.host import ArgumentSet, CallStyle, Host
+from cl_lsp.analysis.model.host import ArgumentSet, CallStyle, Host, types_in
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, RecordChange
 from cl_lsp.analysis.text.sources import Sources
 
@@ -97,8 +97,7 @@ def _record_edits(change: InterfaceChange, sets: list[ArgumentSet], host: Host, 
 
 
 def _reaches(layout: Layout, record: Layout) -> bool:
-    inner = [field.layout for field in layout.fields] + ([layout.element] if layout.element else [])
-    return (layout.is_record and layout.span == record.span) or any(_reaches(one, record) for one in inner)
+    return any(one.is_record and one.span == record.span for one in types_in(layout))
 
 
 def _mirrors(ours: Layout, theirs: Layout, records: list[RecordChange]) -> Iterator[tuple[Layout, RecordChange]]:

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from cl_lsp.analysis.frontend.host import HostReader
+from cl_lsp.analysis.frontend.embedded.wrapped import stringified
 from cl_lsp.analysis.frontend.host.conditionals import Conditionals
+from cl_lsp.analysis.frontend.host.markers import host_language
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords
 from cl_lsp.analysis.frontend.programs import programs
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
@@ -34,9 +35,11 @@ class Certainty(NamedTuple):
 
 def opencl_programs(request: Request, sources: Sources, workspace: Workspace) -> list[tuple[ReaderType, Program]]:
     """The file itself, or each of its strings that holds kernels."""
-    is_opencl = file_kind(request.path) is FileKind.OPENCL or has_opencl_keywords(request.text)
-    planned = programs(request, sources, workspace)
-    return [(reader, one) for reader, one in planned if one.embedded or (is_opencl and reader is not HostReader)]
+    kind = file_kind(request.path)
+    may_be_code = kind is not FileKind.PYTHON and not host_language(request.text, kind)
+    if kind is FileKind.OPENCL or (may_be_code and has_opencl_keywords(request.text) and not stringified(request.text)):
+        return programs(replace(request, language_id="opencl"), sources, workspace)
+    return [(reader, one) for reader, one in programs(request, sources, workspace) if one.embedded]
 
 
 def string_program(request: Request, text: str, sources: Sources, workspace: Workspace) -> tuple[ReaderType, Program]:
@@ -65,6 +68,9 @@ class Built:
     def is_current(self, program: Program) -> bool:
         same = (program.text, program.settings) == (self._program.text, self._program.settings)
         return same and all(program.sources.revision(path) == revision for path, revision in self.revisions.items())
+
+    def named(self, name: str) -> list[Kernel]:
+        return [kernel for kernel in self.kernels if kernel.name == name]
 
     def steadiness(self, kernel: Kernel, certainty: Certainty) -> Steadiness:
         """Which parameters are sure to be as they are here. None if there may be more or fewer."""

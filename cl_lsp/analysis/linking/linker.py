@@ -112,7 +112,9 @@ class Linker:
                 host = Host(path, entry.language)
             locator = Locator(path, index, sources)
             homes = {kernel: locator.home(kernel) for kernel in host.kernels}
-            ours = frozenset(one for one, home in homes.items() if home and request.path in home.files)
+            ours = frozenset(
+                one for one, home in homes.items() if home and request.path in home.files and not home.rivals
+            )
             found.append((host, ours))
         self._ran_out_of_time = reader.ran_out_of_time
         return found

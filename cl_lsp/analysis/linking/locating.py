@@ -9,10 +9,11 @@ from cl_lsp.analysis.model.host import FILE, HOLE, KernelObject, Text
 from cl_lsp.analysis.text.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.roots import ancestors
-from cl_lsp.project.workspace import closest_first
+from cl_lsp.project.workspace import closest_first, shared_depth
 
 _INCLUDE = re.compile(r'#\s*include\s*["<]([^">\s]+\.cl)[">]')
 _OPENING_OF_PATH = re.compile(r"""["']((?:[^"'\s]*[/:\\])?)\Z""")
+_MAX_RIVALS = 3
 _MAX_PATH = 200
 _PACKAGE = re.compile(r"^\w{2,}:")  # `package:folder/file.cl`
 
@@ -23,6 +24,8 @@ class Home(NamedTuple):
     files: tuple[str, ...]  # compiled one after the other; or the one file whose string holds it
     by_name: bool = False
     sure: bool = False  # the program is these files and nothing else
+    is_borrowed: bool = False  # the file that the host names is not there, and this one belongs with another host
+    rivals: tuple[str, ...] = ()  # other files that define the name, and are as likely
 
 
 class Locator:
@@ -44,21 +47,43 @@ class Locator:
             return built
         defining = self._index.defining(kernel.name, self._sources)
         if len(defining) == 1 and self._index.is_complete:
-            return Home(tuple(defining), by_name=True)
+            names_others = source.files and all(
+                _file_name(one) != os.path.basename(defining[0]) for one in source.files
+            )
+            return built if names_others and self._is_anothers(defining[0]) else Home(tuple(defining), by_name=True)
         creator = "" if kernel.span.path in defining else self._sources.text(kernel.span.path) or ""
         if len(named := [path for path in defining if self.is_named_in(creator, path)]) == 1:
             return Home(tuple(named), by_name=True)
         homes = (self._index.defining(name, self._sources) for name in kernel.siblings if defining)
         if len(shared := {paths[0] for paths in homes if len(paths) == 1}.intersection(defining)) == 1:
             return Home(tuple(shared), by_name=True)
-        return None if defining else built
+        return self._nearest(defining, kernel) if defining else built
+
+    def _nearest(self, defining: list[str], kernel: KernelObject) -> Home | None:
+        """Those in the host's own folder or the one above it, unless they belong with other hosts."""
+        if kernel.span.path in defining or not self._index.is_complete:
+            return None
+        depth = max(shared_depth(path, self._host) for path in defining)
+        first, *rivals = closest_first(
+            [path for path in defining if shared_depth(path, self._host) == depth], self._host
+        )
+        hosts = dict(self._index.hosts(self._sources))
+        if (
+            depth < self._host.count(os.sep) - 1
+            or len(rivals) > _MAX_RIVALS
+            or any(path in hosts or self._is_anothers(path) for path in (first, *rivals))
+        ):
+            return None
+        return Home((first,), by_name=True, rivals=tuple(rivals))
 
     def files_of(self, source: Text) -> Home | None:
         names = [*source.files, *_INCLUDE.findall(source.value)]
         found = [self.file(name) for name in names]
         paths = tuple(dict.fromkeys(path for path, _ in filter(None, found)))
         is_whole = not source.value.replace(FILE, "").strip() and not source.rewritten
-        return Home(paths, sure=is_whole and all(one and one[1] for one in found)) if paths else None
+        is_borrowed = any(self._is_anothers(path) for path, is_exact in filter(None, found) if not is_exact)
+        is_sure = is_whole and all(one and one[1] for one in found)
+        return Home(paths, sure=is_sure, is_borrowed=is_borrowed) if paths else None
 
     def file(self, written: str) -> tuple[str, bool] | None:
         """The file that a host means, and whether its name leads there as it is written."""
@@ -91,6 +116,12 @@ class Locator:
                 written.append(stem)
         return any((self.file(name + suffix) or ("",))[0] == path for name in set(written))
 
+    def _is_anothers(self, path: str) -> bool:
+        """Whether a host that lies closer to the file names it."""
+        name, depth = os.path.basename(path), shared_depth(path, self._host)
+        hosts = self._index.hosts(self._sources)
+        return any(name in entry.text and shared_depth(path, other) > depth for other, entry in hosts)
+
     def _working_folders(self) -> list[str]:
         root = self._index.workspace.root
         own = os.path.dirname(self._host)
@@ -106,6 +137,10 @@ class Locator:
 
     def _mentions(self, path: str, name: str) -> bool:
         return _has_word(self._sources.text(path) or "", name)
+
+
+def _file_name(written: str) -> str:
+    return written.replace("\\", "/").rpartition("/")[2].rpartition(HOLE)[2]
 
 
 def _has_word(text: str, word: str) -> bool:

@@ -35,7 +35,8 @@ class _Struct:
         self._ours, self._theirs, self._host, self._sources = ours, theirs, host, sources
         path, start, end = ours.declaration or Span("", 0, 0)
         self._text = sources.text(path) or ""
-        self._codes = {one: code_only(sources.text(one) or "") for one in dict.fromkeys((path, host.path))}
+        users = dict.fromkeys((path, host.path, *(host.other_files if path != host.path else ())))
+        self._codes = {one: code_only(sources.text(one) or "") for one in users}
         self._body = Span(path, self._codes[path].find("{", start, end) + 1, self._codes[path].rfind("}", start, end))
         self._elsewhere: list[Edit] = []
         self._is_retyped = False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 
 from cl_lsp.analysis.frontend.host.conditionals import enabling_macros
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
@@ -12,8 +13,8 @@ from cl_lsp.analysis.linking.locating import Home, Locator
 from cl_lsp.analysis.linking.options import certain_options
 from cl_lsp.analysis.linking.templates import confirmed, is_spelt_out, is_unchanged, laid_out
 from cl_lsp.analysis.linking.usage import Options, with_options
-from cl_lsp.analysis.model import Kernel, Span
-from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage
+from cl_lsp.analysis.model import Kernel, Layout, Span, TypeKind
+from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage, types_in
 from cl_lsp.analysis.request import Request
 from cl_lsp.analysis.text.masking import code_only
 from cl_lsp.analysis.text.sources import Sources
@@ -37,31 +38,42 @@ class Pairing:
         self._request, self._sources, self._index = request, sources, index
         self._kept, self._configured = kept, configured
         self._programs: dict[str, list[tuple[ReaderType, Program]]] = {}
+        self._files: set[str] = set()  # that the links depend on
 
     def linkage(self, host: Host) -> Linkage:
         locator = Locator(host.path, self._index, self._sources)
-        links, missing, files = {}, {}, set(host.other_files)
+        links, missing = {}, {}
+        self._files.update(host.other_files, (kernel.span.path for kernel in host.kernels))
         for kernel in host.kernels:
             home = locator.home(kernel)
-            built = self._built(kernel, home) if home else None
-            files.update([kernel.span.path], home.files if home else (), built.revisions if built else ())
-            if not home or not built:
+            if home is None or (built := self._built(kernel, home)) is None:
                 continue
-            named = [one for one in built.kernels if one.name == kernel.name]
-            if len(named) == 1:
-                links[kernel] = _link(named[0], built, kernel, _certainty(kernel, home, host))
-            elif not named and self._is_absent(kernel, home) and built.cannot_define(kernel.name):
+            if not built.named(kernel.name) and self._is_absent(kernel, home) and built.cannot_define(kernel.name):
                 missing.update({} if kernel.span.path in host.companions else {kernel: built.kernels})
-            elif not named and (enabled := self._built(kernel, home, enabling=True)):
-                named = [one for one in enabled.kernels if one.name == kernel.name]
-                if len(named) == 1:
-                    links[kernel] = _link(named[0], enabled, kernel, Certainty())
-        return Linkage(host, links, missing, frozenset(files))
+                continue
+            homes = [home, *(Home((path,), by_name=True) for path in home.rivals)]
+            found = [link for one in homes if (link := self._link_in(one, kernel, host))]
+            if len(found) == len(homes):
+                links[kernel] = reduce(_agreed, found)
+        return Linkage(host, links, missing, frozenset(self._files))
+
+    def _link_in(self, home: Home, kernel: KernelObject, host: Host) -> Link | None:
+        built, certainty = self._built(kernel, home), _certainty(kernel, home, host)
+        if built and not built.named(kernel.name):
+            built, certainty = self._built(kernel, home, enabling=True), Certainty()
+        named = built.named(kernel.name) if built else []
+        return _link(named[0], built, kernel, certainty) if built and len(named) == 1 else None
 
     def _is_absent(self, kernel: KernelObject, home: Home) -> bool:
         """Whether all of the program's source has been seen."""
         source = kernel.build.source
-        if home.by_name or source.rewritten or kernel.presumed or kernel.name in kernel.build.options.value:
+        if (
+            home.by_name
+            or home.is_borrowed
+            or source.rewritten
+            or kernel.presumed
+            or kernel.name in kernel.build.options.value
+        ):
             return False
         if not source.files:
             return home.sure and kernel.name not in source.value
@@ -69,6 +81,7 @@ class Pairing:
 
     def _built(self, kernel: KernelObject, home: Home, *, enabling: bool = False) -> Built | None:
         """`enabling` defines the macros that an `#if` around the kernel asks for."""
+        self._files.update(home.files)
         defining = [path for path in home.files if self._index.defines(path, kernel.name, self._sources)]
         path = defining[0] if defining else home.files[-1]
         options = certain_options(kernel.build.options, self._request.path, self._index.workspace.root, self._sources)
@@ -87,6 +100,7 @@ class Pairing:
         self._kept[key] = kept if kept and kept.is_current(program) else Built(reader_type, program)
         if len(self._kept) > _KEPT_PROGRAMS:
             del self._kept[next(iter(self._kept))]
+        self._files.update(self._kept[key].revisions)
         return self._kept[key]
 
     def _program(
@@ -138,6 +152,22 @@ def _certainty(kernel: KernelObject, home: Home, host: Host) -> Certainty:
     deciding = [build.options for build in host.builds] if options.is_plain else [options]
     decided = frozenset(name for one in deciding if not one.rewritten for name in _DEFINED.findall(one.value))
     return Certainty(home.sure and options.is_plain, decided)
+
+
+def _agreed(first: Link, other: Link) -> Link:
+    """What holds whichever of two files the host builds."""
+    required = first.required_size if first.required_size == other.required_size else None
+    if first.steady is None or other.steady is None or len(first.steady) != len(other.steady):
+        return Link(first.kernel, None)
+    pairs = list(zip(first.kernel.arguments, other.kernel.arguments, strict=True))
+    if any((a.layout.kind is TypeKind.POINTER) != (b.layout.kind is TypeKind.POINTER) for a, b in pairs):
+        return Link(first.kernel, None)
+    same = (_shape(a.layout) == _shape(b.layout) for a, b in pairs)
+    return Link(first.kernel, tuple(map(all, zip(first.steady, other.steady, same, strict=True))), required)
+
+
+def _shape(layout: Layout) -> list[object]:
+    return [(one.name, one.size, one.space, [field.offset for field in one.fields]) for one in types_in(layout)]
 
 
 def _link(found: Kernel, built: Built, kernel: KernelObject, certainty: Certainty) -> Link:

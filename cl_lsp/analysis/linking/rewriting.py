@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from cl_lsp.analysis.linking.comparison import matched, plain, same_number
+from cl_lsp.analysis.linking.comparison import NUMBERS, matched, plain, same_number
 from cl_lsp.analysis.linking.declining import CannotFollowError
 from cl_lsp.analysis.linking.host_statements import Statement
 from cl_lsp.analysis.linking.type_names import host_type, numpy_name
@@ -17,7 +17,6 @@ _PLAIN = r"[A-Za-z_]\w*(?:(?:\.|->|::)\w+|\[[\w\"' ]*\])*"  # can be written sev
 _POINTER = re.compile(rf"(?:\([\w\s]+\*\s*\)\s*|\w+_cast<[^>]*>)?\(?(?P<address>&\s*)?\(?(?P<name>{_PLAIN})\)*")
 _NUMPY_SCALAR = re.compile(r"(?:\w+\.)?(?:u?int|float)\d+\((?P<value>[^()]*(?:\([^()]*\))?[^()]*)\)")
 _COUNTER = re.compile(r"\+\+\s*\w+|\w+\s*\+\+")
-_NUMBERS = (TypeKind.INTEGER, TypeKind.FLOAT, TypeKind.BOOL, TypeKind.ENUM)
 _FLAGS = "CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR"
 
 
@@ -31,10 +30,10 @@ class _Piece(NamedTuple):
         """The number that it must be converted to, if it does not fit as it is."""
         ours, theirs = plain(self.layout), self.new.layout
         if self.new.needs_buffer or (
-            ours.size == theirs.size and (ours.kind not in _NUMBERS or same_number(ours, theirs))
+            ours.size == theirs.size and (ours.kind not in NUMBERS or same_number(ours, theirs))
         ):
             return None
-        if ours.kind not in _NUMBERS or theirs.kind not in _NUMBERS or theirs.name == "half":
+        if ours.kind not in NUMBERS or theirs.kind not in NUMBERS or theirs.name == "half":
             raise CannotFollowError
         return theirs
 

@@ -1,6 +1,6 @@
 """What a C, C++ or Python program does with OpenCL kernels. None stands for what is not certain."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -14,6 +14,13 @@ FILE = "\1"  # in a `Text`: the contents of one of its `files`
 Sizes = tuple[int | None, ...]
 # By position: whether the parameter is sure to be the same in the host's build. None if not even their number is.
 Steadiness = tuple[bool, ...] | None
+
+
+def types_in(layout: Layout) -> Iterator[Layout]:
+    """A type, and all that it holds or points to."""
+    yield layout
+    for inner in (*(one.layout for one in layout.fields), *([layout.element] if layout.element else [])):
+        yield from types_in(inner)
 
 
 class HostLanguage(StrEnum):

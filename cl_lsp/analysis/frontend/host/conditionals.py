@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from cl_lsp.analysis.model import Layout, Span
+from cl_lsp.analysis.model.host import types_in
 from cl_lsp.analysis.text.masking import IDENTIFIER, code_only
 
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b([^\r\n]*)", re.MULTILINE)
@@ -60,13 +61,13 @@ class Conditionals:
         return bool(_PLACEHOLDER.search(code)) or self._mentions(code)
 
     def type_varies(self, layout: Layout) -> bool:
-        if not self._names.isdisjoint(layout.aliases):
-            return True
+        return any(map(self._varies_itself, types_in(layout)))
+
+    def _varies_itself(self, layout: Layout) -> bool:
         written = layout.declaration if layout.declaration and layout.declaration.path in self._code else None
-        if written and (self.encloses(written) or self.varies(written)):
-            return True
-        inner = [field.layout for field in layout.fields] + ([layout.element] if layout.element else [])
-        return any(map(self.type_varies, inner))
+        return not self._names.isdisjoint(layout.aliases) or bool(
+            written and (self.encloses(written) or self.varies(written))
+        )
 
     def _mentions(self, code: str) -> bool:
         return not self._names.isdisjoint(IDENTIFIER.findall(code))

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import partial
 
+from cl_lsp.analysis.frontend.host.slots import Slots, at_last_slot
 from cl_lsp.analysis.frontend.host.values import (
     EMPTY,
     LENGTH,
@@ -48,36 +49,22 @@ class State:
 
 
 class Flow:
-    """One pass over a host. A slot to which the whole file gives only one value holds that value everywhere."""
+    """One pass over a host."""
 
-    def __init__(self, earlier: Mapping[Place, Value] | None, shareable: Callable[[Slot, Value], bool]) -> None:
+    def __init__(self, slots: Slots) -> None:
+        self.slots = slots
+        self.path = ""  # of the function that is being followed
         self.state = State()
         self.calls: list[Span] = []
         self.rehearsing = False  # only finding out what a loop changes
         self.is_conditional = False
-        self.stored: dict[Place, Value] = {}
         self.untracked: set[KernelHandle] = set()
         self.published: set[KernelHandle] = set()  # in a global or a field
         self.shared: set[tuple[KernelHandle, Slot]] = set()  # where other files can reach them
         self.local_objects: set[Hashable] = set()  # whose fields only those can reach who are given them
-        self._twins: set[tuple[KernelHandle, KernelHandle]] = set()  # that one slot holds at different times
-        self._earlier = self.stored if earlier is None else earlier
-        self._shareable = shareable
-        self._assumed: list[tuple[Place, Value]] = []
         self._written: set[Place] = set()
         self._aliased: set[Place] = set()
         self._steps = 0
-
-    @property
-    def settled(self) -> bool:
-        """Whether what this pass took the slots to hold is what it found them to hold."""
-        return all(self._shared(self.stored, key) == value for key, value in self._assumed)
-
-    @property
-    def confused(self) -> list[tuple[KernelHandle, KernelHandle]]:
-        """Pairs of which the first was taken to be in a slot that may have held the second."""
-        assumed = {kernel for _, value in self._assumed for kernel in kernels_in(value)}
-        return [twins for twins in self._twins if twins[0] in assumed]
 
     def step(self) -> None:
         self._steps += 1
@@ -90,9 +77,9 @@ class Flow:
         value = None if isinstance(whole, SomeKernel) else value
         if None in place:
             self.lose(self.held(place[: place.index(None)]))
-        if value is None and (key := _slot_key(place)):
-            value = self._shared(self._earlier, key)
-            self._assumed.append((key, value))
+        if value is None and (parts := at_last_slot(place)):
+            value = self.slots.assume(*parts)
+            self.lose(value if None in parts[1] else None)
         if isinstance(whole, SomeKernel) and whole.kernels != set(kernels_in(value)):
             self.lose(whole)
         return value
@@ -255,14 +242,10 @@ class Flow:
         if isinstance(value, Members):
             for step, part in value.parts.items():
                 self._publish((*place, step), part)
-        elif not is_empty(value) and place[-1] != LENGTH and (key := _slot_key(place)):
-            first = self.stored.setdefault(key, value)
-            if first != value and isinstance(first, KernelHandle) and first.is_twin(value):
-                self._twins.update((first, twin) for twin in kernels_in(value))
-            elif first != value:
-                self.stored[key] = _any_kernel([first, value])
-            if isinstance(slot := key[0], Slot):
-                self._share(place[: -len(key)], slot, value)
+        elif not is_empty(value) and place[-1] != LENGTH and (parts := at_last_slot(place)):
+            self.slots.store(*parts, value, self.path)
+            if isinstance(slot := parts[1][0], Slot):
+                self._share(parts[0], slot, value)
 
     def _share(self, owner: Place, slot: Slot, value: Value) -> None:
         is_local = owner and owner[0] in self.local_objects and all(isinstance(step, Slot) for step in owner[1:])
@@ -271,26 +254,6 @@ class Flow:
         if isinstance(value, Address) and not is_local and (root := value.place[0]) in self.local_objects:
             self.local_objects.remove(root)
             self._publish((root,), self.held((root,)))
-
-    def _shared(self, table: Mapping[Place, Value], key: Place) -> Value:
-        value = table.get(key)
-        if len(key) > 1 and (None in key or (key[0], None, *key[2:]) in table):  # any element may be meant
-            value = _any_kernel([one for other, one in table.items() if other[0] == key[0] and len(other) > 1])
-            self.lose(value)
-        return value if isinstance(key[0], Slot) and self._shareable(key[0], value) else None
-
-
-def _any_kernel(values: list[Value]) -> Value:
-    are_kernels = values and all(isinstance(value, KernelHandle | KernelChoice) for value in values)
-    return reduce(joined, values) if are_kernels else None
-
-
-def _slot_key(place: Place) -> Place | None:
-    """The innermost global or field, with the indexes that follow it."""
-    for position in range(len(place) - 1, -1, -1):
-        if isinstance(place[position], Slot):
-            return place[position:]
-    return None
 
 
 def _with_part(whole: Value, steps: Place, value: Value) -> Value:

@@ -8,7 +8,7 @@ from cl_lsp.analysis.frontend.host.c.passed import by_value, element_layout, loc
 from cl_lsp.analysis.frontend.host.c.spelling import functor_types, written_arguments
 from cl_lsp.analysis.frontend.host.c.strings import Handler, text_of
 from cl_lsp.analysis.frontend.host.c.walk import Call, Operand, Walk, class_name
-from cl_lsp.analysis.frontend.host.recorder import Given, Range
+from cl_lsp.analysis.frontend.host.records import Given, Range
 from cl_lsp.analysis.frontend.host.values import (
     EMPTY,
     LENGTH,
@@ -136,10 +136,25 @@ def _set_argument(walk: Walk, call: Call) -> Value:
         written = written_arguments(walk, call)
         spelling = Spelling(CallStyle.METHOD, walk.span(call.node), written[0], *written[1][::-1]) if written else None
         span = walk.reported(call.node, index.node)
-        walk.recorder.set_argument(kernel, index.value, _given(walk, by_value(walk, given), given, span, spelling))
+        walk.recorder.set_argument(kernel, index.value, _given(walk, _as_set(walk, call), given, span, spelling))
     else:
         walk.flow.lose(kernel)
     return None
+
+
+def _as_set(walk: Walk, call: Call) -> HostValue:
+    """`setArg<T>(index, value)` converts the value."""
+    path, start, end = walk.span(call.node.children[0])
+    if call.callee is None:
+        return HostValue() if walk.syntax.code(path).endswith(">", start, end) else by_value(walk, call.arguments[1])
+    declared, given = call.callee.arguments()[1].type.pointee, call.arguments[1].node.bare().cursor.type
+    if declared.canonical.unqualified.spelling == given.canonical.unqualified.spelling:
+        return by_value(walk, call.arguments[1])
+    return (
+        by_value(walk, call.arguments[1], declared)
+        if not walk.syntax.conditionals.varies(Span(path, start, end))
+        else HostValue()
+    )
 
 
 def _given(walk: Walk, value: HostValue, given: Operand, span: Span, spelling: Spelling | None) -> Given:

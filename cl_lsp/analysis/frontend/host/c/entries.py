@@ -11,6 +11,7 @@ from cl_lsp.analysis.frontend.host.c.units import Units
 from cl_lsp.analysis.frontend.host.c.walk import Frame, Walk
 from cl_lsp.analysis.frontend.host.flow import State
 from cl_lsp.analysis.frontend.host.recorder import Recorder, recorded
+from cl_lsp.analysis.frontend.host.slots import THIS
 from cl_lsp.analysis.frontend.host.values import Handle, Slot, Value
 from cl_lsp.analysis.model.host import Holder, Host, HostLanguage, Text
 
@@ -43,7 +44,7 @@ def _run_all(units: Units, suppliers: list[Syntax], holders: tuple[Holder, ...],
         if key not in walk.followed or (key in walk.callbacks and key not in entries):
             entries.add(key)
             walk.flow.state = State()
-            run_function(walk, Frame(function, ("this",)))
+            run_function(walk, Frame(function, (THIS,)))
     done = set[Node]()
     while node := next((node for node in walk.lambdas if node not in done), None):
         done.add(node)
@@ -53,5 +54,5 @@ def _run_all(units: Units, suppliers: list[Syntax], holders: tuple[Holder, ...],
                 {root: value for root, value in walk.lambdas[node].items() if not isinstance(root, Slot)}
             )
             recorder.in_closure = True
-            with walk.within(Frame(node.cursor, ("this",))):
+            with walk.within(Frame(node.cursor, (THIS,))):
                 execute(walk, node.children[-1])

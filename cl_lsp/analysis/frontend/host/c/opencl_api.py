@@ -9,13 +9,10 @@ from cl_lsp.analysis.frontend.host.c.passed import by_address, element_layout
 from cl_lsp.analysis.frontend.host.c.spelling import written_arguments
 from cl_lsp.analysis.frontend.host.c.strings import Handler, text_of
 from cl_lsp.analysis.frontend.host.c.walk import Call, Operand, Walk, uncast
-from cl_lsp.analysis.frontend.host.recorder import Given, Range
+from cl_lsp.analysis.frontend.host.records import Given, Range
 from cl_lsp.analysis.frontend.host.values import (
-    EMPTY,
     Address,
     MemoryHandle,
-    Place,
-    ProgramHandle,
     Value,
     contents_of,
     names_kernel_file,
@@ -25,45 +22,6 @@ from cl_lsp.analysis.model.host import UNKNOWN_TEXT, CallStyle, HostValue, Passe
 
 _MAX_SOURCES = 64
 _EXPECTS_ERROR = re.compile(r"(?:!=|[(,])\s*CL_INVALID_|(?i:assert|expect)\w*\s*\([^;]*CL_INVALID_")  # in a test
-_OPTION = re.compile(r"(?:^|\s)-(?:D|I|cl-)")
-
-
-def made_by_helper(walk: Walk, call: Call, source: Text | None) -> Value:
-    """What a function from another file returns, going by its type. It may also build a program that it is given."""
-    texts = [text for given in call.arguments if (text := text_of(walk, given.value))]
-    program = next((given.value for given in call.arguments if isinstance(given.value, ProgramHandle)), None)
-    result = _expected_type(call)
-    if result.endswith(("_cl_program *", "cl::Program")) and program is None:
-        program = walk.recorder.program(walk.span(call.node), source or UNKNOWN_TEXT)
-    if options := next((text for text in texts if not text.files and _OPTION.search(text.value)), None):
-        walk.recorder.build(program, options + Text(" ") + UNKNOWN_TEXT)
-    names = [text for text in texts if text.value.isidentifier() or text.choices]
-    output = kernel_output(call)
-    fills_one = output and (program or source or len(texts) > 1) and walk.flow.held(output) in (None, EMPTY, 0)
-    if (result.endswith(("_cl_kernel *", "cl::Kernel")) or fills_one) and len(names) == 1:
-        source = source or next((text + UNKNOWN_TEXT for text in texts if "kernel void" in text.value), None)
-        program = program or (walk.recorder.program(walk.span(call.node), source) if source else None)
-        return walk.recorder.kernel(walk.span(call.node), program, names[0], presumed=True)
-    return program if result.endswith(("_cl_program *", "cl::Program")) else None
-
-
-def kernel_output(call: Call) -> Place | None:
-    """Where a function that is given the address of one kernel variable will put a kernel."""
-    addresses = [
-        given for given in call.arguments if given.node.cursor.type.canonical.spelling.endswith("_cl_kernel **")
-    ]
-    return addresses[0].value.place if len(addresses) == 1 and isinstance(addresses[0].value, Address) else None
-
-
-def _expected_type(call: Call) -> str:
-    """That of the variable which takes the result, since a function from a missing header has no type."""
-    holder = call.node.parent
-    while holder and holder.kind == Kind.UNEXPOSED_EXPR and len(holder.children) == 1:
-        holder = holder.parent
-    is_stored = holder and (
-        holder.kind == Kind.VAR_DECL or (holder.kind == Kind.BINARY_OPERATOR and holder.cursor.operator == "=")
-    )
-    return (holder if holder and is_stored else call.node).cursor.type.canonical.spelling
 
 
 def build_options(walk: Walk, given: Operand | None) -> Text:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cl_lsp.analysis.model import Layout
+from cl_lsp.analysis.model.host import types_in
 from cl_lsp.analysis.text.masking import code_only
 
 _STAND_IN = "cl_lsp_missing"  # as the shipped declarations call it
@@ -37,5 +38,4 @@ def stand_ins(names: frozenset[str], texts: list[str]) -> Iterator[str]:
 
 
 def holds_stand_in(layout: Layout) -> bool:
-    inner = [field.layout for field in layout.fields] + ([layout.element] if layout.element else [])
-    return _STAND_IN in layout.name or any(map(holds_stand_in, inner))
+    return any(_STAND_IN in one.name for one in types_in(layout))

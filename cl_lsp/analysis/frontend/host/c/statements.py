@@ -8,8 +8,9 @@ from itertools import pairwise
 
 from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, Kind
 from cl_lsp.analysis.frontend.clang.tree import Node
-from cl_lsp.analysis.frontend.host.c.expressions import bind, declare, evaluate, initial_value, operand
+from cl_lsp.analysis.frontend.host.c.expressions import evaluate, operand
 from cl_lsp.analysis.frontend.host.c.gaps import pass_over
+from cl_lsp.analysis.frontend.host.c.variables import bind, declare, initial_value
 from cl_lsp.analysis.frontend.host.c.walk import Frame, Operand, Walk, uncast
 from cl_lsp.analysis.frontend.host.flow import MAX_UNROLLED, State
 from cl_lsp.analysis.frontend.host.values import LENGTH, Members, Value, elements

@@ -96,9 +96,13 @@ class Walk:
     @contextmanager
     def within(self, frame: Frame) -> Iterator[None]:
         self.frames.append(frame)
-        outer, self.recorder.in_companion = self.recorder.in_companion, self.syntax is not self.units.main
+        outer = self.recorder.in_companion, self.flow.path
+        self.recorder.in_companion, self.flow.path = (
+            self.syntax is not self.units.main,
+            self.unit.extent(frame.function).path,
+        )
         yield
-        self.recorder.in_companion = outer
+        self.recorder.in_companion, self.flow.path = outer
         for name, place in self.frames.pop().variables:
             self.names[name].discard(place)
 

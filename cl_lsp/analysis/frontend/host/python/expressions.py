@@ -111,7 +111,12 @@ def _constant(walk: Walk, node: ast.Constant) -> Value:
 def _name(walk: Walk, node: ast.Name) -> Value:
     place = walk.variable(node.id)
     value = walk.flow.read(place)
-    if value is not None or place[0] in walk.flow.state.values or place in walk.flow.stored or type(place[0]) is tuple:
+    if (
+        value is not None
+        or place[0] in walk.flow.state.values
+        or place in walk.flow.slots.stored
+        or type(place[0]) is tuple
+    ):
         return value
     if hasattr(builtins, node.id):
         return Imported(node.id)
@@ -150,7 +155,7 @@ def _subscript(walk: Walk, node: ast.Subscript) -> Value:
         place = _place(walk, node.value)
         value = walk.flow.read((*place, key)) if place else None
         if value is None and isinstance(key, str) and ast.unparse(node.value).lower().endswith("kernels"):
-            return walk.recorder.kernel(walk.span(node), None, Text(key, (walk.span(node.slice),)), presumed=True)
+            return walk.recorder.kernel_under(key, walk.span(node), walk.lines.text)
         return value
     return numpy_api.element(holder, key)
 
@@ -216,14 +221,15 @@ def _call(walk: Walk, node: ast.Call) -> Value:
         place = partial(_place, walk, method.value)
         if known_method := library.method(receiver, method.attr, place):
             return known_method(walk, call)
-    if callee is None and pyopencl_api.looks_like_launch(call) and not isinstance(receiver, Instance):
+    if callee is None and pyopencl_api.looks_like_launch(call):
         named = method and _HOLDS_KERNELS.search(ast.unparse(method.value).rpartition(".")[2])
-        if named or "kernel" in ast.unparse(node.func).lower():
+        if named or ("kernel" in ast.unparse(node.func).lower() and not isinstance(receiver, Instance)):
             kernel = pyopencl_api.kernel_attribute(walk, method, None) if method and named else None
             return pyopencl_api.launch(walk, call, kernel)
     _forget_mutable(walk, [*node.args, *(one.value for one in node.keywords), *([method.value] if method else [])])
     if isinstance(callee, Function | Class) and len(walk.frames) < _MAX_FOLLOWED_DEPTH:
-        return _follow(walk, call, callee)
+        result = _follow(walk, call, callee)
+        return library.guessed(walk, call) if result is None and callee.module is not walk.module else result
     return library.not_followed(walk, call, receiver)
 
 

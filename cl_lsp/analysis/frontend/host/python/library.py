@@ -41,17 +41,22 @@ def method(receiver: Value, name: str, place: Callable[[], Place | None]) -> Han
 
 
 def not_followed(walk: Walk, call: Call, receiver: Value) -> Value:
-    """A function that is given a kernel file's name is taken to read it; one that is given source may change it."""
-    values = [given.value for given in (*call.arguments, *call.keywords.values())]
-    for value in (*values, receiver):
+    for value in (*call.values, receiver):
         walk.flow.lose(value)
         if isinstance(value, Instance):
             walk.flow.lose(walk.flow.held(value.place))
             walk.flow.blur(value.place)
-    texts = [part for value in values for part in parts_of(value) if isinstance(part, Text)]
+    return guessed(walk, call)
+
+
+def guessed(walk: Walk, call: Call) -> Value:
+    """A function that is given a kernel file's name is taken to read it; one that is given source may change it."""
+    name = ast.unparse(call.node.func).lower()
+    if name.endswith(".get_kernel"):
+        return walk.recorder.kernel(walk.span(call.node), None, call.value(0), presumed=True)
+    texts = [part for value in call.values for part in parts_of(value) if isinstance(part, Text)]
     if sources := [text for text in texts if text.files or "kernel void" in text.value]:
         return rewritten(sum(sources, Text("")))
-    name = ast.unparse(call.node.func).lower()
     paths = [text for text in texts if names_kernel_file(text)]
     if paths and any(word in name for word in ("read", "load", "source", "concatenate", "get_data")):
         return sum((contents_of(path, exactly=False) for path in paths), Text(""))

@@ -10,7 +10,7 @@ from cl_lsp.analysis.frontend.host.python import strings
 from cl_lsp.analysis.frontend.host.python.dtypes import layout_of
 from cl_lsp.analysis.frontend.host.python.numpy_api import Array, Scalar, chosen_dtype, integer, shape_of
 from cl_lsp.analysis.frontend.host.python.walk import Call, Number, Operand, Walk
-from cl_lsp.analysis.frontend.host.recorder import Given, Range
+from cl_lsp.analysis.frontend.host.records import Given, Range
 from cl_lsp.analysis.frontend.host.values import (
     EMPTY,
     Items,
@@ -44,7 +44,7 @@ def method(receiver: Value, name: str) -> Handler | None:
         return partial(_KERNEL_METHODS[name], receiver)
     if isinstance(receiver, KernelHandle | KernelChoice) and name.startswith("get_"):
         return lambda _walk, _call: None
-    return partial(_kernel_by_name, None) if name == "get_kernel" and receiver is None else None
+    return None
 
 
 def kernel_attribute(walk: Walk, node: ast.Attribute, program: ProgramHandle | None) -> Value:
@@ -201,7 +201,7 @@ def _build(program: Value, walk: Walk, call: Call) -> Value:
 
 
 def _kernel_by_name(program: Value, walk: Walk, call: Call) -> Value:
-    return walk.recorder.kernel(walk.span(call.node), program, call.value(0), presumed=program is None)
+    return walk.recorder.kernel(walk.span(call.node), program, call.value(0))
 
 
 def _buffer(walk: Walk, call: Call) -> Value:

@@ -96,6 +96,10 @@ class Call(NamedTuple):
         return given.value if given else None
 
     @property
+    def values(self) -> list[Value]:
+        return [given.value for given in (*self.arguments, *self.keywords.values())]
+
+    @property
     def is_open(self) -> bool:
         """Whether it may have arguments that are not seen."""
         return not self.complete or "**" in self.keywords
@@ -151,7 +155,9 @@ class Walk:
         return next((one for one in (span, *self.flow.calls[::-1]) if one.path == self.modules.main.path), span)
 
     def member(self, holder: Imported, name: str) -> Value:
-        if (place := self.place_in(holder, name)) and (place in self.flow.stored or place[0] in self.flow.state.values):
+        if (place := self.place_in(holder, name)) and (
+            place in self.flow.slots.stored or place[0] in self.flow.state.values
+        ):
             return self.flow.read(place)
         return Imported(f"{holder.name}.{name}", holder.stem and os.path.join(holder.stem, name))
 
@@ -160,7 +166,7 @@ class Walk:
         return self._global(module, name) if module else None
 
     def globals_of(self, module: Module) -> list[str]:
-        slots = (place[0] for place in self.flow.stored if isinstance(place[0], Slot))
+        slots = (place[0] for place in self.flow.slots.stored if isinstance(place[0], Slot))
         return [slot.name for slot in slots if (slot,) == self._global(module, slot.name)]
 
     def span(self, node: ast.expr) -> Span:

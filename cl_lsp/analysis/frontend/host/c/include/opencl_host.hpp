@@ -49,7 +49,7 @@ struct Platform { CL_LSP_WRAPS(Platform, cl_platform_id) CL_LSP_CALL(cl_int, get
 struct Context { CL_LSP_WRAPS(Context, cl_context) Context(std::initializer_list<Device>, ...); };
 struct Event { CL_LSP_WRAPS(Event, cl_event) CL_LSP_QUERY(getProfilingInfo) cl_int wait() const; static cl_int waitForEvents(const vector<Event> &); };
 struct Sampler { CL_LSP_WRAPS(Sampler, cl_sampler) };
-struct Memory { CL_LSP_WRAPS(Memory, cl_mem) cl_mem get() const; CL_LSP_CALL(Answer, createSubBuffer) };
+struct Memory { CL_LSP_WRAPS(Memory, cl_mem) cl_mem get() const; CL_LSP_QUERY(getImageInfo) CL_LSP_CALL(Answer, createSubBuffer) };
 CL_LSP_KIND(UserEvent, Event)
 CL_LSP_KIND(Buffer, Memory) CL_LSP_KIND(BufferGL, Buffer) CL_LSP_KIND(Pipe, Memory) CL_LSP_KIND(Image, Memory)
 CL_LSP_KIND(Image1D, Image) CL_LSP_KIND(Image1DBuffer, Image) CL_LSP_KIND(Image1DArray, Image)
@@ -106,6 +106,9 @@ struct CommandQueue {
   CL_LSP_CALL(cl_int, enqueueCopyBuffer) CL_LSP_CALL(cl_int, enqueueFillBuffer) CL_LSP_CALL(void *, enqueueMapBuffer)
   CL_LSP_CALL(cl_int, enqueueReadImage) CL_LSP_CALL(cl_int, enqueueWriteImage) CL_LSP_CALL(cl_int, enqueueUnmapMemObject)
   CL_LSP_CALL(cl_int, enqueueAcquireGLObjects) CL_LSP_CALL(cl_int, enqueueReleaseGLObjects)
+  CL_LSP_CALL(cl_int, enqueueCopyImage) CL_LSP_CALL(cl_int, enqueueFillImage) CL_LSP_CALL(void *, enqueueMapImage)
+  CL_LSP_CALL(cl_int, enqueueCopyImageToBuffer) CL_LSP_CALL(cl_int, enqueueCopyBufferToImage)
+  CL_LSP_CALL(cl_int, enqueueMigrateMemObjects) CL_LSP_CALL(cl_int, enqueueBarrierWithWaitList)
   cl_int finish() const, flush() const;
 };
 
