@@ -58,8 +58,13 @@ class Workspace:
 
     def folders_holding(self, header: str, near: str) -> list[str]:
         """The folders from which `#include "header"` would resolve, the closest to `near` first."""
-        tail = os.sep + os.path.normpath(header)
-        return closest_first([path[: -len(tail)] for path in self.files() if path.endswith(tail)], near)
+        parts = os.path.normpath(header).split(os.sep)
+        up = parts.count(os.pardir)
+        tail = os.sep + os.path.join("", *parts[up:])
+        folders = [path[: -len(tail)] for path in self.files() if path.endswith(tail)]
+        if up:  # any folder that far below would do, and those on the way to the header are known to exist
+            folders = [os.path.join(folder, *parts[up : 2 * up]) for folder in folders if 2 * up < len(parts)]
+        return closest_first(folders, near)
 
     def includers(self, header: str, suffixes: frozenset[str]) -> list[str]:
         """Files with one of `suffixes` that name `header` in an include, directly or through other headers.

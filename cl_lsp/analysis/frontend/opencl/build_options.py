@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
-from cl_lsp.analysis.frontend.opencl.neighbours import definition_before
+from cl_lsp.analysis.frontend.opencl.neighbours import definition_before, is_passed_nearby
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.text.lines import line_end, line_start
 from cl_lsp.analysis.text.masking import DIRECTIVE, IDENTIFIER, code_only
@@ -60,7 +60,9 @@ class BuildOptions:
         as_type = sum(one.message.startswith("unknown type") for one in group)
         if as_type > 1 and not _is_near_a_type(name):
             return not re.search(rf"(?:\b(?:struct|union|enum)\s+|\}}\s*){name}\b", text)
-        return len(group) > 1 and bool(re.search(rf"#[ \t]*(?:el)?if(?:n?def)?\b[^\r\n]*\b{name}\b", text))
+        if len(group) > 1 and re.search(rf"#[ \t]*(?:el)?if(?:n?def)?\b[^\r\n]*\b{name}\b", text):
+            return True
+        return is_passed_nearby(name, self._program.path)
 
     def _cause(self, name: str, group: list[Diagnostic]) -> str | None:
         own = name if self.is_option(name, group) else None

@@ -9,6 +9,7 @@ from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.clang.spelling import readable
 from cl_lsp.analysis.frontend.opencl.messages import needs_flow_analysis, undeclared_name
 from cl_lsp.analysis.frontend.opencl.missing import explain_missing
+from cl_lsp.analysis.frontend.opencl.placeholders import unfilled_placeholder
 from cl_lsp.analysis.frontend.opencl.state import State
 from cl_lsp.analysis.frontend.outline import holder
 from cl_lsp.analysis.frontend.reader import Program
@@ -27,6 +28,8 @@ def reading_findings(program: Program, state: State) -> tuple[Finding, ...]:
     fault = state.first_fault
     found = [one for one in found if not (needs_flow_analysis(one) and one.token.start > fault)]
     found = [one for one in found if not _is_unused_global(one, state) and not _is_about_shared(one, program)]
+    if unfilled_placeholder(found, program):
+        return ()
     missing, rest = explain_missing(found, program, state)
     per_file: Counter[str] = Counter()
     findings = []

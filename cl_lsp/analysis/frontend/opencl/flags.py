@@ -17,6 +17,7 @@ _WARNINGS = (
     "-Wno-error=incompatible-pointer-types",
     "-Wno-error=int-conversion",
     "-Wno-error=implicit-int",
+    "-Wno-error=parentheses",
     # These say nothing about a kernel, or hold only for the stand-in target.
     "-Wno-ignored-pragmas",
     "-Wno-unknown-attributes",

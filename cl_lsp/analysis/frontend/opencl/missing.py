@@ -80,6 +80,9 @@ def _absent_header(diagnostic: Diagnostic, program: Program) -> Finding | None:
         if header in program.settings.prelude:
             message = f"'{header}' is named under `prelude`, but cannot be read."
             return Finding("missing-include", Severity.ERROR, span, message, subject=header)
+        if header.startswith("pyopencl-"):
+            message = f"PyOpenCL supplies '{header}'. To have it read, add that package's `cl` folder to `include`."
+            return Finding("missing-include", Severity.INFORMATION, span, message, subject=header)
         remedy = f"{len(folders)} folders of the workspace hold one: add the right one" if folders else "Add its folder"
         message = f"header '{header}' was not found. {remedy} to `include` in cl-lsp.toml."
         return Finding("missing-include", Severity.ERROR, span, message, subject=header)

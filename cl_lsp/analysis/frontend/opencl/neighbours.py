@@ -10,11 +10,12 @@ from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.text.lines import line_start
 from cl_lsp.analysis.text.masking import code_only
 from cl_lsp.analysis.text.sources import Stamp, read_text, stamp
-from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, suffix
+from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, SOURCE_SUFFIXES, suffix
 
 _MAX_FILES = 64
 _MAX_MENTIONS = 50
 _MAX_FILE_BYTES = 1 << 17
+_OPTION = re.compile(r"""-D(?<=[\s"']-D)[ "',]*([A-Za-z_]\w*)""")
 _DEFINITIONS = re.compile(
     r"^[ \t]*#[ \t]*define[ \t]+(\w+)"
     r"|^[ \t]*typedef\b[^;{}]*?\b(\w+)\s*;"
@@ -56,9 +57,14 @@ def definition_before(name: str, text: str, end: int) -> int | None:
     return None
 
 
-def _neighbours(path: str) -> list[tuple[str, Stamp]]:
-    folder = os.path.dirname(path)
-    found = [one for place in (folder, os.path.dirname(folder)) for one in _listing(place, _folder_stamp(place))]
+def is_passed_nearby(name: str, path: str) -> bool:
+    """Whether a host beside the file, linked to it or not, writes `-D name`."""
+    return any(name in _option_names(*host) for host in _neighbours(path, SOURCE_SUFFIXES - OPENCL_SUFFIXES))
+
+
+def _neighbours(path: str, suffixes: frozenset[str] = OPENCL_SUFFIXES) -> list[tuple[str, Stamp]]:
+    places = (os.path.dirname(path), os.path.dirname(os.path.dirname(path)))
+    found = [one for place in places for one in _listing(place, _folder_stamp(place), suffixes)]
     revisions = [(one, stamp(one)) for one in found[:_MAX_FILES] if one != path]
     return [(one, revision) for one, revision in revisions if revision and revision[1] <= _MAX_FILE_BYTES]
 
@@ -71,17 +77,22 @@ def _folder_stamp(folder: str) -> int | None:
 
 
 @lru_cache(maxsize=16)
-def _listing(folder: str, revision: int | None) -> list[str]:
+def _listing(folder: str, revision: int | None, suffixes: frozenset[str]) -> list[str]:
     try:
         names = sorted(os.listdir(folder))
     except OSError:
         return []
-    return [os.path.join(folder, name) for name in names if suffix(name) in OPENCL_SUFFIXES]
+    return [os.path.join(folder, name) for name in names if suffix(name) in suffixes]
 
 
 @lru_cache(maxsize=2 * _MAX_FILES)
 def _text(path: str, revision: Stamp) -> str:
     return read_text(path) or ""
+
+
+@lru_cache(maxsize=2 * _MAX_FILES)
+def _option_names(path: str, revision: Stamp) -> frozenset[str]:
+    return frozenset(_OPTION.findall(read_text(path) or ""))
 
 
 def _code(path: str) -> str:

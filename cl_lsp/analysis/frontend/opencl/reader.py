@@ -12,6 +12,7 @@ from cl_lsp.analysis.frontend.opencl.findings import reading_findings
 from cl_lsp.analysis.frontend.opencl.incremental import read_body, reusable
 from cl_lsp.analysis.frontend.opencl.messages import missing_header
 from cl_lsp.analysis.frontend.opencl.parser import Parser
+from cl_lsp.analysis.frontend.opencl.placeholders import unfilled_placeholder
 from cl_lsp.analysis.frontend.opencl.state import State
 from cl_lsp.analysis.frontend.opencl.surroundings import Surroundings, surroundings
 from cl_lsp.analysis.frontend.opencl.whole_read import Reuse, StaleReuseError, read_whole
@@ -73,12 +74,14 @@ class OpenclReader:
         arguments = [one for one in self._last.compilation.arguments(assumptions) if not one.startswith("-W")]
         with_folders = replace(program.settings, include=(*program.settings.include, *assumptions.folders))
         untested = preprocess(replace(program, settings=with_folders)).undefined
+        placeholder = unfilled_placeholder(self._last.state.diagnostics, program)
         return (
             ("language", f"{assumptions.std} ({origin})"),
             ("front end", "libclang"),
             *(("read as part of", path) for path in self._last.around.includers[:1]),
             *(("include folder", f"{folder} (found in the workspace)") for folder in assumptions.folders),
             *((("tested but never defined", ", ".join(untested)),) if untested else ()),
+            *((("template", f"the host fills in {placeholder}, so errors are not shown"),) if placeholder else ()),
             ("flags", shlex.join(arguments)),
         )
 

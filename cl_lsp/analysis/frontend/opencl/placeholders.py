@@ -1,0 +1,27 @@
+"""Recognising a template: a file in which the host replaces placeholders before it builds the text."""
+
+import re
+
+from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.text.lines import line_end, line_start
+from cl_lsp.analysis.text.masking import code_only
+
+# Each is complete, and is no OpenCL C, so that a stray key does not pass for one.
+_PLACEHOLDER = re.compile(
+    r"\$\{[^{}]+\}|\$\(\w+\)|\$[A-Za-z_]\w+|@+\w[\w ]*@"  # Mako, string.Template, CMake
+    r"|%\(\w+\)[-+#\d.]*[sdfgeiru]|(?:^|[=(,\[]|#\s*define\s+\w+\s)\s*%[.\d]*[sdfgiu]\b"  # the % operator, sprintf
+    r"|\{%.*%\}|<%|^\s*%\s*(?:for|if|elif)\b.*:\s*$"  # control lines
+    r"|(?<![={,\s])\s*\{\{\s*[A-Za-z_][\w.]*\s*(?:\|[^{}]*)?\}\}|\{\{\s*[A-Za-z_][\w.]*\s*\}\}(?!\s*[;,}])"  # Jinja
+)
+
+
+def unfilled_placeholder(found: list[Diagnostic], program: Program) -> str | None:
+    """The first one on a line that an error comes from."""
+    tokens = (place.token for one in found if one.is_error for place in (one, *one.notes))
+    lines = {(path, line_start(program.text_of(path), start)): None for path, start, _ in tokens if path}
+    for path, start in lines:
+        text = program.text_of(path)
+        if match := _PLACEHOLDER.search(code_only(text[start : line_end(text, start)])):
+            return match[0].strip()
+    return None
