@@ -135,6 +135,17 @@ def test_a_class_in_another_file(tmp_path):
     assert_caught(tmp_path, text, "main.cpp", "task.set(1, 64, 0);", "", "argument 1 ('scratch') is not set", files)
 
 
+def test_an_override_in_another_file_may_set_the_rest(tmp_path):
+    header = """#include <CL/opencl.hpp>
+      extern cl::CommandQueue queue; extern cl::Program program;
+      struct Task { cl::Kernel kernel{}; virtual void fill() { kernel.setArg(0, cl::Buffer()); }
+        void run() { fill(); queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(4)); } };
+      struct Gather : Task { void fill() override; };"""
+    source = '#include "task.hpp"\nvoid Gather::fill() { Task::fill(); kernel.setArg(1, cl::Local(64)); }'
+    text = '#include "task.hpp"\nint main() { Gather task; task.kernel = cl::Kernel(program, "gather"); task.run(); }'
+    assert messages(tmp_path, text, "main.cpp", {"task.hpp": header, "gather.cpp": source}) == []
+
+
 class TestPython:
     GPU = """\
 import numpy as np
@@ -169,6 +180,20 @@ if __name__ == "__main__":
         assert marked(text, finding.span) == "np.int64(1)"
         (finding,) = findings(tmp_path, text := text.replace(", np.int64(1)", ""), "host.py")
         assert marked(text, finding.span).startswith('Device("k.cl").run(')
+
+    def test_a_base_class_may_change_an_attribute(self, tmp_path):
+        base = self.GPU.replace(
+            "    def run(", "    kind = np.int64\n    def tune(self):\n        self.kind = np.int32\n    def run("
+        )
+        text = python_host("""import gpu
+class Scaler(gpu.Device):
+    def __init__(self):
+        super().__init__("k.cl")
+    def go(self):
+        self.program.scale(self.queue, (4,), None, data, np.float32(2), self.kind(1))""")
+        assert messages(tmp_path, text, "host.py", {"gpu.py": base}) == []
+        (kernel,) = linkage(tmp_path, text, "host.py").links
+        assert kernel.build.source.files == ("k.cl",)
 
     def test_a_dtype(self, tmp_path):
         text = python_host(

@@ -83,3 +83,27 @@ def test_python(tmp_path, choice):
     )
     assert messages(tmp_path, text, "host.py", TWINS) == []
     assert len(messages(tmp_path, text.replace("int32", "int64", 1), "host.py", TWINS)) == 2
+
+
+WAYS = {
+    "host.c": c_host(
+        f"cl_kernel kernel = {PLAIN}; put(kernel, 0, argv[0], data, 0); put(kernel, 1, argv[1], 0, count);",
+        """void put(cl_kernel kernel, int index, char *kind, cl_mem buffer, int number) {
+          if (*kind == 'b') clSetKernelArg(kernel, index, sizeof buffer, &buffer);
+          else clSetKernelArg(kernel, index, sizeof number, &number); }""",
+    ),
+    "host.py": python_host("""kernel = program.plain
+for index, value in enumerate([data, 1]):
+    if isinstance(value, float):
+        kernel.set_arg(index, np.float32(value))
+    elif isinstance(value, int):
+        kernel.set_arg(index, np.int32(value))
+    else:
+        kernel.set_arg(index, value)"""),
+}
+
+
+@pytest.mark.parametrize("name", WAYS)
+def test_of_several_ways_to_set_any_argument_one_must_fit(tmp_path, name):
+    assert messages(tmp_path, WAYS[name], name, TWINS) == []
+    assert messages(tmp_path, WAYS[name].replace("int number", "long number").replace("int32", "int64"), name, TWINS)

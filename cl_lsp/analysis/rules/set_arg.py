@@ -47,7 +47,7 @@ void prepare(cl_program program, cl_mem out, cl_int value) {
 ```
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from cl_lsp.analysis.linking.fitting import misfit
@@ -66,7 +66,8 @@ def check(context: Context) -> Iterator[Finding]:
     sure = {kernel: link for kernel, link in linkage.links.items() if link.steady is not None}
     host = linkage.host
     yield from _certain(host.lists, sure, host, lambda call, link: _wrong_count(call, link.kernel))
-    yield from _certain(host.sets, sure, host, lambda one, link: _wrong_argument(one, link, linkage))
+    sets = _less_other_ways(host.sets, sure, context)
+    yield from _certain(sets, sure, host, lambda one, link: _wrong_argument(one, link, linkage))
     yield from _certain(host.launches, sure, host, lambda launch, link: _never_set(launch, link.kernel, linkage))
 
 
@@ -81,6 +82,21 @@ def _certain(
     faulty = {(call.span, call.kernel) for call, findings in verdicts if findings}
     excused = host.conditional & {call.span for call, _ in verdicts if (call.span, call.kernel) not in faulty}
     return (finding for call, findings in verdicts if call.span not in excused for finding in findings)
+
+
+def _less_other_ways(
+    sets: Sequence[ArgumentSet], links: dict[KernelObject, Link], context: Context
+) -> list[ArgumentSet]:
+    """Code that sets any index in one of several ways, by the argument's kind, is taken to choose a way that fits."""
+    linkage = context.linkage()
+
+    def is_a_way(one: ArgumentSet) -> bool:
+        is_written = one.spelling and (not one.spelling.index or context.sources.slice(one.spelling.index).isdecimal())
+        return one.span in linkage.host.conditional and one.kernel in links and not is_written
+
+    fits = {one: not any(_wrong_argument(one, links[one.kernel], linkage)) for one in sets if is_a_way(one)}
+    served = {(one.kernel, one.index) for one in fits if fits[one]}
+    return [one for one in sets if fits.get(one, True) or (one.kernel, one.index) not in served]
 
 
 def _no_such_kernel(kernel: KernelObject, present: tuple[Kernel, ...]) -> Finding:

@@ -123,6 +123,12 @@ class Flow:
         targets = [self.held(part.place) for part in parts_of(value) if isinstance(part, Address)]
         self.untracked.update(kernel for one in (value, *targets) for kernel in kernels_in(one))
 
+    def open_up(self, root: Hashable) -> None:
+        """Other files can now reach a local object's fields."""
+        if root in self.local_objects:
+            self.local_objects.remove(root)
+            self._publish((root,), self.held((root,)))
+
     def forget_aliases(self, value: Value) -> None:
         """A list is about to change, also under its other names."""
         is_list = isinstance(value, Items) and value.mutable
@@ -251,9 +257,8 @@ class Flow:
         is_local = owner and owner[0] in self.local_objects and all(isinstance(step, Slot) for step in owner[1:])
         self.published.update(kernels_in(value))
         self.shared.update((kernel, slot) for kernel in kernels_in(value) if not is_local and not slot.private)
-        if isinstance(value, Address) and not is_local and (root := value.place[0]) in self.local_objects:
-            self.local_objects.remove(root)
-            self._publish((root,), self.held((root,)))
+        if isinstance(value, Address) and not is_local:
+            self.open_up(value.place[0])
 
 
 def _with_part(whole: Value, steps: Place, value: Value) -> Value:

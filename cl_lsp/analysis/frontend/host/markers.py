@@ -5,7 +5,7 @@ from cl_lsp.project.file_kinds import FileKind
 
 _C_CALLS = ("clSetKernelArg", "clCreateKernel", "clCreateProgramWithSource", "clEnqueueNDRangeKernel")
 _CPP_NAMES = ("cl::Kernel", "cl::Program", "cl::make_kernel", "enqueueNDRangeKernel", "cl::EnqueueArgs")
-_BEHIND_WRAPPERS = ('.cl"', "cl_kernel ")
+_BEHIND_WRAPPERS = ('.cl"', "cl_kernel ", ".setArg(")
 _PYTHON_WORDS = ("opencl", "Opencl", "OpenCL", ".set_arg(", '.cl"', ".cl'")
 _CPP_WORDS = ("::", "template", "class ", "namespace ")
 

@@ -132,6 +132,8 @@ def _follow(walk: Walk, call: Call, body: Cursor) -> Value:
     if constructs:
         walk.flow.local_objects.add(call.node)
         walk.flow.write(this, Members({}))
+    elif call.callee and walk.units.of(call.callee).may_be_overridden(call.callee):
+        walk.flow.open_up(this[0])
     with walk.flow.inside(walk.span(call.node)):
         result = walk.run(walk, Frame(body, this, call.arguments))
     return walk.flow.held(this) if constructs else result

@@ -26,6 +26,7 @@ _TELLING_TEXT = re.compile(
     r'\.cl"|\b(?:clSetKernelArg|setArg|clCreateKernel|cl_kernel|cl::Kernel|cl::Program|\w*clEnqueueNDRangeKernel)'
 )
 SETTER = re.compile(r"setArg|clSetKernelArg")
+_VIRTUAL = re.compile(r"\b(?:virtual|override)\b")
 _CALLS = frozenset({Kind.CALL_EXPR})
 
 
@@ -70,6 +71,10 @@ class Syntax:
         """Whether a function is more like a wrapper than like code that knows its kernel's parameters."""
         path, start, end = self.unit.extent(function)
         return len(SETTER.findall(self.code(path), start, end)) <= 1
+
+    def may_be_overridden(self, method: Cursor) -> bool:
+        path, start, end = self.unit.extent(method.first_declaration)
+        return bool(_VIRTUAL.search(self.code(path), start, end))
 
     def matters(self, function: Cursor) -> bool:
         """Whether a function, or one that it calls, handles programs, kernels or buffers."""

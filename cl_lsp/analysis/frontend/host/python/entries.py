@@ -6,7 +6,7 @@ from functools import partial
 from cl_lsp.analysis.frontend.host.flow import State
 from cl_lsp.analysis.frontend.host.python.modules import Modules, module_of
 from cl_lsp.analysis.frontend.host.python.statements import run_block, run_function
-from cl_lsp.analysis.frontend.host.python.walk import Frame, Number, Walk
+from cl_lsp.analysis.frontend.host.python.walk import Frame, Function, Number, Walk
 from cl_lsp.analysis.frontend.host.recorder import Recorder, recorded
 from cl_lsp.analysis.frontend.host.values import Items, Slot, Value
 from cl_lsp.analysis.model.host import Host, HostLanguage
@@ -45,14 +45,24 @@ def _run_all(modules: Modules, recorder: Recorder) -> None:
     nodes = list(ast.walk(modules.main.tree))
     called = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     called |= {node.id for node in nodes if isinstance(node, ast.Name)}
-    while waiting := [
-        one for node, one in walk.defined.items() if node not in walk.followed and one.module is modules.main
-    ]:
-        # Those that nothing here calls come first, since they may give the others their arguments.
-        for function in sorted(waiting, key=lambda function: function.node.name in called):
+    while waiting := [one for node, one in walk.defined.items() if node not in walk.followed and _is_entry(walk, one)]:
+        # The host's own come first, led by those that nothing here calls: they may give the others their arguments.
+        for function in sorted(waiting, key=lambda one: (one.module is not modules.main, one.node.name in called)):
             if function.node not in walk.followed:
                 walk.flow.state, recorder.in_closure = State(), function.outer is not None
                 run_function(walk, function, None)
+
+
+def _is_entry(walk: Walk, function: Function) -> bool:
+    """Another module's function only counts for what it may store in the variables that the host uses."""
+    if function.module is walk.modules.main:
+        return True
+    is_used = function.instance and function.instance.class_.family in walk.families
+    return any(
+        isinstance(node, ast.Global)
+        or (is_used and isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
+        for node in ast.walk(function.node)
+    )
 
 
 def _is_for_scripts(statement: ast.stmt) -> bool:

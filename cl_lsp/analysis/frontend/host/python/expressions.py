@@ -246,6 +246,7 @@ def _follow(walk: Walk, call: Call, callee: Function | Class) -> Value:
     instance = None
     if isinstance(callee, Class):
         instance = Instance((call.node,), callee)
+        walk.families.add(callee.family)
         if (start := callee.method("__init__", instance)) is None:
             library.not_followed(walk, call, None)  # by a base class or a decorator
             return instance

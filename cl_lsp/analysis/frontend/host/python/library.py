@@ -131,6 +131,13 @@ def _attribute(walk: Walk, call: Call) -> Value:
     return not_followed(walk, call, None)
 
 
+def _super(walk: Walk, call: Call) -> Value:
+    frame = walk.frames[-1]
+    if frame.instance and frame.scope and (base := frame.instance.class_.after(frame.scope.node)):
+        return Instance(frame.instance.place, base)
+    return not_followed(walk, call, frame.instance)
+
+
 def _first(_walk: Walk, call: Call) -> Value:
     return call.value(0)
 
@@ -160,5 +167,6 @@ _FUNCTIONS: dict[str, Handler] = {
     "tuple": partial(_sequence, False),
     "enumerate": _enumerate,
     "range": _range,
+    "super": _super,
     "getattr": _attribute,
 }

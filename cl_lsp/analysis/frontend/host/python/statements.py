@@ -31,7 +31,9 @@ def run_function(walk: Walk, function: Function, call: Call | None) -> Value:
     node = function.node
     walk.followed.add(node)
     bound = _bound(walk, function, call)
-    with walk.within(frame := Frame(Scope(node, _local_names(node), function.outer), function.module)):
+    with walk.within(
+        frame := Frame(Scope(node, _local_names(node), function.outer), function.module, function.instance)
+    ):
         for name in _local_names(node):
             walk.flow.state.values.pop((node, name), None)
         for name, value in bound.items():
@@ -125,6 +127,7 @@ def _class(walk: Walk, node: ast.ClassDef) -> None:
     bases = tuple(base for base in (evaluate(walk, base) for base in node.bases) if isinstance(base, Class))
     class_ = Class(node, walk.frames[-1].scope, walk.module, bases)
     instance = Instance((node,), class_)
+    walk.families.update(() if walk.recorder.in_companion else (class_.family,))
     for member in node.body:
         if isinstance(member, FunctionNode):
             is_plain = not any(ast.unparse(one) in ("staticmethod", "classmethod") for one in member.decorator_list)

@@ -44,6 +44,12 @@ class Class:
         """Attributes are shared with the classes that it derives from."""
         return self.bases[0].family if self.bases else self.node.name
 
+    def after(self, method: FunctionNode) -> "Class | None":
+        """What `super()` stands for in a method of this class or of a base."""
+        if method in self.node.body:
+            return self.bases[0] if len(self.node.bases) == len(self.bases) == 1 else None
+        return next(filter(None, (base.after(method) for base in self.bases)), None)
+
     def method(self, name: str, instance: "Instance") -> "Function | None":
         if own := [node for node in self.node.body if isinstance(node, FunctionNode) and node.name == name]:
             return Function(own[-1], self.outer, self.module, instance)
@@ -109,6 +115,7 @@ class Call(NamedTuple):
 class Frame:
     scope: Scope | None
     module: Module
+    instance: Instance | None = None
     returns: list[State] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
     breaks: list[list[State]] = field(default_factory=list)
@@ -123,6 +130,7 @@ class Walk:
     frames: list[Frame] = field(default_factory=list)
     defined: dict[FunctionNode, Function] = field(default_factory=dict)
     followed: set[FunctionNode] = field(default_factory=set)
+    families: set[str] = field(default_factory=set)  # of the classes that the host makes objects of, or derives from
     starred: list[str] = field(default_factory=list)  # modules imported with `*`
     probing: bool = False  # in a `try` that is ready for a missing kernel
 
