@@ -283,6 +283,7 @@ def test_a_prelude_that_does_not_exist_is_named(tmp_path):
         kernel("@@UNROLLED LOOP@@"),
         kernel("out[0] = {{ scale }} * 2;"),
         kernel("{% for i in range(4) %} out[0] += 1; {% endfor %}"),
+        "kernel void k(global ${T} *in, ${T} scale, global float *out) { out[0] = in[0] * scale; }",
         kernel("% for i in range(4):\n  out[0] += 1;\n  % endfor"),
     ],
 )

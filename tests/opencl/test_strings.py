@@ -30,6 +30,17 @@ HOSTS = {
         "// A licence\nMSTRINGIFY(\\n#define ONE 1\\n\n"
         'kernel void k(global int *out, long n) { printf("%d\\n", ONE); out[0] = NAME; }\n);\n'
     ),
+    "defined_macro.cl": (
+        "#define STRINGIFY(A) #A\nSTRINGIFY(\nkernel void k(global int *out, long n) { out[0] = NAME; }\n)\n"
+    ),
+    "declared_macro.cl": (
+        "#define QUOTE(A) #A\nstd::string source = QUOTE(\n"
+        "kernel void k(global int *out, long n) { out[0] = NAME; }\n);\n"
+    ),
+    "declared_raw.cl": (
+        '#pragma once\nconst char *source = R"(\nkernel void k(global int *out, long n) { out[0] = NAME; }\n)";\n'
+    ),
+    "lines.cl": '// A licence\n"kernel void k(global int *out, long n)\\n"\n"{ out[0] = NAME; }\\n"\n',
     "wrapped.opencl": '// A licence\nR"(\nkernel void k(global int *out, long n)\n)"\nR"({ out[0] = NAME; })"\n',
 }
 

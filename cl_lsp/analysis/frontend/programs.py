@@ -7,7 +7,7 @@ from dataclasses import replace
 from cl_lsp.analysis.frontend.clang.library import is_available
 from cl_lsp.analysis.frontend.device_macros import device_groups
 from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
-from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
+from cl_lsp.analysis.frontend.embedded.wrapped import opens_with_host_string, unwrapped
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords, kernel_includers
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.request import Request
@@ -29,13 +29,14 @@ def programs(request: Request, sources: Sources, workspace: Workspace) -> Planne
     if kind is FileKind.OTHER or (kind is FileKind.OPENCL and _OTHER_LANGUAGE.match(text)):
         return []
     if kind is FileKind.OPENCL:
+        if opens_with_host_string(text):
+            return _in_strings(whole, kind, has_clang)
         return _opencl(replace(whole, text=unwrapped(text) or text), has_clang)
     if kind is FileKind.HEADER and has_opencl_keywords(text):
         return _opencl(whole, has_clang)
 
     planned = _opencl(whole, has_clang) if kind is FileKind.HEADER and has_clang and kernel_includers(whole) else []
-    for source in kernel_strings(text, is_python=kind is FileKind.PYTHON):
-        planned += _opencl(replace(whole, text=source, embedded=True), has_clang)
+    planned += _in_strings(whole, kind, has_clang)
     if has_clang and kind in (FileKind.CPP, FileKind.HEADER):
         from cl_lsp.analysis.frontend.sycl import sycl_programs
 
@@ -45,6 +46,11 @@ def programs(request: Request, sources: Sources, workspace: Workspace) -> Planne
 
         planned += host_programs(whole, kind)
     return planned
+
+
+def _in_strings(whole: Program, kind: FileKind, has_clang: bool) -> Planned:
+    sources = kernel_strings(whole.text, is_python=kind is FileKind.PYTHON)
+    return [one for text in sources for one in _opencl(replace(whole, text=text, embedded=True), has_clang)]
 
 
 def _opencl(program: Program, has_clang: bool) -> Planned:

@@ -6,7 +6,13 @@ from cl_lsp.analysis.text.masking import blank, closing_bracket, code_only
 
 _GAP = r"(?:\s|//[^\r\n]*+|/\*.*?\*/)*+"
 _RAW = re.compile(rf'{_GAP}R"(?P<delimiter>[^\s()\\]{{0,16}})\((?P<content>.*?)(?:\)(?P=delimiter)"|\Z)', re.DOTALL)
-_STRINGIFY = re.compile(rf"{_GAP}\w*STRINGI(?:FY|ZE)\w*\s*\(", re.DOTALL)
+_DIRECTIVES = rf"{_GAP}(?:#(?:\\\r?\n|[^\r\n])*+{_GAP})*+"
+_STRINGIFY = re.compile(rf"{_DIRECTIVES}\w*STRINGI(?:FY|ZE)\w*\s*\(", re.DOTALL)
+_HOST_STRING = re.compile(
+    rf"{_DIRECTIVES}(?:namespace\s+\w*\s*\{{{_GAP})*+(?:(?:static|const|constexpr|extern|inline)\s+)*+"
+    r"(?:(?:char|(?:std::)?string(?:_view)?|auto)\b[\w\s*:\[\]]*+(?:[=({][\s({]*+R?\"|=\s*\w+\s*\()|\")",
+    re.DOTALL,
+)
 _ASSIGNED_MACRO = re.compile(r"(?:(?<![=+])=|\breturn\b)\s*[A-Za-z_]\w*\s*\(")
 _KERNEL = re.compile(r"\b(?:__)?kernel\s+(?:void|__attribute__)\b")
 _ENDS = re.compile(r"\)\s*;")
@@ -23,6 +29,11 @@ def stringified(text: str) -> list[str]:
         if _KERNEL.search(code, opening.end(), position) and _ENDS.match(code, position):
             found.append(_macro_argument(text, opening.end()))
     return found
+
+
+def opens_with_host_string(text: str) -> bool:
+    """Whether a file that is named like a kernel's is C or C++ that defines the source as a string."""
+    return bool(_HOST_STRING.match(text) and (stringified(text) or not _KERNEL.search(code_only(text))))
 
 
 def unwrapped(text: str) -> str | None:

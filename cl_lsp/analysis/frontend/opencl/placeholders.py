@@ -1,9 +1,11 @@
 """Recognising a template: a file in which the host replaces placeholders before it builds the text."""
 
 import re
+from collections.abc import Iterable
 
 from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.model import Kernel
 from cl_lsp.analysis.text.lines import line_end, line_start
 from cl_lsp.analysis.text.masking import code_only
 
@@ -20,8 +22,19 @@ def unfilled_placeholder(found: list[Diagnostic], program: Program) -> str | Non
     """The first one on a line that an error comes from."""
     tokens = (place.token for one in found if one.is_error for place in (one, *one.notes))
     lines = {(path, line_start(program.text_of(path), start)): None for path, start, _ in tokens if path}
-    for path, start in lines:
-        text = program.text_of(path)
-        if match := _PLACEHOLDER.search(code_only(text[start : line_end(text, start)])):
-            return match[0].strip()
-    return None
+    return next(filter(None, (_on_line(program.text_of(path), start) for path, start in lines)), None)
+
+
+def without_templated(kernels: Iterable[Kernel], program: Program) -> tuple[Kernel, ...]:
+    """A placeholder among a kernel's parameters cuts their list short."""
+
+    def is_templated(kernel: Kernel) -> bool:
+        unknown = (argument.span for argument in kernel.arguments if argument.layout.size is None)
+        return any(_on_line(program.text_of(span.path), span.start) for span in unknown)
+
+    return tuple(kernel for kernel in kernels if not is_templated(kernel))
+
+
+def _on_line(text: str, offset: int) -> str | None:
+    match = _PLACEHOLDER.search(code_only(text[line_start(text, offset) : line_end(text, offset)]))
+    return match[0].strip() if match else None

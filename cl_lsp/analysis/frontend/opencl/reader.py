@@ -12,7 +12,7 @@ from cl_lsp.analysis.frontend.opencl.findings import reading_findings
 from cl_lsp.analysis.frontend.opencl.incremental import read_body, reusable
 from cl_lsp.analysis.frontend.opencl.messages import missing_header
 from cl_lsp.analysis.frontend.opencl.parser import Parser
-from cl_lsp.analysis.frontend.opencl.placeholders import unfilled_placeholder
+from cl_lsp.analysis.frontend.opencl.placeholders import unfilled_placeholder, without_templated
 from cl_lsp.analysis.frontend.opencl.state import State
 from cl_lsp.analysis.frontend.opencl.surroundings import Surroundings, surroundings
 from cl_lsp.analysis.frontend.opencl.whole_read import Reuse, StaleReuseError, read_whole
@@ -125,11 +125,12 @@ class _Read:
         paths = {*state.headers, *compilation.in_front, *around.includers, *awaited}
         self.revisions = {path: program.sources.revision(path) for path in paths}
         self._holders = {name: program.workspace.folders_holding(name, program.path) for name in missing}
+        is_template = unfilled_placeholder(state.diagnostics, program) is not None
         self.unit = Unit(
             program.path,
             Language.OPENCL,
             state.assumptions.std,
-            state.kernels,
+            without_templated(state.kernels, program) if is_template else state.kernels,
             state.summaries,
             state.records,
             () if around.is_fragment else reading_findings(compilation.program, state),

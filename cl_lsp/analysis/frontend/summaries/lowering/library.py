@@ -58,7 +58,10 @@ def _question(site: "CallSite", role: Asks, expressions: "Expressions") -> Expre
     span = expressions.span(site.node)
     if role.query is Query.TICKET:
         expressions.effects += 1
-        return Opaque((*map(expressions.value, site.arguments), WorkItem(role.query, Constant(0), 0, span)))
+        operands = tuple(map(expressions.value, site.arguments))
+        added = operands[:1] if site.receiver else operands[1:2]
+        only_loads = added == (Constant(0),) and ("add" in site.callee.name or "sub" in site.callee.name)
+        return Opaque(operands if only_loads else (*operands, WorkItem(role.query, Constant(0), 0, span)))
     if site.callee.name == "get_group" and not site.arguments:
         return Opaque()
     rank = _class_of(site, 0, expressions)[1] if site.receiver else 0
