@@ -33,6 +33,17 @@ def test_what_fits_neither_is_reported_for_each(tmp_path, case):
     assert [message.split("'")[3] for message in found] == ["plain", "tiled"]
 
 
+@pytest.mark.parametrize("made", ['(program, "NAME")', '{program, "NAME"}'])
+def test_a_declaration_in_each_branch_of_a_directive(tmp_path, made):
+    plain, tiled = (f"cl::Kernel kernel{made.replace('NAME', name)};" for name in ("plain", "tiled"))
+    text = cpp_host(f"""#ifndef TILED\n{plain}\n#else\n{tiled}\n#endif
+      kernel.setArg(0, data); kernel.setArg(1, 4);
+      queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(4));""")
+    assert messages(tmp_path, text, "host.cpp", TWINS) == []
+    found = messages(tmp_path, text.replace("kernel.setArg(1, 4);", ""), "host.cpp", TWINS)
+    assert ["'count'" in message and "'plain'" in message for message in found] == [True]
+
+
 def test_an_argument_that_neither_gets(tmp_path):
     found = messages(tmp_path, c_host(CHOICES["branches"] + USE.replace(SET_COUNT, "")), "host.c", TWINS)
     assert [message.partition("but ")[2] for message in found] == [

@@ -125,6 +125,7 @@ def test_a_slip_is_not_taken_for_a_build_option(tmp_path, source):
         ("#define J(a, b) a##b\n#define AS(t) J(convert_, t)\n" + kernel("out[0] = AS(TYPE)(1);"), ["TYPE"]),
         ("#if WIDTH == 2\ntypedef float2 vec;\n#endif\n" + kernel("vec v = 0; out[0] = v.x;"), ["WIDTH"]),
         ("#if defined(NARROW)\n#elif defined(WIDE)\n#else\n#error\n#endif\n", ["NARROW"]),
+        ("#if GROUP_SIZE > 1\n#endif\n#define GROUP_SIZES\n" + kernel("*out = GROUP_SIZE;"), ["GROUP_SIZE"]),
         (kernel("out[0] = SCALE;\n out[rowsPerItem] = 0;\n out[cn] = cn;"), ["SCALE", "rowsPerItem", "cn"]),
     ],
 )
@@ -142,6 +143,17 @@ def test_an_option_is_named_for_what_its_lack_brings_about(tmp_path, source, opt
 )
 def test_a_slip_beside_an_option_stays_an_error(tmp_path, slip):
     assert codes(check(tmp_path, kernel(f"out[0] = SCALE;\n {slip}"))) == ["missing-define", "compile"]
+
+
+@pytest.mark.parametrize("use", ["float *p = SPACE;", "float *p; p = SPACE;", "take(SPACE);", "take((float *)SPACE);"])
+def test_an_address_space_error_names_the_version_that_accepts_it(tmp_path, use):
+    def errors(space, **options):
+        source = f"void take(float *p) {{}}\nkernel void k({space} float *in) {{ {use.replace('SPACE', 'in')} }}\n"
+        return [one.message for one in check(tmp_path, source, **options) if one.severity is Severity.ERROR]
+
+    assert ["CL2.0" in message for message in errors("global")] == [True]
+    assert errors("global", std="CL2.0") == []
+    assert ["CL2.0" in message for message in errors("global", std="CL1.2") + errors("constant")] == [False, False]
 
 
 def test_an_error_directive_that_no_option_avoids_is_an_error(tmp_path):

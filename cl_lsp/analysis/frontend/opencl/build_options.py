@@ -55,7 +55,8 @@ class BuildOptions:
         if name.isupper():
             first = group[0].token
             is_defined_later = first.path == self._program.path and self._macros.get(name, -1) > first.start
-            is_misspelt = len(group) == 1 and get_close_matches(name, self._macros.keys() - {name}, 1, 0.88)
+            is_single = len(group) == 1 and len(re.findall(rf"\b{name}\b", self._code(self._program.path))) <= 1
+            is_misspelt = is_single and get_close_matches(name, self._macros.keys() - {name}, 1, 0.88)
             return not is_defined_later and not is_misspelt
         as_type = sum(one.message.startswith("unknown type") for one in group)
         if as_type > 1 and not _is_near_a_type(name):

@@ -19,6 +19,9 @@ MAX_COMPILE_FINDINGS = 100
 _PER_HEADER = 3
 _MAX_NOTES = 5
 _SEPARATE_USES = 3
+_TO_PLAIN_POINTER = re.compile(
+    r"(?:initializing|parameter of type|' to(?: type)?|result type) '[^'*]*__private[^'*]*\*.* changes address space"
+)
 
 
 def reading_findings(program: Program, state: State) -> tuple[Finding, ...]:
@@ -37,7 +40,7 @@ def reading_findings(program: Program, state: State) -> tuple[Finding, ...]:
         path = diagnostic.span.path
         per_file[path] += 1
         if path in shown and per_file[path] <= (MAX_COMPILE_FINDINGS if path == program.path else _PER_HEADER):
-            findings.append(_finding(diagnostic, program))
+            findings.append(_with_version_hint(_finding(diagnostic, program), program, state))
     return (*missing, *findings)
 
 
@@ -85,6 +88,15 @@ def _finding(diagnostic: Diagnostic, program: Program) -> Finding:
         subject=undeclared_name(diagnostic) or "",
         unnecessary=diagnostic.option == "-Wunused-variable",
     )
+
+
+def _with_version_hint(finding: Finding, program: Program, state: State) -> Finding:
+    """From 2.0, a plain pointer takes any address but a `__constant` one. The host may well build with that."""
+    is_default = not program.settings.std and state.assumptions.std == "CL1.2"
+    if not is_default or not _TO_PLAIN_POINTER.search(finding.message) or "__constant" in finding.message:
+        return finding
+    hint = 'Name the address space, or set `std = "CL2.0"` in cl-lsp.toml if the host builds with that'
+    return replace(finding, message=f"{finding.message}. {hint}")
 
 
 def _is_unused_global(diagnostic: Diagnostic, state: State) -> bool:

@@ -28,6 +28,7 @@ _IN_HARMLESS_CALL = re.compile(r"(?:cl(?:Release|GetKernel)\w*\s*\(|NDRangeKerne
 _CREATION = re.compile(
     r'\s*=\s*(?:clCreateKernel|cl::Kernel)\s*\(\s*(?P<program>[^,;]*),\s*(?P<literal>"(?P<name>\w+)")'
 )
+_CONSTRUCTED = re.compile(r"\bKernel\s+\w+\s*[({]")
 _ASSIGNED = re.compile(r"(\w+)\s*=(?!=)")
 _LOOK_BACK = 100
 
@@ -37,6 +38,8 @@ def pass_over(walk: Walk, gap: Span) -> None:
     if not walk.flow.state.reachable or not ("#" in code or walk.syntax.has_error(gap)):
         return
     unexplained = len(SETTER.findall(code))
+    if not walk.syntax.has_error(gap):  # another branch's declaration makes a variable of its own
+        code = _CONSTRUCTED.sub(lambda found: " " * len(found[0]), code)
     for mention in _MENTION.finditer(code):
         before = code[max(0, mention.start() - _LOOK_BACK) : mention.start()]
         index = _INDEX[bool(_IN_C_SETTER.search(before))].match(code, mention.end())
