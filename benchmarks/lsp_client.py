@@ -82,9 +82,15 @@ class Client:
         return arrived, params["diagnostics"]
 
     def megabytes(self) -> float:
-        """The resident memory of all the server's processes. Shared libraries count once for each."""
+        """The resident memory of all the server's processes, and their anonymous files.
+
+        Shared libraries count once for each process.
+        """
         parent = psutil.Process(self._process.pid)
-        return sum(process.memory_info().rss for process in (parent, *parent.children(recursive=True))) / 1e6
+        processes = (parent, *parent.children(recursive=True))
+        descriptors = (one for process in processes for one in Path(f"/proc/{process.pid}/fd").glob("*"))
+        anonymous = sum(one.stat().st_size for one in descriptors if str(one.readlink()).startswith("/memfd:"))
+        return (anonymous + sum(process.memory_info().rss for process in processes)) / 1e6
 
     def _send(self, message: Json) -> None:
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()

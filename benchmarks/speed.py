@@ -9,7 +9,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 from typing import NamedTuple
@@ -17,10 +16,12 @@ from typing import NamedTuple
 import cl_lsp
 from benchmarks import sources, workloads
 from benchmarks.lsp_client import Server
+from benchmarks.workloads import Typing
 from cl_lsp.analysis.frontend.clang.library import resource_include
 from cl_lsp.analysis.text.lines import LineIndex
 
 _OPEN_FILES = 20
+_EARLIER = 500
 _FLAT = 1.1  # the most that memory may grow in the second half of the edits
 
 
@@ -50,11 +51,9 @@ class Bench(NamedTuple):
         path.write_text(sources.lengthened(sources.read(self.basic), 10), encoding="utf-8")
         return path
 
-    def compare(self, work: str, run: Callable[[Server], list[float]], most: float | None) -> Row:
-        ours, theirs = run(self.ours), run(self.clangd)
-        ratio = median(ours) / median(theirs)
-        target, met = (f"≤ {most} ×", ratio <= most) if most else ("", None)
-        return Row(work, _times(ours), _times(theirs), f"{ratio:.2f} ×", target, met)
+    def edits(self, path: Path, spot: sources.Spot, *, earlier: int = 0, decorated: bool = False) -> list[list[float]]:
+        runs = [Typing(server, path, spot, earlier) for server in (self.ours, self.clangd)]
+        return workloads.edits(runs, self.options.edits, decorated=decorated)
 
 
 def main() -> int:
@@ -119,19 +118,21 @@ def _opencl_edits(bench: Bench) -> Iterator[Row]:
         (f"Edit in `{short.name}` ({lines} lines)", short, sources.inside_function, False, 1),
         ("Edit outside any function of `basic.cl`", bench.basic, sources.outside_functions, False, 1),
     ):
-        run = partial(workloads.edits, path=path, spot=_spot(path, place), count=bench.options.edits)
-        yield bench.compare(work, partial(run, decorated=decorated), most)
+        yield _compared(work, bench.edits(path, _spot(path, place), decorated=decorated), most)
 
 
 def _sycl_edits(bench: Bench) -> Iterator[Row]:
     spot = sources.inside_sycl_kernel(sources.read(bench.sycl))
-    run = partial(workloads.edits, path=bench.sycl, spot=spot, count=bench.options.edits)
-    yield bench.compare("Edit inside a SYCL kernel", run, 0.33)
+    yield _compared("Edit inside a SYCL kernel", bench.edits(bench.sycl, spot), 0.33)
+    yield _compared(f"The same, after {_EARLIER} edits", bench.edits(bench.sycl, spot, earlier=_EARLIER), 0.33)
 
 
 def _sycl_start(bench: Bench) -> Iterator[Row]:
-    run = partial(workloads.starts, path=bench.sycl, count=bench.options.repeats)
-    yield bench.compare("Start to first diagnostics, SYCL", run, 0.5)
+    ours, theirs = [], []
+    for _ in range(bench.options.repeats):
+        ours += workloads.starts(bench.ours, bench.sycl, 1)
+        theirs += workloads.starts(bench.clangd, bench.sycl, 1)
+    yield _compared("Start to first diagnostics, SYCL", [ours, theirs], 0.5)
 
 
 def _opencl_start(bench: Bench) -> Iterator[Row]:
@@ -166,17 +167,14 @@ def _responsiveness(bench: Bench) -> Iterator[Row]:
 
 
 def _scaling(bench: Bench) -> Iterator[Row]:
-    def edits(server: Server, path: Path) -> list[float]:
-        return workloads.edits(server, path, _spot(path, sources.inside_function), bench.options.edits)
-
-    def checks(server: Server, path: Path) -> list[float]:
-        return workloads.full_checks(server, path, bench.options.repeats)
-
-    for work, run, most in (("Edit inside a function", edits, 3), ("Full check", checks, 12)):
-        short, long = run(bench.ours, bench.basic), run(bench.ours, bench.long)
+    runs = [(bench.ours, bench.basic), (bench.ours, bench.long), (bench.clangd, bench.long)]
+    typing = [Typing(server, path, _spot(path, sources.inside_function)) for server, path in runs]
+    edits = workloads.edits(typing, bench.options.edits)
+    checks = [workloads.full_checks(server, path, bench.options.repeats) for server, path in runs]
+    for work, (short, long, peers), most in (("Edit inside a function", edits, 3), ("Full check", checks, 12)):
         growth = median(long) / median(short)
         ratio = f"{growth:.1f} × its time on `basic.cl` ({_milliseconds(median(short))} ms)"
-        theirs = _times(run(bench.clangd, bench.long))
+        theirs = _times(peers)
         yield Row(f"{work}, in a file ten times as long", _times(long), theirs, ratio, f"≤ {most} ×", growth <= most)
 
 
@@ -199,6 +197,13 @@ def _memory(bench: Bench, language: str, spots: dict[Path, sources.Spot], most: 
     return Row(
         work, f"{whole:.0f} MB", f"{theirs:.0f} MB", growth, f"< {most} MB, flat", whole < min(most, _FLAT * half)
     )
+
+
+def _compared(work: str, samples: list[list[float]], most: float | None) -> Row:
+    ours, theirs = samples
+    ratio = median(ours) / median(theirs)
+    target, met = (f"≤ {most} ×", ratio <= most) if most else ("", None)
+    return Row(work, _times(ours), _times(theirs), f"{ratio:.2f} ×", target, met)
 
 
 def _spot(path: Path, place: Callable[[str, sources.Function], sources.Spot]) -> sources.Spot:

@@ -3,7 +3,9 @@
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks import sources
 from benchmarks.lsp_client import Client, Json, Server
@@ -11,7 +13,9 @@ from benchmarks.sources import Spot
 
 _PAUSE = 0.03  # between one edit's diagnostics and the next edit
 _SETTLING = 1.0  # between opening a file and typing in it
+_BETWEEN_TURNS = 0.2  # for the last server to finish what it does after an edit
 _DISCARDED = 4
+_TURN = 10
 _BURST = 20  # edits in one file before the memory workload turns to the next
 
 
@@ -58,18 +62,36 @@ class OpenFile:
         return [self.client.request(f"textDocument/{name}", self.identifier | rest) for name, rest in requests.items()]
 
 
-def edits(server: Server, path: Path, spot: Spot, count: int, *, decorated: bool = False) -> list[float]:
-    samples = []
-    with _client(server, path) as client:
-        file = OpenFile(client, path)
+class Typing(NamedTuple):
+    server: Server
+    path: Path
+    spot: Spot
+    earlier: int = 0  # edits that are made before any is timed
+
+
+def edits(runs: list[Typing], count: int, *, decorated: bool = False) -> list[list[float]]:
+    """The runs take short turns, so that a change in the machine's speed falls on all of them."""
+    samples: list[list[float]] = [[] for _ in runs]
+    with ExitStack() as clients:
+        files = [OpenFile(clients.enter_context(_client(run.server, run.path)), run.path) for run in runs]
         time.sleep(_SETTLING)
-        for _ in range(_DISCARDED + count):
-            file.toggle(spot)
-            if decorated:
-                file.ask_for_decorations(spot)
-            samples.append(file.checked(spot))
-            time.sleep(_PAUSE)
-    return samples[_DISCARDED:]
+        for run, file in zip(runs, files, strict=True):
+            for _ in range(_DISCARDED + run.earlier):
+                file.toggle(run.spot)
+                file.checked(run.spot)
+        for done in range(0, count, _TURN):
+            for run, file, times in zip(runs, files, samples, strict=True):
+                time.sleep(_BETWEEN_TURNS)
+                times += [_edit(file, run.spot, decorated) for _ in range(min(_TURN, count - done))]
+    return samples
+
+
+def _edit(file: OpenFile, spot: Spot, decorated: bool) -> float:
+    time.sleep(_PAUSE)
+    file.toggle(spot)
+    if decorated:
+        file.ask_for_decorations(spot)
+    return file.checked(spot)
 
 
 def starts(server: Server, path: Path, count: int) -> list[float]:

@@ -29,6 +29,7 @@ from cl_lsp.analysis.frontend.clang.cursor import Cursor, Location, Range
 from cl_lsp.analysis.frontend.clang.library import String, function, take_bytes
 from cl_lsp.analysis.frontend.clang.offsets import OffsetMap
 from cl_lsp.analysis.frontend.clang.preamble import with_sound_opening
+from cl_lsp.analysis.frontend.clang.preamble_store import PreambleStore, has_anonymous_files
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.text.encoding import decode
 from cl_lsp.analysis.text.lines import line_end, line_start
@@ -88,28 +89,23 @@ class TranslationUnit:
         self.arguments = tuple(arguments)
         self.options = options
         self.handle = c_void_p()
-        self._start(files)
-        argv = (c_char_p * len(arguments))(*map(os.fsencode, arguments))
-        status = _parse(
-            _index(with_instances),
-            os.fsencode(entry or path),
-            argv,
-            len(argv),
-            self.unsaved,
-            len(self.unsaved),
-            options,
-            byref(self.handle),
-        )
-        self._finish(status)
+        self._entry, self._with_instances = entry, with_instances
+        self._preamble = PreambleStore()
+        self.reparse(files)
 
     def reparse(self, files: Mapping[str, str]) -> None:
+        if self._preamble.is_worn:
+            self.close()
         self._start(files)
-        self._finish(_reparse(self.handle, len(self.unsaved), self.unsaved, 0))
+        with self._preamble.parsing():
+            status = _reparse(self.handle, len(self.unsaved), self.unsaved, 0) if self.handle else self._parse()
+        self._finish(status)
 
     def close(self) -> None:
         if self.handle:
             _dispose(self.handle)
             self.handle = c_void_p()
+        self._preamble.close()
 
     def __del__(self) -> None:
         self.close()
@@ -223,6 +219,13 @@ class TranslationUnit:
     def _inclusion(self, handle: int, stack: tuple[Span, ...]) -> Inclusion:
         return Inclusion(self.file_path(handle), stack, _location_for_offset(self.handle, handle, 0).in_system_header)
 
+    def _parse(self) -> int:
+        argv = (c_char_p * len(self.arguments))(*map(os.fsencode, self.arguments))
+        index, entry = _index(self._with_instances), os.fsencode(self._entry or self.path)
+        unsaved = (self.unsaved, len(self.unsaved))
+        status: int = _parse(index, entry, argv, len(argv), *unsaved, self.options, byref(self.handle))
+        return status
+
     def _start(self, files: Mapping[str, str]) -> None:
         self.files, self._started_ns = files, time.time_ns()
         self._texts = dict(files)
@@ -285,8 +288,7 @@ class _IndexOptions(Structure):
 
 @cache
 def _index(local_only: bool) -> int:
-    """Preambles stay in memory, so that a killed process leaves no files."""
-    store_preambles_in_memory = 0x4
+    store_preambles_in_memory = 0 if has_anonymous_files() else 0x4
     options = _IndexOptions(size=sizeof(_IndexOptions), flags=store_preambles_in_memory | local_only)
     index: int = _create_index(byref(options))
     return index
