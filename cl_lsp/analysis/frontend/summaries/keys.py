@@ -7,6 +7,7 @@ from cl_lsp.analysis.frontend.clang.kinds import Kind
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 
 _HAS_CLOSURE = re.compile(r"@Sa\b")
+_OFFSET = re.compile(r"@\d+@")
 _LAMBDA_PLACE = re.compile(r"(?<=:)\d+:\d+(?=\))")
 
 
@@ -23,6 +24,11 @@ def function_key(unit: TranslationUnit, function: Cursor) -> str:
     # What is left to tell apart is a macro's argument that it uses several times.
     alike: dict[int | None, int] = unit.memo.setdefault((function_key, name), {})
     return f"{name} {alike.setdefault(function.first_declaration.declared, len(alike))}"
+
+
+def holds_an_offset(key: str) -> bool:
+    """Whether the same function may have another key after an edit: it involves a lambda or a local class."""
+    return bool(_HAS_CLOSURE.search(key) or _OFFSET.search(key))
 
 
 def _lambda_places(function: Cursor) -> list[str]:

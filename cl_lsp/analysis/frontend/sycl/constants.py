@@ -1,11 +1,13 @@
 """Values that are fixed where a launch is written, also through local variables that never change."""
 
 import operator
+import weakref
 from collections.abc import Callable, Iterator
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, INTEGER_TYPES, REFERENCE_TYPES, Kind
+from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, INTEGER_TYPES, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.model import Span
 
 _MAX_STEPS = 24
 _TRANSPARENT = (Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.CXX_FUNCTIONAL_CAST_EXPR, Kind.CXX_STATIC_CAST_EXPR)
@@ -19,12 +21,14 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 
 
 class Constants:
-    def __init__(self) -> None:
+    def __init__(self, unit: TranslationUnit) -> None:
+        self.changed_unseen: frozenset[Span] = frozenset()  # variables that code outside this parse may change
+        self._unit = weakref.proxy(unit)  # which holds this
         self._changed: dict[int | None, set[int | None]] = {}
 
     @staticmethod
     def of(unit: TranslationUnit) -> "Constants":
-        found: Constants = unit.memo.setdefault(Constants, Constants())
+        found: Constants = unit.memo.setdefault(Constants, Constants(unit))
         return found
 
     def integer(self, expression: Cursor, depth: int = 0) -> int | None:
@@ -86,8 +90,10 @@ class Constants:
         function = variable.parent
         if not function or function.kind not in FUNCTIONS or variable.has_global_storage:
             return False
+        if self.changed_unseen and self._unit.name_span(variable) in self.changed_unseen:
+            return False
         if function.declared not in self._changed:
-            self._changed[function.declared] = _possibly_changed(function)
+            self._changed[function.declared] = {one.declared for one in possibly_changed(function)}
         return variable.declared not in self._changed[function.declared]
 
 
@@ -98,21 +104,21 @@ def _is_copy(expression: Cursor) -> bool:
     return arguments[0].type.canonical.unqualified.identity == expression.type.canonical.unqualified.identity
 
 
-def _possibly_changed(function: Cursor) -> set[int | None]:
+def possibly_changed(code: Cursor, *, with_const_pointers: bool = False) -> list[Cursor]:
     """The variables that are named other than to be read. Clang wraps a read in an implicit cast."""
-    changed: set[int | None] = set()
+    changed: list[Cursor | None] = []
 
     def note(cursor: Cursor, parent: Cursor) -> bool:
         if cursor.kind == Kind.DECL_REF_EXPR and parent.kind not in (Kind.UNEXPOSED_EXPR, Kind.LAMBDA_EXPR):
-            if not cursor.type.canonical.is_const and (variable := cursor.referenced):
-                changed.add(variable.declared)
+            type_ = cursor.type.canonical
+            if not type_.is_const or (with_const_pointers and type_.kind == TypeId.POINTER):
+                changed.append(cursor.referenced)
         elif cursor.kind == Kind.CALL_EXPR and cursor.name in ("operator[]", "operator="):
             # A member operator's object may be cast to its base class, which looks like a read.
             target = next(iter(cursor.arguments()), None)
             if target and not target.type.canonical.is_const:
-                names = target.descendants({Kind.DECL_REF_EXPR})
-                changed.update(variable.declared for name in names if (variable := name.referenced))
+                changed.extend(name.referenced for name in target.descendants({Kind.DECL_REF_EXPR}))
         return True
 
-    function.visit(note)
-    return changed
+    code.visit(note)
+    return [one for one in changed if one and one.kind in (Kind.VAR_DECL, Kind.PARM_DECL)]

@@ -13,7 +13,7 @@ from cl_lsp.analysis.text.edits import difference
 from cl_lsp.analysis.text.masking import IDENTIFIER
 
 # Words that change how the whole file is judged.
-_REACHES_FAR = re.compile(r"usm_system_allocations|get_pointer_type|operator\s+new|indirectly_callable")
+REACHES_FAR = re.compile(r"usm_system_allocations|get_pointer_type|operator\s+new|indirectly_callable")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ def plan_edit(unit: Unit, plain: PlainFunctions, old_text: str, text: str) -> Pl
         return None
     delta = edit.new_end - edit.old_end
     new = Function(replace(old.text, body=text[old.body_start : old.end + delta]), old.start)
-    if not (old.text.is_separable and new.text.is_separable) or _REACHES_FAR.search(old.text.body + new.text.body):
+    if not (old.text.is_separable and new.text.is_separable) or REACHES_FAR.search(old.text.body + new.text.body):
         return None
     functions = [
         new if one is old else Function(one.text, one.start + delta * (one.start > old.start))

@@ -196,10 +196,18 @@ class Origins:
 
 def _branches_on_a_flag(function: Cursor) -> bool:
     """A caller that passes host memory may well also ask for the host's path."""
-    flags = {one.declared for one in function.arguments() if one.type.canonical.kind in (TypeId.BOOL, TypeId.ENUM)}
-    branches = function.descendants({Kind.IF_STMT, Kind.SWITCH_STMT}) if flags else []
+    flags = {one.declared for one in function.arguments() if _is_flag(one)}
+    return bool(flags) and any(one.declared in flags for one in flags_branched_on(function))
+
+
+def flags_branched_on(code: Cursor) -> list[Cursor]:
+    branches = code.descendants({Kind.IF_STMT, Kind.SWITCH_STMT})
     names = (name for branch in branches for name in branch.children()[0].descendants({Kind.DECL_REF_EXPR}))
-    return any((target := name.referenced) and target.declared in flags for name in names)
+    return [target for name in names if (target := name.referenced) and _is_flag(target)]
+
+
+def _is_flag(variable: Cursor) -> bool:
+    return variable.kind == Kind.PARM_DECL and variable.type.canonical.kind in (TypeId.BOOL, TypeId.ENUM)
 
 
 def _operands(cursor: Cursor) -> list[Cursor]:

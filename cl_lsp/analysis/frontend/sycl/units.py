@@ -1,0 +1,98 @@
+"""Putting a Unit together from what was read."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from cl_lsp.analysis.frontend.cpp_flags import has_system_library
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.frontend.summaries import summarise
+from cl_lsp.analysis.frontend.sycl.facts import Reading, facts_of
+from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.kernels import root_function
+from cl_lsp.analysis.frontend.sycl.records import records_in
+from cl_lsp.analysis.frontend.sycl.variables import with_sycl_spaces
+from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, Unit
+from cl_lsp.analysis.text.lines import line_end, line_start
+
+
+class Update(NamedTuple):
+    """What a read of a part of the file gives."""
+
+    kernels: list[Kernel]  # all of the file's
+    carried: dict[str, FunctionSummary]
+    read: dict[str, FunctionSummary]
+
+
+def updated_unit(last: Unit, update: Update, program: Program, graph: IncludeGraph) -> Unit:
+    functions = update.carried | {key: with_sycl_spaces(one, graph.outlines) for key, one in update.read.items()}
+    unit = replace(last, kernels=tuple(update.kernels), functions=functions)
+    return replace(
+        unit,
+        functions={one.key: one for kernel in unit.kernels for one in unit.reachable(kernel.function)},
+        records=tuple(records_in(program.path, unit.kernels)),
+        includes=_includes(program, [graph]),
+    )
+
+
+def whole_unit(program: Program, graphs: list[IncludeGraph], readings: list[Reading]) -> Unit:
+    kernels: list[Kernel] = []
+    functions: dict[str, FunctionSummary] = {}
+    facts: list[object] = []
+    for reading in readings:
+        earlier = {_identity(kernel) for kernel in kernels}
+        kernels += [one for one, _ in (*reading.kernels, *reading.function_kernels) if _identity(one) not in earlier]
+        roots = [root for _, site in reading.kernels if (root := root_function(site))]
+        roots += [one.definition for one in reading.function_kernels]
+        functions = {**summarise(reading.unit, roots, {}, Language.SYCL), **functions}
+        facts += facts_of(reading)
+    files = {path for graph in graphs for path in graph.outlines}
+    return Unit(
+        program.path,
+        Language.SYCL,
+        kernels=tuple(kernels),
+        functions={key: with_sycl_spaces(function, files) for key, function in functions.items()},
+        records=tuple(records_in(program.path, kernels)),
+        includes=_includes(program, graphs),
+        facts=tuple(facts),
+        notes=_notes(program, graphs, readings),
+    )
+
+
+def _identity(kernel: Kernel) -> object:
+    closure = kernel.closure
+    return kernel.span, closure and (closure.written_at, closure.instance, closure.size)
+
+
+def _includes(program: Program, graphs: list[IncludeGraph]) -> tuple[tuple[str, Span], ...]:
+    graph = next((graph for graph in graphs if graph.path == program.path), None)
+    if graph is None:
+        return ()
+    text = program.text
+    lines = {}
+    for directive in set(graph.entered_by.values()):
+        at = max(0, text.find(directive.rest))
+        lines[directive] = Span(program.path, line_start(text, at), min(line_end(text, at), at + len(directive.rest)))
+    return tuple((path, lines[directive]) for path, directive in graph.entered_by.items())
+
+
+def _notes(program: Program, graphs: list[IncludeGraph], readings: list[Reading]) -> tuple[tuple[str, str], ...]:
+    notes = [("language", "SYCL")]
+    for graph, reading in zip(graphs, readings, strict=True):
+        if graph.path != program.path:
+            notes.append(("includer", f"read as part of {graph.path}"))
+        if reading.implementation:
+            notes.append(("SYCL headers", f"{reading.implementation}'s, in {', '.join(program.settings.sycl_include)}"))
+        else:
+            wanted = "; no installed ones were found" if program.settings.sycl_headers == "installed" else ""
+            notes.append(("SYCL headers", f"the shipped declarations, with DPC++'s sizes{wanted}"))
+        notes.append(("standard library", "the system's" if has_system_library() else "the bundled libc++"))
+        notes += [("include", f"{folder}, found by searching the workspace") for folder in graph.inferred_folders]
+        notes += [("C++ error", _located(reading, index)) for index in range(min(3, len(reading.errors)))]
+    return tuple(dict.fromkeys(notes))
+
+
+def _located(reading: Reading, index: int) -> str:
+    error = reading.errors[index]
+    path, start, _ = error.token
+    line = reading.unit.text(path).count("\n", 0, start) + 1
+    return f"{path}:{line}: {error.message}" if path else error.message

@@ -1,0 +1,124 @@
+"""Typing in device code reads only a slice of the file, and that must never show."""
+
+import os
+import random
+import re
+from dataclasses import replace
+
+import pytest
+
+from cl_lsp.analysis.frontend.sycl.compilation import Compilation
+from cl_lsp.analysis.session import Session
+from tests.support import request_for
+from tests.sycl.test_incremental import results
+
+# Each @ marks a place to type at.
+SOURCE = """#include <sycl/sycl.hpp>
+#define CELL table.cell[0]
+#define JOIN(a, b) a##b
+#define TWICE(x) x; x
+struct Table { float cell[400]; };
+constexpr char table = 0;
+float twice(float x) { @ return 2 * x; }
+void meet(sycl::nd_item<1> it) { @ sycl::group_barrier(it.get_group()); }
+void idle(sycl::nd_item<1> it) { if (it.get_local_id(0)) meet(it); }
+template <class T> T scaled(T x) { @ return x + x; }
+struct Functor {
+  float *out; int count;
+  void operator()(sycl::nd_item<1> it) const { @ out[0] = scaled(count); }
+};
+template <class T> void run(sycl::queue &q, float *out, bool flag) {
+  T table[200]; int count = 8;
+  std::cout << "run";
+  q.parallel_for(sycl::nd_range<1>(64, 8), [=](sycl::nd_item<1> it) { @ out[0] = scaled(count); });
+  q.single_task([=] { out[0] = 1; });
+}
+void fill(sycl::queue &q, float *out, bool flag) {
+  q.parallel_for(sycl::nd_range<1>(64, 8), [=](sycl::nd_item<1> it) { @ (void)flag; });
+  q.single_task([=] { out[0] = 1; });
+}
+int main(int argc, char **) {
+  sycl::queue q; Table table; bool flag = argc;
+  float *out = sycl::malloc_shared<float>(4, q), *host = nullptr;
+  int count = 8, fixed = 100000, grown = 100000;
+  host = new float[4];
+  TWICE(grown -= argc);
+  auto helper = [=](int x) { return x + fixed; };
+  for (int round = 0; round < 2; ++round) {
+    std::cout << round;
+    auto done = q.submit([&](auto &h) {
+      sycl::local_accessor<float> steady(fixed, h), unsteady(grown, h);
+      h.parallel_for(sycl::nd_range<1>(64, count), [=](sycl::nd_item<1> it) { @ meet(it); });
+    });
+    q.parallel_for(sycl::nd_range<1>(4096, 2048), done, [=](auto it) { @ out[0] = twice(helper(1)); });
+    if (argc) run<double>(q, out, flag);
+  }
+  run<char>(q, out, flag);
+  fill(q, host, flag);
+  q.parallel_for(sycl::nd_range<1>(64, count), Functor{out, count});
+}
+"""
+PLACES = [match.start() for match in re.finditer("@", SOURCE)]
+TEXT = SOURCE.replace("@", " ")
+STATEMENTS = [
+    *("(void)table;", "(void)CELL;", "(void)JOIN(tab, le);", "steady[0] = 1;", "unsteady[0] = 1;"),
+    *("host[0] = 1;", "out[1] = 1;", "(void)&out;", "if (flag) return;", "helper(2);"),
+    *("if (it.get_local_id(0) < count) meet(it);", "if (it.get_local_id(0) < grown) meet(it);", "idle(it);"),
+    *("scaled(1.0);", "twice(1);", "float big[20000]; big[0] = 1;", "[&] { new int; }();", "/* é */"),
+    *(
+        "oops + 1;",
+        "twice(1;",
+        "it.oops();",
+        "twice(1; );",
+        ")(",
+        "count",
+        "}",
+        "typedef Absent Real;",
+        "\n#define count 3\n",
+    ),
+    *("run<int>(q, out, flag);", "q.single_task([=] { (void)table; });"),
+]
+
+
+def typed(place, statements):
+    at = PLACES[place]
+    return TEXT[:at] + " ".join(statements) + TEXT[at:]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CL_LSP_SEEDS", "1"))))
+@pytest.mark.parametrize("place", range(len(PLACES)))
+def test_random_edits_give_the_results_of_a_whole_read(tmp_path, session, place, seed):
+    rng, whole, statements = random.Random(f"{seed} {place}"), Session(), []
+    request = request_for(tmp_path, TEXT, "main.cpp", device={"fp64": False})
+    results(request, session)
+    for _ in range(20):
+        statements = [*statements[-1:][: rng.random() < 0.3], rng.choice(STATEMENTS)]
+        request = replace(request, text=typed(place, statements))
+        whole.release(request.path)
+        assert results(request, session) == results(request, whole), statements
+    whole.release(request.path)
+
+
+@pytest.mark.parametrize(
+    ("place", "statement", "codes"),
+    [
+        (0, "double wide = x;", ["fp64"]),
+        (2, "new int;", ["device-code"]),
+        (3, "if (it.get_local_id(0)) sycl::group_barrier(it.get_group());", ["divergent-barrier"]),
+        (4, "(void)table;", ["argument-size"]),
+        (6, "(void)CELL;", ["argument-size"]),
+        (6, "(void)JOIN(tab, le);", ["argument-size"]),
+        (6, "steady[0] = 1;", ["local-memory"]),
+        (6, "unsteady[0] = 1;", []),
+    ],
+)
+def test_host_code_is_left_out(tmp_path, session, monkeypatch, place, statement, codes):
+    request = request_for(tmp_path, TEXT, "main.cpp", device={"fp64": place != 0})
+    before = {finding.code for finding in results(request, session)[0]}
+    parsed, parse = [], Compilation.parse
+    monkeypatch.setattr(Compilation, "parse", lambda *given: parsed.append(given[-1].text) or parse(*given))
+
+    findings = session.analyse(replace(request, text=typed(place, [statement]))).findings
+
+    assert sorted({finding.code for finding in findings} - before) == codes
+    assert ["std::cout" in text for text in parsed] == [False]
