@@ -78,3 +78,10 @@ def test_a_missing_test_framework_costs_no_kernel(read, monkeypatch, header, ope
 def test_a_headers_broken_template_is_no_kernel_until_it_is_used(read):
     files = {"lib.hpp": f"template <class T> void f(queue q, int *out, T a) {{ Absent b; {LAUNCH} }}"}
     assert read('#include "lib.hpp"\n', files=files).kernels == ()
+
+
+@pytest.mark.parametrize(
+    "variable", ["auto p[2];", "auto p[a];", "auto (&p)[2];", "auto (*p)[a];", "std::vector p[2];"]
+)
+def test_an_array_of_an_undeduced_type_is_survived(kernel, variable):
+    assert kernel(f"int a = 1; q.single_task([=] {{ {variable} *out = a; }});", "").closure.at_least

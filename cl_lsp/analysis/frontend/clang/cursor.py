@@ -20,7 +20,7 @@ from cl_lsp.analysis.frontend.clang.library import String, function, take_text
 _CONTINUE, _RECURSE = 1, 2
 _NULL_KINDS = range(70, 74)
 _SIZED = frozenset(
-    {*range(TypeId.BOOL, TypeId.NULLPTR + 1), *FLOAT_TYPES, *ARRAY_TYPES, *VECTOR_TYPES, *REFERENCE_TYPES, *IMAGE_TYPES}
+    {*range(TypeId.BOOL, TypeId.NULLPTR + 1), *FLOAT_TYPES, *VECTOR_TYPES, *IMAGE_TYPES}
     | {TypeId.COMPLEX, TypeId.POINTER, TypeId.RECORD, TypeId.ENUM, TypeId.MEMBERPOINTER, TypeId.ATOMIC, TypeId.PIPE}
     | {TypeId.SAMPLER, TypeId.EVENT, TypeId.QUEUE, TypeId.RESERVE_ID}
 )
@@ -69,11 +69,19 @@ class Type(Structure):
     @property
     def size(self) -> int | None:
         """Clang's answer, which is 1 for a broken struct. `Layouts` knows better."""
-        return _known(_size_of(self)) if self.canonical.kind in _SIZED else None
+        return _known(_size_of(self)) if self._can_be_measured else None
 
     @property
     def align(self) -> int | None:
-        return _known(_align_of(self)) if self.canonical.kind in _SIZED else None
+        return _known(_align_of(self)) if self._can_be_measured else None
+
+    @property
+    def _can_be_measured(self) -> bool:
+        """libclang crashes on other types, also behind a reference or as an array's element: `auto row[4]`."""
+        type_ = self.canonical
+        while type_.kind in REFERENCE_TYPES or type_.kind in ARRAY_TYPES:
+            type_ = (type_.pointee if type_.kind in REFERENCE_TYPES else type_.element).canonical
+        return type_.kind in _SIZED
 
     @property
     def address_space(self) -> int:
