@@ -14,6 +14,7 @@ from tests.sycl.test_incremental import results
 
 # Each @ marks a place to type at.
 SOURCE = """#include <sycl/sycl.hpp>
+#include "common.hpp"
 #define CELL table.cell[0]
 #define JOIN(a, b) a##b
 #define TWICE(x) x; x
@@ -55,28 +56,28 @@ int main(int argc, char **) {
   }
   run<char>(q, out, flag);
   fill(q, host, flag);
+  float row[width()];
+  launch(q, [=] { @ out[0] = 1; });
   q.parallel_for(sycl::nd_range<1>(64, count), Functor{out, count});
 }
 """
+HEADER = {
+    "common.hpp": """#pragma once
+inline void report(int value) { std::cout << value; /* é */ }
+inline float roomy(float x) { float spare[30000] = {x}; return spare[1]; }
+constexpr int width() { return 300; }
+template <class F> void launch(sycl::queue &q, F body) { std::cout << 1; q.single_task([=] { body(); }); }
+"""
+}
 PLACES = [match.start() for match in re.finditer("@", SOURCE)]
 TEXT = SOURCE.replace("@", " ")
 STATEMENTS = [
-    *("(void)table;", "(void)CELL;", "(void)JOIN(tab, le);", "steady[0] = 1;", "unsteady[0] = 1;"),
-    *("host[0] = 1;", "out[1] = 1;", "(void)&out;", "if (flag) return;", "helper(2);"),
+    *("(void)table;", "(void)CELL;", "(void)JOIN(tab, le);", "(void)row;", "steady[0] = 1;", "unsteady[0] = 1;"),
+    *("host[0] = 1;", "out[1] = 1;", "(void)&out;", "if (flag) return;", "helper(2);", "roomy(1);"),
     *("if (it.get_local_id(0) < count) meet(it);", "if (it.get_local_id(0) < grown) meet(it);", "idle(it);"),
     *("scaled(1.0);", "twice(1);", "float big[20000]; big[0] = 1;", "[&] { new int; }();", "/* é */"),
-    *(
-        "oops + 1;",
-        "twice(1;",
-        "it.oops();",
-        "twice(1; );",
-        ")(",
-        "count",
-        "}",
-        "typedef Absent Real;",
-        "\n#define count 3\n",
-    ),
-    *("run<int>(q, out, flag);", "q.single_task([=] { (void)table; });"),
+    *("oops + 1;", "twice(1;", "it.oops();", "twice(1; );", ")(", "count", "}", "typedef Absent Real;"),
+    *("\n#define count 3\n", "run<int>(q, out, flag);", "q.single_task([=] { (void)table; });"),
 ]
 
 
@@ -89,7 +90,7 @@ def typed(place, statements):
 @pytest.mark.parametrize("place", range(len(PLACES)))
 def test_random_edits_give_the_results_of_a_whole_read(tmp_path, session, place, seed):
     rng, whole, statements = random.Random(f"{seed} {place}"), Session(), []
-    request = request_for(tmp_path, TEXT, "main.cpp", device={"fp64": False})
+    request = request_for(tmp_path, TEXT, "main.cpp", HEADER, device={"fp64": False})
     results(request, session)
     for _ in range(20):
         statements = [*statements[-1:][: rng.random() < 0.3], rng.choice(STATEMENTS)]
@@ -110,15 +111,16 @@ def test_random_edits_give_the_results_of_a_whole_read(tmp_path, session, place,
         (6, "(void)JOIN(tab, le);", ["argument-size"]),
         (6, "steady[0] = 1;", ["local-memory"]),
         (6, "unsteady[0] = 1;", []),
+        (8, "(void)row;", ["argument-size"]),
     ],
 )
 def test_host_code_is_left_out(tmp_path, session, monkeypatch, place, statement, codes):
-    request = request_for(tmp_path, TEXT, "main.cpp", device={"fp64": place != 0})
+    request = request_for(tmp_path, TEXT, "main.cpp", HEADER, device={"fp64": place != 0})
     before = {finding.code for finding in results(request, session)[0]}
     parsed, parse = [], Compilation.parse
-    monkeypatch.setattr(Compilation, "parse", lambda *given: parsed.append(given[-1].text) or parse(*given))
+    monkeypatch.setattr(Compilation, "parse", lambda *given: parsed.append(str(given[-1])) or parse(*given))
 
     findings = session.analyse(replace(request, text=typed(place, [statement]))).findings
 
     assert sorted({finding.code for finding in findings} - before) == codes
-    assert ["std::cout" in text for text in parsed] == [False]
+    assert [("main" in text, "report" in text, "std::cout" in text) for text in parsed] == [(True, True, False)]

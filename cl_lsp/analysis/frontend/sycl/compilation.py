@@ -1,5 +1,6 @@
 """One source file's translation unit, reparsed while its prelude stays the same."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from cl_lsp.analysis.frontend.clang import translation_unit as clang
@@ -23,7 +24,7 @@ class Compilation:
         self._recipe: Recipe | None = None
         self._unit: TranslationUnit | None = None
 
-    def parse(self, graph: IncludeGraph, program: Program) -> TranslationUnit:
+    def parse(self, graph: IncludeGraph, program: Program, abridged: Mapping[str, str]) -> TranslationUnit:
         recipe = self._recipe
         if recipe is None or self._planned_for[0] is not graph or self._planned_for[1] != program.settings:
             recipe = recipe_for(graph, program, self.installation)
@@ -33,7 +34,7 @@ class Compilation:
             recipe = replace(recipe, skips_bodies=False)
         if recipe != self._recipe:
             self.close()
-        files = {**program.sources.overlays, **recipe.files(graph.path), program.path: program.text}
+        files = {**program.sources.overlays, **recipe.files(graph.path), program.path: program.text, **abridged}
         unit, self._unit = self._unit or _spare.pop(recipe, None), None
         if unit:
             unit.path = program.path

@@ -9,16 +9,17 @@ from dataclasses import dataclass, replace
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
-from cl_lsp.analysis.frontend.outline import with_replacements
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.frontend.summaries.keys import holds_an_offset
 from cl_lsp.analysis.frontend.sycl.captures import fields_of
 from cl_lsp.analysis.frontend.sycl.constants import possibly_changed
 from cl_lsp.analysis.frontend.sycl.construction import member_values
 from cl_lsp.analysis.frontend.sycl.facts import Reading
+from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph
 from cl_lsp.analysis.frontend.sycl.incremental import REACHES_FAR
 from cl_lsp.analysis.frontend.sycl.kernels import root_function
 from cl_lsp.analysis.frontend.sycl.origins import Origins, flags_branched_on
+from cl_lsp.analysis.frontend.sycl.recipe import reparsed_files
 from cl_lsp.analysis.frontend.sycl.scopes import visible_variables
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.slicing import Macros, Slice, Slicer, is_pattern, is_separable
@@ -26,7 +27,7 @@ from cl_lsp.analysis.frontend.sycl.units import Update
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, Unit
 from cl_lsp.analysis.model.shifting import shifted
 from cl_lsp.analysis.text.edits import Difference
-from cl_lsp.analysis.text.masking import blank, code_only
+from cl_lsp.analysis.text.masking import code_only
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +50,8 @@ class Focus:
         """Both, moved past the edit."""
         body, delta = self.body, edit.new_end - edit.old_end
         functions = {key: shifted(one, body, delta) for key, one in {**unit.functions, **self.known}.items()}
-        focus = replace(shifted(self, body, delta), known={key: functions[key] for key in self.known})
+        known = {key: functions[key] for key in self.known}
+        focus = replace(shifted(self, body, delta), known=known, slice=self.slice.after(body, delta))
         return focus, replace(shifted(unit, body, delta), functions=functions)
 
     def left_out(self, text: str) -> list[Span] | None:
@@ -87,17 +89,15 @@ class Focus:
         return Update(kernels, self.known | carried, read)
 
 
-def sliced(text: str, left_out: list[Span]) -> str:
-    return with_replacements(text, ((start, blank(text[start:end])) for _, start, end in left_out))
-
-
 def is_in_device_code(unit: Unit, edit: Difference) -> bool:
     return any(one.extent.contains(Span(unit.path, edit.start, edit.old_end)) for one in unit.functions.values())
 
 
-def focus_on(edit: Difference, unit: Unit, reading: Reading, macros: Macros) -> Focus | None:
+def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: IncludeGraph) -> Focus | None:
     """`unit` and `reading` are those of the whole text before the edit."""
-    slicer = Slicer(reading.unit, macros)
+    settings = reading.program.settings
+    macros = Macros(graph, settings.defines)
+    slicer = Slicer(reading.unit, reparsed_files(graph, settings), macros)
     body = _edited_body(Span(unit.path, edit.start - 1, edit.old_end + 1), unit, slicer)
     if body is None:
         return None

@@ -1,7 +1,6 @@
 """SYCL source to the model."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
@@ -12,7 +11,7 @@ from cl_lsp.analysis.frontend.sycl.constants import Constants
 from cl_lsp.analysis.frontend.sycl.damage import Damage, broken_alias
 from cl_lsp.analysis.frontend.sycl.detection import compiled_files
 from cl_lsp.analysis.frontend.sycl.facts import Reading, facts_of
-from cl_lsp.analysis.frontend.sycl.focus import Focus, focus_on, is_in_device_code, sliced
+from cl_lsp.analysis.frontend.sycl.focus import Focus, focus_on, is_in_device_code
 from cl_lsp.analysis.frontend.sycl.function_kernels import function_kernels
 from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph
 from cl_lsp.analysis.frontend.sycl.incremental import plan_edit
@@ -20,7 +19,7 @@ from cl_lsp.analysis.frontend.sycl.installed import Installation, installation_i
 from cl_lsp.analysis.frontend.sycl.kernels import kernels_of, root_function
 from cl_lsp.analysis.frontend.sycl.plain_functions import PlainFunctions, plain_functions
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite, find_sites
-from cl_lsp.analysis.frontend.sycl.slicing import Macros
+from cl_lsp.analysis.frontend.sycl.slicing import sliced
 from cl_lsp.analysis.frontend.sycl.units import Update, updated_unit, whole_unit
 from cl_lsp.analysis.model import Language, Span, Unit
 from cl_lsp.analysis.text.edits import Difference, difference
@@ -28,11 +27,12 @@ from cl_lsp.analysis.text.edits import Difference, difference
 _LONGEST_PAUSE = 16
 
 
-class _Rest(NamedTuple):
-    """What is known of the part of a file that is not read again."""
+class _Part(NamedTuple):
+    """What to read of a program."""
 
-    holds_kernel: Callable[[Span], bool]
-    changes: frozenset[Span] = frozenset()  # variables
+    texts: dict[str, str]  # the files in which something is left out
+    is_known: Callable[[Span], bool]  # whether the kernel there is carried over
+    changed_unseen: frozenset[Span] = frozenset()  # the variables that what is left out may change
 
 
 class SyclReader:
@@ -95,7 +95,7 @@ class SyclReader:
         if not (focus and focus.holds(edit)):
             if not self._is_whole:
                 return None  # the next edit takes its focus from this whole read
-            focus = focus_on(edit, last, self._readings[0], Macros(self._graphs[0], program.settings.defines))
+            focus = focus_on(edit, last, self._readings[0], self._graphs[0])
         unit = self._read_focus(program, last, focus, edit) if focus else None
         self._misses = 0 if unit else self._misses + 1
         self._pause = min(self._misses, _LONGEST_PAUSE)
@@ -105,7 +105,7 @@ class SyclReader:
         focus, last = before.after(edit, last)
         if (left_out := focus.left_out(program.text)) is None:
             return None
-        reading = self._parse_part(program, sliced(program.text, left_out), _Rest(focus.carries, focus.changed))
+        reading = self._parse_part(program, _Part(sliced(program.text_of, left_out), focus.carries, focus.changed))
         update = focus.update(reading, last, left_out) if _is_contained(reading) else None
         if not update:
             return None
@@ -116,7 +116,7 @@ class SyclReader:
         plan = self._plain and plan_edit(last, self._plain, before.text, program.text)
         if not plan:
             return None
-        reading = self._parse_part(program, plan.compiled(program.text), _Rest(plan.carries))
+        reading = self._parse_part(program, _Part({program.path: plan.compiled(program.text)}, plan.carries))
         roots = filter(None, (root_function(site) for _, site in reading.kernels))
         read = summarise(reading.unit, roots, plan.known, Language.SYCL)
         kernels = [kernel for kernel, _ in reading.kernels]
@@ -127,14 +127,14 @@ class SyclReader:
         self._plain = plan.plain
         return updated_unit(last, Update(kernels, plan.summaries, read), program, self._graphs[0])
 
-    def _parse_part(self, program: Program, text: str, rest: _Rest) -> Reading:
+    def _parse_part(self, program: Program, part: _Part) -> Reading:
         self._readings, self._is_whole = [], False
-        (reading,) = self._parse(replace(program, text=text), rest)
+        (reading,) = self._parse(program, part)
         return reading
 
-    def _parse(self, program: Program, rest: _Rest | None = None) -> list[Reading]:
+    def _parse(self, program: Program, part: _Part | None = None) -> list[Reading]:
         unused, self._compilations = self._compilations, {}
-        readings = [self._read_best(graph, program, unused, rest) for graph in self._graphs]
+        readings = [self._read_best(graph, program, unused, part) for graph in self._graphs]
         for compilation in unused.values():
             compilation.close()
         return readings
@@ -144,14 +144,14 @@ class SyclReader:
         graph: IncludeGraph,
         program: Program,
         unused: dict[tuple[str, Installation | None], Compilation],
-        rest: _Rest | None,
+        part: _Part | None,
     ) -> Reading:
         """With the shipped declarations, unless installed headers are asked for or know what those lack."""
 
         def read_with(installation: Installation | None) -> Reading:
             key = (graph.path, installation)
             self._compilations[key] = unused.pop(key) if key in unused else Compilation(installation)
-            return _reading(self._compilations[key], graph, program, rest)
+            return _reading(self._compilations[key], graph, program, part)
 
         settings = program.settings
         installation = installation_in(settings.sycl_include) if settings.sycl_headers != "shipped" else None
@@ -166,21 +166,21 @@ class SyclReader:
         return installed if len(installed.errors) < len(shipped.errors) else shipped
 
 
-def _reading(compilation: Compilation, graph: IncludeGraph, program: Program, rest: _Rest | None) -> Reading:
-    unit = compilation.parse(graph, program)
+def _reading(compilation: Compilation, graph: IncludeGraph, program: Program, part: _Part | None) -> Reading:
+    unit = compilation.parse(graph, program, part.texts if part else {})
     damage = Damage(unit)
     sites = find_sites(unit, compilation.launching_files, program.settings.sycl_wrappers, damage.errors)
     if not damage.errors and any(site.handed.type.size is None for site in sites):
         # A generic lambda that only a library calls, such as std::for_each, has no instance while bodies are skipped.
         if not compilation.needs_library_bodies:
             compilation.needs_library_bodies = True
-            return _reading(compilation, graph, program, rest)
+            return _reading(compilation, graph, program, part)
         sites = [site for site in sites if site.handed.type.size is not None]
     if graph.path != program.path:  # the includer's other kernels are its own affair
         sites = [site for site in sites if _concerns(site, program.path)]
-    if rest:
-        Constants.of(unit).changed_unseen = rest.changes
-        sites = [site for site in sites if not rest.holds_kernel(unit.extent(site.user.expression or site.user.record))]
+    if part:
+        Constants.of(unit).changed_unseen = part.changed_unseen
+        sites = [site for site in sites if not part.is_known(unit.extent(site.user.expression or site.user.record))]
     implementation = compilation.installation.name if compilation.installation else ""
     kernels = kernels_of(sites, damage, implementation or "DPC++")
     functions = [

@@ -90,6 +90,12 @@ def recipe_for(graph: IncludeGraph, program: Program, installation: Installation
     )
 
 
+def reparsed_files(graph: IncludeGraph, settings: Settings) -> frozenset[str]:
+    """The project's files that are sure to be outside the prelude."""
+    may_be_precompiled = graph.header_bytes > LARGE_HEADER_BYTES or forced_includes(settings)
+    return frozenset([graph.path] if may_be_precompiled else graph.outlines.keys() - graph.unreadable)
+
+
 def launching_files(graph: IncludeGraph, program: Program) -> frozenset[str]:
     """The files that may hold a launch: those that name one, a listed wrapper, or a macro for either."""
     wrappers = {name.rpartition("::")[2] for name in program.settings.sycl_wrappers}

@@ -1,19 +1,20 @@
 """The part of a file that some kernels need. Most of a reparse goes into host code that they do not."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, RECORDS, STATEMENTS, Kind
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.outline import FunctionText
+from cl_lsp.analysis.frontend.outline import FunctionText, with_replacements
 from cl_lsp.analysis.frontend.sycl.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.text.masking import IDENTIFIER, code_only
+from cl_lsp.analysis.text.masking import IDENTIFIER, blank, code_only
 
 _TEMPLATES = (Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
 _SCOPES = frozenset({Kind.NAMESPACE, Kind.LINKAGE_SPEC, *RECORDS, *_TEMPLATES})
@@ -74,33 +75,46 @@ class Stretch(NamedTuple):
     names: frozenset[str] = frozenset()
 
 
-class Slice(NamedTuple):
-    optional: tuple[Stretch, ...]  # in source order
-    names: frozenset[str]  # in the host code that always stays
+class Slice:
+    def __init__(self, optional: list[Stretch], names: frozenset[str]) -> None:
+        self._optional = optional  # in source order
+        self._names = names  # in the host code that always stays
+
+    def after(self, body: Span, delta: int) -> "Slice":
+        """Moved past an edit in a body that it keeps."""
+        path, _, edge = body
+        return Slice(
+            [
+                one._replace(span=Span(path, one.span.start + delta, one.span.end + delta))
+                if one.span.path == path and one.span.start >= edge
+                else one
+                for one in self._optional
+            ],
+            self._names,
+        )
 
     def left_out(self, more_names: frozenset[str]) -> list[Span]:
-        names, rest = set(self.names | more_names), list(self.optional)
-        while needed := [one for one in rest if one.declares and (_PASTED in names or one.declares & names)]:
+        names, rest = set(self._names | more_names), self._optional
+        while needed := {one for one in rest if one.declares and (_PASTED in names or one.declares & names)}:
             names.update(*(one.names for one in needed))
             rest = [one for one in rest if one not in needed]
         return [one.span for one in rest]
 
 
 class Slicer:
-    def __init__(self, unit: TranslationUnit, macros: Macros) -> None:
+    def __init__(self, unit: TranslationUnit, files: frozenset[str], macros: Macros) -> None:
         self._unit, self._macros = unit, macros
-        self._text = unit.text(unit.path)
-        self._code = code_only(self._text)
+        self._code = cache(lambda path: code_only(unit.text(path)))
         found: dict[Span, Definition] = {}
-        for cursor, body in _bodies(unit, unit.cursor):
+        for cursor, body in _bodies(unit, unit.cursor, files):
             if body not in found:
-                head = self._code[unit.extent(cursor).start : body.start]
+                head = self._code(body.path)[unit.extent(cursor).start : body.start]
                 found[body] = Definition([], head, body, self.names_in(body))
             found[body].cursors.append(cursor)
         self.definitions = [found[body] for body in sorted(found)]
 
     def names_in(self, span: Span) -> frozenset[str]:
-        return self._macros.names_in(self._code[span.start : span.end])
+        return self._macros.names_in(self._code(span.path)[span.start : span.end])
 
     def leading_to(self, places: list[Span], *, only_instances: bool) -> frozenset[str]:
         """The names of the functions that hold one of the places, and of those that name such a function."""
@@ -126,16 +140,17 @@ class Slicer:
                 kept = (Span(body.path, *pair) for pair in zip(edges[::2], edges[1::2], strict=True))
                 names.update(*map(self.names_in, kept))
                 optional += own
-            elif is_separable(self._text[body.start : body.end]):
+            elif is_separable(self._unit.text(body.path)[body.start : body.end]):
                 optional.append(Stretch(Span(body.path, body.start + 1, body.end - 1)))
-        return Slice(tuple(optional), frozenset(names))
+        return Slice(optional, frozenset(names))
 
     def _optional_in(self, holder: Cursor, anchors: list[Span], templates: frozenset[str]) -> Iterator[Stretch]:
         """Expressions are not entered, so a lambda stays whole."""
+        path = self._unit.extent(holder).path
         parts = [(one, self._unit.extent(one)) for one in holder.children()]
         for index, (statement, span) in enumerate(parts):
             others = (other for _, other in (*parts[max(0, index - 1) : index], *parts[index + 1 : index + 2]))
-            if span.path != self._unit.path or any(span.start < one.end and one.start < span.end for one in others):
+            if span.path != path or any(span.start < one.end and one.start < span.end for one in others):
                 continue  # one macro gives several statements, or another file does
             names = self.names_in(span)
             if any(map(span.contains, anchors)) or not templates.isdisjoint(names):
@@ -148,11 +163,21 @@ class Slicer:
 
     def _stands_alone(self, span: Span) -> bool:
         """Whether the text is the whole statement, and no pragma before it is about it."""
-        code, (_, start, end) = self._code, span
+        code, (path, start, end) = self._code(span.path), span
         before, own = code[max(0, start - 2000) : start].rstrip(), code[start:end]
         is_after_another = before.endswith((";", "{", "}")) and "#" not in before.rpartition("\n")[2]
         is_closed = own.endswith((";", "}")) or code[end : end + 80].lstrip().startswith(";")
-        return is_after_another and is_closed and is_separable(f"{{{self._text[start:end]}}}")
+        return is_after_another and is_closed and is_separable(f"{{{self._unit.text(path)[start:end]}}}")
+
+
+def sliced(text_of: Callable[[str], str], left_out: list[Span]) -> dict[str, str]:
+    """The files that lose something."""
+    return {path: _blanked(text_of(path), tuple(spans)) for path, spans in groupby(left_out, lambda span: span.path)}
+
+
+@lru_cache(maxsize=64)
+def _blanked(text: str, spans: tuple[Span, ...]) -> str:
+    return with_replacements(text, ((start, blank(text[start:end])) for _, start, end in spans))
 
 
 def is_separable(body: str) -> bool:
@@ -167,11 +192,11 @@ def is_pattern(function: Cursor) -> bool:
     return function.kind == Kind.FUNCTION_TEMPLATE or any(one.kind in _TEMPLATES for one in _scopes_of(function))
 
 
-def _bodies(unit: TranslationUnit, scope: Cursor) -> Iterator[tuple[Cursor, Span]]:
+def _bodies(unit: TranslationUnit, scope: Cursor, files: frozenset[str]) -> Iterator[tuple[Cursor, Span]]:
     wanted = [one for one in scope.children() if one.kind in _SCOPES or one.kind in _DEFINITIONS]
-    for cursor in declared_in(unit, wanted, {unit.path}):
+    for cursor in declared_in(unit, wanted, files):
         if cursor.kind in _SCOPES:
-            yield from _bodies(unit, cursor)
+            yield from _bodies(unit, cursor, files)
         elif (last := cursor.children()[-1:]) and last[0].kind == Kind.COMPOUND_STMT:
             is_lambda = cursor.parent is not None and cursor.parent.name.startswith("(lambda")
             is_local = any(one.kind in _DEFINITIONS for one in _scopes_of(cursor))
