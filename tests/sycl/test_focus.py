@@ -43,12 +43,16 @@ int main(int argc, char **) {
   float *out = sycl::malloc_shared<float>(4, q), *host = nullptr;
   int count = 8, fixed = 100000, grown = 100000;
   host = new float[4];
+  float *first = sycl::malloc_device<float>(4, q), *second = sycl::malloc_device<float>(4, q);
+  float *moved = sycl::malloc_device<float>(4, q);
+  if (argc) moved = first;
   TWICE(grown -= argc);
   auto helper = [=](int x) { return x + fixed; };
   for (int round = 0; round < 2; ++round) {
     std::cout << round;
     auto done = q.submit([&](auto &h) {
       sycl::local_accessor<float> steady(fixed, h), unsteady(grown, h);
+      sycl::local_accessor<sycl::vec<short, 3>> wide(fixed, h);
       h.parallel_for(sycl::nd_range<1>(64, count), [=](sycl::nd_item<1> it) { @ meet(it); });
     });
     q.parallel_for(sycl::nd_range<1>(4096, 2048), done, [=](auto it) { @ out[0] = twice(helper(1)); });
@@ -111,6 +115,9 @@ def test_random_edits_give_the_results_of_a_whole_read(tmp_path, session, place,
         (6, "(void)JOIN(tab, le);", ["argument-size"]),
         (6, "steady[0] = 1;", ["local-memory"]),
         (6, "unsteady[0] = 1;", []),
+        (6, "(void)wide;", ["local-memory"]),
+        (6, "out[0] = first - second;", ["cross-buffer-pointer"]),
+        (6, "out[0] = first - moved;", []),
         (8, "(void)row;", ["argument-size"]),
     ],
 )

@@ -24,7 +24,7 @@ from cl_lsp.analysis.frontend.sycl.scopes import visible_variables
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.slicing import Macros, Slice, Slicer, is_pattern, is_separable
 from cl_lsp.analysis.frontend.sycl.units import Update
-from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, Unit
+from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, TypeKind, Unit
 from cl_lsp.analysis.model.shifting import shifted
 from cl_lsp.analysis.text.edits import Difference
 from cl_lsp.analysis.text.masking import code_only
@@ -83,9 +83,7 @@ class Focus:
         ends = list(map(_last_character, read.values()))
         if not carried.keys().isdisjoint(read) or any(span.touches(end) for span in left_out for end in ends):
             return None
-        kernels = [
-            replace(new[_identity(one)], name=one.name) if one.extent in self.targets else one for one in last.kernels
-        ]
+        kernels = [_successor(one, new[_identity(one)]) if one.extent in self.targets else one for one in last.kernels]
         return Update(kernels, self.known | carried, read)
 
 
@@ -151,6 +149,13 @@ def _anchors(kernel: Kernel) -> list[Span]:
 def _identity(kernel: Kernel) -> object:
     closure, launches = kernel.closure, tuple(launch.span for launch in kernel.launches)
     return kernel.extent, kernel.body, launches, closure and (closure.written_at, closure.instance)
+
+
+def _successor(old: Kernel, new: Kernel) -> Kernel:
+    """A slice lacks the kernels that a name is counted among, and may lack what instantiates a pointer's target."""
+    pointers = {(one.name, one.declaration): one.layout for one in old.arguments if one.layout.kind is TypeKind.POINTER}
+    arguments = (replace(one, layout=pointers.get((one.name, one.declaration), one.layout)) for one in new.arguments)
+    return replace(new, name=old.name, arguments=tuple(arguments))
 
 
 def _reached(unit: Unit, kernels: list[Kernel]) -> set[str]:

@@ -1,7 +1,7 @@
 """What the host's side of a SYCL program says about the variables that a kernel captures."""
 
 from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, Kind
+from cl_lsp.analysis.frontend.clang.kinds import Kind
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.summaries.declarations import Declarations, sycl_class
@@ -10,7 +10,6 @@ from cl_lsp.analysis.model import Language, TypeKind
 from cl_lsp.analysis.model.code import Buffer, Expression
 
 _ALLOCATORS = ("malloc", "aligned_alloc")
-_ASSIGNMENTS = frozenset({Kind.BINARY_OPERATOR})
 
 
 def buffer_of(variable: Cursor, declarations: Declarations) -> Buffer | None:
@@ -44,7 +43,7 @@ def _buffer(variable: Cursor, declarations: Declarations) -> Buffer | None:
     if kind == "stream":
         sizes = [value if isinstance(value := one.evaluate(), int) else None for one in call.arguments()[:2]]
         return buffer._replace(stream_sizes=(sizes[0], sizes[1])) if len(sizes) == 2 else None
-    return buffer if call.name.startswith(_ALLOCATORS) and not _is_reassigned(variable, declarations.unit) else None
+    return buffer if call.name.startswith(_ALLOCATORS) and _never_changes(variable, declarations.unit) else None
 
 
 def _initial_call(variable: Cursor) -> Cursor | None:
@@ -60,13 +59,7 @@ def _is_copy(node: Node) -> bool:
     return callee is not None and callee.kind == Kind.CONSTRUCTOR
 
 
-def _is_reassigned(variable: Cursor, unit: TranslationUnit) -> bool:
-    owner = variable.parent
-    if owner is None or owner.kind not in FUNCTIONS:
-        return True
-    key = (_is_reassigned, owner.declared)
-    if key not in unit.memo:
-        targets = (one.children()[0] for one in owner.descendants(_ASSIGNMENTS) if one.operator == "=")
-        named = (target.referenced for target in targets if target.kind == Kind.DECL_REF_EXPR)
-        unit.memo[key] = {one.declared for one in named if one}
-    return variable.declared in unit.memo[key]
+def _never_changes(variable: Cursor, unit: TranslationUnit) -> bool:
+    from cl_lsp.analysis.frontend.sycl.constants import Constants
+
+    return Constants.of(unit).never_changes(variable)

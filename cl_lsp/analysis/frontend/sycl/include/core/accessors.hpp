@@ -138,6 +138,8 @@ CLLSP_TAGGED_FORMS(CLLSP_DEDUCE)
 
 template <class T, int D = 1>
 class local_accessor : public detail::accessor_base<T, D, T &, access::address_space::local_space> {
+  enum { element_bytes_ = sizeof(T) };  // clang lays out a template's instance only where something needs that
+
 public:
   local_accessor() = default;
   local_accessor(range<D ? D : 1>, handler &, const property_list & = {});
