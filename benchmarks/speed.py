@@ -4,11 +4,13 @@ import argparse
 import compileall
 import os
 import platform
+import random
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from statistics import median, quantiles
 from typing import NamedTuple
@@ -22,6 +24,7 @@ from cl_lsp.analysis.text.lines import LineIndex
 
 _OPEN_FILES = 20
 _EARLIER = 500
+_PROGRAMS = 8
 _FLAT = 1.1  # the most that memory may grow in the second half of the edits
 
 
@@ -84,6 +87,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--clangd", default="clangd", help="the peer's executable")
     parser.add_argument("--darktable", type=Path, help="darktable's folder of kernels (default: download it)")
     parser.add_argument("--sycl-include", type=Path, help="DPC++'s include folder, for clangd")
+    parser.add_argument("--sycl-programs", nargs="+", type=Path, default=[], help="folders of real SYCL programs")
     parser.add_argument("--only", nargs="+", choices=_GROUPS, help="the groups of rows to run")
     parser.add_argument("--edits", type=int, default=60, help="samples for each row of edits")
     parser.add_argument("--repeats", type=int, default=7, help="samples for each other row")
@@ -125,6 +129,24 @@ def _sycl_edits(bench: Bench) -> Iterator[Row]:
     spot = sources.inside_sycl_kernel(sources.read(bench.sycl))
     yield _compared("Edit inside a SYCL kernel", bench.edits(bench.sycl, spot), 0.33)
     yield _compared(f"The same, after {_EARLIER} edits", bench.edits(bench.sycl, spot, earlier=_EARLIER), 0.33)
+
+
+def _sycl_programs(bench: Bench) -> Iterator[Row]:
+    """From each folder, in a seeded order, the first few in which neither server finds an error."""
+    for folder in bench.options.sycl_programs:
+        paths, medians = sorted(folder.resolve().rglob("*.cpp")), list[list[float]]()
+        for path in random.Random(0).sample(paths, len(paths)):
+            if len(medians) < _PROGRAMS and (spot := sources.inside_middle_lambda(sources.read(path))):
+                with suppress(workloads.UnfitFileError):
+                    runs = [Typing(server, path, spot) for server in (bench.ours, bench.clangd)]
+                    medians.append([median(times) for times in workloads.edits(runs, bench.options.edits // 3)])
+        if not medians:
+            raise SystemExit(f"{folder} holds no SYCL program that both servers accept")
+        ratios = sorted(ours / theirs for ours, theirs in medians)
+        ours, theirs = (_times(list(times)) for times in zip(*medians, strict=True))
+        ratio = f"{median(ratios):.2f} × ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+        work = f"Edit inside a kernel, in {len(ratios)} programs of {folder.resolve().name}"
+        yield Row(work, ours, theirs, ratio, "≤ 0.33 ×", median(ratios) <= 0.33)
 
 
 def _sycl_start(bench: Bench) -> Iterator[Row]:
@@ -223,6 +245,7 @@ def _milliseconds(seconds: float) -> str:
 _GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "edits": _opencl_edits,
     "sycl-edits": _sycl_edits,
+    "sycl-programs": _sycl_programs,
     "sycl-start": _sycl_start,
     "start": _opencl_start,
     "responsiveness": _responsiveness,

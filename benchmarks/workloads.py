@@ -19,6 +19,10 @@ _TURN = 10
 _BURST = 20  # edits in one file before the memory workload turns to the next
 
 
+class UnfitFileError(SystemExit):
+    """Its times would not be those of the work that is meant."""
+
+
 class OpenFile:
     def __init__(self, client: Client, path: Path) -> None:
         self.client, self.uri, self.version = client, path.as_uri(), 1
@@ -29,7 +33,7 @@ class OpenFile:
         client.notify("textDocument/didOpen", {"textDocument": item})
         self.first_checked, found = client.diagnostics(self.uri, 1)
         if errors := [one["message"] for one in found if one["severity"] == 1]:
-            raise SystemExit(f"{client.server.name} finds an error in {path.name}: {errors[0]}")
+            raise UnfitFileError(f"{client.server.name} finds an error in {path.name}: {errors[0]}")
 
     def toggle(self, spot: Spot) -> None:
         """Types the probe, or deletes it again."""
@@ -47,7 +51,7 @@ class OpenFile:
         """The time from the last edit to diagnostics that reflect it."""
         arrived, found = self.client.diagnostics(self.uri, self.version)
         if any(sign in one["message"] for one in found for sign in spot.signs) != self._typed:
-            raise SystemExit(f"{self.client.server.name}'s diagnostics do not reflect the edit: {found}")
+            raise UnfitFileError(f"{self.client.server.name}'s diagnostics do not reflect the edit: {found}")
         return arrived - self.sent
 
     def ask_for_decorations(self, spot: Spot) -> list[int]:
