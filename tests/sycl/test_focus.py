@@ -28,12 +28,12 @@ struct Functor {
   float *out; int count;
   void operator()(sycl::nd_item<1> it) const { @ out[0] = scaled(count); }
 };
-template <class T> void run(sycl::queue &q, float *out, bool flag) {
+template <class T> void run(sycl::queue &q, float *out, bool flag) try {
   T table[200]; int count = 8;
   std::cout << "run";
   q.parallel_for(sycl::nd_range<1>(64, 8), [=](sycl::nd_item<1> it) { @ out[0] = scaled(count); });
   q.single_task([=] { out[0] = 1; });
-}
+} catch (...) { std::cout << 1; }
 void fill(sycl::queue &q, float *out, bool flag) {
   q.parallel_for(sycl::nd_range<1>(64, 8), [=](sycl::nd_item<1> it) { @ (void)flag; });
   q.single_task([=] { out[0] = 1; });
@@ -62,6 +62,7 @@ int main(int argc, char **) {
   fill(q, host, flag);
   float row[width()];
   launch(q, [=] { @ out[0] = 1; });
+  TWICE(q.single_task([=] { @ }));
   q.parallel_for(sycl::nd_range<1>(64, count), Functor{out, count});
 }
 """

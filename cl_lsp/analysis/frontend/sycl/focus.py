@@ -4,6 +4,7 @@ A focus is taken from a whole parse, and serves for as long as the edits stay in
 slice gave the same kernels and launches; where it did not, the caller reads more.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -66,12 +67,11 @@ class Focus:
 
     def update(self, reading: Reading, last: Unit, left_out: list[Span]) -> Update | None:
         """`last` has been moved past the edit. None if the slice was not enough."""
-        old = [kernel for kernel in last.kernels if kernel.extent in self.targets]
-        new = {_identity(kernel): kernel for kernel, _ in reading.kernels}
+        old = _by_identity(kernel for kernel in last.kernels if kernel.extent in self.targets)
+        new = _by_identity(kernel for kernel, _ in reading.kernels)
         sites = [site for _, site in reading.kernels]
         if (
-            not len(old) == len(new) == len(sites)
-            or new.keys() != set(map(_identity, old))
+            new.keys() != old.keys()
             or _influence(sites, self.body) != self.influence
             or any(one.name in self.host_pointers for kernel in new.values() for one in kernel.arguments)
             or not _errors_outside(reading.errors, self.body) <= self.errors
@@ -83,7 +83,8 @@ class Focus:
         ends = list(map(_last_character, read.values()))
         if not carried.keys().isdisjoint(read) or any(span.touches(end) for span in left_out for end in ends):
             return None
-        kernels = [_successor(one, new[_identity(one)]) if one.extent in self.targets else one for one in last.kernels]
+        successors = (_successor(kernel, new[identity]) for identity, kernel in old.items())
+        kernels = [next(successors) if one.extent in self.targets else one for one in last.kernels]
         return Update(kernels, self.known | carried, read)
 
 
@@ -146,9 +147,16 @@ def _anchors(kernel: Kernel) -> list[Span]:
     return [kernel.span, *(launch.span for launch in kernel.launches)]
 
 
-def _identity(kernel: Kernel) -> object:
-    closure, launches = kernel.closure, tuple(launch.span for launch in kernel.launches)
-    return kernel.extent, kernel.body, launches, closure and (closure.written_at, closure.instance)
+def _by_identity(kernels: Iterable[Kernel]) -> dict[object, Kernel]:
+    """The copies that a macro makes of one lambda are told apart by their order."""
+    found: dict[object, Kernel] = {}
+    seen: Counter[object] = Counter()
+    for kernel in kernels:
+        closure, launches = kernel.closure, tuple(launch.span for launch in kernel.launches)
+        identity = kernel.extent, kernel.body, launches, closure and (closure.written_at, closure.instance)
+        seen[identity] += 1
+        found[identity, seen[identity]] = kernel
+    return found
 
 
 def _successor(old: Kernel, new: Kernel) -> Kernel:

@@ -20,6 +20,7 @@ _TEMPLATES = (Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
 _SCOPES = frozenset({Kind.NAMESPACE, Kind.LINKAGE_SPEC, *RECORDS, *_TEMPLATES})
 _DEFINITIONS = frozenset({*FUNCTIONS, Kind.FUNCTION_TEMPLATE})
 _LABELS = (Kind.LABEL_STMT, Kind.CASE_STMT, Kind.DEFAULT_STMT)
+_TRYING = (Kind.CXX_TRY_STMT, Kind.CXX_CATCH_STMT)
 _CALLERS_NEED_BODY = re.compile(r"\b(?:auto|decltype|constexpr|consteval)\b")
 _PASTED = "##"  # stands among the names where a macro may make any
 
@@ -134,7 +135,7 @@ class Slicer:
             is_holder = any(map(body.contains, anchors)) or not templates.isdisjoint(function.names)
             if function.is_needed_by_callers or any(one[::2] == body[::2] for one in whole):
                 continue
-            if is_holder:
+            if is_holder or self._code(body.path)[body.start] != "{":  # a `try` around the body keeps its braces
                 own = list(self._optional_in(function.cursors[0].children()[-1], anchors, templates))
                 edges = [body.start, *(edge for one in own for edge in one.span[1:]), body.end]
                 kept = (Span(body.path, *pair) for pair in zip(edges[::2], edges[1::2], strict=True))
@@ -153,7 +154,7 @@ class Slicer:
             if span.path != path or any(span.start < one.end and one.start < span.end for one in others):
                 continue  # one macro gives several statements, or another file does
             names = self.names_in(span)
-            if any(map(span.contains, anchors)) or not templates.isdisjoint(names):
+            if any(map(span.contains, anchors)) or not templates.isdisjoint(names) or holder.kind in _TRYING:
                 if statement.kind in STATEMENTS and statement.kind != Kind.DECL_STMT:
                     yield from self._optional_in(statement, anchors, templates)
             elif holder.kind == Kind.COMPOUND_STMT and statement.kind not in _LABELS and self._stands_alone(span):
@@ -197,7 +198,7 @@ def _bodies(unit: TranslationUnit, scope: Cursor, files: frozenset[str]) -> Iter
     for cursor in declared_in(unit, wanted, files):
         if cursor.kind in _SCOPES:
             yield from _bodies(unit, cursor, files)
-        elif (last := cursor.children()[-1:]) and last[0].kind == Kind.COMPOUND_STMT:
+        elif (last := cursor.children()[-1:]) and last[0].kind in (Kind.COMPOUND_STMT, Kind.CXX_TRY_STMT):
             is_lambda = cursor.parent is not None and cursor.parent.name.startswith("(lambda")
             is_local = any(one.kind in _DEFINITIONS for one in _scopes_of(cursor))
             if not (is_lambda or is_local or unit.is_from_macro(last[0].location)):
