@@ -61,6 +61,71 @@ def test_edits_give_what_a_fresh_analysis_gives(tmp_path, session, monkeypatch, 
         assert result(session, request) == fresh(request, monkeypatch)
 
 
+LAUNCHING_HEADER = """#pragma once
+#include <sycl/sycl.hpp>
+template <class F> void each(sycl::queue q, F f) { q.single_task([=] { f(); }); }
+inline void plain(sycl::queue q, char a) { q.single_task([a] {}); }
+namespace lib {
+struct Grid { void fill(sycl::queue q, short a) { q.submit([&](sycl::handler &h) { h.single_task([a] {}); }); } };
+inline void wrapped(sycl::queue q, int a) { each(q, [a] {}); }
+}
+struct Functor { long a; void operator()() const {} };
+extern "C" { inline void by_functor(sycl::queue q) { q.single_task(Functor{}); } }
+#define DEFINE(name, T) inline void name(sycl::queue q, T a) { q.single_task([a] {}); }
+DEFINE(from_macro, sycl::float4)
+inline auto stored = [](sycl::queue q, sycl::float8 a) { q.single_task([a] {}); };
+"""
+
+
+def test_kernels_in_precompiled_headers_outlast_an_edit(tmp_path, session, monkeypatch):
+    monkeypatch.setattr(recipe, "LARGE_HEADER_BYTES", 0)
+    main = '#include "lib.h"\nvoid f(sycl::queue q, sycl::float16 a) { q.single_task([a] {}); }\n'
+    request = request_for(tmp_path, main, "main.cpp", files={"lib.h": LAUNCHING_HEADER})
+    for text in (main, main + "int added;\n", main.replace("[a] {}", "[a] { ; }"), main):
+        edited = replace(request, text=text)
+        units, findings = result(session, edited)
+        assert sorted(kernel.closure.size for kernel in units[0].kernels) == [1, 2, 4, 8, 16, 32, 64]
+        assert (units, findings) == fresh(edited, monkeypatch)
+
+
+SUPPORTING_HEADER = """#pragma once
+#include <sycl/sycl.hpp>
+constexpr int WIDTH = 8;
+struct Plain { Plain(); ~Plain(); };
+struct Inside { Inside(); ~Inside(); };
+struct Marked { Marked(); ~Marked(); };
+struct Unmarked { Unmarked(); ~Unmarked(); };
+template <class T> struct Box { Box(); ~Box(); };
+template <> struct sycl::is_device_copyable<Plain> : std::true_type {};
+namespace sycl {
+template <> struct is_device_copyable<Inside> : std::true_type {};
+template <class T> struct is_device_copyable<Box<T>> : std::true_type {};
+}
+#define COPYABLE(T) template <> struct sycl::is_device_copyable<T> : std::true_type {};
+COPYABLE(Marked)
+SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((sycl::ext::oneapi::experimental::single_task_kernel))
+inline void free_kernel(int *out) {}
+"""
+SUPPORTED = """void f(sycl::queue q, Plain a, Inside b, Marked c, Box<int> d, Unmarked e) {
+  q.parallel_for(sycl::nd_range<1>{}, [a, b, c, d, e](sycl::nd_item<1>) [[sycl::reqd_work_group_size(WIDTH)]] {});
+}
+"""
+
+
+@pytest.mark.parametrize("is_forced", [False, True], ids=["large header", "-include"])
+def test_traits_and_constants_in_precompiled_headers_outlast_an_edit(tmp_path, session, monkeypatch, is_forced):
+    monkeypatch.setattr(recipe, "LARGE_HEADER_BYTES", 10**6 if is_forced else 0)
+    main = ("#include <sycl/sycl.hpp>\n" if is_forced else '#include "lib.h"\n') + SUPPORTED
+    flags = ("-include", str(tmp_path / "lib.h")) if is_forced else ()
+    request = request_for(tmp_path, main, "main.cpp", files={"lib.h": SUPPORTING_HEADER}, flags=flags)
+    for text in (main, main + "int added;\n"):
+        edited = replace(request, text=text)
+        units, findings = result(session, edited)
+        assert ["'e'" in one.message for one in findings if one.code == "not-device-copyable"] == [True]
+        assert [kernel.work_group_size for kernel in units[0].kernels] == [(8,), None]
+        assert (units, findings) == fresh(edited, monkeypatch)
+
+
 def test_an_unsaved_header_and_a_new_one_are_seen(tmp_path, session):
     def size(request):
         return session.analyse(request).parts[0].context.unit.kernels[0].closure.size

@@ -34,6 +34,11 @@ class Location(Structure):
     def in_system_header(self) -> bool:
         return bool(_in_system_header(self))
 
+    @property
+    def is_precompiled(self) -> bool:
+        """Clang numbers a preamble's locations down from 2**31, and the others up from 0."""
+        return bool(self.raw & 1 << 30)
+
 
 class Range(Structure):
     _fields_ = (("manager", c_void_p), ("options", c_void_p), ("raw_start", c_uint), ("raw_end", c_uint))

@@ -72,7 +72,7 @@ class TranslationUnit:
     """`files` maps paths to the text that stands in for the disk's; it always holds `path`.
 
     `entry` is the file handed to clang, if that is not `path` but includes it. With `with_instances`, the root cursor
-    lists every instantiated function, and nothing from the preamble.
+    lists every instantiated function, and the preamble's declarations only in the parse that precompiled them.
     """
 
     def __init__(
@@ -188,8 +188,11 @@ class TranslationUnit:
 
     def cursor_at(self, path: str, offset: int) -> Cursor | None:
         location = self.location(path, offset)
-        found = _cursor_at(self.handle, location) if location else None
-        return found if found is not None and not 70 <= found.kind <= 73 else None
+        return self.innermost_cursor(location) if location else None
+
+    def innermost_cursor(self, location: Location) -> Cursor | None:
+        found: Cursor = _cursor_at(self.handle, location)
+        return None if 70 <= found.kind <= 73 else found
 
     def inclusions(self) -> list[Inclusion]:
         """In the order of the source. The stack of what an `-include` brings ends in a span with no file."""

@@ -9,6 +9,7 @@ from cl_lsp.analysis.frontend.clang.cursor import Cursor
 from cl_lsp.analysis.frontend.clang.kinds import Kind
 from cl_lsp.analysis.frontend.sycl.naming import template_arguments
 from cl_lsp.analysis.frontend.sycl.sites import KernelSite
+from cl_lsp.analysis.frontend.sycl.top_level import top_level
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.text.masking import closing_bracket, code_only
 
@@ -71,7 +72,7 @@ def _named_value(name: str, site: KernelSite, depth: int) -> int | None:
         values = _template_value(name, scope) or _values(name, scope.descendants({Kind.VAR_DECL, Kind.PARM_DECL}))
         if values:
             return values[0] if len(values) == 1 else None
-    values = _values(name, [cursor for cursor in unit.cursor.children() if cursor.kind == Kind.VAR_DECL])
+    values = _values(name, [cursor for cursor in top_level(unit) if cursor.kind == Kind.VAR_DECL])
     return values[0] if len(values) == 1 else None
 
 

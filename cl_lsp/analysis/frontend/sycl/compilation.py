@@ -9,6 +9,7 @@ from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph
 from cl_lsp.analysis.frontend.sycl.installed import Installation
 from cl_lsp.analysis.frontend.sycl.recipe import ENTRY, Recipe, launching_files, recipe_for
+from cl_lsp.analysis.frontend.sycl.top_level import PrecompiledDeclarations
 
 # Files of one project mostly share a prelude, so a unit that is no longer needed can serve the next file.
 _SPARE_UNITS = 2
@@ -23,6 +24,7 @@ class Compilation:
         self._planned_for: tuple[object, ...] = ()
         self._recipe: Recipe | None = None
         self._unit: TranslationUnit | None = None
+        self._precompiled = PrecompiledDeclarations()
 
     def parse(self, graph: IncludeGraph, program: Program, abridged: Mapping[str, str]) -> TranslationUnit:
         recipe = self._recipe
@@ -44,6 +46,8 @@ class Compilation:
             options |= clang.SKIP_PREAMBLE_BODIES if recipe.skips_bodies else 0
             unit = TranslationUnit(program.path, recipe.arguments, files, options, entry=ENTRY, with_instances=True)
         self._recipe, self._unit = recipe, unit
+        if recipe.precompiled:
+            self._precompiled.restore(unit, graph, program)
         return unit
 
     def close(self) -> None:

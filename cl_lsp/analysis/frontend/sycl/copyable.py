@@ -8,6 +8,7 @@ from cl_lsp.analysis.frontend.clang.kinds import ARRAY_TYPES, REFERENCE_TYPES, K
 from cl_lsp.analysis.frontend.clang.library import function
 from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.function_objects import is_closure, is_sycl_name
+from cl_lsp.analysis.frontend.sycl.top_level import top_level
 
 _TRAIT = "is_device_copyable"
 _HOLDERS = frozenset({"std::array", "std::optional", "std::pair", "std::tuple", "std::variant"})
@@ -83,7 +84,7 @@ def _by_specialisation(unit: TranslationUnit, record: Cursor, otherwise: bool | 
 def _specialisations(unit: TranslationUnit) -> list[Cursor]:
     if _specialisations not in unit.memo:
         found: list[Cursor] = []
-        pending = [cursor for cursor in unit.cursor.children() if cursor.kind != Kind.UNEXPOSED_DECL]
+        pending = [cursor for cursor in top_level(unit) if cursor.kind != Kind.UNEXPOSED_DECL]
         for cursor in pending:
             if cursor.kind == Kind.NAMESPACE and cursor.name in ("cl", "sycl", "_V1", "hipsycl"):
                 pending += cursor.children()

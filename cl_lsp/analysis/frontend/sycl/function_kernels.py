@@ -18,6 +18,7 @@ from cl_lsp.analysis.frontend.sycl.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph
 from cl_lsp.analysis.frontend.sycl.kernels import body_of, passed_bytes
 from cl_lsp.analysis.frontend.sycl.naming import instance_name
+from cl_lsp.analysis.frontend.sycl.top_level import top_level
 from cl_lsp.analysis.model import Argument, Capture, Closure, Kernel, Language, Launch, Layout, TypeKind
 
 # The prelude turns each property of a function into an annotation with the property's text.
@@ -37,7 +38,7 @@ def function_kernels(unit: TranslationUnit, graph: IncludeGraph, damage: Damage)
     """Costs nothing in a program whose text names neither kind."""
     if not any(outline.names_function_kernel for outline in graph.outlines.values()):
         return []
-    own = declared_in(unit, unit.cursor.children(), graph.outlines)
+    own = declared_in(unit, top_level(unit), graph.outlines)
     found = [_free_function(unit, function, damage) for function in _marked(own)]
     calls = (call for declaration in own for call in declaration.descendants({Kind.CALL_EXPR}) if call.name == "launch")
     found += filter(None, (_launched(unit, call, damage) for call in calls))

@@ -96,15 +96,21 @@ def reparsed_files(graph: IncludeGraph, settings: Settings) -> frozenset[str]:
     return frozenset([graph.path] if may_be_precompiled else graph.outlines.keys() - graph.unreadable)
 
 
-def launching_files(graph: IncludeGraph, program: Program) -> frozenset[str]:
-    """The files that may hold a launch: those that name one, a listed wrapper, or a macro for either."""
+def with_macros_for(words: re.Pattern[str], graph: IncludeGraph, program: Program) -> set[str]:
+    """The listed wrappers' names, and the macros that lead to one of them or to `words`."""
     wrappers = {name.rpartition("::")[2] for name in program.settings.sycl_wrappers}
     macros = [one for outline in graph.outlines.values() for one in outline.directives if one.word == "define"]
-    names = wrappers | {macro.macro for macro in macros if LAUNCH_WORD.search(macro.rest)}
+    names = wrappers | {macro.macro for macro in macros if words.search(macro.rest)}
     count = 0
     while count != len(names):
         count = len(names)
         names |= {macro.macro for macro in macros if not names.isdisjoint(IDENTIFIER.findall(macro.rest))}
+    return names
+
+
+def launching_files(graph: IncludeGraph, program: Program) -> frozenset[str]:
+    """The files that may hold a launch: those that name one, a listed wrapper, or a macro for either."""
+    names = with_macros_for(LAUNCH_WORD, graph, program)
     return frozenset(
         path
         for path, outline in graph.outlines.items()

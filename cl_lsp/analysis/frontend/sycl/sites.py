@@ -12,6 +12,7 @@ from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.directives import LAUNCH_NAMES, MEMBER_LAUNCHES
 from cl_lsp.analysis.frontend.sycl.function_objects import FunctionObject, FunctionObjects, is_sycl_name
+from cl_lsp.analysis.frontend.sycl.top_level import top_level
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.text.masking import closing_bracket, code_only
 
@@ -37,7 +38,7 @@ def find_sites(
     unit: TranslationUnit, files: frozenset[str], wrappers: tuple[str, ...], errors: list[Diagnostic]
 ) -> list[KernelSite]:
     """The kernels that are launched in `files`, once for each type: a template gives one for each instance."""
-    top = unit.cursor.children()
+    top = top_level(unit)
     own = declared_in(unit, top, files)
     walked = [cursor for declaration in own for cursor in declaration.descendants(_WALKED)]
     lambdas = [cursor for cursor in walked if cursor.kind == Kind.LAMBDA_EXPR]
