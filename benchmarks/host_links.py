@@ -15,13 +15,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from benchmarks.host_faults import Fault, faults
-from cl_lsp.analysis.frontend.host.markers import host_language
+from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.model import Finding, Span
 from cl_lsp.analysis.model.host import Linkage
-from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.session import Session
-from cl_lsp.analysis.text.masking import code_only
-from cl_lsp.analysis.text.sources import read_text
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.session.session import Session
+from cl_lsp.base.masking import code_only
+from cl_lsp.base.sources import read_text
 from cl_lsp.project.file_kinds import file_kind
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import source_files

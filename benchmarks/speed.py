@@ -19,8 +19,8 @@ import cl_lsp
 from benchmarks import sources, workloads
 from benchmarks.lsp_client import Server
 from benchmarks.workloads import Typing
-from cl_lsp.analysis.frontend.clang.library import resource_include
-from cl_lsp.analysis.text.lines import LineIndex
+from cl_lsp.analysis.clang.library import resource_include
+from cl_lsp.base.lines import LineIndex
 
 _OPEN_FILES = 20
 _EARLIER = 500

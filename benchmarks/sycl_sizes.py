@@ -20,10 +20,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cl_lsp.analysis.model import Finding, Severity
-from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.session import Session
-from cl_lsp.analysis.text.lines import LineIndex
-from cl_lsp.analysis.text.sources import read_text
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.session.session import Session
+from cl_lsp.base.lines import LineIndex
+from cl_lsp.base.sources import read_text
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import source_files
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from cl_lsp.analysis.queries import Check, Measure
-from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.checks import Check, Measure
+from cl_lsp.analysis.session.session import Session
 from cl_lsp.devices.device import Device
 from cl_lsp.project.settings import Settings
 

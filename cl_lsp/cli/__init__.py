@@ -8,7 +8,7 @@ _PLAIN_SERVE: tuple[list[str], ...] = ([], ["--stdio"], ["serve"], ["serve", "--
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments in _PLAIN_SERVE:
-        from cl_lsp.cli.serve import run
+        from cl_lsp.cli.commands.serve import run
 
         return run()
     from cl_lsp.cli.dispatch import dispatch

@@ -15,7 +15,7 @@ def dispatch(arguments: list[str]) -> int:
         os.environ["CL_LSP_LIBCLANG"] = os.path.abspath(options.libclang)
     try:
         _require_libclang_file()
-        code: int = importlib.import_module(f"cl_lsp.cli.{options.command or 'serve'}").run(options)
+        code: int = importlib.import_module(f"cl_lsp.cli.commands.{options.command or 'serve'}").run(options)
         sys.stdout.flush()
     except status.CommandError as error:
         for line in error.args:

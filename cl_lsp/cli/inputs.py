@@ -7,9 +7,9 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.text.encoding import decode
-from cl_lsp.analysis.text.sources import MAX_FILE_BYTES
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.base.encoding import decode
+from cl_lsp.base.sources import MAX_FILE_BYTES
 from cl_lsp.cli import terminal
 from cl_lsp.cli.places import relative
 from cl_lsp.cli.status import CommandError

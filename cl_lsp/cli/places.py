@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.text.lines import LineIndex
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.lines import LineIndex
+from cl_lsp.base.sources import Sources
 
 
 class Place(NamedTuple):

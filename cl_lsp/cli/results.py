@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.model import Finding, Severity, Span
-from cl_lsp.analysis.queries import Check, Release
+from cl_lsp.analysis.queries.checks import Check, Release
 from cl_lsp.cli.inputs import Input, UnreadableError
 from cl_lsp.cli.places import Places
 from cl_lsp.project.resolver import Problem

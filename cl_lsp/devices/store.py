@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from cl_lsp.analysis.text.encoding import decode
-from cl_lsp.analysis.text.lines import newline_of
+from cl_lsp.base.encoding import decode
+from cl_lsp.base.lines import newline_of
 from cl_lsp.devices.profiles import LIMITS, UNKNOWN, DeviceError, Profile
 
 _KEYS = ("name", "vendor", "opencl_version", "address_bits", "counting", *LIMITS, "fp64", "fp16", "svm", "extensions")
@@ -21,7 +21,7 @@ def store_path() -> str:
 
 def save(profiles: Sequence[Profile]) -> str:
     """Adds the profiles, or replaces those of their ids, and returns the file's path. Raises DeviceError."""
-    from cl_lsp.analysis.text.saving import Replacement, replace_files
+    from cl_lsp.base.saving import Replacement, replace_files
 
     path = store_path()
     try:

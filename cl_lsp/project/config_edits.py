@@ -4,10 +4,11 @@ import os
 import re
 from typing import Any
 
-from cl_lsp.analysis.model import Edit, Span
-from cl_lsp.analysis.text.edits import difference
-from cl_lsp.analysis.text.lines import LineIndex, newline_of
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.edits import difference
+from cl_lsp.base.finding import Edit
+from cl_lsp.base.lines import LineIndex, newline_of
+from cl_lsp.base.sources import Sources
+from cl_lsp.base.span import Span
 from cl_lsp.project.config.document import Document
 from cl_lsp.project.config.files import CONFIG_NAME, PYPROJECT_NAME, PYPROJECT_TABLE
 from cl_lsp.project.config.merging import macro_name

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from cl_lsp.analysis.model.finding import Severity
-from cl_lsp.analysis.model.span import Span
+from cl_lsp.base.finding import Severity
+from cl_lsp.base.span import Span
 from cl_lsp.devices.device import Device
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from cl_lsp.analysis.text.sources import stamp
+from cl_lsp.base.sources import stamp
 
 _KEPT_READINGS = 128
 _T = TypeVar("_T")

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 
 from pathspec import GitIgnoreSpec
 
-from cl_lsp.analysis.text.sources import Stamp, read_text, stamp
+from cl_lsp.base.sources import Stamp, read_text, stamp
 from cl_lsp.project.file_kinds import SOURCE_SUFFIXES, suffix
 
 MAX_ENTRIES = 100_000  # a file opened from a home folder must not start a walk of the whole disk

@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 
 from lsprotocol import types
 
-from cl_lsp.analysis.queries import Query
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.checks import Query
 from cl_lsp.server.checks import Checks, Verdict, first_patience
 from cl_lsp.server.documents import Document
 from cl_lsp.server.files import Files

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from cl_lsp.analysis.model import Finding
-from cl_lsp.analysis.queries import Check, Checked
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.checks import Check, Checked
 from cl_lsp.server.documents import Document
 from cl_lsp.server.files import Files
 from cl_lsp.server.lanes import Job, Lane

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
 from cl_lsp.project.resolver import Resolver
 from cl_lsp.project.settings import Settings
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from cl_lsp.analysis.text.sources import Stamp, read_text, stamp
+from cl_lsp.base.sources import Stamp, read_text, stamp
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.server.snapshots import Snapshot
 from cl_lsp.server.uris import path_of, stand_in_path

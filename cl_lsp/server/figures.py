@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from cl_lsp.analysis.budgets.padding import Slot, argument_slots
 from cl_lsp.analysis.model import Argument, Kernel
 from cl_lsp.analysis.model.report import Budget, KernelReport, Memory
-from cl_lsp.analysis.padding import Slot, argument_slots
 from cl_lsp.server.markup import Table
 
 MOST_ROWS = 40

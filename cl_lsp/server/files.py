@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from cl_lsp.analysis.model import Edit, Span
-from cl_lsp.analysis.text.sources import read_text
+from cl_lsp.base.sources import read_text
 from cl_lsp.server.client import Client
 from cl_lsp.server.documents import Document
 from cl_lsp.server.findings import Place

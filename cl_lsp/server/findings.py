@@ -2,20 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
-import cl_lsp.analysis
 from cl_lsp.analysis.model import Finding, Severity, Span
-from cl_lsp.analysis.text.lines import LineIndex
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.lines import LineIndex
+from cl_lsp.base.rule_files import rule_files
+from cl_lsp.base.sources import Sources
 from cl_lsp.server.client import Client
 from cl_lsp.server.positions import line_and_character
 from cl_lsp.server.transport import Message
 from cl_lsp.server.uris import uri_of
 
 _SUPPORT = "text_document.publish_diagnostics"
-_RULES = Path(cl_lsp.analysis.__file__).parent / "rules"
 _SEVERITIES = {Severity.ERROR: 1, Severity.WARNING: 2, Severity.INFORMATION: 3, Severity.HINT: 4}
 _UNNECESSARY = 1
 
@@ -73,5 +71,5 @@ def _location(place: Place) -> Message:
 @cache
 def _rule_page(code: str) -> Message | None:
     """A rule's module opens with its page, which is there offline and matches the installed version."""
-    module = _RULES / f"{code.replace('-', '_')}.py"
-    return {"href": module.as_uri()} if module.is_file() else None
+    module = rule_files().get(code)
+    return {"href": module.as_uri()} if module else None

@@ -8,8 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from cl_lsp import __version__
-from cl_lsp.analysis.queries import Check, Checked
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.checks import Check, Checked
 from cl_lsp.server.capabilities import server_capabilities
 from cl_lsp.server.client import Client
 from cl_lsp.server.configuration import SECTION, Configuration

@@ -11,8 +11,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from cl_lsp import __version__
-from cl_lsp.analysis.queries import FilesChanged, Query, Release
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.checks import FilesChanged, Query, Release
 from cl_lsp.server.answers import Answers, run_or_log
 from cl_lsp.server.checks import Checks
 from cl_lsp.server.client import Client

@@ -10,9 +10,9 @@ from lsprotocol import types
 
 from cl_lsp.analysis.editing.mentions import Mentions, Obstacle
 from cl_lsp.analysis.editing.occurrences import Target
-from cl_lsp.analysis.editing.queries import FindMentions, FindSuspects
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.editing import FindMentions, FindSuspects
 from cl_lsp.server.documents import Document
 from cl_lsp.server.indexes import Reading
 from cl_lsp.server.language_server import Server

@@ -1,6 +1,6 @@
 """Positions in the client's code units. The first diagnostics need these before lsprotocol has been imported."""
 
-from cl_lsp.analysis.text.lines import LineIndex
+from cl_lsp.base.lines import LineIndex
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

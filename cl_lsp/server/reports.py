@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from cl_lsp.analysis.model.report import Report
-from cl_lsp.analysis.queries import Measure
+from cl_lsp.analysis.queries.checks import Measure
 from cl_lsp.server.answers import BRIEF_WAIT, Answer, run_or_log, within
 from cl_lsp.server.checks import Checks, Verdict, first_patience
 from cl_lsp.server.documents import Document

@@ -11,7 +11,7 @@ import traceback
 from queue import SimpleQueue
 from typing import IO, NoReturn
 
-from cl_lsp.analysis.session import KEPT_FILES, Session
+from cl_lsp.analysis.session.session import KEPT_FILES, Session
 from cl_lsp.worker.channel import receive, send
 from cl_lsp.worker.warm_up import warm_up
 

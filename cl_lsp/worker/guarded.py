@@ -9,11 +9,11 @@ from typing import Generic, TypeVar
 
 from cl_lsp.analysis.model import Finding, Severity, Span
 from cl_lsp.analysis.model.report import Report
-from cl_lsp.analysis.queries import Check, Checked, Measure, Query
-from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.text.ignores import Ignores
-from cl_lsp.analysis.text.lines import line_end
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.checks import Check, Checked, Measure, Query
+from cl_lsp.base.ignores import Ignores
+from cl_lsp.base.lines import line_end
+from cl_lsp.base.sources import Sources
 from cl_lsp.worker import limits
 from cl_lsp.worker.process import AnalysisFailure, Worker
 

@@ -15,7 +15,7 @@ from cl_lsp.worker.watchdog import WALL_FACTOR, Watch, Watchdog
 
 # The server starts its first worker before it imports anything else of size, the model included.
 if TYPE_CHECKING:
-    from cl_lsp.analysis.queries import Query
+    from cl_lsp.analysis.queries.checks import Query
 
 Result = TypeVar("Result")
 

@@ -4,9 +4,9 @@ import contextlib
 import os
 from collections.abc import Callable
 
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.rules import all_rules
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.session.session import Session
 from cl_lsp.project.settings import Settings
 
 _SAMPLE = """

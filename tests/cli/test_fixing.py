@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from cl_lsp.analysis.model import Edit, Finding, Fix, Severity, Span
-from cl_lsp.analysis.queries import Checked
-from cl_lsp.cli import fixing
-from cl_lsp.cli.draft import Draft
+from cl_lsp.analysis.queries.checks import Checked
+from cl_lsp.cli.fixing import rounds as fixing
+from cl_lsp.cli.fixing.draft import Draft
 from cl_lsp.cli.inputs import Input
 from cl_lsp.project.settings import Settings
 from tests.projects import diagnostics, isolated, run, write  # noqa: F401

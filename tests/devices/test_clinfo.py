@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from cl_lsp.analysis.text.encoding import decode
+from cl_lsp.base.encoding import decode
 from cl_lsp.devices import detection, query_drivers, store
 from cl_lsp.devices.clinfo import read_clinfo
 from cl_lsp.devices.device import Device

@@ -6,10 +6,10 @@ from functools import cache
 
 import pytest
 
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.library import is_available, resource_include
+from cl_lsp.analysis.clang.translation_unit import KEEP_GOING, MACRO_RECORD, TranslationUnit
 from cl_lsp.analysis.editing.builtins import Dialect, builtin, builtins
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.library import is_available, resource_include
-from cl_lsp.analysis.frontend.clang.translation_unit import KEEP_GOING, MACRO_RECORD, TranslationUnit
 
 pytestmark = pytest.mark.skipif(not is_available(), reason="libclang has no build for this platform")
 

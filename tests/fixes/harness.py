@@ -5,12 +5,12 @@ from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from cl_lsp.analysis.argument_bytes import argument_total
+from cl_lsp.analysis.budgets.argument_bytes import argument_total
 from cl_lsp.analysis.model import Fix, Severity, Span
-from cl_lsp.analysis.queries import Fixes
-from cl_lsp.analysis.session import Session
-from cl_lsp.analysis.text.edits import apply_edits
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.analysis.queries.checks import Fixes
+from cl_lsp.analysis.session.session import Session
+from cl_lsp.base.edits import apply_edits
+from cl_lsp.base.sources import Sources
 from tests.support import request_for
 
 CURSOR = "‸"  # marks where actions are asked for; without it, they are asked for the whole file
@@ -75,7 +75,7 @@ def apply_and_recompile(session, request, fix):
 
 def compiler_errors(analysis):
     """From the syntax tree where there is one, since no finding tells of an ordinary error in C++."""
-    from cl_lsp.analysis.frontend.clang.diagnostics import ERROR, diagnostics
+    from cl_lsp.analysis.clang.diagnostics import ERROR, diagnostics
 
     errors = Counter()
     for part in analysis.parts:

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from cl_lsp.analysis.editing.queries import IndexFile
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.queries import Check, Describe, Fixes, Measure
-from cl_lsp.analysis.text.edits import apply_edits
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.analysis.queries.checks import Check, Describe, Fixes, Measure
+from cl_lsp.analysis.queries.editing import IndexFile
+from cl_lsp.base.edits import apply_edits
+from cl_lsp.base.sources import Sources
 from tests.fixes.harness import apply_and_recompile, compiler_errors
 
 SPLINTERS = [*"{}()[];,*&=<>\"'#\\\n", "/*", "//", "->", "::", "é", "\U0001f600", "\r\n", "\f", "#if 0\n", "#endif\n"]

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.rules import all_rules
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.session.session import Session
 from cl_lsp.project.resolver import Resolver
 from tests.fuzz.exercise import exercise, mutated
 from tests.projects import write

@@ -1,6 +1,6 @@
 """A kernel file, and hosts around the few lines that a test is about."""
 
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.session.session import Session
 from tests.support import check, request_for
 
 KERNELS = """\

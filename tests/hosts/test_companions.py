@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from cl_lsp.analysis.queries import Check
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.queries.checks import Check
+from cl_lsp.analysis.session.session import Session
 from tests.hosts.hosting import KERNELS, assert_caught, findings, launch, linkage, messages, python_host
 from tests.support import marked, request_for
 

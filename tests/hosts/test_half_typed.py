@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from cl_lsp.analysis.queries import Check, Measure
-from cl_lsp.analysis.session import Session
-from cl_lsp.analysis.text.encoding import decode
+from cl_lsp.analysis.queries.checks import Check, Measure
+from cl_lsp.analysis.session.session import Session
+from cl_lsp.base.encoding import decode
 from tests.projects import mutated
 from tests.support import request_for
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from cl_lsp.analysis.frontend.opencl import reader
-from cl_lsp.analysis.queries import Check, Measure
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.queries.checks import Check, Measure
+from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
 
 HEADER = """#ifndef SHARED_H

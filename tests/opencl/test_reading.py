@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from cl_lsp.analysis.model import Severity
-from cl_lsp.analysis.queries import Check, Describe
-from cl_lsp.analysis.session import Session
-from cl_lsp.analysis.text.edits import apply_edits
+from cl_lsp.analysis.queries.checks import Check, Describe
+from cl_lsp.analysis.session.session import Session
+from cl_lsp.base.edits import apply_edits
 from tests.fixes.harness import apply_fix
 from tests.support import check, codes, marked, measure, request_for
 
@@ -300,7 +300,7 @@ def test_a_prelude_that_does_not_exist_is_named(tmp_path):
     ],
 )
 def test_a_template_draws_no_errors_and_doctor_says_why(tmp_path, source):
-    assert check(tmp_path, source) == ()
+    assert codes(check(tmp_path, source)) == ["not-checked"]
     assert "the host fills in" in described(tmp_path, source)["template"]
 
 

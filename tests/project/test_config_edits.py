@@ -1,7 +1,7 @@
 import pytest
 
-from cl_lsp.analysis.text.edits import apply_edits
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.edits import apply_edits
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.config_edits import add_to_list
 from cl_lsp.project.settings import Settings
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.rules import all_rules
 from cl_lsp.cli.rules_page import rules_page
 from cl_lsp.project.resolver import Resolver

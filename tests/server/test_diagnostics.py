@@ -46,7 +46,7 @@ async def test_utf32_positions_whole_text_changes_tags_and_rule_pages(launch):
     buffer.replace("first", "second")
     (unused,) = await buffer.diagnostics()
     assert (buffer.marked(unused.range), list(unused.tags)) == ("second", [types.DiagnosticTag.Unnecessary])
-    assert unused.code_description.href.endswith("/rules/compile.py")
+    assert unused.code_description.href.endswith("/rules/reading/compile.py")
 
 
 async def test_the_latest_edit_wins_and_a_close_clears(vscode):

@@ -3,7 +3,7 @@ import random
 import pytest
 from lsprotocol.types import Position, Range
 
-from cl_lsp.analysis.text.lines import LineIndex
+from cl_lsp.base.lines import LineIndex
 from cl_lsp.server.snapshots import Snapshot
 
 

@@ -4,8 +4,8 @@ import pathlib
 import tempfile
 from functools import cache
 
-from cl_lsp.analysis.queries import Check
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.queries.checks import Check
+from cl_lsp.analysis.session.session import Session
 from tests import support
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from cl_lsp.analysis.model.summary import Trait
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.session.session import Session
 from tests.summaries.support import check
 from tests.support import codes, marked, request_for
 

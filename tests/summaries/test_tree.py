@@ -1,6 +1,6 @@
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.clang.tree import tree
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.tree import tree
 
 
 def test_what_follows_a_capture_keeps_its_parents(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
 
 OPENING = "#include <sycl/sycl.hpp>\nusing namespace sycl;\n"

@@ -1,5 +1,5 @@
-from cl_lsp.analysis.queries import Check
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.queries.checks import Check
+from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
 
 

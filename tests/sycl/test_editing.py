@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from cl_lsp.analysis.frontend.sycl import compilation, include_graph, recipe
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.frontend.sycl.parsing import compilation, include_graph, recipe
+from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
 
 HEADER = (

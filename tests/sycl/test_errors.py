@@ -2,7 +2,7 @@
 
 import pytest
 
-from cl_lsp.analysis.frontend.sycl import include_graph
+from cl_lsp.analysis.frontend.sycl.parsing import include_graph
 
 LAUNCH = "q.single_task([=] { *out = a; });"
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from cl_lsp.analysis.frontend.sycl.compilation import Compilation
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.frontend.sycl.parsing.compilation import Compilation
+from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
 from tests.sycl.test_incremental import results
 

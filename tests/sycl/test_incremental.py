@@ -9,8 +9,8 @@ import pytest
 
 from cl_lsp.analysis.frontend.sycl import reader
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.queries import Check, Fixes, Measure
-from cl_lsp.analysis.session import Session
+from cl_lsp.analysis.queries.checks import Check, Fixes, Measure
+from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
 
 SOURCE = """#include <sycl/sycl.hpp>

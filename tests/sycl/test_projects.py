@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from cl_lsp.analysis.frontend.sycl import recipe
+from cl_lsp.analysis.frontend.sycl.parsing import recipe
 
 ONE_KERNEL = "void f(sycl::queue q, int *p) { q.single_task([=] { *p = 1; }); }\n"
 LIBRARY = {

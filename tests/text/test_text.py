@@ -2,10 +2,10 @@
 
 import pytest
 
-from cl_lsp.analysis.text.edits import difference
-from cl_lsp.analysis.text.encoding import decode
-from cl_lsp.analysis.text.lines import LineIndex
-from cl_lsp.analysis.text.masking import code_only
+from cl_lsp.base.edits import difference
+from cl_lsp.base.encoding import decode
+from cl_lsp.base.lines import LineIndex
+from cl_lsp.base.masking import code_only
 from cl_lsp.project.workspace import source_files
 
 

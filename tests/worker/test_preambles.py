@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from cl_lsp.analysis.frontend.clang import preamble_store, translation_unit
-from cl_lsp.analysis.frontend.clang.translation_unit import PREAMBLE_AT_ONCE, TranslationUnit
+from cl_lsp.analysis.clang import preamble_store, translation_unit
+from cl_lsp.analysis.clang.translation_unit import PREAMBLE_AT_ONCE, TranslationUnit
 
 needs_anonymous_files = pytest.mark.skipif(not preamble_store.has_anonymous_files(), reason="no anonymous files")
 

@@ -6,8 +6,8 @@ import sys
 import time
 from dataclasses import dataclass
 
-from cl_lsp.analysis.queries import Checked
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.checks import Checked
 
 
 class Pid:

@@ -4,8 +4,8 @@ import re
 
 from cl_lsp.analysis.editing.index import Role, Symbol
 from cl_lsp.analysis.editing.view import View
-from cl_lsp.analysis.text.lines import line_end, line_start
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.lines import line_end, line_start
+from cl_lsp.base.sources import Sources
 
 _REACH = 4000  # characters above a declaration
 _TRAILING = re.compile(r"[\s,;]*(//.*|/\*.*\*/)\s*")

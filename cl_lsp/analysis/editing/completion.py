@@ -12,7 +12,7 @@ from cl_lsp.analysis.editing.macros import macro_parameters
 from cl_lsp.analysis.editing.members import VECTOR, accessor_before, members_of, owner_type, swizzle_type, swizzles
 from cl_lsp.analysis.editing.resolution import is_in_attribute
 from cl_lsp.analysis.editing.view import View, in_scope
-from cl_lsp.analysis.text.lines import line_start
+from cl_lsp.base.lines import line_start
 from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
 
 MOST_CANDIDATES = 1000

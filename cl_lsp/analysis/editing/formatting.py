@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from cl_lsp.analysis.frontend.clang.offsets import OffsetMap
+from cl_lsp.analysis.clang.offsets import OffsetMap
 from cl_lsp.analysis.model import Edit, Span
 
 _SECONDS = 20

@@ -7,7 +7,7 @@ from cl_lsp.analysis.editing.index import FileIndex, Index
 from cl_lsp.analysis.editing.macros import configured_macros, macro_symbols
 from cl_lsp.analysis.editing.scanning import scan
 from cl_lsp.analysis.model.unit import opencl_c_version
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
 
 _MOST_CHARACTERS = 1 << 20  # of headers, in all

@@ -12,8 +12,8 @@ from cl_lsp.analysis.editing.macros import macro_body
 from cl_lsp.analysis.editing.members import accessor_before, describe_swizzle, owner_type, swizzle_type
 from cl_lsp.analysis.editing.resolution import builtin_at, meanings
 from cl_lsp.analysis.editing.view import View
-from cl_lsp.analysis.text.masking import closing_bracket
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.masking import closing_bracket
+from cl_lsp.base.sources import Sources
 
 _WIDTH = 100
 _MOST_LINES = 30
@@ -68,7 +68,7 @@ def _of_builtin(view: View, word: Range, entry: Builtin) -> Description:
 
 
 def _of_macro(view: View, word: Range, macro: Symbol, sources: Sources) -> Description:
-    from cl_lsp.analysis.frontend.navigation.expansion import TooLargeError, expand
+    from cl_lsp.analysis.editing.indexing.expansion import TooLargeError, expand
 
     start, end = word
     paragraphs = documentation(view, macro, sources) if macro.span.path else ["Defined by the configuration."]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from cl_lsp.analysis.editing.code import Code
 from cl_lsp.analysis.editing.index import Include
-from cl_lsp.analysis.text.sources import stamp
+from cl_lsp.base.sources import stamp
 
 _FILE_NAME = re.compile(r"""[ \t]*(?:"([^"\r\n]+)"|<([^>\r\n]+)>)""")
 

@@ -6,7 +6,7 @@ from cl_lsp.analysis.editing.comments import documentation
 from cl_lsp.analysis.editing.index import Role, Symbol
 from cl_lsp.analysis.editing.resolution import builtin_at, meanings
 from cl_lsp.analysis.editing.view import View
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.sources import Sources
 
 
 class Signature(NamedTuple):

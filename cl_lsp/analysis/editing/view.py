@@ -9,7 +9,7 @@ from cl_lsp.analysis.editing.index import MEMBERS, TAGS, FileIndex, Include, Ind
 from cl_lsp.analysis.editing.macros import macro_symbols
 from cl_lsp.analysis.editing.scanning import scan
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.text.edits import Difference, difference
+from cl_lsp.base.edits import Difference, difference
 
 _NOT_ORDINARY = frozenset({*MEMBERS, *TAGS, Role.LABEL, Role.MACRO})
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
 from cl_lsp.analysis.model import Edit, Finding, Fix, Span
-from cl_lsp.analysis.text.edits import apply_edits, difference
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.edits import apply_edits, difference
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.config_edits import add_to_list
 
 _FOLDERS_OFFERED = 5

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
 from cl_lsp.analysis.model import Edit, Finding, Fix, Span
 from cl_lsp.analysis.model.summary import BracedUnion
-from cl_lsp.analysis.text.lines import indent_at, line_end, newline_of
+from cl_lsp.base.lines import indent_at, line_end, newline_of
 
 _CONST = re.compile(r"\bconst\s+")
 _PLAIN_NAME = re.compile(r"\s*=\s*")

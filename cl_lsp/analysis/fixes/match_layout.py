@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
+from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
+from cl_lsp.analysis.fixes.hosts.mirroring import mirror_edits
 from cl_lsp.analysis.linking.comparison import mismatches
-from cl_lsp.analysis.linking.declining import CannotFollowError
-from cl_lsp.analysis.linking.mirroring import mirror_edits
 from cl_lsp.analysis.model import Finding, Fix
 from cl_lsp.analysis.model.host import HostLanguage
 

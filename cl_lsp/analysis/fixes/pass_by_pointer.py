@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cl_lsp.analysis.argument_bytes import overflow
+from cl_lsp.analysis.budgets.argument_bytes import overflow
 from cl_lsp.analysis.fixes.arguments.moving import dereferences, listed, unused_name
 from cl_lsp.analysis.fixes.arguments.offering import Rewrite, kernel_fixer
 from cl_lsp.analysis.fixes.arguments.parameters import parameter_uses, plain_signature, type_name
@@ -20,9 +20,9 @@ from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.model import AddressSpace, Argument, Edit, Kernel, Span
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, NewArgument
 from cl_lsp.analysis.model.uses import Access
-from cl_lsp.analysis.rules.argument_count import is_constant_pointer
-from cl_lsp.analysis.rules.pointer_in_struct import pointer_fields
-from cl_lsp.analysis.text.lines import indent_at, newline_of
+from cl_lsp.analysis.rules.arguments.argument_count import is_constant_pointer
+from cl_lsp.analysis.rules.arguments.pointer_in_struct import pointer_fields
+from cl_lsp.base.lines import indent_at, newline_of
 
 _WIDEST_POINTER = 8
 _SPACES = ((AddressSpace.GLOBAL, "__global const", "device"), (AddressSpace.CONSTANT, "__constant", "constant"))

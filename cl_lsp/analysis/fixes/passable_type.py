@@ -11,7 +11,7 @@ from cl_lsp.analysis.fixes.arguments.parameters import QUALIFIERS, parameter_use
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
 from cl_lsp.analysis.model import Argument, Edit, Finding, Fix, Kernel, Span
 from cl_lsp.analysis.model.uses import Access
-from cl_lsp.analysis.rules.argument_type import fault_of
+from cl_lsp.analysis.rules.arguments.argument_type import fault_of
 
 _TYPE = re.compile(rf"{QUALIFIERS}(\w+)\b")
 

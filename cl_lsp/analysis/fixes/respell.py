@@ -12,7 +12,7 @@ from cl_lsp.analysis.model import Edit, Finding, Fix
 
 
 def respell(finding: Finding, context: FixContext) -> Iterator[Fix]:
-    from cl_lsp.analysis.frontend.opencl.guesses import guessed_names
+    from cl_lsp.analysis.frontend.opencl.diagnostics.guesses import guessed_names
 
     written = context.code_at(finding.span)
     if finding.origin or not written.isidentifier() or f"'{written}'" not in finding.message:

@@ -22,8 +22,8 @@ from cl_lsp.analysis.frontend.uses.names import field_uses
 from cl_lsp.analysis.model import Argument, Capture, Edit, Field, Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, NewArgument
 from cl_lsp.analysis.model.uses import Access
-from cl_lsp.analysis.rules.pointer_in_struct import host_record, pointer_fields
-from cl_lsp.analysis.text.lines import line_end, line_start
+from cl_lsp.analysis.rules.arguments.pointer_in_struct import host_record, pointer_fields
+from cl_lsp.base.lines import line_end, line_start
 
 # Can be written several times over: it has no side effects.
 _PLAIN_VALUE = re.compile(r"(\*\s*)?(\w+(?:\s*(?:\.|->)\s*\w+|\s*\[[\w\s]*\])*)")

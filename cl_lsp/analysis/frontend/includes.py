@@ -8,9 +8,9 @@ from itertools import islice
 
 from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.text.encoding import decode
-from cl_lsp.analysis.text.masking import code_only, without_directives
-from cl_lsp.analysis.text.sources import MAX_FILE_BYTES, Stamp, stamp
+from cl_lsp.base.encoding import decode
+from cl_lsp.base.masking import code_only, without_directives
+from cl_lsp.base.sources import MAX_FILE_BYTES, Stamp, stamp
 from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
 
 KERNEL_DEFINITION = re.compile(r"(?:kernel|KERNEL)\w*\s+(?:void\b|__attribute__)")

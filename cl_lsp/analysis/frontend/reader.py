@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from cl_lsp.analysis.model import Unit
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.sources import Sources
 from cl_lsp.devices.device import Device
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import Workspace
 
 if TYPE_CHECKING:
-    from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+    from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from cl_lsp.analysis.frontend.host.markers import host_language
+from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.linking.usage import Usage, with_options
 from cl_lsp.analysis.model import Edit, Kernel, Launch, Span
 from cl_lsp.analysis.model.host import Linkage
-from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.settings import Settings
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from cl_lsp.analysis.frontend.reader import Program
     from cl_lsp.analysis.linking.linker import Linker
     from cl_lsp.analysis.model.interface import InterfaceChange
-    from cl_lsp.analysis.session import Analysis, Session
+    from cl_lsp.analysis.session.session import Analysis, Session
 
 _NO_USAGE = Usage()
 _NO_LINKAGE = Linkage()
@@ -93,7 +93,7 @@ class Links:
 
     def host_edits(self, changes: "tuple[InterfaceChange, ...]", analysis: "Analysis") -> tuple[Edit, ...] | None:
         """The edits that keep every linked host in step with a fix. None if there is no host, or one cannot follow."""
-        from cl_lsp.analysis.linking.host_edits import host_edits
+        from cl_lsp.analysis.fixes.hosts.host_edits import host_edits
 
         return host_edits(changes, self.linker.users_to_edit(analysis.request, analysis.sources), analysis.sources)
 

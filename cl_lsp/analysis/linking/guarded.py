@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from cl_lsp.analysis.frontend.host.reading import HostFile, keep_host, kept_host, read_host
+from cl_lsp.analysis.hosts.reading import HostFile, keep_host, kept_host, read_host
 from cl_lsp.analysis.model.host import Host, HostLanguage
-from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.workspace import Workspace
 
 if TYPE_CHECKING:
-    from cl_lsp.analysis.session import Session
+    from cl_lsp.analysis.session.session import Session
     from cl_lsp.worker import Worker
 
 _SHARE_OF_DEADLINE = 0.7

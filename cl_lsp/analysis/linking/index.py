@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from cl_lsp.analysis.frontend.host.markers import host_language
+from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.model.host import HostLanguage
-from cl_lsp.analysis.text.masking import without_comments
-from cl_lsp.analysis.text.sources import Sources, Stamp, read_text, stamp
+from cl_lsp.base.masking import without_comments
+from cl_lsp.base.sources import Sources, Stamp, read_text, stamp
 from cl_lsp.project.file_kinds import file_kind
 from cl_lsp.project.workspace import Workspace
 

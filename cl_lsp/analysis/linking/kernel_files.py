@@ -5,17 +5,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.frontend.embedded.wrapped import stringified
-from cl_lsp.analysis.frontend.host.conditionals import Conditionals
-from cl_lsp.analysis.frontend.host.markers import host_language
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords
-from cl_lsp.analysis.frontend.programs import programs
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
+from cl_lsp.analysis.hosts.conditionals import Conditionals
+from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.linking.usage import AT_RUN_TIME
 from cl_lsp.analysis.model import Kernel, Severity, Span
 from cl_lsp.analysis.model.host import Sizes, Steadiness
-from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.text.masking import code_only, without_directives
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.session.planning import programs
+from cl_lsp.base.masking import code_only, without_directives
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.workspace import Workspace
 

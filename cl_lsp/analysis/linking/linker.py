@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cl_lsp.analysis.frontend.clang.library import is_available
-from cl_lsp.analysis.frontend.host.reading import HostFile, read_host
+from cl_lsp.analysis.clang.library import is_available
+from cl_lsp.analysis.hosts.reading import HostFile, read_host
 from cl_lsp.analysis.linking.companions import companions
 from cl_lsp.analysis.linking.guarded import GuardedReader
 from cl_lsp.analysis.linking.holders import (
@@ -21,8 +21,8 @@ from cl_lsp.analysis.linking.options import certain_options
 from cl_lsp.analysis.linking.other_setters import set_elsewhere
 from cl_lsp.analysis.linking.usage import Options, Usage, Use, use_of
 from cl_lsp.analysis.model.host import Host, HostLanguage, HostLaunch, KernelObject, Linkage, Text
-from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import Workspace, closest_first
 

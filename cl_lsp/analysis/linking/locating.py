@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.linking.index import Index
 from cl_lsp.analysis.model.host import FILE, HOLE, KernelObject, Text
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.roots import ancestors
 from cl_lsp.project.workspace import closest_first, shared_depth

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from cl_lsp.analysis.linking.usage import Usage
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import Linkage
-from cl_lsp.analysis.text.lines import LineIndex
+from cl_lsp.base.lines import LineIndex
 
 if TYPE_CHECKING:
-    from cl_lsp.analysis.session import Analysis
+    from cl_lsp.analysis.session.session import Analysis
 
 
 def argument_notes(linkage: Linkage) -> tuple[tuple[Span, str, str], ...]:

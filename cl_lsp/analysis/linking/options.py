@@ -7,7 +7,7 @@ import shlex
 from cl_lsp.analysis.linking.usage import AT_RUN_TIME, Options
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import HOLE, Text
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.sources import Sources
 
 _DEFINITION = re.compile(r"[A-Za-z_]\w*(?:\([\w, ]*\))?(?:=.*)?")
 _STANDARDS = ("CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++2021")

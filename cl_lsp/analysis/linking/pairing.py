@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 
-from cl_lsp.analysis.frontend.host.conditionals import enabling_macros
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
+from cl_lsp.analysis.hosts.conditionals import enabling_macros
 from cl_lsp.analysis.linking.index import Index
 from cl_lsp.analysis.linking.kernel_files import Built, Certainty, opencl_programs, string_program
 from cl_lsp.analysis.linking.locating import Home, Locator
@@ -15,9 +15,9 @@ from cl_lsp.analysis.linking.templates import confirmed, is_spelt_out, is_unchan
 from cl_lsp.analysis.linking.usage import Options, with_options
 from cl_lsp.analysis.model import Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage, types_in
-from cl_lsp.analysis.request import Request
-from cl_lsp.analysis.text.masking import code_only
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.base.masking import code_only
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
 
 _KEPT_PROGRAMS = 128

@@ -1,11 +1,11 @@
 """Frozen plain data, shared by both languages. All of it can cross the process boundary."""
 
-from cl_lsp.analysis.model.finding import Edit, Finding, Fix, Related, Severity
 from cl_lsp.analysis.model.kernel import Argument, Capture, Closure, Kernel, Language, Launch
 from cl_lsp.analysis.model.layout import AddressSpace, Field, Layout, TypeKind
-from cl_lsp.analysis.model.span import Span
 from cl_lsp.analysis.model.summary import FunctionSummary
 from cl_lsp.analysis.model.unit import Unit
+from cl_lsp.base.finding import Edit, Finding, Fix, Related, Severity
+from cl_lsp.base.span import Span
 
 __all__ = [
     "AddressSpace",

@@ -6,7 +6,7 @@ Only integers, addresses and control are exact; whatever else is computed is `Op
 from enum import IntEnum, StrEnum
 from typing import NamedTuple, TypeAlias
 
-from cl_lsp.analysis.model.span import Span
+from cl_lsp.base.span import Span
 
 LINEAR = -1  # the dimension of a linear id
 RESULT = -1  # the position of a call's result

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from cl_lsp.analysis.model.kernel import Kernel
 from cl_lsp.analysis.model.layout import Layout
-from cl_lsp.analysis.model.span import Span
+from cl_lsp.base.span import Span
 
 HOLE = "\0"  # in a `Text`: a part that is only known at run time
 FILE = "\1"  # in a `Text`: the contents of one of its `files`

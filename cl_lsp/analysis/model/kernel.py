@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from cl_lsp.analysis.model.layout import Layout
-from cl_lsp.analysis.model.span import Span
+from cl_lsp.base.span import Span
 
 
 class Language(StrEnum):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter, is_
 from typing import Any, NamedTuple, TypeVar, cast
 
-from cl_lsp.analysis.model.span import Span
+from cl_lsp.base.span import Span
 
 Data = TypeVar("Data")
 

@@ -5,9 +5,9 @@ from enum import Flag, StrEnum, auto
 from typing import NamedTuple
 
 from cl_lsp.analysis.model.code import Code
-from cl_lsp.analysis.model.finding import Edit
 from cl_lsp.analysis.model.layout import AddressSpace, Layout
-from cl_lsp.analysis.model.span import Span
+from cl_lsp.base.finding import Edit
+from cl_lsp.base.span import Span
 
 
 class Variable(NamedTuple):

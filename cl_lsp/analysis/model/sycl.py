@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cl_lsp.analysis.model.span import Span
 from cl_lsp.analysis.model.summary import Variable
+from cl_lsp.base.span import Span
 
 
 @dataclass(frozen=True, slots=True)

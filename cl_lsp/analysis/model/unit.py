@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from cl_lsp.analysis.model.finding import Finding
 from cl_lsp.analysis.model.kernel import Kernel, Language
 from cl_lsp.analysis.model.layout import Layout
-from cl_lsp.analysis.model.span import Span
 from cl_lsp.analysis.model.summary import FunctionSummary
+from cl_lsp.base.finding import Finding
+from cl_lsp.base.span import Span
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,16 +1,17 @@
 """One file per rule: model and devices in, findings out.
 
-A rule's module is named after its code. Its docstring is its page: a summary line, then the sections `## Why`,
-`## Example` and `## Remedy`. The fenced code under Example must draw the finding, and that under Remedy must not.
+A rule's module is named after its code, and stands in the folder of its topic.
+Its docstring is its page: a summary line, then the sections `## Why`, `## Example` and `## Remedy`.
+The fenced code under Example must draw the finding, and that under Remedy must not.
 Fences are marked `opencl`, `cpp`, `c` or `python`; a `toml` fence under Example configures both.
 """
 
 import importlib
-import pkgutil
 from functools import cache
 from types import ModuleType
 
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.base.rule_files import rule_files
 
 
 @cache
@@ -24,5 +25,7 @@ def page(code: str) -> str:
 
 @cache
 def _modules() -> dict[str, ModuleType]:
-    modules = [importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)]
-    return {module.RULE.code: module for module in modules if hasattr(module, "RULE")}
+    return {
+        code: importlib.import_module(f"{__name__}.{file.parent.name}.{file.stem}")
+        for code, file in rule_files().items()
+    }

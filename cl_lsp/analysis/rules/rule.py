@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Launch, Severity, Unit
 from cl_lsp.analysis.model.host import Linkage
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.base.sources import Sources
 from cl_lsp.devices.device import Device
 from cl_lsp.project.settings import Settings
 

@@ -7,8 +7,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from cl_lsp.analysis.argument_bytes import overflow
-from cl_lsp.analysis.memory import SET_BY_HOST
+from cl_lsp.analysis.budgets.argument_bytes import overflow
+from cl_lsp.analysis.budgets.memory import SET_BY_HOST
 from cl_lsp.analysis.model import Argument, Kernel
 from cl_lsp.analysis.model.report import Budget, KernelReport, Memory
 from cl_lsp.cli import terminal

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 from rich.text import Text
 
-from cl_lsp.analysis.fix_choice import usable_fixes
+from cl_lsp.analysis.fixes.choice import usable_fixes
 from cl_lsp.analysis.model import Finding, Severity, Span
 from cl_lsp.cli import terminal
 from cl_lsp.cli.places import Places

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from cl_lsp.analysis.text.sources import read_text
+from cl_lsp.base.sources import read_text
 from cl_lsp.project.builds.command import Command, split_words
 from cl_lsp.project.builds.sycl_installs import is_sycl_include
 from cl_lsp.project.config.merging import macro_name

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from cl_lsp.analysis.text.encoding import decode
+from cl_lsp.base.encoding import decode
 from cl_lsp.project.config.problem import Problem
 from cl_lsp.project.config.values import absolute_path
 from cl_lsp.project.file_kinds import CPP_SUFFIXES, FileKind, suffix

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from cl_lsp.analysis.text.sources import read_text, stamp
+from cl_lsp.base.sources import read_text, stamp
 from cl_lsp.project.builds.command import Command, command_of, split_words
 from cl_lsp.project.builds.database import LENDERS, Database, read_database, unusable
 from cl_lsp.project.config.problem import Problem

@@ -2,7 +2,7 @@
 
 import os
 
-from cl_lsp.analysis.text.sources import read_text, stamp
+from cl_lsp.base.sources import read_text, stamp
 from cl_lsp.project.config.document import Document
 from cl_lsp.project.config.layer import Layer
 from cl_lsp.project.config.problem import Problem

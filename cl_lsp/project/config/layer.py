@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from cl_lsp.analysis.model.finding import Severity
+from cl_lsp.base.finding import Severity
+from cl_lsp.base.rule_files import rule_files
 from cl_lsp.project.config import options
 from cl_lsp.project.config.document import Document
 from cl_lsp.project.config.options import Option
 from cl_lsp.project.config.problem import KeyPath, Problem, spell_key, unknown_name
-from cl_lsp.project.config.rule_codes import is_rule_code, rule_codes
 from cl_lsp.project.config.values import InvalidValueError, ValueType, absolute_path, expected
 
 _MAX_BRACES = 3  # each multiplies the number of globs
@@ -73,8 +73,8 @@ class Layer:
 
     def _rules(self, table: object, key: KeyPath) -> Iterable[tuple[str, Severity | None]]:
         for code, written in self._table(table, key).items():
-            if not is_rule_code(code):
-                self._report((*key, code), _misplaced(code) or unknown_name("rule", code, rule_codes()))
+            if code not in rule_files():
+                self._report((*key, code), _misplaced(code) or unknown_name("rule", code, list(rule_files())))
                 continue
             for level in self._read(options.LEVEL, written, (*key, code)):
                 yield code, None if level == "off" else Severity(level)

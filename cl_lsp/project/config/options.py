@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cl_lsp.analysis.model.finding import Severity
+from cl_lsp.base.finding import Severity
 from cl_lsp.devices.profiles import LIMITS
 from cl_lsp.project.config.values import (
     ADDRESS_BITS,

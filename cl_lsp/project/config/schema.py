@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from cl_lsp.base.rule_files import rule_files
 from cl_lsp.project.config import options
 from cl_lsp.project.config.options import Option
-from cl_lsp.project.config.rule_codes import rule_codes
 
 
 def schema(codes: Iterable[str]) -> dict[str, Any]:
@@ -48,4 +48,4 @@ def _reference(name: str) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(schema(rule_codes()), indent=2))
+    print(json.dumps(schema(list(rule_files())), indent=2))

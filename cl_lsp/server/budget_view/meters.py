@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import NamedTuple
 
-from cl_lsp.analysis.argument_bytes import overflow
+from cl_lsp.analysis.budgets.argument_bytes import overflow
+from cl_lsp.analysis.budgets.padding import argument_slots
 from cl_lsp.analysis.model.report import Budget, Memory
-from cl_lsp.analysis.padding import argument_slots
 from cl_lsp.server.budget_view.parts import Json, item_part, slot_part
 from cl_lsp.server.files import Files
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from cl_lsp.analysis.budgets.padding import Slot, record_slots
 from cl_lsp.analysis.model import Field, Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.report import MemoryItem
-from cl_lsp.analysis.padding import Slot, record_slots
 from cl_lsp.server.figures import padding_bytes
 from cl_lsp.server.files import Files
 

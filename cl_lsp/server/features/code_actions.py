@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from cl_lsp.analysis.fix_choice import compatible, usable_fixes
+from cl_lsp.analysis.fixes.choice import compatible, usable_fixes
 from cl_lsp.analysis.model import Edit, Fix, Span
-from cl_lsp.analysis.queries import Actions, Check, Fixes
+from cl_lsp.analysis.queries.checks import Actions, Check, Fixes
 from cl_lsp.server.answers import Answer
 from cl_lsp.server.capabilities import APPLY_EDIT
 from cl_lsp.server.documents import Document

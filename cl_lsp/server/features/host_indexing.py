@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager
 
 from lsprotocol import types
 
-from cl_lsp.analysis.frontend.host.markers import host_language
-from cl_lsp.analysis.linking.queries import FindUsage, IndexWorkspace, InstallUsage
+from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.linking.usage import Usage
-from cl_lsp.analysis.request import Request
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.hosts import FindUsage, IndexWorkspace, InstallUsage
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.server.documents import Document
 from cl_lsp.server.language_server import Server

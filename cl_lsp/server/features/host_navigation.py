@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from cl_lsp.analysis.frontend.host.markers import host_language
-from cl_lsp.analysis.linking.queries import HostReferences, KernelDefinition
+from cl_lsp.analysis.hosts.markers import host_language
+from cl_lsp.analysis.queries.hosts import HostReferences, KernelDefinition
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.server.documents import Document
 from cl_lsp.server.language_server import Server

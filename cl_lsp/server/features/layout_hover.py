@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from cl_lsp.analysis.budgets.padding import Slot, record_slots
 from cl_lsp.analysis.model import Field, Layout, Span, TypeKind
 from cl_lsp.analysis.model.report import Report
-from cl_lsp.analysis.padding import Slot, record_slots
 from cl_lsp.server import figures
 from cl_lsp.server.documents import Document
 from cl_lsp.server.language_server import HoverPart, Server

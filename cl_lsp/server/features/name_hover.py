@@ -6,11 +6,11 @@ from lsprotocol import types
 
 from cl_lsp.analysis.editing.hover import Description, describe
 from cl_lsp.analysis.editing.index import Role
-from cl_lsp.analysis.editing.queries import IndexString
 from cl_lsp.analysis.editing.resolution import symbol_at
 from cl_lsp.analysis.editing.view import View
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.text.sources import Sources
+from cl_lsp.analysis.queries.editing import IndexString
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.server.documents import Document
 from cl_lsp.server.files import Files

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
-from cl_lsp.analysis.text.sources import Stamp, stamp
+from cl_lsp.base.sources import Stamp, stamp
 from cl_lsp.project.file_kinds import SOURCE_SUFFIXES
 from cl_lsp.server.checks import Verdict
 from cl_lsp.server.documents import Document

@@ -8,7 +8,7 @@ from cl_lsp.analysis.frontend.uses.names import outer_variable_uses
 from cl_lsp.analysis.frontend.uses.signatures import signature
 from cl_lsp.analysis.model import Argument, Kernel, Layout, Span
 from cl_lsp.analysis.model.uses import Signature, Use
-from cl_lsp.analysis.text.lines import indent_at, line_start, newline_of
+from cl_lsp.base.lines import indent_at, line_start, newline_of
 
 QUALIFIERS = r"(?:(?:const|volatile|__private|private)\s+)*"
 

@@ -12,9 +12,9 @@ from cl_lsp.analysis.frontend.uses.scopes import names_in_reach
 from cl_lsp.analysis.model import AddressSpace, Argument, Edit, Layout, Span, TypeKind
 from cl_lsp.analysis.model.interface import MemberPath, NewArgument
 from cl_lsp.analysis.model.uses import Access, Use
-from cl_lsp.analysis.rules.argument_type import HOST_VISIBLE, fault_of
-from cl_lsp.analysis.rules.pointer_in_struct import pointer_fields
-from cl_lsp.analysis.text.masking import IDENTIFIER
+from cl_lsp.analysis.rules.arguments.argument_type import HOST_VISIBLE, fault_of
+from cl_lsp.analysis.rules.arguments.pointer_in_struct import pointer_fields
+from cl_lsp.base.masking import IDENTIFIER
 
 
 @dataclass(frozen=True, slots=True)

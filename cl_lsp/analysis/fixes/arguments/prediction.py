@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from cl_lsp.analysis.argument_bytes import round_up
+from cl_lsp.analysis.budgets.argument_bytes import round_up
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.model import AddressSpace, Argument, Capture, Field, Kernel, Layout, TypeKind
 

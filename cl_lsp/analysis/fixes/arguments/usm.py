@@ -11,7 +11,7 @@ from cl_lsp.analysis.fixes.arguments.prediction import pointer_to
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.model import AddressSpace, Argument, Capture, Edit, Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.uses import Access, LambdaSite, Use
-from cl_lsp.analysis.text.lines import indent_at, line_end, line_start, newline_of
+from cl_lsp.base.lines import indent_at, line_end, line_start, newline_of
 
 # Names the same queue each time that it is written.
 _PLAIN_QUEUE = re.compile(r"\w+(?:(?:\.|->|::)\w+|\[\w+\])*|\(\*\w+\)|dpct::get_\w+_queue\(\)")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, RECORDS, Kind
-from cl_lsp.analysis.frontend.clang.layouts import layouts
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.constants import work_group_size
+from cl_lsp.analysis.clang.constants import work_group_size
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind
+from cl_lsp.analysis.clang.layouts import layouts
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.model import Argument, Kernel, Language, Layout, Span
 
 _SCOPES = (Kind.NAMESPACE, Kind.LINKAGE_SPEC, Kind.UNEXPOSED_DECL)

@@ -5,21 +5,21 @@ import shlex
 from contextlib import suppress
 from dataclasses import replace
 
-from cl_lsp.analysis.frontend.clang.translation_unit import MACRO_RECORD, TranslationUnit
+from cl_lsp.analysis.clang.translation_unit import MACRO_RECORD, TranslationUnit
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords, is_header, kernel_includers
-from cl_lsp.analysis.frontend.opencl.compilation import Compilation
-from cl_lsp.analysis.frontend.opencl.findings import reading_findings
-from cl_lsp.analysis.frontend.opencl.incremental import read_body, reusable
-from cl_lsp.analysis.frontend.opencl.messages import missing_header
-from cl_lsp.analysis.frontend.opencl.parser import Parser
-from cl_lsp.analysis.frontend.opencl.placeholders import unfilled_placeholder, without_templated
-from cl_lsp.analysis.frontend.opencl.state import State
-from cl_lsp.analysis.frontend.opencl.surroundings import Surroundings, surroundings
+from cl_lsp.analysis.frontend.opencl.diagnostics.findings import reading_findings
+from cl_lsp.analysis.frontend.opencl.diagnostics.messages import missing_header
+from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import unfilled_placeholder, without_templated
+from cl_lsp.analysis.frontend.opencl.incremental.edits import read_body, reusable
+from cl_lsp.analysis.frontend.opencl.incremental.state import State
+from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation
+from cl_lsp.analysis.frontend.opencl.parsing.parser import Parser
+from cl_lsp.analysis.frontend.opencl.parsing.surroundings import Surroundings, surroundings
 from cl_lsp.analysis.frontend.opencl.whole_read import Reuse, StaleReuseError, read_whole
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Language, Unit
 from cl_lsp.analysis.model.unit import BodyChange
-from cl_lsp.analysis.text.edits import difference
+from cl_lsp.base.edits import difference
 
 
 class OpenclReader:

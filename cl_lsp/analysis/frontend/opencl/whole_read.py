@@ -3,17 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.diagnostics import ERROR, Diagnostic
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.opencl import inference
-from cl_lsp.analysis.frontend.opencl.compilation import Compilation, diagnose
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.diagnostics import ERROR, Diagnostic
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.opencl.declarations import body_of, declarations, is_kernel, kernel, records
-from cl_lsp.analysis.frontend.opencl.flags import Assumptions
-from cl_lsp.analysis.frontend.opencl.history import History, Moving, MovingList
-from cl_lsp.analysis.frontend.opencl.messages import is_syntax_error, needs_flow_analysis
-from cl_lsp.analysis.frontend.opencl.recovery import Unfinished, cut_short, unfinished_definitions
-from cl_lsp.analysis.frontend.opencl.state import State
+from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_syntax_error, needs_flow_analysis
+from cl_lsp.analysis.frontend.opencl.incremental.history import History, Moving, MovingList
+from cl_lsp.analysis.frontend.opencl.incremental.state import State
+from cl_lsp.analysis.frontend.opencl.parsing import inference
+from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation, diagnose
+from cl_lsp.analysis.frontend.opencl.parsing.flags import Assumptions
+from cl_lsp.analysis.frontend.opencl.parsing.recovery import Unfinished, cut_short, unfinished_definitions
 from cl_lsp.analysis.frontend.outline import Function, FunctionText, holder, hollowed
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span

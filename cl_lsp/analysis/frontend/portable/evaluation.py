@@ -6,7 +6,7 @@ from typing import Any
 
 from pycparser import c_ast
 
-from cl_lsp.analysis.frontend.constants import OPERATORS, literal_value
+from cl_lsp.analysis.clang.constants import OPERATORS, literal_value
 
 _BINARY: dict[str, Callable[[int, int], int]] = {
     **OPERATORS,

@@ -1,6 +1,6 @@
 """The portable reader: kernels with their argument sizes, and records."""
 
-from cl_lsp.analysis.frontend.constants import work_group_size
+from cl_lsp.analysis.clang.constants import work_group_size
 from cl_lsp.analysis.frontend.portable.preprocessor import preprocess
 from cl_lsp.analysis.frontend.portable.scope import Scope
 from cl_lsp.analysis.frontend.portable.statements import Statement, statements

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from cl_lsp.analysis.argument_bytes import round_up
+from cl_lsp.analysis.budgets.argument_bytes import round_up
 from cl_lsp.analysis.model import Field, Layout, TypeKind
 
 

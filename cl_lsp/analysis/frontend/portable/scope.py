@@ -6,13 +6,13 @@ from typing import Any
 
 from pycparser import c_ast
 
-from cl_lsp.analysis.frontend.constants import integer_value
+from cl_lsp.analysis.clang.constants import integer_value
 from cl_lsp.analysis.frontend.portable.builtin_types import C_WORDS, builtin_types, keyword_type, vector
 from cl_lsp.analysis.frontend.portable.evaluation import evaluate
 from cl_lsp.analysis.frontend.portable.records import Placement, lay_out
 from cl_lsp.analysis.frontend.portable.statements import SPACES, Statement, index_of
 from cl_lsp.analysis.model import AddressSpace, Field, Layout, Span, TypeKind
-from cl_lsp.analysis.text.masking import closing_bracket
+from cl_lsp.base.masking import closing_bracket
 
 _ALIGNED = re.compile(r"\b(?:__)?aligned(?:__)?\b\s*(\()?")
 _VECTOR = re.compile(r"\bext_vector_type \( (\d+) \)")

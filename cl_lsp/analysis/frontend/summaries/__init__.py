@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.summaries.declarations import Declarations
 from cl_lsp.analysis.frontend.summaries.doubles import double_uses
 from cl_lsp.analysis.frontend.summaries.extractors import facts_of

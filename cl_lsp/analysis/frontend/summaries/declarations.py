@@ -6,11 +6,11 @@ from ctypes import c_uint
 from functools import cache
 from typing import NamedTuple
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import FUNCTIONS, RECORDS, Kind
-from cl_lsp.analysis.frontend.clang.layouts import layouts
-from cl_lsp.analysis.frontend.clang.library import function
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind
+from cl_lsp.analysis.clang.layouts import layouts
+from cl_lsp.analysis.clang.library import function
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.summaries.builtins import Prints, Role, opencl_role, sycl_role
 from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.model import AddressSpace, Language, Layout, Span

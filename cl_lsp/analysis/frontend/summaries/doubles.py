@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor, Type
-from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.clang.cursor import Cursor, Type
+from cl_lsp.analysis.clang.kinds import Kind, TypeId
 from cl_lsp.analysis.frontend.summaries.promotions import is_folded_constant, promotions
 from cl_lsp.analysis.frontend.summaries.scan import CASTS, Scan
 from cl_lsp.analysis.model import Language, Span

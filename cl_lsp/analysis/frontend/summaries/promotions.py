@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, Kind, TypeId
-from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import EXPRESSIONS, Kind, TypeId
+from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.summaries.scan import CASTS, Scan
 from cl_lsp.analysis.frontend.summaries.walk import CLOSED
 from cl_lsp.analysis.model import Edit, Language, Span

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import ARRAY_TYPES, INTEGER_TYPES, Kind, TypeId
-from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import ARRAY_TYPES, INTEGER_TYPES, Kind, TypeId
+from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.summaries.declarations import Callee, Declarations
 from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.frontend.summaries.walk import own_cursors

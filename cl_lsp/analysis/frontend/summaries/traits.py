@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.clang.kinds import Kind, TypeId
 from cl_lsp.analysis.frontend.summaries.builtins import Asks, Gathers, Prints, Role
 from cl_lsp.analysis.frontend.summaries.declarations import sycl_class
 from cl_lsp.analysis.frontend.summaries.scan import Scan

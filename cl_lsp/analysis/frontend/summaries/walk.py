@@ -3,9 +3,9 @@
 from collections import defaultdict
 from ctypes import CFUNCTYPE, c_int, c_uint, c_void_p
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import RECORDS, Kind
-from cl_lsp.analysis.frontend.clang.library import function
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import RECORDS, Kind
+from cl_lsp.analysis.clang.library import function
 
 _CONTINUE, _RECURSE = 1, 2
 _TABLE_CHARACTERS = 4096

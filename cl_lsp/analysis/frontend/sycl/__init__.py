@@ -1,7 +1,7 @@
 """The SYCL front end. Deciding that a file is ordinary C++ takes no parse, and imports little."""
 
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
-from cl_lsp.analysis.frontend.sycl.detection import compiled_files
+from cl_lsp.analysis.frontend.sycl.parsing.detection import compiled_files
 
 
 def sycl_programs(program: Program) -> list[tuple[ReaderType, Program]]:

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from cl_lsp.analysis.frontend.clang.diagnostics import Diagnostic
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.diagnostics import Diagnostic
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.sycl import extractors
-from cl_lsp.analysis.frontend.sycl.function_kernels import FunctionKernel
-from cl_lsp.analysis.frontend.sycl.sites import KernelSite
+from cl_lsp.analysis.frontend.sycl.kernels.function_kernels import FunctionKernel
+from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.model import Kernel
 
 

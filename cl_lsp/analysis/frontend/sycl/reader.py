@@ -3,26 +3,26 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.summaries import summarise
-from cl_lsp.analysis.frontend.sycl.compilation import Compilation
-from cl_lsp.analysis.frontend.sycl.constants import Constants
-from cl_lsp.analysis.frontend.sycl.damage import Damage, broken_alias
-from cl_lsp.analysis.frontend.sycl.detection import compiled_files
 from cl_lsp.analysis.frontend.sycl.facts import Reading, facts_of
-from cl_lsp.analysis.frontend.sycl.focus import Focus, focus_on, is_in_device_code
-from cl_lsp.analysis.frontend.sycl.function_kernels import function_kernels
-from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph
-from cl_lsp.analysis.frontend.sycl.incremental import plan_edit
-from cl_lsp.analysis.frontend.sycl.installed import Installation, installation_in
-from cl_lsp.analysis.frontend.sycl.kernels import kernels_of, root_function
-from cl_lsp.analysis.frontend.sycl.plain_functions import PlainFunctions, plain_functions
-from cl_lsp.analysis.frontend.sycl.sites import KernelSite, find_sites
-from cl_lsp.analysis.frontend.sycl.slicing import sliced
+from cl_lsp.analysis.frontend.sycl.incremental.focus import Focus, focus_on, is_in_device_code
+from cl_lsp.analysis.frontend.sycl.incremental.host_edits import plan_edit
+from cl_lsp.analysis.frontend.sycl.incremental.plain_functions import PlainFunctions, plain_functions
+from cl_lsp.analysis.frontend.sycl.incremental.slicing import sliced
+from cl_lsp.analysis.frontend.sycl.kernels.building import kernels_of, root_function
+from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage, broken_alias
+from cl_lsp.analysis.frontend.sycl.kernels.function_kernels import function_kernels
+from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite, find_sites
+from cl_lsp.analysis.frontend.sycl.launches.constants import Constants
+from cl_lsp.analysis.frontend.sycl.parsing.compilation import Compilation
+from cl_lsp.analysis.frontend.sycl.parsing.detection import compiled_files
+from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation, installation_in
 from cl_lsp.analysis.frontend.sycl.units import Update, updated_unit, whole_unit
 from cl_lsp.analysis.model import Language, Span, Unit
-from cl_lsp.analysis.text.edits import Difference, difference
+from cl_lsp.base.edits import Difference, difference
 
 _LONGEST_PAUSE = 16
 

@@ -3,16 +3,16 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from cl_lsp.analysis.frontend.cpp_flags import has_system_library
+from cl_lsp.analysis.clang.cpp_flags import has_system_library
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.frontend.sycl.facts import Reading, facts_of
-from cl_lsp.analysis.frontend.sycl.include_graph import IncludeGraph
-from cl_lsp.analysis.frontend.sycl.kernels import root_function
-from cl_lsp.analysis.frontend.sycl.records import records_in
-from cl_lsp.analysis.frontend.sycl.variables import with_sycl_spaces
+from cl_lsp.analysis.frontend.sycl.kernels.building import root_function
+from cl_lsp.analysis.frontend.sycl.kernels.records import records_in
+from cl_lsp.analysis.frontend.sycl.kernels.variables import with_sycl_spaces
+from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, Unit
-from cl_lsp.analysis.text.lines import line_end, line_start
+from cl_lsp.base.lines import line_end, line_start
 
 
 class Update(NamedTuple):

@@ -1,9 +1,9 @@
 """What the expression around a name does with it."""
 
-from cl_lsp.analysis.frontend.clang import kinds
-from cl_lsp.analysis.frontend.clang.cursor import Type
-from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
-from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.clang import kinds
+from cl_lsp.analysis.clang.cursor import Type
+from cl_lsp.analysis.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.model.uses import Access
 
 EXPLICIT_CASTS = frozenset(

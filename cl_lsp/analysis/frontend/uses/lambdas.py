@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from cl_lsp.analysis.frontend.clang import kinds
-from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
-from cl_lsp.analysis.frontend.clang.spelling import readable
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.clang import kinds
+from cl_lsp.analysis.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.clang.spelling import readable
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.uses.scopes import code, tree_around
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.uses import LambdaSite
-from cl_lsp.analysis.text.masking import closing_bracket
+from cl_lsp.base.masking import closing_bracket
 
 _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
 _QUEUE = re.compile(r"(?:\w+::)*(?:sycl|hipsycl)::queue")

@@ -1,9 +1,9 @@
 """What a lambda reaches through `this`."""
 
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.layouts import layouts
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.sycl.copyable import is_device_copyable
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.layouts import layouts
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.sycl.kernels.copyable import is_device_copyable
 from cl_lsp.analysis.frontend.uses.access import access_of, place_of
 from cl_lsp.analysis.frontend.uses.scopes import is_written_in_place, tree_around
 from cl_lsp.analysis.model import Span

@@ -2,10 +2,10 @@
 
 import re
 
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.layouts import layouts
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.layouts import layouts
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.uses.access import access_of, place_of, type_matters
 from cl_lsp.analysis.frontend.uses.scopes import code, is_written_in_place, mentions, tree_around, trees_naming
 from cl_lsp.analysis.model import Span

@@ -2,10 +2,10 @@
 
 import re
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor, Type
-from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
-from cl_lsp.analysis.frontend.clang.layouts import layouts
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.cursor import Cursor, Type
+from cl_lsp.analysis.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.clang.layouts import layouts
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
 from cl_lsp.analysis.frontend.uses.scopes import code, declarations
 from cl_lsp.analysis.model import Layout, Span

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeVar, cast
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor, Location
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.clang.cursor import Cursor, Location
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.text.masking import code_only
+from cl_lsp.base.masking import code_only
 
 Result = TypeVar("Result")
 

@@ -2,9 +2,9 @@
 
 import re
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.uses.scopes import mentions, trees_naming
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.uses import Signature

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.summaries.scan import Scan
 from cl_lsp.analysis.model import AddressSpace, Language, Layout, Span, TypeKind
 from cl_lsp.analysis.model.summary import BracedUnion, Variable

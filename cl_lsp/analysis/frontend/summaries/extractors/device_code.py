@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from ctypes import c_int, c_uint
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import Kind, TypeId
-from cl_lsp.analysis.frontend.clang.library import function
-from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import Kind, TypeId
+from cl_lsp.analysis.clang.library import function
+from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.summaries.scan import Scan
 from cl_lsp.analysis.model import AddressSpace, Language
 from cl_lsp.analysis.model.summary import Variable

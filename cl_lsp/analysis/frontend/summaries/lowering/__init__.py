@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, Kind
-from cl_lsp.analysis.frontend.clang.tree import tree
+from cl_lsp.analysis.clang.kinds import EXPRESSIONS, Kind
+from cl_lsp.analysis.clang.tree import tree
 from cl_lsp.analysis.frontend.summaries.declarations import is_static_method, sycl_class
 from cl_lsp.analysis.frontend.summaries.lowering.expressions import Expressions
 from cl_lsp.analysis.frontend.summaries.lowering.library import work_item

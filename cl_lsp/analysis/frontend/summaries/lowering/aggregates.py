@@ -3,8 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.model import Field, Layout, TypeKind
 from cl_lsp.analysis.model.code import Aggregate, Binary, Constant, Expression, Load, Opaque, Part, UnionMember
 

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, Kind
-from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.clang.kinds import EXPRESSIONS, Kind
+from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.summaries.declarations import (
     Callee,
     is_const_method,

@@ -1,9 +1,9 @@
 """What the host's side of a SYCL program says about the variables that a kernel captures."""
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.summaries.declarations import Declarations, sycl_class
 from cl_lsp.analysis.frontend.summaries.scan import CASTS, Scan
 from cl_lsp.analysis.model import Language, TypeKind
@@ -26,7 +26,7 @@ def buffer_of(variable: Cursor, declarations: Declarations) -> Buffer | None:
 def size_of(name: Cursor, variable: Cursor, scan: Scan) -> Expression | None:
     if scan.language is not Language.SYCL:
         return None
-    from cl_lsp.analysis.frontend.sycl.captured_sizes import captured_size  # OpenCL starts without that package
+    from cl_lsp.analysis.frontend.sycl.launches.captured_sizes import captured_size
 
     return captured_size(scan.unit, name, variable, scan.function)
 
@@ -60,6 +60,6 @@ def _is_copy(node: Node) -> bool:
 
 
 def _never_changes(variable: Cursor, unit: TranslationUnit) -> bool:
-    from cl_lsp.analysis.frontend.sycl.constants import Constants
+    from cl_lsp.analysis.frontend.sycl.launches.constants import Constants
 
     return Constants.of(unit).never_changes(variable)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, FUNCTIONS, Kind
-from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import EXPRESSIONS, FUNCTIONS, Kind
+from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.summaries.declarations import is_defaulted
 from cl_lsp.analysis.frontend.summaries.lowering import aggregates, calls, captures
 from cl_lsp.analysis.frontend.summaries.scan import CASTS, ORDERINGS, Scan, is_address

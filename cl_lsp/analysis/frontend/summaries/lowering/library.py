@@ -3,8 +3,8 @@
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.summaries.builtins import GROUP_SCOPES, POSITION_CLASSES, Asks, Gathers, Prints
 from cl_lsp.analysis.frontend.summaries.declarations import sycl_class
 from cl_lsp.analysis.frontend.summaries.lowering import printing

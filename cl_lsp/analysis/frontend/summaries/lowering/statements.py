@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
-from cl_lsp.analysis.frontend.clang.kinds import EXPRESSIONS, Kind
-from cl_lsp.analysis.frontend.clang.tree import Node
+from cl_lsp.analysis.clang.kinds import EXPRESSIONS, Kind
+from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.summaries.lowering.expressions import Expressions
 from cl_lsp.analysis.model import TypeKind
 from cl_lsp.analysis.model.code import Case, Constant, Declare, If, Jump, Label, Loop, Opaque, Print, Statement, Switch
-from cl_lsp.analysis.text.masking import code_only
+from cl_lsp.base.masking import code_only
 
 _MAX_DEPTH = 64
 _HEADER_CHARACTERS = 2000

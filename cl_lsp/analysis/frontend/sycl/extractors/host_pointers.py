@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.summaries.scan import is_address
-from cl_lsp.analysis.frontend.sycl.captures import fields_of
-from cl_lsp.analysis.frontend.sycl.construction import member_values
 from cl_lsp.analysis.frontend.sycl.facts import Reading
-from cl_lsp.analysis.frontend.sycl.origins import Origin, Origins
-from cl_lsp.analysis.frontend.sycl.sites import KernelSite
+from cl_lsp.analysis.frontend.sycl.kernels.captures import fields_of
+from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
+from cl_lsp.analysis.frontend.sycl.launches.construction import member_values
+from cl_lsp.analysis.frontend.sycl.launches.origins import Origin, Origins
 from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
 from cl_lsp.analysis.model import Capture, TypeKind
 from cl_lsp.analysis.model.sycl import HostPointer

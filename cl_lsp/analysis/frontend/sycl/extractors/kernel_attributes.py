@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from cl_lsp.analysis.frontend.clang.cursor import Cursor
-from cl_lsp.analysis.frontend.clang.kinds import Kind
-from cl_lsp.analysis.frontend.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.clang.tree import Node, tree
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.sycl.facts import Reading
 from cl_lsp.analysis.model.sycl import AttributeRead
 

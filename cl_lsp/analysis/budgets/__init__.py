@@ -1,0 +1,1 @@
+"""What a kernel takes of each resource that a device limits."""

@@ -1,0 +1,1 @@
+"""Rewriting hosts, so that they keep in step with their kernels."""

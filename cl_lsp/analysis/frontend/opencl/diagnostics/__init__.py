@@ -1,0 +1,1 @@
+"""From clang's diagnostics to findings."""

@@ -1,0 +1,140 @@
+"""Which unknown names go back to a `-D` option that the host would pass, rather than to a slip."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cached_property
+
+from cl_lsp.analysis.clang.diagnostics import Diagnostic
+from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import definition_before, is_passed_nearby
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.base.lines import line_end, line_start
+from cl_lsp.base.masking import DIRECTIVE, IDENTIFIER, code_only
+
+PREDEFINED_FAMILY = re.compile(r"(?:CLK|FLT|DBL|HALF)_\w+|cl_\w+")
+_NO_OPTION = re.compile(r"_\w*|cl_\w+|CL_VERSION_\w+|defined|true|false")
+_TYPE_WORDS = ("float", "double", "short", "uchar", "ushort", "ulong", "uint", "char", "long", "size_t", "void", "int")
+_TOO_MANY_FOR_SLIPS = 8
+
+Uses = dict[str, list[Diagnostic]]
+
+
+class BuildOptions:
+    def __init__(self, program: Program, headers: frozenset[str]) -> None:
+        self._program = program
+        self._headers = headers
+        self._codes: dict[str, str] = {}
+
+    def demanded(self, found: list[Diagnostic]) -> Uses:
+        """The macros for whose lack an `#error` was reached."""
+        reached = (one for one in found if one.is_error and self._written(one) == "error")
+        demands: Uses = {}
+        for error in reached:
+            path, offset, _ = error.token
+            code = self._code(path)
+            if code[line_start(code, offset) : offset].strip() == "#" and (macro := self._governing(path, offset)):
+                demands.setdefault(macro, []).append(error)
+        return demands
+
+    def behind(self, uses: Uses, *, has_others: bool) -> Uses:
+        """The uses of unknown names, by the option that would settle them."""
+        causes = {name: self._cause(name, group) for name, group in uses.items()}
+        # Where the host evidently passes options, not all need be in capitals.
+        if has_others or any(causes.values()) or len(uses) >= _TOO_MANY_FOR_SLIPS:
+            causes = {name: cause or self._lesser_option(name, uses) for name, cause in causes.items()}
+        options: Uses = {}
+        for name, cause in causes.items():
+            if cause:
+                options.setdefault(cause, []).extend(uses[name])
+        return options
+
+    def is_option(self, name: str, group: list[Diagnostic]) -> bool:
+        text = self._program.text
+        if PREDEFINED_FAMILY.fullmatch(name):
+            return False
+        if name.isupper():
+            first = group[0].token
+            is_defined_later = first.path == self._program.path and self._macros.get(name, -1) > first.start
+            is_single = len(group) == 1 and len(re.findall(rf"\b{name}\b", self._code(self._program.path))) <= 1
+            is_misspelt = is_single and get_close_matches(name, self._macros.keys() - {name}, 1, 0.88)
+            return not is_defined_later and not is_misspelt
+        as_type = sum(one.message.startswith("unknown type") for one in group)
+        if as_type > 1 and not _is_near_a_type(name):
+            return not re.search(rf"(?:\b(?:struct|union|enum)\s+|\}}\s*){name}\b", text)
+        if len(group) > 1 and re.search(rf"#[ \t]*(?:el)?if(?:n?def)?\b[^\r\n]*\b{name}\b", text):
+            return True
+        return is_passed_nearby(name, self._program.path)
+
+    def _cause(self, name: str, group: list[Diagnostic]) -> str | None:
+        own = name if self.is_option(name, group) else None
+        return self._skipping(name, group[0]) or self._pasted_from(name, group[0]) or own
+
+    def _skipping(self, name: str, use: Diagnostic) -> str | None:
+        """The macro for whose lack the name's definition, further up, is skipped."""
+        path, offset, _ = use.token
+        defined_at = definition_before(name, self._program.text_of(path), offset)
+        return None if defined_at is None else self._governing(path, defined_at)
+
+    def _pasted_from(self, name: str, use: Diagnostic) -> str | None:
+        """The `TYPE` in `convert_TYPE4`."""
+        if self._written(use) == name:
+            return None
+        words = {word for one in (use, *use.notes) for word in IDENTIFIER.findall(self._line(one))}
+        parts = (word for word in words if word in name and word != word.lower())
+        return None if name in words else self._first_undefined(sorted(parts, key=lambda word: (-len(word), word)))
+
+    def _lesser_option(self, name: str, uses: Uses) -> str | None:
+        is_used_like_one = name != name.lower() or len(uses[name]) > 1 or len(uses) >= _TOO_MANY_FOR_SLIPS
+        if not is_used_like_one or PREDEFINED_FAMILY.fullmatch(name) or name in self._macros or _is_near_a_type(name):
+            return None
+        declared_or_assigned = rf"\b(?!return\b|case\b|else\b)\w+[ \t]+\**{name}\s*[;,\[(]|\b{name}\s*[-+*/|&]?=(?!=)"
+        if re.search(declared_or_assigned, self._code(uses[name][0].token.path)):
+            return None
+        is_slip = len(uses) < _TOO_MANY_FOR_SLIPS and get_close_matches(name, self._words - uses.keys(), 1, 0.8)
+        return None if is_slip else name
+
+    def _governing(self, path: str, offset: int) -> str | None:
+        """The first undefined macro that the conditions around a place test, the innermost first."""
+        groups: list[list[str]] = []
+        for directive in DIRECTIVE.finditer(self._code(path), 0, offset):
+            if directive["name"].startswith("if"):
+                groups.append([])
+            if directive["name"] == "endif":
+                del groups[-1:]
+            elif groups and directive["name"].startswith(("if", "elif")):
+                groups[-1] += IDENTIFIER.findall(re.sub(r"\b\d\w*", "", directive["rest"]))
+        return self._first_undefined(name for group in reversed(groups) for name in group)
+
+    def _first_undefined(self, names: Iterable[str]) -> str | None:
+        given = {re.split(r"[=(]", define)[0] for define in self._program.settings.defines}
+        for name in names:
+            if name not in given and name not in self._macros and not _NO_OPTION.fullmatch(name):
+                texts = (self._program.sources.text(header) or "" for header in self._headers)
+                if not any(name in text and re.search(rf"#[ \t]*define[ \t]+{name}\b", text) for text in texts):
+                    return name
+        return None
+
+    @cached_property
+    def _macros(self) -> dict[str, int]:
+        return {match[1]: match.start() for match in re.finditer(r"#[ \t]*define[ \t]+(\w+)", self._program.text)}
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(IDENTIFIER.findall(self._code(self._program.path)))
+
+    def _code(self, path: str) -> str:
+        if path not in self._codes:
+            self._codes[path] = code_only(self._program.text_of(path))
+        return self._codes[path]
+
+    def _written(self, diagnostic: Diagnostic) -> str:
+        path, start, end = diagnostic.token
+        return self._program.text_of(path)[start:end]
+
+    def _line(self, diagnostic: Diagnostic) -> str:
+        text, offset = self._program.text_of(diagnostic.token.path), diagnostic.token.start
+        return text[line_start(text, offset) : line_end(text, offset)]
+
+
+def _is_near_a_type(name: str) -> bool:
+    return bool(get_close_matches(name.rstrip("0123456789"), _TYPE_WORDS, 1, 0.75))

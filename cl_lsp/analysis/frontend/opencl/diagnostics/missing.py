@@ -1,0 +1,165 @@
+"""Telling what the host would supply from what is simply wrong."""
+
+import os
+import re
+from dataclasses import replace
+
+from cl_lsp.analysis.clang.diagnostics import Diagnostic
+from cl_lsp.analysis.frontend.embedded.strings import names_in_other_strings
+from cl_lsp.analysis.frontend.opencl.diagnostics.build_options import PREDEFINED_FAMILY, BuildOptions, Uses
+from cl_lsp.analysis.frontend.opencl.diagnostics.cascade import without_cascade
+from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_unexpanded_include, missing_header, undeclared_name
+from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import suppliers
+from cl_lsp.analysis.frontend.opencl.incremental.state import State
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.linking.usage import AT_RUN_TIME
+from cl_lsp.analysis.model import Finding, Related, Severity, Span
+from cl_lsp.project.file_kinds import suffix
+
+_SEPARATE_FINDINGS = 4
+_NAMES_SHOWN = 8
+_USES_SHOWN = 5
+_GUARDED_INCLUDE = re.compile(r"#[ \t]*if(?:def[ \t]+|[ \t]+defined[ \t(]*)((?!_)\w+)[ \t)]*[\r\n]\s*#[ \t]*include\b")
+_VENDOR_BUILTIN = re.compile(r"(intel|amd|arm|qcom)_\w|clock_read_")
+
+
+def explain_missing(found: list[Diagnostic], program: Program, state: State) -> tuple[list[Finding], list[Diagnostic]]:
+    """The missing-include and missing-define findings, and the diagnostics that they do not account for."""
+    if not any(one.is_error for one in found):
+        return [], found
+    uses: Uses = {}
+    for diagnostic in found:
+        if name := undeclared_name(diagnostic):
+            uses.setdefault(name, []).append(diagnostic)
+
+    # With a header absent, any unknown name may be one of its.
+    absent = [(one, finding) for one in found if (finding := _absent_header(one, program))]
+    findings = list({finding.subject: finding for _, finding in reversed(absent)}.values())[::-1]
+    options = BuildOptions(program, state.headers)
+    findings = findings or _skipped_includes(uses, options, program, state)
+    findings = [replace(finding, covers=_places(uses, list(uses))) for finding in findings]
+    if findings:
+        causes = [*(one for one, _ in absent), *(one for group in uses.values() for one in group)]
+        rest = without_cascade(found, causes, program)
+        return findings, rest if len(uses) < _NAMES_SHOWN else []
+
+    from_host = _names_from_host(program)
+    if taken_as_known := [name for name in uses if name in from_host or _is_vendors_own(name, program)]:
+        found = without_cascade(found, [one for name in taken_as_known for one in uses[name]], program)
+        left = set(map(id, found))
+        uses = {name: kept for name, group in uses.items() if (kept := [one for one in group if id(one) in left])}
+
+    demanded = options.demanded(found)
+    sought = [name for name in uses if name not in demanded and not PREDEFINED_FAMILY.fullmatch(name)]
+    supplied = suppliers(sought, program, state.headers)
+    findings = [_missing_prelude(path, names, uses) for path, names in supplied.items()]
+    explained = {name for names in supplied.values() for name in names}
+    unexplained = {name: group for name, group in uses.items() if name not in explained and name not in demanded}
+    macros = options.behind(unexplained, has_others=bool(demanded))
+    macros |= {name: [*group, *uses.get(name, ()), *macros.get(name, ())] for name, group in demanded.items()}
+    causes = [*(one for name in explained for one in uses[name]), *(one for group in macros.values() for one in group)]
+    rest = without_cascade(found, causes, program) if causes else found
+    return [*findings, *_missing_defines(macros)], rest
+
+
+def _names_from_host(program: Program) -> set[str]:
+    """Its options whose values are known only at run time, and the names in the strings beside a kernel's own."""
+    names = {
+        option[2:].partition("=")[0] for option, _ in program.settings.host_options if option.endswith(AT_RUN_TIME)
+    }
+    if program.embedded:
+        host = program.sources.text(program.path) or ""
+        names |= names_in_other_strings(host, program.text, is_python=suffix(program.path) == ".py")
+    return names
+
+
+def _absent_header(diagnostic: Diagnostic, program: Program) -> Finding | None:
+    span = diagnostic.span if diagnostic.span.path else Span(program.path, 0, 0)
+    if header := missing_header(diagnostic):
+        folders = program.workspace.folders_holding(header, program.path)
+        if header in program.settings.prelude:
+            message = f"'{header}' is named under `prelude`, but cannot be read."
+            return Finding("missing-include", Severity.ERROR, span, message, subject=header)
+        if header.startswith("pyopencl-"):
+            message = f"PyOpenCL supplies '{header}'. To have it read, add that package's `cl` folder to `include`."
+            return Finding("missing-include", Severity.INFORMATION, span, message, subject=header)
+        remedy = f"{len(folders)} folders of the workspace hold one: add the right one" if folders else "Add its folder"
+        message = f"header '{header}' was not found. {remedy} to `include` in cl-lsp.toml."
+        return Finding("missing-include", Severity.ERROR, span, message, subject=header)
+    macro = program.sources.slice(diagnostic.token) if is_unexpanded_include(diagnostic) else ""
+    if macro.isidentifier():
+        message = f"'{macro}' names a header here, but is not defined. {_remedy('it')}"
+        return Finding("missing-define", Severity.WARNING, span, message, subject=macro)
+    return None
+
+
+def _skipped_includes(uses: Uses, options: BuildOptions, program: Program, state: State) -> list[Finding]:
+    """Names are unknown, and the file's includes all hang on a macro."""
+    if len(uses) < 2 or any(span.end for _, span in state.includes):
+        return []
+    guard = _GUARDED_INCLUDE.search(program.text)
+    example = next((name for name, group in uses.items() if options.is_option(name, group)), None) if guard else None
+    if not guard or not example:
+        return []
+    message = (
+        f"'{guard[1]}' is not defined, so the includes behind it are skipped, "
+        f"and names such as '{example}' are unknown. {_remedy('it')}"
+    )
+    span = Span(program.path, *guard.span(1))
+    return [Finding("missing-define", Severity.WARNING, span, message, subject=guard[1])]
+
+
+def _is_vendors_own(name: str, program: Program) -> bool:
+    """A built-in of an extension that clang has no declaration for."""
+    vendor = _VENDOR_BUILTIN.match(name)
+    if not vendor:
+        return False
+    return not vendor[1] or program.devices[0].vendor in ("", vendor[1].replace("qcom", "qualcomm"))
+
+
+def _missing_prelude(path: str, names: list[str], uses: Uses) -> Finding:
+    message = (
+        f"{_listed(names)} defined in {os.path.basename(path)}, which this file does not include. "
+        "If the host puts it in front, name it under `prelude` in cl-lsp.toml."
+    )
+    first = uses[names[0]][0].token
+    return Finding("missing-include", Severity.WARNING, first, message, subject=path, covers=_places(uses, names))
+
+
+def _missing_defines(macros: Uses) -> list[Finding]:
+    names = list(macros)
+    alone = names if len(names) <= _SEPARATE_FINDINGS + 1 else names[:_SEPARATE_FINDINGS]
+    groups = [*([name] for name in alone), *([names[len(alone) :]] if len(alone) < len(names) else [])]
+    findings = []
+    for group in groups:
+        first, *others = _places(macros, group)
+        lacking = undeclared_name(macros[group[0]][0])
+        effect = f", so '{lacking}' is unknown" if len(group) == 1 and lacking not in (None, *group) else ""
+        message = f"{_listed(group)} not defined{effect}. {_remedy('it' if len(group) == 1 else 'them')}"
+        related = tuple(Related(span, "also used here") for span in others[:_USES_SHOWN])
+        findings.append(
+            Finding(
+                "missing-define",
+                Severity.WARNING,
+                first,
+                message,
+                related,
+                subject=" ".join(group),
+                covers=tuple(others),
+            )
+        )
+    return findings
+
+
+def _places(uses: Uses, names: list[str]) -> tuple[Span, ...]:
+    return tuple(dict.fromkeys(one.token for name in names for one in uses[name]))
+
+
+def _listed(names: list[str]) -> str:
+    shown = ", ".join(f"'{name}'" for name in names[:_NAMES_SHOWN])
+    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return f"{shown}{more} {'is' if len(names) == 1 else 'are'}"
+
+
+def _remedy(pronoun: str) -> str:
+    return f"If the host passes {pronoun} with -D, add {pronoun} to `defines` in cl-lsp.toml."

@@ -1,0 +1,1 @@
+"""Reading only the part of an OpenCL file that an edit can have changed."""

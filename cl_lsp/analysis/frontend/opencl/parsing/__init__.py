@@ -1,0 +1,1 @@
+"""How an OpenCL program is handed to clang."""

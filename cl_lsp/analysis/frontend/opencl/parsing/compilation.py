@@ -1,0 +1,29 @@
+"""One program with all that surrounds it, ready to be parsed."""
+
+from dataclasses import dataclass
+
+from cl_lsp.analysis.clang.diagnostics import Diagnostic, diagnostics
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_about_the_stand_in_target
+from cl_lsp.analysis.frontend.opencl.parsing.flags import Assumptions, compiler_arguments
+from cl_lsp.analysis.frontend.opencl.parsing.parser import Parser
+from cl_lsp.analysis.frontend.reader import Program
+
+
+@dataclass(frozen=True, slots=True)
+class Compilation:
+    program: Program
+    parser: Parser
+    in_front: tuple[str, ...]  # the prelude, then the parts of includers that come before this file
+    files: dict[str, str]  # text that stands in for the disk's
+
+    def arguments(self, assumptions: Assumptions) -> tuple[str, ...]:
+        return compiler_arguments(self.program, assumptions, self.in_front)
+
+    def parse(self, assumptions: Assumptions, text: str, options: int = 0) -> TranslationUnit:
+        path = self.program.path
+        return self.parser.parse(path, self.arguments(assumptions), {**self.files, path: text}, options)
+
+
+def diagnose(unit: TranslationUnit) -> list[Diagnostic]:
+    return [diagnostic for diagnostic in diagnostics(unit) if not is_about_the_stand_in_target(diagnostic)]

@@ -1,0 +1,215 @@
+"""Typing in a kernel or in a function that kernels call: only those kernels are read again, from a slice of the file.
+
+A focus is taken from a whole parse, and serves for as long as the edits stay in one body. Each use checks that the
+slice gave the same kernels and launches; where it did not, the caller reads more.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.diagnostics import Diagnostic
+from cl_lsp.analysis.frontend.summaries import summarise
+from cl_lsp.analysis.frontend.summaries.keys import holds_an_offset
+from cl_lsp.analysis.frontend.sycl.facts import Reading
+from cl_lsp.analysis.frontend.sycl.incremental.host_edits import REACHES_FAR
+from cl_lsp.analysis.frontend.sycl.incremental.slicing import Macros, Slice, Slicer, is_pattern, is_separable
+from cl_lsp.analysis.frontend.sycl.kernels.building import root_function
+from cl_lsp.analysis.frontend.sycl.kernels.captures import fields_of
+from cl_lsp.analysis.frontend.sycl.kernels.scopes import visible_variables
+from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
+from cl_lsp.analysis.frontend.sycl.launches.constants import possibly_changed
+from cl_lsp.analysis.frontend.sycl.launches.construction import member_values
+from cl_lsp.analysis.frontend.sycl.launches.origins import Origins, flags_branched_on
+from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.parsing.recipe import reparsed_files
+from cl_lsp.analysis.frontend.sycl.units import Update
+from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, TypeKind, Unit
+from cl_lsp.analysis.model.shifting import shifted
+from cl_lsp.base.edits import Difference
+from cl_lsp.base.masking import code_only
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    body: Span  # with its braces
+    targets: frozenset[Span]  # the extents of the kernels that hold or reach it
+    slice: Slice
+    macros: Macros
+    changed: frozenset[Span]  # the host's variables that are no constants
+    host_pointers: frozenset[str]
+    launching: frozenset[str]  # the functions that lead to any launch
+    influence: frozenset[str]  # see `_influence`
+    errors: frozenset[tuple[Span, str]]
+    known: dict[str, FunctionSummary]  # those that no edit here can change
+
+    def holds(self, edit: Difference) -> bool:
+        return self.body.start < edit.start and edit.old_end < self.body.end
+
+    def after(self, edit: Difference, unit: Unit) -> tuple["Focus", Unit]:
+        """Both, moved past the edit."""
+        body, delta = self.body, edit.new_end - edit.old_end
+        functions = {key: shifted(one, body, delta) for key, one in {**unit.functions, **self.known}.items()}
+        known = {key: functions[key] for key in self.known}
+        focus = replace(shifted(self, body, delta), known=known, slice=self.slice.after(body, delta))
+        return focus, replace(shifted(unit, body, delta), functions=functions)
+
+    def left_out(self, text: str) -> list[Span] | None:
+        """None if the body, as it now is, may bear on more than its kernels."""
+        body = text[self.body.start : self.body.end]
+        names = self.macros.names_in(code_only(body))
+        is_contained = is_separable(body) and not REACHES_FAR.search(body) and self.launching.isdisjoint(names)
+        return self.slice.left_out(names) if is_contained else None
+
+    def carries(self, extent: Span) -> bool:
+        return not self.body.contains(extent) and all(extent[:2] != one[:2] for one in self.targets)
+
+    def update(self, reading: Reading, last: Unit, left_out: list[Span]) -> Update | None:
+        """`last` has been moved past the edit. None if the slice was not enough."""
+        old = _by_identity(kernel for kernel in last.kernels if kernel.extent in self.targets)
+        new = _by_identity(kernel for kernel, _ in reading.kernels)
+        sites = [site for _, site in reading.kernels]
+        if (
+            new.keys() != old.keys()
+            or _influence(sites, self.body) != self.influence
+            or any(one.name in self.host_pointers for kernel in new.values() for one in kernel.arguments)
+            or not _errors_outside(reading.errors, self.body) <= self.errors
+        ):
+            return None
+        read = summarise(reading.unit, filter(None, map(root_function, sites)), self.known, Language.SYCL)
+        others = (kernel for kernel in last.kernels if kernel.extent not in self.targets)
+        carried = {one.key: one for kernel in others for one in last.reachable(kernel.function)}
+        ends = list(map(_last_character, read.values()))
+        if not carried.keys().isdisjoint(read) or any(span.touches(end) for span in left_out for end in ends):
+            return None
+        successors = (_successor(kernel, new[identity]) for identity, kernel in old.items())
+        kernels = [next(successors) if one.extent in self.targets else one for one in last.kernels]
+        return Update(kernels, self.known | carried, read)
+
+
+def is_in_device_code(unit: Unit, edit: Difference) -> bool:
+    return any(one.extent.contains(Span(unit.path, edit.start, edit.old_end)) for one in unit.functions.values())
+
+
+def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: IncludeGraph) -> Focus | None:
+    """`unit` and `reading` are those of the whole text before the edit."""
+    settings = reading.program.settings
+    macros = Macros(graph, settings.defines)
+    slicer = Slicer(reading.unit, reparsed_files(graph, settings), macros)
+    body = _edited_body(Span(unit.path, edit.start - 1, edit.old_end + 1), unit, slicer)
+    if body is None:
+        return None
+    edited = {key for key, one in unit.functions.items() if body.touches(one.extent)}
+    pairs = [pair for pair in reading.kernels if not edited.isdisjoint(_reached(unit, [pair[0]]))]
+    kernels, sites = [kernel for kernel, _ in pairs], [site for _, site in pairs]
+    targets = frozenset(kernel.extent for kernel in kernels)
+    places = [place for kernel in unit.kernels for place in _anchors(kernel)]
+    launching = slicer.leading_to([one for one in places if not one.contains(body)], only_instances=False)
+    host_pointers = frozenset(name for site in sites for name in _host_pointers(site, Origins(reading.unit)))
+    text = reading.program.text[body.start : body.end]
+    if (
+        not kernels
+        or not all(kernel.launches for kernel in kernels)
+        or sum(kernel.extent in targets for kernel in unit.kernels) != len(kernels)
+        or any(map(body.contains, places))
+        or any(one.name in host_pointers for kernel in kernels for one in kernel.arguments)
+        or not is_separable(text)
+        or REACHES_FAR.search(text)
+        or not launching.isdisjoint(slicer.names_in(body))
+    ):
+        return None
+    stale = _with_callers(unit, edited | set(filter(holds_an_offset, unit.functions)))
+    anchors = [place for kernel in kernels for place in _anchors(kernel)]
+    holders = [one for one in slicer.definitions if any(map(one.body.contains, anchors))]
+    return Focus(
+        body,
+        targets,
+        slicer.slice(anchors, [unit.functions[key].extent for key in stale & _reached(unit, kernels)]),
+        macros,
+        frozenset(span for one in holders for span in _changed_in(reading, one.cursors)),
+        host_pointers,
+        launching,
+        _influence(sites, body),
+        _errors_outside(reading.errors, body),
+        {key: summary for key, summary in unit.functions.items() if key not in stale},
+    )
+
+
+def _edited_body(edit: Span, unit: Unit, slicer: Slicer) -> Span | None:
+    """A kernel's, or that of a function on whose body no type or constant depends."""
+    lambdas = (one.body for one in unit.kernels if one.closure and one.closure.introducer)
+    functions = (one.body for one in slicer.definitions if not one.is_needed_by_callers)
+    return next((body for body in (*lambdas, *functions) if body and body.contains(edit)), None)
+
+
+def _anchors(kernel: Kernel) -> list[Span]:
+    return [kernel.span, *(launch.span for launch in kernel.launches)]
+
+
+def _by_identity(kernels: Iterable[Kernel]) -> dict[object, Kernel]:
+    """The copies that a macro makes of one lambda are told apart by their order."""
+    found: dict[object, Kernel] = {}
+    seen: Counter[object] = Counter()
+    for kernel in kernels:
+        closure, launches = kernel.closure, tuple(launch.span for launch in kernel.launches)
+        identity = kernel.extent, kernel.body, launches, closure and (closure.written_at, closure.instance)
+        seen[identity] += 1
+        found[identity, seen[identity]] = kernel
+    return found
+
+
+def _successor(old: Kernel, new: Kernel) -> Kernel:
+    """A slice lacks the kernels that a name is counted among, and may lack what instantiates a pointer's target."""
+    pointers = {(one.name, one.declaration): one.layout for one in old.arguments if one.layout.kind is TypeKind.POINTER}
+    arguments = (replace(one, layout=pointers.get((one.name, one.declaration), one.layout)) for one in new.arguments)
+    return replace(new, name=old.name, arguments=tuple(arguments))
+
+
+def _reached(unit: Unit, kernels: list[Kernel]) -> set[str]:
+    return {one.key for kernel in kernels for one in unit.reachable(kernel.function)}
+
+
+def _with_callers(unit: Unit, keys: set[str]) -> set[str]:
+    while more := {key for key, one in unit.functions.items() if not keys.isdisjoint(one.callees)} - keys:
+        keys = keys | more
+    return keys
+
+
+def _last_character(summary: FunctionSummary) -> Span:
+    return summary.extent._replace(start=summary.extent.end - 1)
+
+
+def _errors_outside(errors: list[Diagnostic], body: Span) -> frozenset[tuple[Span, str]]:
+    """But for those in a library, which the body may have brought about."""
+    return frozenset((one.token, one.message) for one in errors if not one.system and not body.contains(one.token))
+
+
+def _changed_in(reading: Reading, functions: Iterable[Cursor]) -> Iterator[Span]:
+    for function in functions:
+        if not is_pattern(function):
+            own = (one for one in possibly_changed(function) if one.parent and one.parent.declared == function.declared)
+            yield from map(reading.unit.name_span, own)
+
+
+def _host_pointers(site: KernelSite, origins: Origins) -> Iterator[str]:
+    """Those that the kernel holds or could capture."""
+    variables = visible_variables(site.unit, site.user)
+    for field, argument, variable in fields_of(site.unit, site.user):
+        if variable:
+            variables[argument.name] = variable
+        values = (member_values(site, launch).get(field.declared) for launch in site.launches)
+        if any(value and origins.of_value(value) for value in values):
+            yield argument.name
+    yield from (name for name, variable in variables.items() if origins.of_variable(variable))
+
+
+def _influence(sites: list[KernelSite], body: Span) -> frozenset[str]:
+    """The host's variables that a kernel's body uses in a way that bears on what is known of them elsewhere."""
+    found: set[str] = set()
+    for site in sites:
+        unit, written = site.unit, site.user.expression
+        if written and (extent := unit.extent(written)).contains(body):
+            used = [*possibly_changed(written, with_const_pointers=True), *flags_branched_on(written)]
+            found.update(one.name for one in used if not extent.contains(unit.name_span(one)))
+    return frozenset(found)

@@ -1,0 +1,182 @@
+"""Finding the launches in a syntax tree, and the object that each one hands to SYCL."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.diagnostics import Diagnostic
+from cl_lsp.analysis.clang.kinds import FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject, FunctionObjects, is_sycl_name
+from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
+from cl_lsp.analysis.frontend.sycl.parsing.directives import LAUNCH_NAMES, MEMBER_LAUNCHES
+from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
+from cl_lsp.analysis.model import Span
+from cl_lsp.base.masking import closing_bracket, code_only
+
+_WALKED = frozenset({Kind.CALL_EXPR, Kind.LAMBDA_EXPR})
+_CALL = r"\s*(?:<[^;{}]*?>\s*)?\("
+_MEMBER_LAUNCH = rf"(?:\.|->)\s*(?:template\s+)?(?:{'|'.join(MEMBER_LAUNCHES)})"
+
+
+@dataclass(slots=True)
+class KernelSite:
+    """A kernel's cursors. They are valid until the next parse of `unit`."""
+
+    unit: TranslationUnit
+    handed: FunctionObject  # the object that SYCL is given
+    user: FunctionObject  # the user's lambda or functor: the same, unless `handed` wraps it
+    path: tuple[Cursor, ...] = ()  # the fields that lead from `handed` to `user`
+    launches: list[Cursor] = field(default_factory=list)  # the calls; none if an error has cost the call
+    through_wrapper: bool = False  # launched by a listed wrapper, which may add to it unseen
+    launcher: Cursor | None = None  # the function that launches it
+
+
+def find_sites(
+    unit: TranslationUnit, files: frozenset[str], wrappers: tuple[str, ...], errors: list[Diagnostic]
+) -> list[KernelSite]:
+    """The kernels that are launched in `files`, once for each type: a template gives one for each instance."""
+    top = top_level(unit)
+    own = declared_in(unit, top, files)
+    walked = [cursor for declaration in own for cursor in declaration.descendants(_WALKED)]
+    lambdas = [cursor for cursor in walked if cursor.kind == Kind.LAMBDA_EXPR]
+    finder = _Finder(unit, FunctionObjects(unit, top, lambdas), wrappers)
+    finder.add_calls(cursor for cursor in walked if cursor.kind == Kind.CALL_EXPR)
+    finder.add_launch_instances(top, files)
+    finder.add_written_launches(
+        lambdas if errors or wrappers else [one for one in lambdas if not one.type.size], errors
+    )
+    return finder.sites()
+
+
+class _Finder:
+    def __init__(self, unit: TranslationUnit, objects: FunctionObjects, wrappers: tuple[str, ...]) -> None:
+        self._unit = unit
+        self._objects = objects
+        self._wrappers = wrappers
+        self._sites: dict[int | None, KernelSite] = {}
+
+    def sites(self) -> list[KernelSite]:
+        # A listed wrapper whose source can be seen after all has given the true size.
+        wrapped = {site.user.record.declared for site in self._sites.values() if site.path}
+        return [site for key, site in self._sites.items() if not (site.through_wrapper and key in wrapped)]
+
+    def add_calls(self, calls: Iterable[Cursor]) -> None:
+        names = {*LAUNCH_NAMES, *(wrapper.rpartition("::")[2] for wrapper in self._wrappers)}
+        for call in calls:
+            if call.name in names and (callee := call.referenced) and (site := self._site(callee, call.arguments())):
+                site.launches.append(call)
+
+    def add_launch_instances(self, top: list[Cursor], files: frozenset[str]) -> None:
+        """Clang lists each instance of a launch function, even where it does not list the function that calls it.
+
+        That is so for a generic lambda that `decltype` has instantiated, and for an instance with an error.
+        """
+        for function in top:
+            if function.kind not in FUNCTIONS or function.name not in LAUNCH_NAMES:
+                continue
+            handed = self._kernel_among(function.arguments())
+            if handed is None or self._unit.place(handed.record.location)[0] not in files:
+                continue
+            if handed.record.declared not in self._sites:
+                for caller in self._objects.unlisted_callers(handed):
+                    self.add_calls(caller.descendants({Kind.CALL_EXPR}))
+                self._site(function, function.arguments())
+
+    def add_written_launches(self, lambdas: list[Cursor], errors: list[Diagnostic]) -> None:
+        """Lambdas that the text hands to a launch, where an error or a skipped body has left the call unresolved."""
+        if not lambdas:
+            return
+        unit = self._unit
+        objects = [one for site in self._sites.values() for one in (site.handed, site.user)]
+        known = {unit.extent(one.expression) for one in objects if one.expression}
+        sized: set[Span] = set()
+        # An instance tells more than its template.
+        for expression in sorted(lambdas, key=lambda cursor: cursor.type.size is None):
+            extent = unit.extent(expression)
+            found = self._objects.of(expression.type.canonical) if extent not in known else None
+            if not found or (found.type.size is None and (extent in sized or self._is_unused(found, errors))):
+                continue
+            launch = _launch_around(unit.text(extent.path), extent.start, self._wrappers)
+            if launch is not None:
+                sized.add(extent)
+                self._sites[found.record.declared] = KernelSite(unit, found, found, through_wrapper=launch == "wrapper")
+
+    def _is_unused(self, found: FunctionObject, errors: list[Diagnostic]) -> bool:
+        """A template without an instance makes no kernel, unless an error is why it has none."""
+        function = found.function
+        if not (found.is_in_template and function and errors):
+            return found.is_in_template
+        extent = self._unit.extent(function)
+        # A header's broken template matters only where this file has asked for an instance.
+        costly = (one for one in errors if extent.path == self._unit.path or _is_in_instance(one))
+        return not (any(extent.contains(error.token) for error in costly) or self._has_lost_call(function))
+
+    def _has_lost_call(self, template: Cursor) -> bool:
+        """Whether a plain function's text calls it, though none of that name has an instance."""
+        if template.name in self._instantiated:
+            return False
+        call = re.compile(rf"\b{re.escape(template.name)}{_CALL}")
+        return any(map(call.search, self._plain_texts))
+
+    @cached_property
+    def _instantiated(self) -> set[str]:
+        return {one.name for one in self._unit.cursor.children() if one.kind in FUNCTIONS and one.template}
+
+    @cached_property
+    def _plain_texts(self) -> list[str]:
+        unit = self._unit
+        code = code_only(unit.text(unit.path))
+        plain = (one for one in unit.cursor.children() if one.kind == Kind.FUNCTION_DECL and not one.template)
+        return [code[start:end] for path, start, end in map(unit.extent, plain) if path == unit.path]
+
+    def _site(self, launcher: Cursor, arguments: list[Cursor]) -> KernelSite | None:
+        name = launcher.qualified_name
+        is_wrapper = any(f"::{name}".endswith(f"::{wrapper.lstrip(':')}") for wrapper in self._wrappers)
+        handed = self._kernel_among(arguments) if is_wrapper or is_sycl_name(name) else None
+        if handed is None:
+            return None
+        if handed.record.declared not in self._sites:
+            user, path = self._objects.innermost(handed)
+            self._sites[handed.record.declared] = KernelSite(self._unit, handed, user, path, [], is_wrapper, launcher)
+        return self._sites[handed.record.declared]
+
+    def _kernel_among(self, arguments: list[Cursor]) -> FunctionObject | None:
+        """The last one of a class of the user's: reductions, events and properties are all SYCL's."""
+        for argument in reversed(arguments):
+            type_ = argument.type.canonical
+            type_ = type_.pointee.canonical if type_.kind in REFERENCE_TYPES else type_
+            if type_.kind == TypeId.RECORD and (found := self._objects.of(type_)):
+                return found
+        return None
+
+
+def _is_in_instance(error: Diagnostic) -> bool:
+    return any(note.message.startswith("in instantiation of") for note in error.notes)
+
+
+def _launch_around(text: str, offset: int, wrappers: tuple[str, ...]) -> str | None:
+    """Whether what starts at `offset` is an argument of a "launch" or of a "wrapper"."""
+    code, calls = _written_calls(text, wrappers)
+    for opening, closing, kind in calls:
+        if opening < offset < closing:
+            before = code[opening + 1 : offset]
+            if before.count("(") == before.count(")") and before.count("{") == before.count("}"):
+                return kind
+    return None
+
+
+@lru_cache(maxsize=4)
+def _written_calls(text: str, wrappers: tuple[str, ...]) -> tuple[str, list[tuple[int, int, str]]]:
+    code = code_only(text)
+
+    def calls(name: str, kind: str) -> Iterator[tuple[int, int, str]]:
+        for match in re.finditer(name + _CALL, code):
+            yield match.end() - 1, closing_bracket(code, match.end() - 1) or len(code), kind
+
+    found = list(calls(_MEMBER_LAUNCH, "launch"))
+    for wrapper in wrappers:
+        found += calls(rf"\b{re.escape(wrapper.rpartition('::')[2])}", "wrapper")
+    return code, found

@@ -1,0 +1,1 @@
+"""What the host code around a launch says about its sizes and its captures."""

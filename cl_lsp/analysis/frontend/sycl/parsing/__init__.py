@@ -1,0 +1,1 @@
+"""Which files are SYCL, and how each is handed to clang."""

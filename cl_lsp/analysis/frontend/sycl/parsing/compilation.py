@@ -1,0 +1,62 @@
+"""One source file's translation unit, reparsed while its prelude stays the same."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from cl_lsp.analysis.clang import translation_unit as clang
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation
+from cl_lsp.analysis.frontend.sycl.parsing.recipe import ENTRY, Recipe, launching_files, recipe_for
+from cl_lsp.analysis.frontend.sycl.parsing.top_level import PrecompiledDeclarations
+
+# Files of one project mostly share a prelude, so a unit that is no longer needed can serve the next file.
+_SPARE_UNITS = 2
+_spare: dict[Recipe, TranslationUnit] = {}
+
+
+class Compilation:
+    def __init__(self, installation: Installation | None) -> None:
+        self.installation = installation
+        self.launching_files: frozenset[str] = frozenset()
+        self.needs_library_bodies = False
+        self._planned_for: tuple[object, ...] = ()
+        self._recipe: Recipe | None = None
+        self._unit: TranslationUnit | None = None
+        self._precompiled = PrecompiledDeclarations()
+
+    def parse(self, graph: IncludeGraph, program: Program, abridged: Mapping[str, str]) -> TranslationUnit:
+        recipe = self._recipe
+        if recipe is None or self._planned_for[0] is not graph or self._planned_for[1] != program.settings:
+            recipe = recipe_for(graph, program, self.installation)
+            self.launching_files = launching_files(graph, program)
+            self._planned_for = (graph, program.settings)
+        if self.needs_library_bodies and recipe.skips_bodies:
+            recipe = replace(recipe, skips_bodies=False)
+        if recipe != self._recipe:
+            self.close()
+        files = {**program.sources.overlays, **recipe.files(graph.path), program.path: program.text, **abridged}
+        unit, self._unit = self._unit or _spare.pop(recipe, None), None
+        if unit:
+            unit.path = program.path
+            unit.reparse(files)
+        else:
+            options = clang.PREAMBLE_AT_ONCE | clang.KEEP_GOING
+            options |= clang.SKIP_PREAMBLE_BODIES if recipe.skips_bodies else 0
+            unit = TranslationUnit(program.path, recipe.arguments, files, options, entry=ENTRY, with_instances=True)
+        self._recipe, self._unit = recipe, unit
+        if recipe.precompiled:
+            self._precompiled.restore(unit, graph, program)
+        return unit
+
+    def close(self) -> None:
+        if self._unit and self._recipe:
+            # One with the project's headers is large, and of no use once any of them has changed.
+            if self._recipe.skips_bodies and self._recipe not in _spare:
+                _spare[self._recipe] = self._unit
+            else:
+                self._unit.close()
+            if len(_spare) > _SPARE_UNITS:
+                _spare.pop(next(iter(_spare))).close()
+        self._recipe = self._unit = None

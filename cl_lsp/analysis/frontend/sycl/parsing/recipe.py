@@ -1,0 +1,231 @@
+"""How a SYCL file is handed to clang.
+
+Clang is given a small entry file: a prelude of headers, which it precompiles, then an include of the user's file.
+Function bodies in the prelude are skipped, so the project's headers stay out of it and are parsed on every edit.
+Only where they are too large for that do they join the prelude, and then nothing is skipped.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cl_lsp.analysis.clang.cpp_flags import standard_library_arguments
+from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.frontend.sycl.parsing.directives import LAUNCH_WORD, macro_name
+from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph, forced_includes
+from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation
+from cl_lsp.analysis.frontend.sycl.parsing.shipped import (
+    ALWAYS_INCLUDED,
+    INCLUDE,
+    implied_headers,
+    is_standard_header,
+    shipped_file,
+    substitute_for,
+)
+from cl_lsp.base.masking import IDENTIFIER
+from cl_lsp.project.settings import Settings
+
+LARGE_HEADER_BYTES = 400_000
+ENTRY = os.path.join(INCLUDE, "entry.cpp")  # clang precompiles nothing for a file that is not on disk
+_GENERATED = os.path.join(INCLUDE, "generated")  # no such folder: its files exist only in memory
+
+_COMPILER_MACROS = (
+    "SYCL_LANGUAGE_VERSION=202012L",
+    "SYCL_EXTERNAL=",
+    "__SYCL_UNNAMED_LAMBDA__=1",
+    '__builtin_sycl_unique_stable_name(...)=""',
+    "__INTEL_LLVM_COMPILER=20250302",
+    "__INTEL_CLANG_COMPILER=20250302",
+)
+# An SDK's device branches need DPC++'s own compiler, so only the user's code sees these.
+_DEVICE_MACROS = ("#define __SYCL_DEVICE_ONLY__ 1", "#define __SPIR__ 1", "#define __SPIR64__ 1")
+# Clang drops the attribute that DPC++ makes of a function's property, but keeps an annotation.
+_PROPERTY_MACRO = (
+    "#undef SYCL_EXT_ONEAPI_FUNCTION_PROPERTY",
+    "#define SYCL_EXT_ONEAPI_FUNCTION_PROPERTY(...) __attribute__((annotate(#__VA_ARGS__)))",
+)
+_CONFIGURES_LIBRARY = re.compile(r"_[A-Z]\w*(?<!_)|(?:SYCL|DPCT|ACPP|HIPSYCL|ONEDPL)_\w+|NOMINMAX|NDEBUG")
+_OLD_STANDARD = re.compile(r"--?std=(?:c|gnu)\+\+(?:98|03|0x|11|1y|14)")
+_CPP20_HEADERS = frozenset({"bit", "compare", "concepts", "format", "numbers", "ranges", "source_location", "span"})
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    """Two equal recipes can share one precompiled prelude."""
+
+    arguments: tuple[str, ...]
+    generated: tuple[tuple[str, str], ...]  # the prelude's files, and the stand-ins for SDK headers
+    skips_bodies: bool
+    precompiled: tuple[tuple[str, object], ...]  # the revisions of the project's headers in the prelude
+
+    def files(self, source: str) -> dict[str, str]:
+        # The semicolon ends the part that is precompiled.
+        entry = f'#include "{os.path.join(_GENERATED, "prelude.hpp")}"\n;\n#include "{source}"\n'
+        return {**dict(self.generated), ENTRY: entry}
+
+
+def recipe_for(graph: IncludeGraph, program: Program, installation: Installation | None) -> Recipe:
+    project = list(_leading_lines(graph, program.path)) if graph.header_bytes > LARGE_HEADER_BYTES else []
+    precompiles_project = any(line.startswith('#include "') for line in project)
+    forced = [f'#include "{path}"' for path in forced_includes(program.settings)]
+    wrappers = list(_missing_wrappers(graph, program))
+    system = _system_lines(graph, program.settings, installation)
+    generated = {
+        # One enclosing declaration spares clang from listing thousands after each edit.
+        "system.hpp": ["#pragma clang system_header", 'extern "C++" {', *system, "}"],
+        "prelude.hpp": ['#include "system.hpp"', *_DEVICE_MACROS, *_PROPERTY_MACRO, *forced, *project, *wrappers],
+        **_stand_ins(graph, installation),
+    }
+    files = {os.path.join(_GENERATED, name): "\n".join(lines) + "\n" for name, lines in generated.items()}
+    # An SDK's launches instantiate a generic lambda only if their bodies are read.
+    needs_sdk_bodies = installation and any(outline.has_auto_parameter for outline in graph.outlines.values())
+    keeps_bodies = bool(precompiles_project or forced or needs_sdk_bodies)
+    headers = graph.revisions.items() if precompiles_project or forced else ()
+    return Recipe(
+        _arguments(graph, program.settings, installation),
+        tuple({**files, **dict.fromkeys(sorted(graph.unreadable), "")}.items()),
+        not keeps_bodies,
+        tuple((path, revision) for path, revision in headers if path != program.path),
+    )
+
+
+def reparsed_files(graph: IncludeGraph, settings: Settings) -> frozenset[str]:
+    """The project's files that are sure to be outside the prelude."""
+    may_be_precompiled = graph.header_bytes > LARGE_HEADER_BYTES or forced_includes(settings)
+    return frozenset([graph.path] if may_be_precompiled else graph.outlines.keys() - graph.unreadable)
+
+
+def with_macros_for(words: re.Pattern[str], graph: IncludeGraph, program: Program) -> set[str]:
+    """The listed wrappers' names, and the macros that lead to one of them or to `words`."""
+    wrappers = {name.rpartition("::")[2] for name in program.settings.sycl_wrappers}
+    macros = [one for outline in graph.outlines.values() for one in outline.directives if one.word == "define"]
+    names = wrappers | {macro.macro for macro in macros if words.search(macro.rest)}
+    count = 0
+    while count != len(names):
+        count = len(names)
+        names |= {macro.macro for macro in macros if not names.isdisjoint(IDENTIFIER.findall(macro.rest))}
+    return names
+
+
+def launching_files(graph: IncludeGraph, program: Program) -> frozenset[str]:
+    """The files that may hold a launch: those that name one, a listed wrapper, or a macro for either."""
+    names = with_macros_for(LAUNCH_WORD, graph, program)
+    return frozenset(
+        path
+        for path, outline in graph.outlines.items()
+        if outline.has_launch or any(name in (program.sources.text(path) or "") for name in names)
+    ) | {graph.path, program.path}
+
+
+def _arguments(graph: IncludeGraph, settings: Settings, installation: Installation | None) -> tuple[str, ...]:
+    headers = {one.directive.header for one in graph.includes if not one.directive.conditions}
+    flags = iter(settings.flags)
+    kept = []
+    for flag in flags:
+        if flag == "-include":  # the prelude has it
+            next(flags, None)
+        elif not flag.startswith(("-include", "-cl-")) and not _OLD_STANDARD.fullmatch(flag):
+            kept.append(flag)
+    return (
+        *("-xc++", "-std=c++20" if headers & _CPP20_HEADERS else "-std=c++17"),
+        *("-Wno-everything", "-ferror-limit=0"),
+        *(f"-D{macro}" for macro in (installation.macros if installation else ()) or _COMPILER_MACROS),
+        f"-I{_GENERATED}",
+        *(f"-I{folder}" for folder in settings.include),
+        *kept,
+        *(f"-D{define}" for define in settings.defines),
+        *(f"-I{folder}" for folder in graph.inferred_folders),
+        *(f"-isystem{folder}" for folder in (installation.folders if installation else ())),
+        *standard_library_arguments(),
+    )
+
+
+def _system_lines(graph: IncludeGraph, settings: Settings, installation: Installation | None) -> Iterator[str]:
+    for directive in (one for outline in graph.outlines.values() for one in outline.directives):
+        if not directive.conditions and "(" not in directive.rest and _CONFIGURES_LIBRARY.fullmatch(directive.macro):
+            yield f"#define {directive.rest}"
+    # A project's -DN=4 must not reach a template parameter of that name.
+    hidden = [name for name in dict.fromkeys(map(macro_name, settings.defines)) if not _CONFIGURES_LIBRARY.match(name)]
+    yield from (f'#pragma push_macro("{name}")\n#undef {name}' for name in hidden)
+    yield "#include <sycl/sycl.hpp>"
+    if not installation and any(outline.names_khr for outline in graph.outlines.values()):
+        yield f'#include "{os.path.join(INCLUDE, "extensions", "khr.hpp")}"'
+    yield from map(_optional_include, _shared_headers(graph))
+    yield from (f'#pragma pop_macro("{name}")' for name in hidden)
+    yield from map(_optional_include, _other_libraries(graph))
+
+
+def _optional_include(header: str) -> str:
+    return f"#if __has_include(<{header}>)\n#include <{header}>\n#endif"
+
+
+def _shared_headers(graph: IncludeGraph) -> list[str]:
+    """The standard library's and the shipped ones, in an order that other files arrive at too."""
+    outside = [one.directive for one in graph.includes if one.path is None]
+    standard = {one.header for one in outside if is_standard_header(one.header)} - ALWAYS_INCLUDED
+    shipped = {one.header for one in outside if shipped_file(one.header) and not one.conditions}
+    implied = implied_headers({name for outline in graph.outlines.values() for name in outline.standard_names})
+    return [*sorted(standard | implied), *sorted(shipped - {"sycl/sycl.hpp", "CL/sycl.hpp"})]
+
+
+def _other_libraries(graph: IncludeGraph) -> list[str]:
+    """The system's other headers, but not one that a macro before it may configure."""
+    headers = [
+        directive.header
+        for source, directive, path in graph.includes
+        if path is None and not directive.conditions and _is_plainly_read(source, graph)
+    ]
+    return [
+        header
+        for header in dict.fromkeys(headers)
+        if header and not (is_standard_header(header) or shipped_file(header) or header in graph.missing)
+    ]
+
+
+def _is_plainly_read(path: str, graph: IncludeGraph) -> bool:
+    """Whether the file is reached without a condition, and no definition on the way comes before an include."""
+    words = [directive.word for directive in graph.outlines[path].directives]
+    if "define" in words and "include" in words[words.index("define") :]:
+        return False
+    if path == graph.path:
+        return True
+    first = next(one for one in graph.includes if one.path == path)
+    return not first.directive.conditions and _is_plainly_read(first.source, graph)
+
+
+def _leading_lines(graph: IncludeGraph, edited: str) -> list[str]:
+    """The directives that open the file, as far as it does no harm to read them twice."""
+    paths = {one.directive: one.path for one in graph.includes if one.source == graph.path}
+    lines: list[str] = []
+    complete = 0
+    for directive in graph.outlines[graph.path].directives:
+        path = paths.get(directive)
+        leads_to_edit = edited != graph.path and graph.entered_by.get(edited) == directive
+        if not directive.leading or leads_to_edit or (path and not graph.outlines[path].is_guarded):
+            break
+        if directive.word != "pragma":
+            lines.append(f'#include "{path}"' if path else f"#{directive.word} {directive.rest}")
+        if not directive.conditions and directive.word in ("include", "endif"):
+            complete = len(lines)
+    return lines[:complete]
+
+
+def _missing_wrappers(graph: IncludeGraph, program: Program) -> Iterator[str]:
+    """Clang skips a call into an unknown namespace, lambda and all, so a listed wrapper needs some declaration."""
+    for wrapper in program.settings.sycl_wrappers if graph.missing else ():
+        *scopes, name = wrapper.lstrip(":").split("::")
+        declares = re.compile(rf"\b(?:class|struct|namespace)\s+(?:{'|'.join(map(re.escape, scopes))})\s*[:={{]")
+        if scopes and not any(declares.search(program.sources.text(path) or "") for path in graph.outlines):
+            yield f"namespace {'::'.join(scopes)} {{ template <class...> void {name}(...); }}"
+
+
+def _stand_ins(graph: IncludeGraph, installation: Installation | None) -> dict[str, list[str]]:
+    headers = {"sycl/sycl.hpp", "CL/sycl.hpp", *(one.directive.header for one in graph.includes if one.path is None)}
+    substitutes = {header: [f'#include "{file}"'] for header in graph.missing if (file := substitute_for(header))}
+    return substitutes | {
+        header: [f'#include "{file}"']
+        for header in sorted(headers)
+        if (file := shipped_file(header)) and not (installation and installation.holds(header))
+        if not (installation and file == shipped_file("sycl/sycl.hpp"))
+    }

@@ -1,0 +1,1 @@
+"""What can be asked of a session, and what it answers."""

@@ -1,0 +1,121 @@
+"""A kernel passes more bytes of arguments than a device allows.
+
+## Why
+
+Arguments travel in one small block: OpenCL promises only 1024 bytes, and Intel GPUs stop at 2048. A struct passed by
+value counts in full, and so does everything that a SYCL lambda captures, even if the kernel reads one element of it.
+The code builds on the author's machine, and fails on a device with a lower limit.
+
+It is an error where the device's driver enforces the limit, and a warning elsewhere. DPC++ may split a lambda that
+holds accessors and pass fewer bytes than its `sizeof`: if that sum fits, it is a warning. So it is when only the bytes
+that DPC++ adds to round up a plain `range` pass the limit.
+
+## Example
+
+```opencl
+typedef struct { float weight[512]; } Filter;
+
+__kernel void apply(__global float *out, Filter filter) {
+  out[get_global_id(0)] *= filter.weight[get_global_id(0) % 512];
+}
+```
+
+## Remedy
+
+Put large data in device memory and pass a pointer, or pass only the fields that the kernel uses. The fixes
+`pass-by-pointer`, `split-struct`, `reorder-fields` and `narrow-type` each say how many bytes are left.
+
+```opencl
+typedef struct { float weight[512]; } Filter;
+
+__kernel void apply(__global float *out, __global const Filter *filter) {
+  out[get_global_id(0)] *= filter->weight[get_global_id(0) % 512];
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from cl_lsp.analysis.budgets.argument_bytes import Overflow, overflow
+from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity
+from cl_lsp.analysis.rules.rule import Context, Rule
+
+CODE = "argument-size"
+_LARGEST_SHOWN = 3
+
+
+def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
+    found = [over for device in context.devices if (over := overflow(kernel, device))]
+    if not found:
+        return
+    found.sort(key=lambda over: (not _is_refused(over), over.cause == "rounding", over.device.max_parameter_size))
+    largest = _largest(kernel)
+    yield Finding(
+        CODE,
+        Severity.ERROR if _is_refused(found[0]) else Severity.WARNING,
+        kernel.span,
+        " ".join(filter(None, (_facts(kernel, found), _shares(largest), _caveat(kernel, found)))),
+        related=tuple(_related(kernel, largest, context)),
+        subject=kernel.name,
+    )
+
+
+def _is_refused(over: Overflow) -> bool:
+    return over.cause == "certain" and "max_parameter_size" in over.device.enforced
+
+
+def _largest(kernel: Kernel) -> list[Argument]:
+    """The few arguments that are worth shrinking: none is dwarfed by the largest."""
+    ranked = sorted(kernel.arguments, key=lambda argument: -(argument.layout.size or 0))[:_LARGEST_SHOWN]
+    sizes = [argument.layout.size or 0 for argument in ranked]
+    return [argument for argument, size in zip(ranked, sizes, strict=True) if size and size * 16 >= sizes[0]]
+
+
+def _facts(kernel: Kernel, found: list[Overflow]) -> str:
+    first = found[0]
+    instance = f" ({kernel.closure.instance})" if kernel.closure and kernel.closure.instance else ""
+    total = f"at least {first.total}" if first.at_least else str(first.total)
+    limits = ", ".join(
+        f"{over.device.name} allows {over.device.max_parameter_size}"
+        + (f" and counts {over.total}" if over.total != first.total else "")
+        for over in found
+    )
+    return f"kernel '{kernel.name}'{instance} passes {total} bytes of arguments; {limits}."
+
+
+def _shares(largest: list[Argument]) -> str:
+    if not largest:
+        return ""
+    first, *rest = largest
+    others = "".join(f", '{argument.name}' {argument.layout.size}" for argument in rest)
+    return f"'{first.name}' takes {first.layout.size}{others}."
+
+
+def _caveat(kernel: Kernel, found: list[Overflow]) -> str:
+    closure, causes = kernel.closure, {over.cause for over in found}
+    if closure and "rounding" in causes:
+        rounded = (closure.passed_size or found[0].total) + closure.rounding_bytes
+        return (
+            f"DPC++'s range rounding adds {closure.rounding_bytes} bytes, which makes {rounded}; "
+            "a launch over an nd_range adds none."
+        )
+    if closure and "sizeof" in causes:
+        return f"DPC++ may split the object and pass only {closure.passed_size}."
+    if closure and closure.passed_size not in (None, closure.size):
+        return f"Even split up by DPC++ it is {closure.passed_size}."
+    return ""
+
+
+def _related(kernel: Kernel, largest: list[Argument], context: Context) -> Iterator[Related]:
+    for argument in largest:
+        yield Related(argument.span, f"'{argument.name}' takes {argument.layout.size} bytes")
+    names = {argument.name for argument in largest}
+    for launch in context.launches(kernel):
+        if kernel.closure:
+            yield Related(launch.span, "the kernel is launched here")
+        for name, site in launch.argument_sites:
+            if name in names:
+                yield Related(site, f"the host passes '{name}' here")
+
+
+RULE = Rule(CODE, kernel=check)

@@ -1,0 +1,1 @@
+"""Rules on what an OpenCL host does with its kernels."""

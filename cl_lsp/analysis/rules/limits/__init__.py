@@ -1,0 +1,1 @@
+"""Rules on what a device has, and how much of it."""

@@ -1,0 +1,1 @@
+"""Rules on whether a file could be read."""

@@ -1,0 +1,1 @@
+"""Rules on SYCL's captures and device code."""

@@ -1,0 +1,78 @@
+"""Running the rules on one unit, and again on only what an edit can have changed."""
+
+import logging
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Span
+from cl_lsp.analysis.model.shifting import shifted
+from cl_lsp.analysis.rules import all_rules
+from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.base.finding import not_checked
+
+_log = logging.getLogger(__name__)
+
+
+class Checker:
+    """Follows the units of one reader."""
+
+    def __init__(self) -> None:
+        self._by_function: dict[str, list[Finding]] = {}
+
+    def check(self, context: Context, *, same_conditions: bool) -> list[Finding]:
+        """`same_conditions` says that settings and hosts are as they were at the last call."""
+        unit = context.unit
+        levels = dict(context.settings.rules)
+        rules = [rule for rule in all_rules().values() if levels.get(rule.code, rule.enabled)]
+        if same_conditions and (change := unit.change):
+            self._by_function = {
+                key: [shifted(finding, change.replaced, change.delta) for finding in findings]
+                for key, findings in self._by_function.items()
+                if key not in change.callers
+            }
+            kernels, functions = change.kernels, [unit.functions[key] for key in sorted(change.callers)]
+        else:
+            self._by_function = {}
+            kernels, functions = tuple(unit.kernels), list(unit.functions.values())
+        for kernel in kernels:
+            self._keep(kernel.function, _kernel_findings(kernel, rules, context))
+        for function in functions:
+            if function.span.path == unit.path:
+                self._keep(function.key, _function_findings(function, rules, context))
+        kept = [finding for key in sorted(self._by_function) for finding in self._by_function[key]]
+        return [*unit.findings, *kept, *_unit_findings(rules, context)]
+
+    def _keep(self, key: str, findings: list[Finding]) -> None:
+        if findings:
+            self._by_function.setdefault(key, []).extend(findings)
+
+
+def _kernel_findings(kernel: Kernel, rules: list[Rule], context: Context) -> list[Finding]:
+    checks = ((rule, partial(rule.kernel, kernel, context)) for rule in rules if rule.kernel)
+    return _isolated(checks, kernel.span)
+
+
+def _function_findings(function: FunctionSummary, rules: list[Rule], context: Context) -> list[Finding]:
+    checks = ((rule, partial(rule.function, function, context)) for rule in rules if rule.function)
+    return _isolated(checks, function.span)
+
+
+def _unit_findings(rules: list[Rule], context: Context) -> list[Finding]:
+    checks = ((rule, partial(rule.unit, context)) for rule in rules if rule.unit)
+    return _isolated(checks, Span(context.unit.path, 0, 0))
+
+
+def _isolated(checks: Iterable[tuple[Rule, Callable[[], Iterable[Finding]]]], subject: Span) -> list[Finding]:
+    """Runs each check, so that one rule's exception costs only that rule."""
+    findings: list[Finding] = []
+    for rule, check in checks:
+        try:
+            findings.extend(check())
+        except Exception as error:
+            _log.exception("rule '%s' failed in %s", rule.code, subject.path)
+            message = (
+                f"the rule '{rule.code}' failed here ({type(error).__name__}), which is a fault in cl-lsp. "
+                "Run with --log FILE to keep the traceback for a report."
+            )
+            findings.append(not_checked(subject, f"failure of {rule.code}", message))
+    return findings

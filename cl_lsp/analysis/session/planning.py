@@ -1,0 +1,66 @@
+"""Which programs a file holds, and which front end reads each. Front ends are imported only when they are needed."""
+
+import os
+import re
+from dataclasses import replace
+
+from cl_lsp.analysis.clang.library import is_available
+from cl_lsp.analysis.frontend.device_macros import device_groups
+from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
+from cl_lsp.analysis.frontend.embedded.wrapped import opens_with_host_string, unwrapped
+from cl_lsp.analysis.frontend.includes import has_opencl_keywords, kernel_includers
+from cl_lsp.analysis.frontend.reader import Program, ReaderType
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.base.sources import Sources
+from cl_lsp.project.file_kinds import FileKind, file_kind
+from cl_lsp.project.workspace import Workspace
+
+Planned = list[tuple[ReaderType, Program]]
+
+# Common Lisp and Cool use `.cl` too.
+_OTHER_LANGUAGE = re.compile(r"\s*(?:[;(]|#[|+!-]|--|class\s+\w+\s+inherits\b)")
+
+
+def programs(request: Request, sources: Sources, workspace: Workspace) -> Planned:
+    settings, text = request.settings, request.text
+    whole = Program(request.path, text, settings, settings.devices, sources, workspace)
+    kind = file_kind(request.path, request.language_id)
+    has_clang = not request.portable and os.environ.get("CL_LSP_FRONTEND") != "portable" and is_available()
+    if kind is FileKind.OTHER or (kind is FileKind.OPENCL and _OTHER_LANGUAGE.match(text)):
+        return []
+    if kind is FileKind.OPENCL:
+        if opens_with_host_string(text):
+            return _in_strings(whole, kind, has_clang)
+        return _opencl(replace(whole, text=unwrapped(text) or text), has_clang)
+    if kind is FileKind.HEADER and has_opencl_keywords(text):
+        return _opencl(whole, has_clang)
+
+    planned = _opencl(whole, has_clang) if kind is FileKind.HEADER and has_clang and kernel_includers(whole) else []
+    planned += _in_strings(whole, kind, has_clang)
+    if has_clang and kind in (FileKind.CPP, FileKind.HEADER):
+        from cl_lsp.analysis.frontend.sycl import sycl_programs
+
+        planned += sycl_programs(whole)
+    if has_clang or kind is FileKind.PYTHON:
+        from cl_lsp.analysis.hosts import host_programs
+
+        planned += host_programs(whole, kind)
+    return planned
+
+
+def _in_strings(whole: Program, kind: FileKind, has_clang: bool) -> Planned:
+    sources = kernel_strings(whole.text, is_python=kind is FileKind.PYTHON)
+    return [one for text in sources for one in _opencl(replace(whole, text=text, embedded=True), has_clang)]
+
+
+def _opencl(program: Program, has_clang: bool) -> Planned:
+    reader: ReaderType
+    if has_clang:
+        from cl_lsp.analysis.frontend.opencl.reader import OpenclReader
+
+        reader = OpenclReader
+    else:
+        from cl_lsp.analysis.frontend.portable.reader import PortableReader
+
+        reader = PortableReader
+    return [(reader, replace(program, devices=group)) for group in device_groups(program.devices)]

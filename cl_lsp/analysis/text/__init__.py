@@ -1,1 +1,0 @@
-"""Text as users save and edit it. Offsets everywhere count characters of the decoded text."""

@@ -1,0 +1,61 @@
+"""What is wrong, and the edits that mend it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from cl_lsp.base.span import Span
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFORMATION = "information"
+    HINT = "hint"
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    span: Span
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Replaces `span` with `text`. A file that does not exist is created."""
+
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    id: str
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False  # behaviour and interface stay the same
+    complete: bool = True  # it mends the finding, and does not merely help; such fixes are listed first
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    code: str
+    severity: Severity
+    span: Span
+    message: str
+    related: tuple[Related, ...] = ()
+    fixes: tuple[Fix, ...] = ()  # the cheap ones; `queries.Fixes` adds those built on request
+    subject: str = ""  # what it is about, for fixes: an argument, a macro, a header
+    covers: tuple[Span, ...] = ()  # besides `span`, where the compiler errors that it explains stand
+    unnecessary: bool = False  # editors fade the text
+    origin: Span | None = None  # where it really stands, if it was moved here from another file
+
+
+NOT_CHECKED = "not-checked"
+
+
+def not_checked(span: Span, cause: str, message: str) -> Finding:
+    """Reports a part that was skipped, capped or guessed. The message gives the reason and the remedy.
+
+    Of the notes with one `cause` in a file, the first is shown, and it links to the others.
+    """
+    return Finding(NOT_CHECKED, Severity.INFORMATION, span, message, subject=cause)

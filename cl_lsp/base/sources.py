@@ -1,0 +1,54 @@
+"""The current text of any file: the editor's where it is open, else the disk's."""
+
+import os
+import stat
+from collections.abc import Mapping
+
+from cl_lsp.base.encoding import decode
+from cl_lsp.base.span import Span
+
+MAX_FILE_BYTES = 16 << 20
+
+Stamp = tuple[int, int] | None
+
+
+class Sources:
+    """One consistent view: each file is read at most once."""
+
+    def __init__(self, overlays: Mapping[str, str] | None = None) -> None:
+        self.overlays = overlays or {}
+        self._read: dict[str, str | None] = {}
+
+    def text(self, path: str) -> str | None:
+        if path in self.overlays:
+            return self.overlays[path]
+        if path not in self._read:
+            self._read[path] = read_text(path)
+        return self._read[path]
+
+    def slice(self, span: Span) -> str:
+        return (self.text(span.path) or "")[span.start : span.end]
+
+    def revision(self, path: str) -> str | Stamp:
+        """A value that changes whenever the file's text does."""
+        return self.overlays[path] if path in self.overlays else stamp(path)
+
+
+def read_text(path: str) -> str | None:
+    """None for anything but a readable, regular file within the size limit: a pipe would block for good."""
+    known = stamp(path)
+    if known is None or known[1] > MAX_FILE_BYTES:
+        return None
+    try:
+        with open(path, "rb") as file:
+            return decode(file.read())[0]
+    except OSError:
+        return None
+
+
+def stamp(path: str) -> Stamp:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return (status.st_mtime_ns, status.st_size) if stat.S_ISREG(status.st_mode) else None

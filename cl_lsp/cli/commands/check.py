@@ -1,0 +1,44 @@
+"""`cl-lsp check`."""
+
+import importlib
+from argparse import Namespace
+from functools import partial
+
+from cl_lsp.analysis.model import Severity
+from cl_lsp.cli import status, terminal
+from cl_lsp.cli.fixing.rewriting import apply_fixes, print_fixes
+from cl_lsp.cli.inputs import gather, tell_problems
+from cl_lsp.cli.places import Places
+from cl_lsp.cli.pool import Pool
+from cl_lsp.cli.results import Run, check_file
+from cl_lsp.project.resolver import Problem
+
+
+def run(options: Namespace) -> int:
+    if options.diff and options.format != "text":
+        raise status.CommandError(f"--diff and --format {options.format} would both write to standard output")
+    inputs = gather(options)
+    tell_problems(inputs.problems)
+    fixed = 0
+    failures: list[Problem] = []
+    with Pool(options.jobs, len(inputs.files)) as pool:
+        with_fixes = options.fix or options.format != "github"  # annotations show none
+        results = pool.map(partial(check_file, with_fixes=with_fixes), inputs.files, "Checking")
+        if options.diff:
+            failures = print_fixes(pool, results, inputs.given, unsafe=options.unsafe_fixes)
+        elif options.fix and any(problem.is_error and problem.path for problem in inputs.problems):
+            terminal.tell("warning", "nothing is fixed until the configuration is mended")
+        elif options.fix:
+            results, fixed, failures = apply_fixes(pool, results, options)
+    failures += [problem for result in results for problem in result.problems]
+    tell_problems(failures)
+    problems = [*inputs.problems, *failures]
+    findings = [finding for result in results for finding in result.findings]
+    places = Places(inputs.given, {result.file.path: result.text for result in results if result.findings})
+    if not options.diff:
+        output = importlib.import_module(f"cl_lsp.cli.formats.{options.format}")
+        output.write(Run(findings, places, problems, len(results), fixed))
+    if any(problem.is_error for problem in problems):
+        return status.COULD_NOT_RUN
+    failing = (Severity.ERROR, Severity.WARNING) if options.strict else (Severity.ERROR,)
+    return status.FOUND if any(finding.severity in failing for finding in findings) else status.CLEAN

@@ -1,0 +1,1 @@
+"""Applying fixes from the command line."""

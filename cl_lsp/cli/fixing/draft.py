@@ -1,0 +1,65 @@
+"""Fixed texts that are not saved yet."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cl_lsp.analysis.model import Edit
+from cl_lsp.base.edits import apply_edits
+from cl_lsp.base.encoding import Encoding, decode
+from cl_lsp.base.saving import Replacement, replace_files
+from cl_lsp.cli.inputs import read_bytes
+
+
+class Original(NamedTuple):
+    data: bytes | None  # None for a file that does not exist
+    text: str
+    encoding: Encoding
+
+
+class Change(NamedTuple):
+    """Files that are saved together or not at all, since a fix spans them."""
+
+    paths: frozenset[str]
+    fixes: int
+
+
+class Draft:
+    def __init__(self) -> None:
+        self.texts: dict[str, str] = {}
+        self.changes: list[Change] = []
+        self._originals: dict[str, Original] = {}
+
+    def original(self, path: str) -> Original:
+        """Raises UnreadableError."""
+        if path not in self._originals:
+            data = read_bytes(path) if os.path.lexists(path) else None
+            self._originals[path] = Original(data, *decode(data or b""))
+        return self._originals[path]
+
+    def text(self, path: str) -> str:
+        return self.texts[path] if path in self.texts else self.original(path).text
+
+    def edited(self, edits: list[Edit]) -> dict[str, str]:
+        """The texts that the edits would give. The draft stays as it is."""
+        paths = dict.fromkeys(edit.span.path for edit in edits)
+        return {path: apply_edits(self.text(path), (one for one in edits if one.span.path == path)) for path in paths}
+
+    def accept(self, texts: dict[str, str], fixes: int) -> None:
+        self.texts |= texts
+        joined = [change for change in self.changes if not change.paths.isdisjoint(texts)]
+        self.changes = [change for change in self.changes if change not in joined]
+        paths = frozenset(texts).union(*(change.paths for change in joined))
+        self.changes.append(Change(paths, fixes + sum(change.fixes for change in joined)))
+
+    def save(self, change: Change) -> None:
+        """Raises an OSError that names the file."""
+        replace_files(dict(self._replacements(sorted(change.paths))))
+
+    def _replacements(self, paths: Iterable[str]) -> Iterator[tuple[str, Replacement]]:
+        for path in paths:
+            data, _, encoding = self.original(path)
+            try:
+                yield path, Replacement(data, encoding.encode(self.texts[path]))
+            except UnicodeEncodeError as error:
+                raise OSError(None, f"the fix needs a character that {encoding.codec} lacks", path) from error
