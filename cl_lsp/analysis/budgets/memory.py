@@ -1,9 +1,9 @@
 """How much local, private and constant memory a kernel declares."""
 
 from cl_lsp.analysis.model import AddressSpace, Argument, FunctionSummary, Kernel, Layout, TypeKind, Unit
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.report import Memory, MemoryItem
 from cl_lsp.analysis.model.summary import Variable
-from cl_lsp.analysis.rules.rule import Context
 
 SET_BY_HOST = "set by the host"
 _UNREAD = Memory(None)  # the front end has not read the body

@@ -8,8 +8,8 @@ from cl_lsp.analysis.flow.trace import Divergence, Trace
 from cl_lsp.analysis.flow.values import UNKNOWN
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Unit
 from cl_lsp.analysis.model.code import LINEAR, Query
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.summary import Trait
-from cl_lsp.analysis.rules.rule import Context
 
 MAX_INSTANCES = 16
 

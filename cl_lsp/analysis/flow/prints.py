@@ -9,9 +9,9 @@ from cl_lsp.analysis.flow.following import follow_kernel
 from cl_lsp.analysis.flow.trace import Printing
 from cl_lsp.analysis.model import Kernel, Launch
 from cl_lsp.analysis.model.code import LINEAR, Buffer, Print, Printed, Query
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.report import PrintEstimate
 from cl_lsp.analysis.model.summary import Trait
-from cl_lsp.analysis.rules.rule import Context
 from cl_lsp.devices.device import Device
 
 

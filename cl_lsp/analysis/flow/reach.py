@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel
-from cl_lsp.analysis.rules.rule import Context
+from cl_lsp.analysis.model.context import Context
 
 
 def in_headers(

@@ -1,23 +1,11 @@
-"""What a rule is, and what it is given."""
+"""What a rule is."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Launch, Severity, Unit
-from cl_lsp.analysis.model.host import Linkage
-from cl_lsp.base.sources import Sources
+from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Severity
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.devices.device import Device
-from cl_lsp.project.settings import Settings
-
-
-@dataclass(frozen=True, slots=True)
-class Context:
-    unit: Unit
-    devices: tuple[Device, ...]  # the targets that `unit` was compiled for
-    settings: Settings
-    sources: Sources
-    launches: Callable[[Kernel], tuple[Launch, ...]] = lambda kernel: kernel.launches
-    linkage: Callable[[], Linkage] = Linkage
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Span
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.shifting import shifted
 from cl_lsp.analysis.rules import all_rules
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 from cl_lsp.base.finding import not_checked
 
 _log = logging.getLogger(__name__)

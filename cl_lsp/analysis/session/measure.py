@@ -4,8 +4,8 @@ from cl_lsp.analysis.budgets.argument_bytes import argument_total
 from cl_lsp.analysis.budgets.memory import constant_memory, local_memory, private_memory
 from cl_lsp.analysis.flow.prints import print_estimate
 from cl_lsp.analysis.model import Kernel, Layout, Span
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.report import Budget, KernelReport, Report
-from cl_lsp.analysis.rules.rule import Context
 from cl_lsp.analysis.session.session import Analysis
 
 

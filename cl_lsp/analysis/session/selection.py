@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from cl_lsp.analysis.model import Finding, Related, Span
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules import all_rules
-from cl_lsp.analysis.rules.rule import Context
 from cl_lsp.base.finding import NOT_CHECKED
 from cl_lsp.base.ignores import Ignores
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from cl_lsp.analysis.frontend.reader import Program, Reader, ReaderType
 from cl_lsp.analysis.linking import Links
 from cl_lsp.analysis.model import Finding
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.request import Request
-from cl_lsp.analysis.rules.rule import Context
 from cl_lsp.analysis.session.checking import Checker
 from cl_lsp.analysis.session.planning import programs
 from cl_lsp.analysis.session.selection import merge, select

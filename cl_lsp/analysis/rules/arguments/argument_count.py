@@ -38,7 +38,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from cl_lsp.analysis.model import AddressSpace, Finding, Kernel, Language, Layout, Related, Severity, TypeKind
-from cl_lsp.analysis.rules.rule import Context, Rule, limit_severity
+from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules.rule import Rule, limit_severity
 from cl_lsp.devices.device import Device
 
 CODE = "argument-count"

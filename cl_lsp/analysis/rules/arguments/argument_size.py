@@ -38,7 +38,8 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.budgets.argument_bytes import Overflow, overflow
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "argument-size"
 _LARGEST_SHOWN = 3

@@ -31,7 +31,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cl_lsp.analysis.model import AddressSpace, Argument, Finding, Kernel, Language, Layout, Related, Severity, TypeKind
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "argument-type"
 HOST_VISIBLE = (AddressSpace.GLOBAL, AddressSpace.CONSTANT, AddressSpace.LOCAL)

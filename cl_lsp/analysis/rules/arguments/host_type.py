@@ -29,7 +29,8 @@ import re
 from collections.abc import Iterator
 
 from cl_lsp.analysis.model import Edit, Finding, Fix, Kernel, Language, Layout, Severity, Span, TypeKind
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules.rule import Rule
 from cl_lsp.project.file_kinds import FileKind, file_kind
 
 CODE = "host-type"

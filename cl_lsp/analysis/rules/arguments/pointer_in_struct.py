@@ -47,8 +47,9 @@ from cl_lsp.analysis.model import (
     Severity,
     TypeKind,
 )
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules.hosts._handles import handles_in_structs
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 from cl_lsp.base.masking import IDENTIFIER, code_only
 
 CODE = "pointer-in-struct"

@@ -29,8 +29,9 @@ __kernel void clear_rows(__global float *cells, __global const uint *row_start) 
 from collections.abc import Iterator
 
 from cl_lsp.analysis.model import AddressSpace, Finding, Kernel, Language, Layout, Severity, TypeKind
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules.arguments.argument_type import HOST_VISIBLE
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "pointer-to-pointer"
 _REMEDY = "Pass one flat buffer with a row width or a table of offsets, or each buffer as an argument of its own."

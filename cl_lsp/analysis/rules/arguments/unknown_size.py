@@ -28,9 +28,10 @@ __kernel void apply(__global float *out, Filter filter) { out[0] = 0.0f; }
 from collections.abc import Iterator
 
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Severity, Span
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules.arguments.argument_type import fault_of
 from cl_lsp.analysis.rules.arguments.host_type import HOST_TYPE
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "unknown-size"
 

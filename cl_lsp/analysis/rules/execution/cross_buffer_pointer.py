@@ -36,8 +36,9 @@ from collections.abc import Iterator
 from cl_lsp.analysis.flow.following import follow_kernel
 from cl_lsp.analysis.flow.trace import Crossing, call_notes
 from cl_lsp.analysis.model import Finding, Kernel, Related, Severity
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.summary import Trait
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "cross-buffer-pointer"
 _SHARED_MEMORY_SINCE = 200

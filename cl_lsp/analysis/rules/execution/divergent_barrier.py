@@ -48,8 +48,9 @@ from cl_lsp.analysis.flow.following import follow_kernel
 from cl_lsp.analysis.flow.trace import Divergence, call_notes
 from cl_lsp.analysis.model import Finding, Kernel, Related, Severity, Span
 from cl_lsp.analysis.model.code import Scope
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.summary import Trait
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "divergent-barrier"
 

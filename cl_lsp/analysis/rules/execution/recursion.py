@@ -34,8 +34,9 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Language, Related, Severity, Unit
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.summary import Call
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "recursion"
 

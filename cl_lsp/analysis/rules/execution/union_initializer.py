@@ -36,8 +36,9 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.flow.reach import in_headers
 from cl_lsp.analysis.model import Finding, FunctionSummary, Severity
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.summary import BracedUnion
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "union-initializer"
 

@@ -37,7 +37,8 @@ from cl_lsp.analysis.flow.following import follow
 from cl_lsp.analysis.flow.reach import in_headers
 from cl_lsp.analysis.flow.trace import Punning, call_notes
 from cl_lsp.analysis.model import Finding, FunctionSummary, Related, Severity, Span
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "union-punning"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cl_lsp.analysis.model import Field, Finding, Layout, Related, Severity, TypeKind
-from cl_lsp.analysis.rules.rule import Context
+from cl_lsp.analysis.model.context import Context
 
 _MEMORY_CLASSES = ("cl::Buffer", "cl::Image", "cl::Memory")
 

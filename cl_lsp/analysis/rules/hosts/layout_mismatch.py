@@ -59,8 +59,9 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.linking.comparison import Mismatch, mismatches, paired
 from cl_lsp.analysis.model import Field, Finding, Related, Severity
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.host import HostLanguage
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 
 def check(context: Context) -> Iterator[Finding]:

@@ -52,8 +52,9 @@ from typing import TypeVar
 
 from cl_lsp.analysis.linking.fitting import misfit
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity, Span
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.host import ArgumentList, ArgumentSet, Host, HostLaunch, KernelObject, Link, Linkage
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 _MAX_LISTED = 5
 _Call = TypeVar("_Call", ArgumentList, ArgumentSet, HostLaunch)

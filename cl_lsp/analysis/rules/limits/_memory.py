@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.budgets.memory import largest_first
 from cl_lsp.analysis.model import Finding, Kernel, Related, Severity, Span
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.report import Memory
-from cl_lsp.analysis.rules.rule import Context, limit_severity
+from cl_lsp.analysis.rules.rule import limit_severity
 from cl_lsp.devices.device import Device
 
 _LARGEST_SHOWN = 3

@@ -46,9 +46,10 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.flow.reach import in_headers
 from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Language, Related, Severity, Span
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.doubles import double_member, is_double
 from cl_lsp.analysis.model.summary import DoubleKind, DoubleUse
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 from cl_lsp.base.masking import code_only
 
 CODE = "fp64"

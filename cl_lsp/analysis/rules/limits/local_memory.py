@@ -35,8 +35,9 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.budgets.memory import local_memory
 from cl_lsp.analysis.model import Finding, Kernel
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules.limits._memory import memory_findings
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "local-memory"
 

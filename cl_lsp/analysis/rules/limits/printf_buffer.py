@@ -41,7 +41,8 @@ from collections.abc import Iterator
 from cl_lsp.analysis.flow.prints import Sink, Volume, has_size, sinks, volume, work_items
 from cl_lsp.analysis.flow.trace import Printing, call_notes
 from cl_lsp.analysis.model import Finding, Kernel, Launch, Related, Severity
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules.rule import Rule
 from cl_lsp.devices.device import Device
 
 CODE = "printf-buffer"

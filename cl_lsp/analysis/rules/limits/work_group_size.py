@@ -40,9 +40,10 @@ from itertools import zip_longest
 from math import prod
 
 from cl_lsp.analysis.model import Finding, Kernel, Related, Severity, Span
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.host import HostLaunch, Link, Linkage, Sizes
 from cl_lsp.analysis.rules.limits._memory import exceeded
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "work-group-size"
 

@@ -32,7 +32,8 @@ void scale(sycl::queue &q, float *data, float gain) {
 from collections.abc import Iterator
 
 from cl_lsp.analysis.model import Capture, Finding, Kernel, Related, Severity, TypeKind
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "capture-by-reference"
 

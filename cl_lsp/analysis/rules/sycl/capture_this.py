@@ -39,7 +39,8 @@ import re
 from collections.abc import Iterator
 
 from cl_lsp.analysis.model import Capture, Finding, Kernel, Related, Severity
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "capture-this"
 

@@ -38,8 +38,9 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.budgets.memory import is_local_accessor
 from cl_lsp.analysis.model import Finding, Kernel, Related, Severity
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.sycl import BannedUse
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "device-code"
 _WITHOUT_GROUPS = {"range": "over a plain range", "single_task": "by single_task"}

@@ -38,8 +38,9 @@ void count(sycl::queue &q) {
 from collections.abc import Iterator
 
 from cl_lsp.analysis.model import Finding, Related, Severity
+from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.sycl import HostPointer
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "host-pointer"
 

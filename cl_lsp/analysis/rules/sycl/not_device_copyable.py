@@ -38,7 +38,8 @@ void copy(sycl::queue &q, std::vector<float, Shared> &in, float *out) {
 from collections.abc import Iterator
 
 from cl_lsp.analysis.model import Finding, Kernel, Layout, Related, Severity, TypeKind
-from cl_lsp.analysis.rules.rule import Context, Rule
+from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "not-device-copyable"
 
