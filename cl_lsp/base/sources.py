@@ -9,7 +9,7 @@ from cl_lsp.base.span import Span
 
 MAX_FILE_BYTES = 16 << 20
 
-Stamp = tuple[int, int] | None
+Stamp = tuple[int, int, int] | None  # a regular file's time of change, size and inode
 
 
 class Sources:
@@ -18,11 +18,13 @@ class Sources:
     def __init__(self, overlays: Mapping[str, str] | None = None) -> None:
         self.overlays = overlays or {}
         self._read: dict[str, str | None] = {}
+        self._stamps: dict[str, Stamp] = {}  # of the files that were read, as they were just before
 
     def text(self, path: str) -> str | None:
         if path in self.overlays:
             return self.overlays[path]
         if path not in self._read:
+            self._stamps[path] = stamp(path)
             self._read[path] = read_text(path)
         return self._read[path]
 
@@ -30,8 +32,10 @@ class Sources:
         return (self.text(span.path) or "")[span.start : span.end]
 
     def revision(self, path: str) -> str | Stamp:
-        """A value that changes whenever the file's text does."""
-        return self.overlays[path] if path in self.overlays else stamp(path)
+        """Returns a value that changes whenever the file's text does."""
+        if path in self.overlays:
+            return self.overlays[path]
+        return self._stamps[path] if path in self._stamps else stamp(path)
 
 
 def read_text(path: str) -> str | None:
@@ -47,8 +51,9 @@ def read_text(path: str) -> str | None:
 
 
 def stamp(path: str) -> Stamp:
+    """Returns what identifies a file's content. The inode tells apart two saves within one tick of the clock."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return (status.st_mtime_ns, status.st_size) if stat.S_ISREG(status.st_mode) else None
+    return (status.st_mtime_ns, status.st_size, status.st_ino) if stat.S_ISREG(status.st_mode) else None
