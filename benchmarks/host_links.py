@@ -20,7 +20,7 @@ from cl_lsp.analysis.model import Finding, Span
 from cl_lsp.analysis.model.host import Linkage
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.session.session import Session
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 from cl_lsp.base.sources import read_text
 from cl_lsp.project.file_kinds import file_kind
 from cl_lsp.project.settings import Settings

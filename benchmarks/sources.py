@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from cl_lsp.base.masking import closing_bracket, code_only
+from cl_lsp.base.lexer import closing_bracket, code_only
 
 _CACHE = Path(__file__).parent.parent / ".cache" / "darktable"
 _DEFINITION = re.compile(r"^(?:[\w*]+\s+)+?(?P<name>\w+)\s*\([^;{}#]*\)\s*\{", re.MULTILINE)

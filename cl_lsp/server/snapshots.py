@@ -7,8 +7,8 @@ from functools import cached_property
 from lsprotocol import types
 
 from cl_lsp.base.edits import Difference, difference
+from cl_lsp.base.lexer import IDENTIFIER
 from cl_lsp.base.lines import LineIndex, line_end, line_start
-from cl_lsp.base.masking import IDENTIFIER
 from cl_lsp.server import positions
 
 

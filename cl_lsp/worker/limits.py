@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.request import Request
+from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import line_start
-from cl_lsp.base.masking import code_only
 from cl_lsp.project.file_kinds import FileKind, file_kind
 
 MAX_CHARACTERS = 8 << 20

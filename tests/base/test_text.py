@@ -4,8 +4,8 @@ import pytest
 
 from cl_lsp.base.edits import difference
 from cl_lsp.base.encoding import decode
+from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import LineIndex
-from cl_lsp.base.masking import code_only
 from cl_lsp.project.workspace import source_files
 
 

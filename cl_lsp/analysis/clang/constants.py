@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Callable
 
-from cl_lsp.base.masking import closing_bracket
+from cl_lsp.base.lexer import closing_bracket
 
 NameValue = Callable[[str], int | None]
 

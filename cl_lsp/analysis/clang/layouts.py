@@ -9,7 +9,7 @@ from cl_lsp.analysis.clang.kinds import Kind, TypeId
 from cl_lsp.analysis.clang.spelling import readable
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.model import AddressSpace, Field, Layout, TypeKind
-from cl_lsp.base.masking import without_comments
+from cl_lsp.base.lexer import without_comments
 
 _SPACES = {1: AddressSpace.GLOBAL, 2: AddressSpace.LOCAL, 3: AddressSpace.CONSTANT, 4: AddressSpace.PRIVATE}
 _KINDS = {

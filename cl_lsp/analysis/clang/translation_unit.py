@@ -32,8 +32,8 @@ from cl_lsp.analysis.clang.preamble import with_sound_opening
 from cl_lsp.analysis.clang.preamble_store import PreambleStore, has_anonymous_files
 from cl_lsp.analysis.model import Span
 from cl_lsp.base.encoding import decode
+from cl_lsp.base.lexer import without_comments
 from cl_lsp.base.lines import line_end, line_start
-from cl_lsp.base.masking import without_comments
 from cl_lsp.base.sources import stamp
 
 MACRO_RECORD = 0x1  # cursors for macros and includes, and skipped ranges

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cl_lsp.analysis.editing.index import Range
-from cl_lsp.base.masking import COMMENT_OR_LITERAL, code_only
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL, code_only
 
 # An identifier, but not the tail of a number such as `1.f`.
 WORD = re.compile(r"(?<!\w)(?!(?<=\d\.)(?:[fFhHlL]\b|[eE][\d+-]))(?!\d)\w+|(?<=[A-Za-z_]\d\.)(?!\d)\w+")

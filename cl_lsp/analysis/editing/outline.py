@@ -8,8 +8,8 @@ from typing import NamedTuple
 from cl_lsp.analysis.editing.code import Code, starts_line
 from cl_lsp.analysis.editing.index import CALLABLES, TAGS, Range, Role, Symbol
 from cl_lsp.analysis.editing.view import View
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL
 from cl_lsp.base.lines import LineIndex
-from cl_lsp.base.masking import COMMENT_OR_LITERAL
 
 _HOLDERS = frozenset({*TAGS, Role.TYPEDEF, Role.NAMESPACE, Role.FIELD, Role.VARIABLE})
 _REGION = re.compile(r"\s*(end)?region\b")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cl_lsp.analysis.editing.code import WORD, Code, one_line, split_at_commas
 from cl_lsp.analysis.editing.index import Range, Role, Symbol, local_key, member_key, tag_key
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.masking import blank, closing_bracket
+from cl_lsp.base.lexer import blank, closing_bracket
 
 _MAX_DEPTH = 100
 _NAME = r"(?!\d)\w++"

@@ -11,7 +11,7 @@ from cl_lsp.analysis.editing.index import Symbol
 from cl_lsp.analysis.editing.macros import macro_symbols
 from cl_lsp.analysis.editing.scanning import scan
 from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 from cl_lsp.base.sources import Sources, Stamp, read_text
 from cl_lsp.project.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
 from cl_lsp.project.workspace import Workspace

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from cl_lsp.analysis.model import Finding, Fix, Span, Unit
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 
 if TYPE_CHECKING:
     from cl_lsp.analysis.session.session import Analysis, Part

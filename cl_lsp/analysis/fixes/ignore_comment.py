@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
 from cl_lsp.analysis.model import Edit, Finding, Fix, Span
 from cl_lsp.base.ignores import IGNORE_COMMENT
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL
 from cl_lsp.base.lines import indent_at, line_end, line_start, newline_of
-from cl_lsp.base.masking import COMMENT_OR_LITERAL
 from cl_lsp.project.file_kinds import FileKind, file_kind
 
 

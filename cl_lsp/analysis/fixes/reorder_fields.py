@@ -20,8 +20,8 @@ from cl_lsp.analysis.fixes.arguments.sharing import (
 )
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.model import Argument, Edit, Field, Kernel, Layout, Span
+from cl_lsp.base.lexer import IDENTIFIER
 from cl_lsp.base.lines import indent_at, line_end, line_start, newline_of
-from cl_lsp.base.masking import IDENTIFIER
 
 _SEMICOLON = re.compile(r"\s*;")
 _TRAILING_COMMENTS = re.compile(r"(?:[ \t]*/\*(?:(?!\*/).)*\*/)*(?:[ \t]*//[^\r\n]*)?", re.DOTALL)

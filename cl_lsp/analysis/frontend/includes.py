@@ -9,7 +9,7 @@ from itertools import islice
 from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.base.encoding import decode
-from cl_lsp.base.masking import code_only, without_directives
+from cl_lsp.base.lexer import code_only, without_directives
 from cl_lsp.base.sources import MAX_FILE_BYTES, Stamp, stamp
 from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
 

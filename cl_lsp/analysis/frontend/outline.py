@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.masking import DIRECTIVE, blank, closing_bracket, code_only
+from cl_lsp.base.lexer import DIRECTIVE, blank, closing_bracket, code_only
 
 # What lets a body affect the text after it.
 _ESCAPES = re.compile(r"\b(?:extern|_Pragma|__COUNTER__|__LINE__)\b")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from cl_lsp.analysis.model import Layout, Span
 from cl_lsp.analysis.model.host import types_in
-from cl_lsp.base.masking import IDENTIFIER, code_only
+from cl_lsp.base.lexer import IDENTIFIER, code_only
 
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b([^\r\n]*)", re.MULTILINE)
 _DEFINITIONS = (

@@ -28,7 +28,7 @@ from cl_lsp.analysis.model.host import (
     Text,
     Transfer,
 )
-from cl_lsp.base.masking import IDENTIFIER
+from cl_lsp.base.lexer import IDENTIFIER
 
 _MAX_PASSES = 5
 

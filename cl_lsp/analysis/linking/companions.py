@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cl_lsp.analysis.linking.holders import may_supply
 from cl_lsp.analysis.linking.index import Index
 from cl_lsp.analysis.model.host import Companion, HostLanguage
-from cl_lsp.base.masking import IDENTIFIER, code_only, without_directives
+from cl_lsp.base.lexer import IDENTIFIER, code_only, without_directives
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.workspace import closest_first, shared_depth

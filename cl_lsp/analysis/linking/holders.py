@@ -8,7 +8,7 @@ from cl_lsp.analysis.linking.index import Index
 from cl_lsp.analysis.linking.locating import Locator
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import Holder
-from cl_lsp.base.masking import without_comments
+from cl_lsp.base.lexer import without_comments
 from cl_lsp.base.sources import Sources
 
 _SET_ON = re.compile(r"clSetKernelArg\s*\([\w\s.>()*-]*?(\w+)\s*,|(?<!\w)(\w+)\.setArg\b")

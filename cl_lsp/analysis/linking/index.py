@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.model.host import HostLanguage
-from cl_lsp.base.masking import without_comments
+from cl_lsp.base.lexer import without_comments
 from cl_lsp.base.sources import Sources, Stamp, read_text, stamp
 from cl_lsp.project.file_kinds import file_kind
 from cl_lsp.project.workspace import Workspace

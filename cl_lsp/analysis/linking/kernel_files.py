@@ -14,7 +14,7 @@ from cl_lsp.analysis.model import Kernel, Severity, Span
 from cl_lsp.analysis.model.host import Sizes, Steadiness
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.session.planning import programs
-from cl_lsp.base.masking import code_only, without_directives
+from cl_lsp.base.lexer import code_only, without_directives
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.workspace import Workspace

@@ -16,7 +16,7 @@ from cl_lsp.analysis.linking.usage import Options, with_options
 from cl_lsp.analysis.model import Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage, types_in
 from cl_lsp.analysis.model.request import Request
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
 

@@ -5,7 +5,7 @@ import re
 from cl_lsp.analysis.frontend.embedded.literals import c_literals, python_literals
 from cl_lsp.analysis.model import Argument, Kernel, Layout, Span
 from cl_lsp.analysis.model.host import Steadiness, Text
-from cl_lsp.base.masking import IDENTIFIER, blank, without_comments
+from cl_lsp.base.lexer import IDENTIFIER, blank, without_comments
 
 _PLACEHOLDER = r"%(?:\(\w+\))?[.\d]*[sdfgiru]|\$\{[^{}]*\}|\$\w+"
 _IN_FORMAT = re.compile(r"\{\{|\}\}|\{[^{}]*\}")

@@ -8,7 +8,7 @@ from typing import Any
 
 from pcpp import Preprocessor
 
-from cl_lsp.base.masking import IDENTIFIER, without_comments
+from cl_lsp.base.lexer import IDENTIFIER, without_comments
 
 _MAX_TOKENS = 40_000  # handled in all, so that a macro which doubles at each level stops early
 _MAX_CHARACTERS = 20_000  # of one token, which `##` and `#` can double too

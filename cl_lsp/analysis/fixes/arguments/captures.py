@@ -10,7 +10,7 @@ from cl_lsp.analysis.frontend.uses.lambdas import lambda_site
 from cl_lsp.analysis.frontend.uses.names import outer_variable_uses
 from cl_lsp.analysis.model import Argument, Capture, Edit, Kernel, Layout, Span
 from cl_lsp.analysis.model.uses import Access, LambdaSite, Use
-from cl_lsp.base.masking import closing_bracket
+from cl_lsp.base.lexer import closing_bracket
 
 _ENTRY = re.compile(r"[&*]?\s*(\w+)(?:\s*=(?!=).*)?|[=&]", re.DOTALL)
 # With these, another build or another instance may capture other things.

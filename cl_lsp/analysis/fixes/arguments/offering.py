@@ -8,7 +8,7 @@ from cl_lsp.analysis.budgets.argument_bytes import argument_total, overflow
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
 from cl_lsp.analysis.model import Argument, Edit, Finding, Fix, Kernel, Language, Span
 from cl_lsp.analysis.model.interface import InterfaceChange
-from cl_lsp.base.masking import COMMENT_OR_LITERAL
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL
 from cl_lsp.devices.device import Device
 
 

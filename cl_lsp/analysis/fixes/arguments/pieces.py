@@ -14,7 +14,7 @@ from cl_lsp.analysis.model.interface import MemberPath, NewArgument
 from cl_lsp.analysis.model.uses import Access, Use
 from cl_lsp.analysis.rules.arguments.argument_type import HOST_VISIBLE, fault_of
 from cl_lsp.analysis.rules.arguments.pointer_in_struct import pointer_fields
-from cl_lsp.base.masking import IDENTIFIER
+from cl_lsp.base.lexer import IDENTIFIER
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ import re
 
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.model import Edit, Span
+from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import indent_at, line_end, line_start, newline_of
-from cl_lsp.base.masking import code_only
 from cl_lsp.base.sources import Sources
 
 _STATUS = re.compile(r"(?:[\w:]+\s+)*(?P<name>[\w.>-]+)\s*=\s*")  # `cl_int status = `

@@ -8,8 +8,8 @@ from cl_lsp.analysis.linking.comparison import first_difference, holds, matched,
 from cl_lsp.analysis.linking.type_names import host_type
 from cl_lsp.analysis.model import Edit, Field, Layout, Span, TypeKind
 from cl_lsp.analysis.model.host import Host, HostLanguage
+from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import indent_at, newline_of
-from cl_lsp.base.masking import code_only
 from cl_lsp.base.sources import Sources
 
 _END_OF_MEMBER = re.compile(r"\s*;(?:[ \t]*(?://[^\r\n]*|/\*.*?\*/))?")

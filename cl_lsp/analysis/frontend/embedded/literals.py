@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cl_lsp.base.masking import COMMENT_OR_LITERAL
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL
 
 _PYTHON_TOKEN = re.compile(
     r"#[^\r\n]*|(?P<prefix>\b[rRbBuUfF]{1,2})?"

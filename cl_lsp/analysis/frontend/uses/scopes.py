@@ -9,7 +9,7 @@ from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 
 Result = TypeVar("Result")
 

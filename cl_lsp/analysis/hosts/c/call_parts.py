@@ -7,7 +7,7 @@ from cl_lsp.analysis.clang.kinds import EXPRESSIONS, FUNCTIONS, Kind
 from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.hosts.c.walk import Call, Operand, Walk, class_name, owner, uncast
 from cl_lsp.analysis.hosts.values import Address, Handle
-from cl_lsp.base.masking import IDENTIFIER
+from cl_lsp.base.lexer import IDENTIFIER
 
 _ELEMENT_ACCESS = ("operator[]", "operator->", "operator*", "at")
 _METHODS = (Kind.CXX_METHOD, Kind.CONVERSION_FUNCTION)

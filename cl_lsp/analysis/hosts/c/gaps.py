@@ -19,7 +19,7 @@ from cl_lsp.analysis.hosts.values import (
 )
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import Text
-from cl_lsp.base.masking import IDENTIFIER
+from cl_lsp.base.lexer import IDENTIFIER
 
 _MENTION = re.compile(r"(?P<name>(?!\d)\w+)(?P<fields>(?:\s*(?:\.|->)\s*(?!setArg\b)\w+)*)")
 _IN_C_SETTER = re.compile(r"clSetKernelArg\w*\s*\(\s*\Z")

@@ -11,8 +11,8 @@ from cl_lsp.analysis.clang.translation_unit import KEEP_GOING, PREAMBLE, Transla
 from cl_lsp.analysis.hosts.c.headers import Headers, export_flags, is_api_header
 from cl_lsp.analysis.hosts.c.stand_ins import missing_types, stand_ins
 from cl_lsp.analysis.model.host import HostLanguage
+from cl_lsp.base.lexer import IDENTIFIER, code_only
 from cl_lsp.base.lines import line_start
-from cl_lsp.base.masking import IDENTIFIER, code_only
 from cl_lsp.base.sources import Sources, read_text
 from cl_lsp.project.workspace import Workspace
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from cl_lsp.analysis.model import Layout
 from cl_lsp.analysis.model.host import types_in
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 
 _STAND_IN = "cl_lsp_missing"  # as the shipped declarations call it
 _UNKNOWN_TYPE = re.compile(r"unknown type name '(\w+)'$")

@@ -15,7 +15,7 @@ from cl_lsp.analysis.hosts.c.walk import Frame, Operand, Walk, uncast
 from cl_lsp.analysis.hosts.flow import MAX_UNROLLED, State
 from cl_lsp.analysis.hosts.values import LENGTH, Members, Value, elements
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.masking import IDENTIFIER
+from cl_lsp.base.lexer import IDENTIFIER
 
 _LOOPS = (Kind.FOR_STMT, Kind.WHILE_STMT, Kind.DO_STMT, Kind.CXX_FOR_RANGE_STMT)
 _ENTRIES = (Kind.LABEL_STMT, Kind.CASE_STMT, Kind.DEFAULT_STMT)

@@ -15,7 +15,7 @@ from cl_lsp.analysis.hosts.c.stand_ins import holds_stand_in
 from cl_lsp.analysis.hosts.conditionals import Conditionals
 from cl_lsp.analysis.hosts.values import Slot
 from cl_lsp.analysis.model import Layout, Span
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 
 _SCOPES = RECORDS | {Kind.NAMESPACE, Kind.LINKAGE_SPEC, Kind.UNEXPOSED_DECL}
 _API = re.compile(

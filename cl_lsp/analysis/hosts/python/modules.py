@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from cl_lsp.analysis.hosts.python.parsing import parsed
+from cl_lsp.base.lexer import IDENTIFIER
 from cl_lsp.base.lines import LineIndex
-from cl_lsp.base.masking import IDENTIFIER
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.roots import ancestors
 

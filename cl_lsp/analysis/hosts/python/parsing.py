@@ -4,8 +4,8 @@ import ast
 import re
 import warnings
 
+from cl_lsp.base.lexer import blank
 from cl_lsp.base.lines import LineIndex
-from cl_lsp.base.masking import blank
 
 _MAX_REPAIRS = 5
 _OLD_PRINT = re.compile(r"^([ \t]*)(print(?:[ \t]+\w|[ \t]*[\"'])[^\r\n]*)", re.MULTILINE)  # Python 2

@@ -50,7 +50,7 @@ from cl_lsp.analysis.model import (
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules.hosts._handles import handles_in_structs
 from cl_lsp.analysis.rules.rule import Rule
-from cl_lsp.base.masking import IDENTIFIER, code_only
+from cl_lsp.base.lexer import IDENTIFIER, code_only
 
 CODE = "pointer-in-struct"
 _SHARED_MEMORY = re.compile(r"\b(?:clSVMAlloc|SVMAlloca\w+|allocate_svm|cl\w+MemAllocINTEL|[cf]?svm_empty\w*)")

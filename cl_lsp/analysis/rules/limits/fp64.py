@@ -50,7 +50,7 @@ from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.doubles import double_member, is_double
 from cl_lsp.analysis.model.summary import DoubleKind, DoubleUse
 from cl_lsp.analysis.rules.rule import Rule
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 
 CODE = "fp64"
 _MAX_RELATED = 20

@@ -38,8 +38,8 @@ from cl_lsp.analysis.model import Edit, Finding, Fix, Kernel, Severity, Span
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.sycl import AttributeRead
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL, code_only
 from cl_lsp.base.lines import line_end, line_start
-from cl_lsp.base.masking import COMMENT_OR_LITERAL, code_only
 
 CODE = "dpct-kernel-attribute"
 

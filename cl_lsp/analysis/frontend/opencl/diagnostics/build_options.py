@@ -8,8 +8,8 @@ from functools import cached_property
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import definition_before, is_passed_nearby
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.base.lexer import DIRECTIVE, IDENTIFIER, code_only
 from cl_lsp.base.lines import line_end, line_start
-from cl_lsp.base.masking import DIRECTIVE, IDENTIFIER, code_only
 
 PREDEFINED_FAMILY = re.compile(r"(?:CLK|FLT|DBL|HALF)_\w+|cl_\w+")
 _NO_OPTION = re.compile(r"_\w*|cl_\w+|CL_VERSION_\w+|defined|true|false")

@@ -6,8 +6,8 @@ from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import undeclared_name
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Span
+from cl_lsp.base.lexer import IDENTIFIER
 from cl_lsp.base.lines import line_end, line_start
-from cl_lsp.base.masking import IDENTIFIER
 
 _STATEMENT_END = re.compile(r"[;{}]")
 _REACH = 2000

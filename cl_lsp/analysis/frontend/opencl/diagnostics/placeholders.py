@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Kernel
+from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import line_end, line_start
-from cl_lsp.base.masking import code_only
 
 # Each is complete, and is no OpenCL C, so that a stray key does not pass for one.
 _PLACEHOLDER = re.compile(

@@ -21,7 +21,7 @@ from cl_lsp.analysis.model import Language, Span
 from cl_lsp.analysis.model.shifting import shifted
 from cl_lsp.analysis.model.unit import BodyChange
 from cl_lsp.base.edits import Difference
-from cl_lsp.base.masking import IDENTIFIER
+from cl_lsp.base.lexer import IDENTIFIER
 
 _MAX_HISTORY = 1000
 _start = attrgetter("start")

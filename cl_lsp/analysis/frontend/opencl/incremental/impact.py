@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from cl_lsp.analysis.frontend.outline import Function
 from cl_lsp.base.edits import Difference
-from cl_lsp.base.masking import COMMENT_OR_LITERAL, DIRECTIVE, IDENTIFIER, code_only, without_directives
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL, DIRECTIVE, IDENTIFIER, code_only, without_directives
 
 _RESERVED = re.compile(
     r"(?:u?(?:char|short|int|long)|half|float|double)(?:2|3|4|8|16)?|void|bool|size_t|signed|unsigned|const|volatile"

@@ -7,8 +7,8 @@ from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import missing_header, undeclared_name
 from cl_lsp.analysis.frontend.opencl.parsing.flags import Assumptions
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import line_end, line_start
-from cl_lsp.base.masking import code_only
 from cl_lsp.project.file_kinds import suffix
 from cl_lsp.project.workspace import shared_depth
 

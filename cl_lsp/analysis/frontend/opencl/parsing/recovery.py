@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from cl_lsp.base.masking import blank, code_only, only_directives, without_directives
+from cl_lsp.base.lexer import blank, code_only, only_directives, without_directives
 
 _NOT_A_STATEMENT = r"(?!(?:if|else|for|while|do|switch|case|return)\b)"
 _DEFINITION_START = re.compile(

@@ -11,8 +11,8 @@ from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation, dia
 from cl_lsp.analysis.frontend.opencl.parsing.parser import Parser
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Span
+from cl_lsp.base.lexer import DIRECTIVE, code_only, without_directives
 from cl_lsp.base.lines import line_start
-from cl_lsp.base.masking import DIRECTIVE, code_only, without_directives
 from cl_lsp.project.settings import Settings
 
 

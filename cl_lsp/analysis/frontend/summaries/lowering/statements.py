@@ -9,7 +9,7 @@ from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.summaries.lowering.expressions import Expressions
 from cl_lsp.analysis.model import TypeKind
 from cl_lsp.analysis.model.code import Case, Constant, Declare, If, Jump, Label, Loop, Opaque, Print, Statement, Switch
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 
 _MAX_DEPTH = 64
 _HEADER_CHARACTERS = 2000

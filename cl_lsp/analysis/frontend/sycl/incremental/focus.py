@@ -28,7 +28,7 @@ from cl_lsp.analysis.frontend.sycl.units import Update
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, TypeKind, Unit
 from cl_lsp.analysis.model.shifting import shifted
 from cl_lsp.base.edits import Difference
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from cl_lsp.analysis.frontend.sycl.incremental.plain_functions import PlainFunct
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Span, Unit
 from cl_lsp.analysis.model.shifting import shifted
 from cl_lsp.base.edits import difference
-from cl_lsp.base.masking import IDENTIFIER
+from cl_lsp.base.lexer import IDENTIFIER
 
 # Words that change how the whole file is judged.
 REACHES_FAR = re.compile(r"usm_system_allocations|get_pointer_type|operator\s+new|indirectly_callable")

@@ -14,7 +14,7 @@ from cl_lsp.analysis.frontend.outline import FunctionText, with_replacements
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.masking import IDENTIFIER, blank, code_only
+from cl_lsp.base.lexer import IDENTIFIER, blank, code_only
 
 _TEMPLATES = (Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
 _SCOPES = frozenset({Kind.NAMESPACE, Kind.LINKAGE_SPEC, *RECORDS, *_TEMPLATES})

@@ -8,7 +8,7 @@ from cl_lsp.analysis.frontend.sycl.kernels.damage import Size
 from cl_lsp.analysis.frontend.sycl.kernels.scopes import visible_variables
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.model import Argument, Capture, Span
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 
 _ATTRIBUTE = re.compile(r"\b(?:sycl|intel|cl)::\w+\(([^()]*)\)(?=\s*(?:,|\]\]))")
 _WHOLE_ARGUMENT = re.compile(r"(?:^|(?<=,))\s*([A-Za-z_]\w*)\s*(?=,|$)")

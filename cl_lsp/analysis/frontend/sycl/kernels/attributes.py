@@ -11,7 +11,7 @@ from cl_lsp.analysis.frontend.sycl.kernels.naming import template_arguments
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.masking import closing_bracket, code_only
+from cl_lsp.base.lexer import closing_bracket, code_only
 
 _ATTRIBUTE = re.compile(r"\breqd_work_group_size\s*\(")
 _INTEGER_SUFFIX = re.compile(r"\b(\d\w*?)[uUlLzZ]+\b")

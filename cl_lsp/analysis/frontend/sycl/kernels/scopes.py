@@ -7,7 +7,7 @@ from cl_lsp.analysis.clang.kinds import FUNCTIONS, Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.masking import code_only
+from cl_lsp.base.lexer import code_only
 
 _FREE_NAME = re.compile(r"(?<![\w.])(?<!->)(?<!::)(?!\d)\w+")
 _SCOPES = frozenset({Kind.COMPOUND_STMT, Kind.LAMBDA_EXPR, Kind.FOR_STMT, Kind.CXX_FOR_RANGE_STMT, Kind.IF_STMT})

@@ -14,7 +14,7 @@ from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.directives import LAUNCH_NAMES, MEMBER_LAUNCHES
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.masking import closing_bracket, code_only
+from cl_lsp.base.lexer import closing_bracket, code_only
 
 _WALKED = frozenset({Kind.CALL_EXPR, Kind.LAMBDA_EXPR})
 _CALL = r"\s*(?:<[^;{}]*?>\s*)?\("

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cl_lsp.base.masking import COMMENT_OR_LITERAL
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL
 
 MEMBER_LAUNCHES = ("parallel_for", "parallel_for_work_group", "single_task")
 _DISTINCT_LAUNCHES = (*MEMBER_LAUNCHES, "nd_launch")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cl_lsp.base.masking import IDENTIFIER
+from cl_lsp.base.lexer import IDENTIFIER
 from cl_lsp.base.sources import read_text
 
 _UNKNOWN_NAME = re.compile(

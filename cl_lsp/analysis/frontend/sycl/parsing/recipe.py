@@ -23,7 +23,7 @@ from cl_lsp.analysis.frontend.sycl.parsing.shipped import (
     shipped_file,
     substitute_for,
 )
-from cl_lsp.base.masking import IDENTIFIER
+from cl_lsp.base.lexer import IDENTIFIER
 from cl_lsp.project.settings import Settings
 
 LARGE_HEADER_BYTES = 400_000
