@@ -68,7 +68,7 @@ def _of_builtin(view: View, word: Range, entry: Builtin) -> Description:
 
 
 def _of_macro(view: View, word: Range, macro: Symbol, sources: Sources) -> Description:
-    from cl_lsp.analysis.editing.indexing.expansion import TooLargeError, expand
+    from cl_lsp.analysis.editing.expansion import TooLargeError, expand
 
     start, end = word
     paragraphs = documentation(view, macro, sources) if macro.span.path else ["Defined by the configuration."]

@@ -7,18 +7,13 @@ from typing import TYPE_CHECKING
 
 from cl_lsp.analysis.clang.library import is_available
 from cl_lsp.analysis.hosts.reading import HostFile, read_host
-from cl_lsp.analysis.linking.companions import companions
 from cl_lsp.analysis.linking.guarded import GuardedReader
-from cl_lsp.analysis.linking.holders import (
-    are_one_program,
-    creating_variables,
-    foreign_variables,
-    holders,
-)
-from cl_lsp.analysis.linking.index import Entry, Index, kernel_names
-from cl_lsp.analysis.linking.locating import Home, Locator
 from cl_lsp.analysis.linking.options import certain_options
-from cl_lsp.analysis.linking.other_setters import set_elsewhere
+from cl_lsp.analysis.linking.search.companions import companions
+from cl_lsp.analysis.linking.search.holders import are_one_program, creating_variables, foreign_variables, holders
+from cl_lsp.analysis.linking.search.index import Entry, Index, kernel_names
+from cl_lsp.analysis.linking.search.locating import Home, Locator
+from cl_lsp.analysis.linking.search.other_setters import set_elsewhere
 from cl_lsp.analysis.linking.usage import Options, Usage, Use, use_of
 from cl_lsp.analysis.model.host import Host, HostLanguage, HostLaunch, KernelObject, Linkage, Text
 from cl_lsp.analysis.model.request import Request
@@ -27,7 +22,7 @@ from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import Workspace, closest_first
 
 if TYPE_CHECKING:
-    from cl_lsp.analysis.linking.kernel_files import Built
+    from cl_lsp.analysis.linking.signatures import Built
     from cl_lsp.project.resolver import Resolver
 
 MAX_HOSTS = 16  # for one kernel file

@@ -7,10 +7,10 @@ from functools import reduce
 
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.hosts.conditionals import enabling_macros
-from cl_lsp.analysis.linking.index import Index
-from cl_lsp.analysis.linking.kernel_files import Built, Certainty, opencl_programs, string_program
-from cl_lsp.analysis.linking.locating import Home, Locator
 from cl_lsp.analysis.linking.options import certain_options
+from cl_lsp.analysis.linking.search.index import Index
+from cl_lsp.analysis.linking.search.locating import Home, Locator
+from cl_lsp.analysis.linking.signatures import Built, Certainty, opencl_programs, string_program
 from cl_lsp.analysis.linking.templates import confirmed, is_spelt_out, is_unchanged, laid_out
 from cl_lsp.analysis.linking.usage import Options, with_options
 from cl_lsp.analysis.model import Kernel, Layout, Span, TypeKind

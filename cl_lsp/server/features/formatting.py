@@ -18,7 +18,7 @@ def register(server: Server) -> None:
     warn_once = cache(server.warn)  # many format on each save
 
     async def formatted(params: _Params, lines: range | None) -> list[types.TextEdit] | None:
-        from cl_lsp.analysis.editing.formatting import FormattingError, Indentation, find_formatter, format_text
+        from cl_lsp.server.clang_format import FormattingError, Indentation, find_formatter, format_text
 
         reading = await indexes.prompt(server.documents.get(params.text_document.uri))
         if reading is None or reading.view.code.text != reading.snapshot.text:  # or wrapped in a raw string

@@ -5,8 +5,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from cl_lsp.analysis.linking.holders import may_supply
-from cl_lsp.analysis.linking.index import Index
+from cl_lsp.analysis.linking.search.holders import may_supply
+from cl_lsp.analysis.linking.search.index import Index
 from cl_lsp.analysis.model.host import Companion, HostLanguage
 from cl_lsp.base.lexer import IDENTIFIER, code_only, without_directives
 from cl_lsp.base.sources import Sources

@@ -3,8 +3,8 @@
 import os
 import re
 
-from cl_lsp.analysis.linking.holders import KERNEL_TYPE, declares, uncommented
-from cl_lsp.analysis.linking.index import Index
+from cl_lsp.analysis.linking.search.holders import KERNEL_TYPE, declares, uncommented
+from cl_lsp.analysis.linking.search.index import Index
 from cl_lsp.analysis.model.host import Host, HostLanguage, KernelObject, Shared
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from cl_lsp.analysis.clang.offsets import OffsetMap
 from cl_lsp.analysis.model import Edit, Span
 
 _SECONDS = 20
@@ -53,11 +52,13 @@ def format_text(program: str, path: str, text: str, indentation: Indentation, li
         raise FormattingError(f"{program} did not finish: {error}") from error
     if done.returncode:
         raise FormattingError(f"clang-format failed: {done.stderr.decode(errors='replace').strip()[:500]}")
-    offsets = OffsetMap(data)
-    return [
-        Edit(Span(path, offsets.to_characters(int(at)), offsets.to_characters(int(at) + int(size))), html.unescape(new))
-        for at, size, new in _REPLACEMENT.findall(done.stdout.decode(errors="replace"))
-    ]
+    edits, byte, character = [], 0, 0
+    for at, size, new in _REPLACEMENT.findall(done.stdout.decode(errors="replace")):  # in order, and in bytes
+        start = character + len(data[byte : int(at)].decode())
+        byte = int(at) + int(size)
+        character = start + len(data[int(at) : byte].decode())
+        edits.append(Edit(Span(path, start, character), html.unescape(new)))
+    return edits
 
 
 def _style(path: str, indentation: Indentation) -> str:

@@ -4,8 +4,8 @@ import os
 import re
 from functools import lru_cache
 
-from cl_lsp.analysis.linking.index import Index
-from cl_lsp.analysis.linking.locating import Locator
+from cl_lsp.analysis.linking.search.index import Index
+from cl_lsp.analysis.linking.search.locating import Locator
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import Holder
 from cl_lsp.base.lexer import without_comments

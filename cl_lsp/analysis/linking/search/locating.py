@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from cl_lsp.analysis.linking.index import Index
+from cl_lsp.analysis.linking.search.index import Index
 from cl_lsp.analysis.model.host import FILE, HOLE, KernelObject, Text
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
