@@ -142,7 +142,7 @@ class _Struct:
         """The end of each use of an array member, if all are subscripts and no other struct has the name."""
         found = []
         for path, code in self._codes.items():
-            for match in re.finditer(rf"(\.|->)?\s*\b{name}\b(?=\s*(\[)?)", code):
+            for match in re.finditer(rf"(?:(\.|->)\s*)?\b{name}\b(?=\s*(\[)?)", code):
                 here = Span(path, match.end(), match.end())
                 if self._body.contains(here):
                     continue

@@ -34,7 +34,7 @@ def outer_variable_uses(unit: TranslationUnit, name: str, scope: Span) -> tuple[
         # An implicit capture refers to its variable from the `=` or `&`.
         if unit.text(span.path)[span.start : span.end] == name:
             uses.append(_use(unit, node, span))
-    written = re.compile(rf"(\.|->|::)?\s*\b({re.escape(name)})\b").finditer(
+    written = re.compile(rf"(?:(\.|->|::)\s*)?\b({re.escape(name)})\b").finditer(
         code(unit, scope.path), scope.start, scope.end
     )
     return tuple(uses) if all(match[1] or match.start(2) in seen for match in written) else None

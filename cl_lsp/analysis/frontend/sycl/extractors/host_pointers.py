@@ -15,6 +15,7 @@ from cl_lsp.analysis.frontend.sycl.launches.origins import Origin, Origins
 from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
 from cl_lsp.analysis.model import Capture, TypeKind
 from cl_lsp.analysis.model.sycl import HostPointer
+from cl_lsp.base.lexer import code_only
 
 _MAX_DEPTH = 6
 # A program that asks these has thought about where its pointers point.
@@ -32,7 +33,7 @@ def extract(reading: Reading) -> Iterator[HostPointer]:
                 continue
             origin = origins.of_variable(variable) if variable else _of_member(field, site, origins)
             use = _first_dereference(variable or field, code, 0) if origin and code else None
-            if origin and use and not _CHECKS_FOR_ITSELF.search(unit.text(kernel.span.path)):
+            if origin and use and not _CHECKS_FOR_ITSELF.search(code_only(unit.text(kernel.span.path))):
                 yield HostPointer(kernel.span, argument.name, unit.name_span(use), *origin)
 
 
