@@ -1,6 +1,6 @@
 """The commands and their flags. Each command is the module of its name, with a `run(options)`."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import REMAINDER, SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 
 from cl_lsp import __version__
 
@@ -23,6 +23,7 @@ def parse(arguments: list[str]) -> Namespace:
         ("devices", "list, show, import or detect device profiles", _add_devices_flags),
         ("explain", "show a rule's page, or list the rules", _add_explain_flags),
         ("doctor", "show how a file is read, and where each setting came from", _add_doctor_flags),
+        ("record", "run a program, and save how it builds and launches its kernels", _add_record_flags),
     ):
         built[name] = commands.add_parser(
             name, help=summary, description=f"{summary}.".capitalize(), allow_abbrev=False
@@ -77,6 +78,10 @@ def _add_explain_flags(parser: ArgumentParser) -> None:
 def _add_doctor_flags(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     _add_settings_flags(parser)
+
+
+def _add_record_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("program", metavar="-- COMMAND", nargs=REMAINDER, help="the program and its arguments")
 
 
 def _add_paths(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
