@@ -17,7 +17,7 @@ from dataclasses import replace
 from benchmarks.host_faults import Fault, faults
 from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.model import Finding, Span
-from cl_lsp.analysis.model.host import Linkage
+from cl_lsp.analysis.model.host import Host, HostLanguage, Linkage
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.base.lexer import code_only
@@ -82,8 +82,7 @@ def measure(root: str, planted: int, verbose: bool) -> Tally:
 
 def _checked(session: Session, request: Request) -> tuple[list[Finding], Linkage]:
     analysis = session.analyse(request)
-    linkages = [part.context.linkage() for part in analysis.parts]
-    linkage = next((one for one in linkages if one.host.path), Linkage())
+    linkage = analysis.linkage or Linkage(Host(request.path, HostLanguage.C))
     return [finding for finding in analysis.findings if finding.code in _CODES], linkage
 
 

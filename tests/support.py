@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from cl_lsp.analysis.model.request import Request
-from cl_lsp.analysis.queries.checks import Check, Measure
+from cl_lsp.analysis.queries.checks import Measure
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.devices.device import Device
 from cl_lsp.project.settings import Settings
+from cl_lsp.worker import checking
 
 
 def request_for(folder, text, name="kernel.cl", files=None, device=None, **settings):
@@ -19,11 +20,12 @@ def request_for(folder, text, name="kernel.cl", files=None, device=None, **setti
 
 
 def check(folder, text, name="kernel.cl", *, with_fixes=False, **options):
-    return Check(request_for(folder, text, name, **options), with_fixes).run(Session()).findings
+    return checking.check(Session(), request_for(folder, text, name, **options), with_fixes).findings
 
 
 def measure(folder, text, name="kernel.cl", **options):
-    return Measure(request_for(folder, text, name, **options)).run(Session())
+    session = Session()
+    return session.run(Measure(checking.with_usages(session, request_for(folder, text, name, **options))))
 
 
 def codes(findings):

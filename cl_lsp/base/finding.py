@@ -51,6 +51,7 @@ class Finding:
 
 
 NOT_CHECKED = "not-checked"
+GAP_CODES = (NOT_CHECKED, "unknown-size", "analysis-limit")  # the findings that say that something was not checked
 
 
 def not_checked(span: Span, cause: str, message: str) -> Finding:

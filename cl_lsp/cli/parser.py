@@ -14,6 +14,7 @@ def parse(arguments: list[str]) -> Namespace:
     )
     parser.add_argument("--version", action="version", version=f"cl-lsp {__version__}")
     _add_server_flags(parser)
+    _add_log_flag(parser)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     built = {}
     for name, summary, add_flags in (
@@ -29,6 +30,7 @@ def parse(arguments: list[str]) -> Namespace:
             name, help=summary, description=f"{summary}.".capitalize(), allow_abbrev=False
         )
         add_flags(built[name])
+        _add_log_flag(built[name])
     if arguments and arguments[0] in ("check", "report"):  # paths may stand on both sides of a flag
         return built[arguments[0]].parse_intermixed_args(arguments[1:], Namespace(command=arguments[0]))
     return parser.parse_args(arguments)
@@ -42,7 +44,10 @@ def _add_server_flags(parser: ArgumentParser) -> None:
 
 def _add_check_flags(parser: ArgumentParser) -> None:
     _add_paths(parser, ("text", "json", "sarif", "github"))
-    parser.add_argument("--strict", action="store_true", help="exit with 1 on a warning too")
+    parser.add_argument(
+        "--strict", action="store_true", help="exit with 1 on a warning too, and if anything was not checked"
+    )
+    parser.add_argument("--show-fixes", action="store_true", help="list each finding's fixes in the text format")
     parser.add_argument("--fix", action="store_true", help="apply the safe fixes")
     parser.add_argument("--diff", action="store_true", help="print what --fix would change, and change nothing")
     parser.add_argument(
@@ -60,7 +65,7 @@ def _add_report_flags(parser: ArgumentParser) -> None:
 
 def _add_devices_flags(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
-    actions.add_parser("list", help="list the profiles (the default)")
+    listing = actions.add_parser("list", help="list the profiles (the default)")
     show = actions.add_parser("show", help="show a profile's values and their sources")
     show.add_argument("id", metavar="ID")
     from_dump = actions.add_parser("import", help="make profiles from the output of clinfo, clinfo --raw or --json")
@@ -69,6 +74,8 @@ def _add_devices_flags(parser: ArgumentParser) -> None:
     detect = actions.add_parser("detect", help="make profiles from the installed OpenCL drivers")
     for action in (from_dump, detect):
         action.add_argument("--no-save", action="store_true", help="only print the profiles")
+    for action in (listing, show, from_dump, detect):
+        _add_log_flag(action)
 
 
 def _add_explain_flags(parser: ArgumentParser) -> None:
@@ -105,6 +112,10 @@ def _add_settings_flags(parser: ArgumentParser) -> None:
 
 def _add_libclang_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--libclang", metavar="FILE", default=SUPPRESS, help="use this libclang, not the bundled one")
+
+
+def _add_log_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("--log", metavar="FILE", default=SUPPRESS, help="append faults, with tracebacks, to this file")
 
 
 def _positive(text: str) -> int:

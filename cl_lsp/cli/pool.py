@@ -4,11 +4,13 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from queue import LifoQueue
 from typing import Self, TypeVar
 
-from cl_lsp.worker import Worker
+from cl_lsp.analysis.queries.checks import LibclangFault
+from cl_lsp.cli.status import CommandError
+from cl_lsp.worker import AnalysisFailure, Worker
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -26,6 +28,8 @@ class Pool:
             self._idle.put(worker)
 
     def __enter__(self) -> Self:
+        with self.worker() as worker:
+            require_chosen_libclang(worker)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -53,6 +57,13 @@ class Pool:
                 future.result()
                 advance()
         return [future.result() for future in futures]
+
+
+def require_chosen_libclang(worker: Worker) -> None:
+    """Stops the command if the user has named a libclang that cannot be used."""
+    with suppress(AnalysisFailure):  # each file will tell of it
+        if os.environ.get("CL_LSP_LIBCLANG") and (fault := worker.run(LibclangFault())):
+            raise CommandError(fault)
 
 
 @contextmanager

@@ -1,22 +1,27 @@
 """What checking gives: for one file, and for the whole run."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from cl_lsp.analysis.model import Finding, Severity, Span
-from cl_lsp.analysis.queries.checks import Check, Release
+from cl_lsp.analysis.model import Finding
+from cl_lsp.analysis.model.coverage import Coverage
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.checks import Release
 from cl_lsp.cli.inputs import Input, UnreadableError
 from cl_lsp.cli.places import Places
+from cl_lsp.cli.terminal import counted
 from cl_lsp.project.resolver import Problem
 from cl_lsp.worker import AnalysisFailure, Worker
-from cl_lsp.worker.guarded import as_checked, attempt
+from cl_lsp.worker.checking import check
+from cl_lsp.worker.guarded import cut_short
 
 
 class FileResult(NamedTuple):
     file: Input
     text: str  # kept only where there are findings to place in it
     findings: tuple[Finding, ...]
+    coverage: Coverage
     dependencies: frozenset[str] = frozenset()
     problems: tuple[Problem, ...] = ()
 
@@ -25,31 +30,46 @@ class Run(NamedTuple):
     findings: list[Finding]
     places: Places
     problems: list[Problem]
-    files: int
-    fixed: int = 0
+    files: int  # that were analysed, with or without kernel code
+    coverage: Coverage
+    fixed: int
+    has_fixes: bool  # all fixes were built, not only those that come with a finding
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        """Returns how many files, kernels and launches were met, and how many of them were checked in full."""
+        met: dict[str, Mapping[Any, bool]] = {
+            "files": self.coverage.files,
+            "kernels": self.coverage.kernels,
+            "launches": self.coverage.launches,
+        }
+        return {name: {"met": len(found), "checked": sum(found.values())} for name, found in met.items()}
+
+    def covered(self) -> str:
+        if not self.coverage.files:
+            return "No kernel or OpenCL host code was found, so nothing was checked."
+        shares = (
+            f"{count['checked']} of {counted(count['met'], noun, name)}"
+            for noun, (name, count) in zip(("file", "kernel", "launch"), self.counts().items(), strict=True)
+        )
+        return f"Checked in full: {', '.join(shares)}."
 
 
 def check_file(worker: Worker, file: Input, *, with_fixes: bool = True) -> FileResult:
     try:
         request = file.request()
     except UnreadableError as error:
-        return FileResult(file, "", unread(file, error))
-    attempted, problems = attempt(worker, request, Check), []
-    if with_fixes and attempted.request and attempted.result and attempted.result.findings:
-        try:
-            attempted = replace(attempted, result=worker.run(Check(attempted.request, with_fixes=True)))
-        except AnalysisFailure as failure:
-            problems.append(Problem(file.path, "", None, f"fixes are missing: building them {failure}", is_error=False))
+        return FileResult(file, "", unread(file, error), Coverage({file.path: False}))
+    checked, problems = check(worker, request, with_fixes), []
     release(worker, file)
-    checked = as_checked(attempted)
+    if checked.fixes_failure:
+        message = f"fixes are missing: building them {checked.fixes_failure}"
+        problems.append(Problem(file.path, "", None, message, is_error=False))
     text = request.text if checked.findings else ""
-    return FileResult(file, text, checked.findings, checked.dependencies, tuple(problems))
+    return FileResult(file, text, checked.findings, checked.coverage, checked.dependencies, tuple(problems))
 
 
 def unread(file: Input, error: UnreadableError) -> tuple[Finding, ...]:
-    level = dict(file.settings.rules).get("analysis-limit", Severity.WARNING)
-    message = f"this file {error}. It is not checked."
-    return (Finding("analysis-limit", level, Span(file.path, 0, 0), message),) if level else ()
+    return cut_short(Request(file.path, "", file.settings), f"this file {error}. It is not checked.")
 
 
 def release(worker: Worker, file: Input) -> None:

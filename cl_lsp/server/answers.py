@@ -1,7 +1,6 @@
 """Queries about an open document, run in a worker of their own so that they never delay its diagnostics."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -9,18 +8,16 @@ from typing import Generic, TypeVar
 from lsprotocol import types
 
 from cl_lsp.analysis.model.request import Request
-from cl_lsp.analysis.queries.checks import Query
+from cl_lsp.analysis.queries import Query
 from cl_lsp.server.checks import Checks, Verdict, first_patience
 from cl_lsp.server.documents import Document
 from cl_lsp.server.files import Files
 from cl_lsp.server.lanes import Job, Lane
-from cl_lsp.worker import AnalysisFailure, Worker, limits
+from cl_lsp.worker import AnalysisFailure, Worker
 
 Result = TypeVar("Result")
 
 BRIEF_WAIT = 1.0  # seconds for which a hover or a completion waits when there is nothing to answer from
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,26 +62,13 @@ class Answers:
         value = await self._lane.submit(job)
         return None if value is None else Answer(value, verdict.files)
 
-    async def now(self, document: Document, query: Callable[[Request], Query[Result]]) -> Answer[Result] | None:
-        """On the present text, even before it is checked; given up after a brief wait. For completion."""
-        if self._checks.is_settled(document):
-            return await self.checked(document, query)
-        request, files = self._prepare(document)
-        if limits.too_large(request) or limits.too_deep(request) or limits.special_include(request):
-            return None
-        asked = document.snapshot
-        job = self._job(request, query(request), None, priority=0)
-        job.obsolete = lambda: document.snapshot is not asked
-        value = await within(BRIEF_WAIT, self._lane.submit(job))
-        return None if value is None else Answer(value, files)
-
     @staticmethod
     def _job(request: Request, query: Query[Result], verdict: Verdict | None, priority: int) -> Job[Result | None]:
         failed = verdict.failed_queries if verdict else set()
 
         def work(worker: Worker) -> Result | None:
             generation = worker.generation
-            result = None if type(query) in failed else run_or_log(worker, query, limits.deadline(request))
+            result = None if type(query) in failed else run_or_log(worker, query)
             if result is None and worker.generation != generation:
                 failed.add(type(query))
             return result
@@ -92,11 +76,10 @@ class Answers:
         return Job(work, request.path, first_patience=first_patience(request), priority=priority)
 
 
-def run_or_log(worker: Worker, query: Query[Result], deadline: float | None = None) -> Result | None:
+def run_or_log(worker: Worker, query: Query[Result]) -> Result | None:
     try:
-        return worker.run(query, deadline)
-    except AnalysisFailure as failure:
-        _log.warning("%s %s", type(query).__name__, failure)
+        return worker.run(query)
+    except AnalysisFailure:
         return None
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from cl_lsp.server.documents import Document
 from cl_lsp.server.files import Files
 from cl_lsp.server.lanes import Job, Lane
 from cl_lsp.worker import Worker
-from cl_lsp.worker.guarded import Attempt, as_checked, attempt
+from cl_lsp.worker.guarded import Attempt, attempt
 from cl_lsp.worker.limits import is_opencl
 
 # Other files are checked in a pause of the typing, so that they do not stand before the next keystroke.
@@ -118,7 +119,9 @@ class Checks:
             return begun.result() if begun else attempt(worker, request, Check)
 
         job = Job(work, request.path, lambda: state.round != round_, first_patience(request), priority)
-        self._lane.submit(job).add_done_callback(partial(self._conclude, document, state, round_, files))
+        self._lane.submit(job).add_done_callback(
+            partial(self._conclude, document, state, round_, files, time.time_ns())
+        )
 
     def _conclude(
         self,
@@ -126,6 +129,7 @@ class Checks:
         state: _State,
         round_: int,
         files: Files,
+        begun_ns: int,
         done: "asyncio.Future[Attempt[Checked] | None]",
     ) -> None:
         if state.round != round_:
@@ -133,12 +137,12 @@ class Checks:
         state.settled.set()
         if not (attempted := done.result()):
             return
-        checked = as_checked(attempted)
+        checked = attempted.result or Checked(())
         dependencies = frozenset(map(os.path.normcase, checked.dependencies))
         if attempted.limits and state.verdict:  # the cause may lie in a header, and be mended there
             dependencies |= state.verdict.dependencies
         state.verdict = Verdict(
-            attempted.request, files, checked.findings, dependencies, state.edited, attempted.begun_ns
+            attempted.request, files, attempted.limits + checked.findings, dependencies, state.edited, begun_ns
         )
         if files.any_edited(dependencies):  # before it was known that this document reads it
             self.again(document)

@@ -36,7 +36,7 @@ class Configuration:
             self.set_roots(self.roots)
 
     def request(self, path: str, text: str, language_id: str, overlays: tuple[tuple[str, str], ...] = ()) -> Request:
-        return Request(path, text, self.settings(path), overlays, language_id, linking_deferred=True)
+        return Request(path, text, self.settings(path), overlays, language_id)
 
     def settings(self, path: str) -> Settings:
         resolution = self.resolver.resolve(path)

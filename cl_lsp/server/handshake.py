@@ -1,7 +1,6 @@
 """The start of a session, without pygls: the editor is answered, and its first file checked, while that is imported."""
 
 import contextlib
-import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,16 +13,14 @@ from cl_lsp.server.capabilities import server_capabilities
 from cl_lsp.server.client import Client
 from cl_lsp.server.configuration import SECTION, Configuration
 from cl_lsp.server.editor_process import is_running
-from cl_lsp.server.findings import locator, publication
 from cl_lsp.server.transport import Connection, Message, Refusal
 from cl_lsp.server.uris import path_of
 from cl_lsp.worker import Worker
-from cl_lsp.worker.guarded import Attempt, as_checked, attempt
+from cl_lsp.worker.guarded import Attempt, attempt
 
 Receiver = Callable[[Message | None], object]  # None says that the editor has gone
 
 _WARNING = 2
-_CHANGES_STATE = re.compile(r"/did|^shutdown|^exit")
 
 
 class Handshake:
@@ -40,7 +37,6 @@ class Handshake:
         self._receiver: Receiver | None = None
         self._handing_over = threading.Lock()
         self._first_check: tuple[Request, Future[Attempt[Checked]]] | None = None
-        self._published: tuple[str, int] | None = None
 
     def listen(self) -> None:
         threading.Thread(target=self._read, name="reader", daemon=True).start()
@@ -55,10 +51,6 @@ class Handshake:
         """The check that is already under way, if it is the one wanted."""
         first, self._first_check = self._first_check, None
         return first[1] if first and first[0] == request else None
-
-    def has_published(self, uri: str, begun_ns: int) -> bool:
-        """Whether the findings of that check have been sent from here."""
-        return self._published == (uri, begun_ns)
 
     def warn(self, text: str) -> None:
         params = {"type": _WARNING, "message": f"cl-lsp: {text}"}
@@ -110,26 +102,8 @@ class Handshake:
         elif method == "textDocument/didOpen" and (path := path_of((item := params["textDocument"])["uri"])):
             request = self.configuration.request(path, item["text"], item["languageId"])
             thread = ThreadPoolExecutor(1)
-            self._first_check = request, thread.submit(self._check_first, request, item, len(self._held))
+            self._first_check = request, thread.submit(attempt, self._worker, request, Check)
             thread.shutdown(wait=False)
-
-    def _check_first(self, request: Request, item: Message, held_before: int) -> Attempt[Checked]:
-        """Publishes too, if the server is still being imported and nothing has come since that bears on the result."""
-        attempted = attempt(self._worker, request, Check)
-        with self._handing_over:
-            later = (message.get("method", "") if message else "exit" for message in self._held[held_before:])
-            if (
-                not self._receiver
-                and not any(map(_CHANGES_STATE.search, later))
-                and isinstance(item.get("version"), int)
-            ):
-                findings, locate = (
-                    as_checked(attempted).findings,
-                    locator(request.path, request.text, item["uri"], self.client),
-                )
-                self.connection.send(publication(item["uri"], item["version"], findings, locate, self.client))
-                self._published = item["uri"], attempted.begun_ns
-        return attempted
 
 
 def _roots(params: Message) -> tuple[str, ...]:

@@ -10,10 +10,10 @@ from lsprotocol import types
 from cl_lsp.analysis.editing.guessing import guessed_index
 from cl_lsp.analysis.editing.index import Index
 from cl_lsp.analysis.editing.view import View
-from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
 from cl_lsp.analysis.queries.editing import IndexFile
 from cl_lsp.base.edits import difference
 from cl_lsp.base.sources import Sources
+from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.server.answers import BRIEF_WAIT, within
 from cl_lsp.server.checks import Verdict

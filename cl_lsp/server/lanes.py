@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from cl_lsp.analysis.queries.checks import Query
+from cl_lsp.analysis.queries import Query
 from cl_lsp.worker import AnalysisFailure, Worker, WorkerClosed
 
 Result = TypeVar("Result")

@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,7 +13,9 @@ from pygls.lsp.server import LanguageServer
 
 from cl_lsp import __version__
 from cl_lsp.analysis.model.request import Request
-from cl_lsp.analysis.queries.checks import FilesChanged, Query, Release
+from cl_lsp.analysis.model.usage import Usage
+from cl_lsp.analysis.queries import Query
+from cl_lsp.analysis.queries.checks import FilesChanged, Release
 from cl_lsp.server.answers import Answers, run_or_log
 from cl_lsp.server.checks import Checks
 from cl_lsp.server.client import Client
@@ -50,11 +53,12 @@ class Server(LanguageServer):
         self.documents = Documents()
         self.configuration = handshake.configuration
         self._checking = Lane(Worker, most_workers=4, first=worker)
-        self._querying = Lane(partial(Worker, warm=True, keeps_few_files=True), most_workers=3)
+        self._querying = Lane(partial(Worker, warm=True, kept_files=3), most_workers=3)
         self._background = Lane(partial(Worker, low_priority=True), most_workers=1)
         self.checks = Checks(self._checking, self.prepare, self._announce, handshake.take_first_check)
         self.answers = Answers(self._querying, self.checks, self.prepare)
         self.reports = Reports(self.checks, self._checking, self._querying)
+        self.usages: dict[str, tuple[Usage, ...]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._stopped = asyncio.Event()
 
@@ -79,7 +83,8 @@ class Server(LanguageServer):
             for other in self.documents
             if other is not document and len(other.text) <= limits.MAX_CHARACTERS and other.differs_from_disk()
         )
-        return self.configuration.request(document.path, document.text, document.language_id, overlays), self.files()
+        request = self.configuration.request(document.path, document.text, document.language_id, overlays)
+        return replace(request, usages=self.usages.get(document.path, ())), self.files()
 
     def files(self) -> Files:
         return Files(self.documents, self.client)
@@ -97,18 +102,13 @@ class Server(LanguageServer):
         """A query about no one document, such as a search of the workspace. `answers` runs the others."""
         return await self._querying.submit(Job(partial(run_or_log, query=query), priority=1))
 
-    async def in_background(self, query: Query[Result]) -> Result | None:
+    async def in_background(self, work: Callable[[Worker], Result]) -> Result | None:
         """Runs in a low-priority worker of its own, for which nothing else ever waits."""
-        return await self._background.submit(Job(partial(run_or_log, query=query)))
-
-    def share(self, key: Hashable, query: Query[Any]) -> None:
-        """Runs a quick query in every analysis worker, later ones too. It replaces the last with the same key."""
-        for lane in (self._checking, self._querying):
-            lane.tell(query, key)
+        return await self._background.submit(Job(work))
 
     def files_changed(self, paths: tuple[str, ...]) -> None:
         for lane in (self._checking, self._querying, self._background):
-            lane.tell(FilesChanged(paths))
+            lane.tell(FilesChanged())
         for dependant in self.checks.dependants(paths):
             self.recheck(dependant)
         notify_all(self.on_files_changed, paths)

@@ -8,7 +8,7 @@ from functools import partial
 
 from lsprotocol import types
 
-from cl_lsp.analysis.editing.mentions import Mentions, Obstacle
+from cl_lsp.analysis.editing.mentions import Mentions, Obstacle, Search
 from cl_lsp.analysis.editing.occurrences import Target
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.request import Request
@@ -33,7 +33,7 @@ class MentionSearch:
 
     async def run(self, start: Span) -> None:
         """A file that gains a mention brings in the programs that share it. A rename stops at its first obstacle."""
-        first = partial(FindMentions, target=self._target, known=frozenset({start}), new_name=self._new_name)
+        first = partial(FindMentions, search=Search(self._target, frozenset({start}), self._new_name))
         origin = await self._server.answers.checked(self._document, first)
         self._take(origin.value if origin else None, start.path)
         followed: set[str] = set()
@@ -68,7 +68,7 @@ class MentionSearch:
     async def _search(self, path: str) -> None:
         self._read.add(path)
         known, covered = frozenset(self.mentions.found), frozenset({*self.mentions.covered, self._document.path})
-        query = FindMentions(self._request(path), self._target, known, self._new_name, covered)
+        query = FindMentions(self._request(path), Search(self._target, known, self._new_name, covered))
         self._take(await self._server.run(query), path)
 
     def _request(self, path: str) -> Request:
@@ -80,6 +80,7 @@ class MentionSearch:
             text=self._reading.files.snapshot(path).text,
             settings=self._server.configuration.resolver.resolve(path).settings,
             overlays=tuple(overlay for overlay in overlays if overlay[0] != path),
+            usages=(),
             language_id=document.language_id if document else "",
         )
 

@@ -1,6 +1,7 @@
 """The parent's side of a worker process."""
 
 import contextlib
+import logging
 import os
 import pickle
 import signal
@@ -8,14 +9,15 @@ import subprocess
 import sys
 import threading
 import time
-from typing import IO, TYPE_CHECKING, Any, Self, TypeVar, cast
+from typing import IO, TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast
 
 from cl_lsp.worker.channel import receive, send
-from cl_lsp.worker.watchdog import WALL_FACTOR, Watch, Watchdog
+from cl_lsp.worker.logs import log_path
+from cl_lsp.worker.watchdog import Identity, Watch, Watchdog
 
 # The server starts its first worker before it imports anything else of size, the model included.
 if TYPE_CHECKING:
-    from cl_lsp.analysis.queries.checks import Query
+    from cl_lsp.analysis.queries import Query
 
 Result = TypeVar("Result")
 
@@ -25,7 +27,9 @@ _BOOTSTRAP = """import gc, sys
 gc.disable()
 if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
 from cl_lsp.worker.child import main
-main()"""
+main(kept_files={kept_files}, warm={warm})"""
+
+_log = logging.getLogger(__name__)
 
 
 class AnalysisFailure(Exception):
@@ -36,18 +40,24 @@ class WorkerClosed(Exception):
     """The worker was closed before it could answer."""
 
 
+class Runner(Protocol):
+    """Answers queries: a worker in another process, or a session in this one."""
+
+    def run(self, query: "Query[Result]") -> Result: ...
+
+
 class Worker:
     """A child process that holds one session. It starts on demand, and again after a failure.
 
     One thread at a time may `run`; any thread may `close`.
     """
 
-    def __init__(self, *, warm: bool = False, low_priority: bool = False, keeps_few_files: bool = False) -> None:
+    def __init__(self, *, warm: bool = False, low_priority: bool = False, kept_files: int = 6) -> None:
         self.generation = 0  # how many sessions have been lost
-        self._flags = [*["--warm"] * warm, *["--keep-few"] * keeps_few_files]
+        self._program = _BOOTSTRAP.format(kept_files=kept_files, warm=warm)
         self._low_priority = low_priority
         self._process: subprocess.Popen[bytes] | None = None
-        self._pid: int | None = None  # on Windows, `_process` may be only an environment's launcher
+        self._identity: Identity | None = None
         self._closed = False
         self._running = threading.Lock()
         self._watchdog = Watchdog(self._kill)
@@ -63,21 +73,24 @@ class Worker:
         if self._process and self._process.poll() is not None:
             self._discard()
         if self._process is None:
-            self._process = _spawn(self._flags, low_priority=self._low_priority)
+            self._process = _spawn(self._program, low_priority=self._low_priority)
 
-    def run(self, query: "Query[Result]", deadline: float | None = None) -> Result:
-        """`deadline` is in seconds; by default it suits the file that the query is about."""
+    def run(self, query: "Query[Result]") -> Result:
         from cl_lsp.worker import limits
 
-        deadline = deadline or limits.deadline(getattr(query, "request", None))
         with self._running:
             try:
-                result, error = self._exchange(query, deadline, limits.memory_cap())
+                result, error = self._exchange(query, limits.deadline(query), limits.memory_cap())
+            except AnalysisFailure as failure:
+                result, error = None, str(failure)
+                self._discard()
             except BaseException:  # the pipes are out of step, whatever the cause
                 self._discard()
                 raise
         if error:
-            raise AnalysisFailure(f"failed ({error})")
+            subject = getattr(getattr(query, "request", None), "path", "")
+            _log.warning("%s of %s %s", type(query).__name__, subject or "the workspace", error)
+            raise AnalysisFailure(error)
         return cast(Result, result)
 
     def close(self) -> None:
@@ -97,18 +110,18 @@ class Worker:
         watch = None
         try:
             to_child, from_child = self._pipes()
-            send(to_child, (query, WALL_FACTOR * deadline + 5))
-            self._pid = self._pid or pickle.loads(receive(from_child))
-            watch = Watch(self._pid, deadline, memory_cap, time.monotonic())
+            send(to_child, (query, deadline))
+            self._identity = self._identity or Identity(*pickle.loads(receive(from_child)))
+            watch = Watch(self._identity, deadline, memory_cap, time.monotonic())
             self._watchdog.follow(watch)
             answer = receive(from_child)
         except (EOFError, OSError) as error:
             if self._closed:
                 raise WorkerClosed from None
-            raise AnalysisFailure((watch and watch.verdict) or self._cause_of_death(error)) from None
+            raise AnalysisFailure((watch and watch.breach) or self._cause_of_death(error)) from None
         finally:
             self._watchdog.follow(None)
-        if watch.verdict or watch.memory > 0.75 * watch.memory_cap:  # the next query must not pay for this one
+        if watch.breach or watch.memory > 0.75 * watch.memory_cap:  # the next query must not pay for this one
             self._discard()
         return cast(tuple[Any, str | None], pickle.loads(answer))
 
@@ -126,7 +139,7 @@ class Worker:
             self._process.wait(1)
         status = self._process.returncode or 0
         cause = signal.strsignal(-status) if -signal.NSIG < status < 0 else f"exit status {status}"
-        return f"crashed ({cause})" if self._pid else f"could not start ({cause})"
+        return f"crashed ({cause})" if self._identity else f"could not start ({cause})"
 
     def _kill(self) -> None:
         if process := self._process:
@@ -135,28 +148,32 @@ class Worker:
 
     def _discard(self) -> None:
         self._kill()
-        process, self._process, self._pid = self._process, None, None
+        process, self._process, self._identity = self._process, None, None
         if process:
             self.generation += 1
             with contextlib.suppress(OSError), process:  # closes the pipes and collects the exit status
                 pass
 
 
-def _spawn(flags: list[str], *, low_priority: bool) -> "subprocess.Popen[bytes]":
+def _spawn(program: str, *, low_priority: bool) -> "subprocess.Popen[bytes]":
     """`-P` and a working directory of our own keep the user's folder off the import path."""
     package_parent = os.path.dirname(os.path.dirname(_HERE))
-    command = [sys.executable, "-P", "-c", _BOOTSTRAP, package_parent, *flags]
+    command = [sys.executable, "-P", "-c", program, package_parent]
     environment = {**os.environ, "LIBCLANG_NOTHREADS": "1"}  # parse on our thread, with its large stack
     if os.path.exists(chosen := environment.get("CL_LSP_LIBCLANG", "")):
         environment["CL_LSP_LIBCLANG"] = os.path.abspath(chosen)
-    process = subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        cwd=_HERE,
-        env=environment,
-        **_platform_options(low_priority),
-    )
+    # A pragma can make clang write temporary files, which nothing would remove. It needs none.
+    environment |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), os.devnull)
+    with open(log_path() or os.devnull, "ab") as log:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            cwd=_HERE,
+            env=environment,
+            **_platform_options(low_priority),
+        )
     if low_priority and sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, process.pid, 15)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 
 from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.checks import Check
 from cl_lsp.analysis.rules import all_rules
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.project.settings import Settings
@@ -30,5 +31,5 @@ def _analyse_sample() -> None:
     """Imports the OpenCL reader, compiles its patterns and pages libclang in."""
     path = os.path.join(os.path.dirname(__file__), "sample", "sample.cl")
     session = Session()
-    session.analyse(Request(path, _SAMPLE, Settings()))
+    session.run(Check(Request(path, _SAMPLE, Settings())))
     session.release(path)

@@ -1,45 +1,58 @@
-"""Stops a query that runs too long, stands still or takes too much memory."""
+"""Stops a query that computes too long, stands still or takes too much memory. The clock alone never stops one."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 _INTERVAL = 0.1
 _STALL_SECONDS = 4.0
-WALL_FACTOR = 4  # a deadline counts processor time, so a busy machine stretches it, but only this far
+
+
+class Identity(NamedTuple):
+    pid: int  # on Windows, the process that was started may be only an environment's launcher
+    thread: int  # the one that answers queries
 
 
 @dataclass(slots=True)
 class Watch:
     """One running query."""
 
-    pid: int
+    worker: Identity
     deadline: float
     memory_cap: int
     started: float
     memory: int = 0
-    verdict: str = ""  # why it was stopped
+    breach: str = ""  # why it was stopped
     _first_cpu: float | None = None
     _last_cpu: float = 0.0
     _still_for: float = 0.0
 
     def inspect(self) -> str:
-        """Which limit the query has passed, if any."""
-        elapsed = time.monotonic() - self.started
-        if elapsed < _INTERVAL:
+        """Returns which limit the query has passed, if any."""
+        if time.monotonic() - self.started < _INTERVAL:
             return ""
-        usage = _usage(self.pid)
-        cpu, self.memory = usage or (elapsed, 0)
+        import psutil  # only a slow query pays for the import
+
+        try:
+            process = psutil.Process(self.worker.pid)
+            cpu, self.memory = sum(process.cpu_times()[:2]), process.memory_info().rss
+            # Linux can keep a thread of low priority waiting for seconds, but tells that from one that is blocked.
+            is_blocked = (
+                sys.platform != "linux" or psutil.Process(self.worker.thread).status() == psutil.STATUS_SLEEPING
+            )
+        except psutil.NoSuchProcess:  # the pipe tells of its end
+            return ""
         if self._first_cpu is None:
             self._first_cpu = cpu
-        is_still = cpu == self._last_cpu and not (usage and _has_busy_child(self.pid))
-        self._still_for = self._still_for + _INTERVAL if is_still else 0.0
+        self._still_for = self._still_for + _INTERVAL if is_blocked and cpu == self._last_cpu else 0.0
         self._last_cpu = cpu
         if self.memory > self.memory_cap:
-            return f"needed more than {self.memory_cap >> 20} MB of memory"
-        if cpu - self._first_cpu > self.deadline or elapsed > WALL_FACTOR * self.deadline:
-            return f"did not finish within {self.deadline:.3g} s"
+            return f"needed more than {self.memory_cap >> 20} MB of memory (CL_LSP_MEMORY_MB sets the limit)"
+        if cpu - self._first_cpu > self.deadline:
+            return f"did not finish within {self.deadline:g} s of processor time (CL_LSP_DEADLINE sets the limit)"
         if self._still_for > _STALL_SECONDS:
             return "stood still, waiting for a file that may be a pipe or a device"
         return ""
@@ -73,32 +86,8 @@ class Watchdog:
                 if self._closed:
                     return
             time.sleep(_INTERVAL)
-            if (watch := self.watch) and (verdict := watch.inspect()):
+            if (watch := self.watch) and (breach := watch.inspect()):
                 with self._changed:
                     if watch is self.watch:
-                        watch.verdict = verdict
+                        watch.breach = breach
                         self._kill()
-
-
-def _has_busy_child(pid: int) -> bool:
-    """A worker may be waiting for one of its own, which reads a host under its own limits."""
-    import psutil
-
-    try:
-        return any(child.status() == psutil.STATUS_RUNNING for child in psutil.Process(pid).children())
-    except (psutil.Error, OSError):
-        return False
-
-
-def _usage(pid: int) -> tuple[float, int] | None:
-    """Processor seconds and resident bytes; None where the system does not tell, which leaves the clock."""
-    try:
-        import psutil  # only a slow query pays for the import
-    except (ImportError, NotImplementedError):
-        return None
-    try:
-        process = psutil.Process(pid)
-        times = process.cpu_times()
-        return times.user + times.system, process.memory_info().rss
-    except (psutil.Error, OSError):
-        return None

@@ -46,7 +46,7 @@ def test_flags_reach_the_compiler(tmp_path):
     source = "#include <size.h>\n#if N != SIZE || __OPENCL_C_VERSION__ != 200\n#error no\n#endif\n" + CLEAN
     files = {"k/a.cl": source, "inc/size.h": "#define SIZE 4"}
     finished = run(tmp_path, "check", "k/a.cl", "-DN=4", "-I", "inc", "--std", "CL2.0", files=files)
-    assert (finished.returncode, finished.stdout) == (0, "Checked 1 file: nothing found.\n")
+    assert (finished.returncode, finished.stdout.splitlines()[0]) == (0, "Checked 1 file: nothing found.")
 
 
 def test_a_bad_flag_stops_it_with_the_nearest_name(tmp_path):
@@ -88,9 +88,10 @@ def test_an_excluded_file_that_is_named(tmp_path, flags, count):
 def test_it_goes_on_past_files_that_cannot_be_analysed(tmp_path):
     os.mkfifo(tmp_path / "a-pipe.cl")
     (tmp_path / "b-link.cl").symlink_to("gone")
-    files = {"c-huge.cl": " " * (17 << 20), "d-deep.cl": "int x = " + "(" * 5000, "z.cl": BIG}
+    files = {"c-huge.cl": " " * (17 << 20), "d-long.cl": " " * (9 << 20), "z.cl": BIG}
     found = diagnostics(run(tmp_path, "check", "--format", "json", files=files))
     assert [one["code"] for one in found] == ["analysis-limit"] * 4 + ["argument-size"]
+    assert {finding["severity"] for finding in found[:4]} == {"error"}
 
 
 def test_nothing_in_the_folder_is_run(tmp_path):

@@ -7,11 +7,11 @@ from functools import cache
 import pytest
 
 from cl_lsp.analysis.clang.kinds import Kind
-from cl_lsp.analysis.clang.library import is_available, resource_include
+from cl_lsp.analysis.clang.library import loading_fault, resource_include
 from cl_lsp.analysis.clang.translation_unit import KEEP_GOING, MACRO_RECORD, TranslationUnit
 from cl_lsp.analysis.editing.builtins import Dialect, builtin, builtins
 
-pytestmark = pytest.mark.skipif(not is_available(), reason="libclang has no build for this platform")
+pytestmark = pytest.mark.skipif(bool(loading_fault()), reason="libclang has no build for this platform")
 
 VERSIONS = [120, 200, 300]
 # Defined by a driver or an option, or made by the preprocessor itself.

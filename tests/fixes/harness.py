@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from cl_lsp.analysis.budgets.argument_bytes import argument_total
 from cl_lsp.analysis.model import Fix, Severity, Span
-from cl_lsp.analysis.queries.checks import Fixes
+from cl_lsp.analysis.queries.fixes import ActionsAt
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.base.edits import apply_edits
 from cl_lsp.base.sources import Sources
+from cl_lsp.worker.checking import with_usages
 from tests.support import request_for
 
 CURSOR = "‸"  # marks where actions are asked for; without it, they are asked for the whole file
@@ -89,9 +90,9 @@ def compiler_errors(analysis):
 @contextmanager
 def _offers(folder, text, name, options):
     session, start = Session(), text.find(CURSOR)
-    request = request_for(folder, text.replace(CURSOR, ""), name, **options)
+    request = with_usages(session, request_for(folder, text.replace(CURSOR, ""), name, **options))
     span = Span(request.path, start, start) if start >= 0 else Span(request.path, 0, len(text))
-    actions = Fixes(request, span).run(session)
+    actions = session.run(ActionsAt(request, span))
     yield session, request, [*(fix for finding in actions.findings for fix in finding.fixes), *actions.refactorings]
     session.release(request.path)  # which lets the next test reuse the precompiled SYCL declarations
 

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.queries.checks import Check, Describe, Fixes, Measure
+from cl_lsp.analysis.queries.checks import Check, Describe, Measure
 from cl_lsp.analysis.queries.editing import IndexFile
+from cl_lsp.analysis.queries.fixes import ActionsAt
 from cl_lsp.base.edits import apply_edits
 from cl_lsp.base.sources import Sources
 from tests.fixes.harness import apply_and_recompile, compiler_errors
@@ -42,15 +43,15 @@ def mutated(text, rng):
 def exercise(session, request):
     """Returns the ids of the fixes that were applied. On a source that compiles, none may bring an error."""
     sources = Sources({**dict(request.overlays), request.path: request.text})
-    for finding in Check(request).run(session).findings:
+    for finding in session.run(Check(request)).findings:
         assert finding.span.path == request.path
         assert finding.message
         for span in (finding.span, *(one.span for one in finding.related)):
             assert 0 <= span.start <= span.end <= len(sources.text(span.path) or ""), finding
     for query in (Measure, Describe, IndexFile):
-        query(request).run(session)
+        session.run(query(request))
 
-    actions = Fixes(request, Span(request.path, 0, len(request.text))).run(session)
+    actions = session.run(ActionsAt(request, Span(request.path, 0, len(request.text))))
     fixes = [*(fix for finding in actions.findings for fix in finding.fixes), *actions.refactorings]
     compiles = not compiler_errors(session.analyse(request))
     for fix in fixes:
@@ -59,6 +60,6 @@ def exercise(session, request):
         else:
             own = [edit for edit in fix.edits if edit.span.path == request.path]
             assert all(0 <= edit.span.start <= edit.span.end <= len(request.text) for edit in own), fix
-            Check(replace(request, text=apply_edits(request.text, own))).run(session)
-    Check(replace(request, portable=True)).run(session)
+            session.run(Check(replace(request, text=apply_edits(request.text, own))))
+    session.run(Check(replace(request, portable=True)))
     return {fix.id for fix in fixes}

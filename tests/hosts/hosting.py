@@ -81,7 +81,7 @@ def messages(folder, text, name, files=None, **options):
 
 def linkage(folder, text, name, files=None):
     analysis = Session().analyse(request_for(folder, text, name, {"k.cl": KERNELS, **(files or {})}))
-    return analysis.parts[-1].context.linkage()
+    return analysis.linkage
 
 
 def assert_caught(folder, text, name, right, wrong, words, files=None):

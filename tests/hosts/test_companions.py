@@ -82,9 +82,9 @@ def test_a_wrappers_options_count(tmp_path):
 
 def test_an_unsaved_wrapper_counts(tmp_path):
     session, request = Session(), request_for(tmp_path, MAIN, "app/main.c", {**UTIL, "k.cl": KERNELS})
-    assert Check(request).run(session).findings == ()
+    assert session.run(Check(request)).findings == ()
     edited = ((str(tmp_path / "common/util.c"), UTIL_C.replace("(kernel, index,", "(kernel, index ? index : 3,")),)
-    found = Check(replace(request, overlays=edited)).run(session).findings
+    found = session.run(Check(replace(request, overlays=edited))).findings
     assert "no index 3" in found[0].message
 
 

@@ -9,6 +9,7 @@ import pytest
 from cl_lsp.analysis.queries.checks import Check, Measure
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.base.encoding import decode
+from cl_lsp.worker import checking
 from tests.projects import mutated
 from tests.support import request_for
 
@@ -26,9 +27,9 @@ def test_mutants_are_checked_with_their_findings_inside_the_text(tmp_path, name,
     session, request, rng = Session(), original(tmp_path, name), random.Random(1)
     for _ in range(count):
         mutant = replace(request, text=decode(mutated(rng, request.text.encode(), SPLINTERS))[0])
-        for finding in Check(mutant, with_fixes=True).run(session).findings:
+        for finding in checking.check(session, mutant, with_fixes=True).findings:
             assert 0 <= finding.span.start <= finding.span.end <= len(mutant.text)
-        Measure(mutant).run(session)
+        session.run(Measure(mutant))
 
 
 @pytest.mark.parametrize(
@@ -42,5 +43,5 @@ def test_mutants_are_checked_with_their_findings_inside_the_text(tmp_path, name,
 def test_a_half_typed_line_does_not_put_blame_on_the_others(tmp_path, name, line):
     session, request = Session(), original(tmp_path, name)
     for length in range(line.index("(") + 1, len(line) - 1, 2):
-        found = Check(replace(request, text=request.text.replace(line, line[:length]))).run(session).findings
+        found = session.run(Check(replace(request, text=request.text.replace(line, line[:length])))).findings
         assert [one.message for one in found if "not set" not in one.message] == [], line[:length]

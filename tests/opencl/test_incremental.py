@@ -134,7 +134,7 @@ def edited(text, rng):
 
 
 def results(request, session):
-    return Check(request).run(session).findings, Measure(request).run(session)
+    return session.run(Check(request)).findings, session.run(Measure(request))
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -175,7 +175,7 @@ def test_an_edit_leaves_the_bodies_that_it_cannot_affect_unread(tmp_path, monkey
     read_whole = reader.read_whole
     monkeypatch.setattr(reader, "read_whole", lambda *given: reads.append(given[1]) or read_whole(*given))
 
-    Check(replace(request, text=SOURCE.replace(old, new))).run(session)
+    session.run(Check(replace(request, text=SOURCE.replace(old, new))))
 
     # `paint` defines a macro, so it is read with any edit outside a body.
     assert [functions - len(reuse.functions) for reuse in reads] == ([] if bodies_read is None else [bodies_read])
@@ -187,7 +187,7 @@ def test_a_header_saved_twice_within_a_second_is_read_again(tmp_path):
     for count in (60, 61, 62, 63):
         (tmp_path / "shared.h").write_text(HEADER.replace("[60]", f"[{count}]"))
         request = replace(request, text=request.text + "\n")
-        paint = next(one.kernel for one in Measure(request).run(session).kernels if one.kernel.name == "paint")
+        paint = next(one.kernel for one in session.run(Measure(request)).kernels if one.kernel.name == "paint")
         assert paint.arguments[1].layout.size == 16 * count + 16
 
 
@@ -205,5 +205,5 @@ def test_a_comment_before_an_opening_directive_does_not_undo_it_on_a_reparse(tmp
         tmp_path, f"{opening}kernel void k(global int *out) {{ *out = SIZE; }}", files={"shared.h": ""}
     )
     for _ in range(3):
-        assert Check(request).run(session).findings == ()
+        assert session.run(Check(request)).findings == ()
         request = replace(request, text=f"{request.text}\n#undef OTHER")

@@ -18,7 +18,7 @@ def kernel(body):
 
 
 def described(folder, text, **options):
-    return dict(Describe(request_for(folder, text, **options)).run(Session()))
+    return dict(Session().run(Describe(request_for(folder, text, **options))))
 
 
 def test_errors_have_true_ranges_and_notes(tmp_path):
@@ -199,9 +199,9 @@ def test_equally_close_headers_are_offered_not_guessed(tmp_path):
 
 def test_a_header_that_appears_is_noticed(tmp_path):
     request, session = request_for(tmp_path, '#include "gain.h"\n' + kernel("out[0] = GAIN;")), Session()
-    assert codes(Check(request).run(session).findings) == ["missing-include"]
+    assert codes(session.run(Check(request)).findings) == ["missing-include"]
     (tmp_path / "gain.h").write_text("#define GAIN 2\n")
-    assert Check(request).run(session).findings == ()
+    assert session.run(Check(request)).findings == ()
 
 
 def test_a_neighbour_that_defines_the_names_is_offered_as_a_prelude(tmp_path):
@@ -227,10 +227,10 @@ def test_an_unsaved_error_in_a_header_shows_on_the_include_line(tmp_path):
         tmp_path, INCLUDER, "main.cl", files={**NESTED, "inner.h": "pixel dim(pixel p) { return p; }"}
     )
     inner, session = str(tmp_path / "inner.h"), Session()
-    checked = Check(request).run(session)
+    checked = session.run(Check(request))
     assert checked.findings == ()
     assert inner in checked.dependencies
-    (finding,) = Check(replace(request, overlays=((inner, "pixel dim(pixel p) { return q; }"),))).run(session).findings
+    (finding,) = session.run(Check(replace(request, overlays=((inner, "pixel dim(pixel p) { return q; }"),)))).findings
     assert marked(INCLUDER, finding.span) == '#include "outer.h"'
     assert finding.related[0].span.path == inner
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
-from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
+from cl_lsp.base.wrapped import unwrapped
 from tests.fixes.harness import apply_fix
 from tests.support import check, marked, measure
 

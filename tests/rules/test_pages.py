@@ -8,7 +8,7 @@ from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.rules import all_rules
 from cl_lsp.cli.rules_page import rules_page
 from cl_lsp.project.resolver import Resolver
-from cl_lsp.worker import Worker, guarded
+from cl_lsp.worker import Worker, checking
 from tests.rules.pages import fenced_files, sections
 
 
@@ -25,7 +25,7 @@ def codes_in(folder, files, analyst):
     sources = {str(folder / name): text for name, text in files.items() if name != "cl-lsp.toml"}
     assert sources
     requests = [Request(path, text, Resolver().resolve(path).settings) for path, text in sources.items()]
-    return [finding.code for request in requests for finding in guarded.check(analyst, request).findings]
+    return [finding.code for request in requests for finding in checking.check(analyst, request).findings]
 
 
 @pytest.mark.parametrize("code", sorted(all_rules()))

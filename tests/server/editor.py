@@ -5,6 +5,7 @@ import os
 import re
 import sys
 
+import psutil
 from lsprotocol import types
 from pygls.uris import to_fs_path
 from pytest_lsp import client_capabilities, make_test_lsp_client
@@ -189,3 +190,10 @@ async def eventually(condition, timeout=TIMEOUT):
         while not (value := condition()):
             await asyncio.sleep(0.005)
     return value
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

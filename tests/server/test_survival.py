@@ -7,7 +7,7 @@ import psutil
 import pytest
 from lsprotocol import types
 
-from tests.server.editor import eventually
+from tests.server.editor import eventually, is_alive
 from tests.server.samples import FORGOTTEN_STAR, OPENCL
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -59,7 +59,7 @@ async def test_workers_that_are_killed_are_replaced(launch):
     workers = psutil.Process(editor.client._server.pid).children(recursive=True)
     for worker in workers:
         worker.kill()
-    await eventually(lambda: all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in workers))
+    await eventually(lambda: not any(map(is_alive, workers)))
     buffer.replace("512", "256")
     assert "2072 bytes" in (await buffer.diagnostics())[0].message
     assert await buffer.actions("ap|ply")

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from cl_lsp.server.transport import read_messages
-from tests.server.editor import SERVER, TIMEOUT
+from tests.server.editor import SERVER, TIMEOUT, is_alive
 from tests.server.samples import FORGOTTEN_STAR, OPENCL
 
 
@@ -128,10 +128,3 @@ def test_nothing_is_left_behind_even_during_a_hung_parse(wire, tmp_path, ending)
             time.sleep(0.02)
     assert not any(map(is_alive, processes))
     assert list((tmp_path / "temp").iterdir()) == []
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

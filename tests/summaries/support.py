@@ -4,8 +4,8 @@ import pathlib
 import tempfile
 from functools import cache
 
-from cl_lsp.analysis.queries.checks import Check
 from cl_lsp.analysis.session.session import Session
+from cl_lsp.worker import checking
 from tests import support
 
 
@@ -20,7 +20,7 @@ def check_sycl(text, **options):
     request = support.request_for(pathlib.Path(folder.name), text, "main.cpp", **options)
     analysis = session.analyse(request)
     assert any(part.context.unit.kernels for part in analysis.parts)
-    return list(Check(request).run(session).findings)
+    return list(checking.check(session, request).findings)
 
 
 @cache

@@ -9,7 +9,8 @@ import pytest
 
 from cl_lsp.analysis.frontend.sycl import reader
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.queries.checks import Check, Fixes, Measure
+from cl_lsp.analysis.queries.checks import Check, Measure
+from cl_lsp.analysis.queries.fixes import ActionsAt
 from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
 
@@ -82,8 +83,8 @@ STATEMENTS = [
 
 def results(request, session):
     """A lambda's key holds its offset, so a kernel that has been carried over keeps an old one."""
-    report = Measure(request).run(session)
-    return Check(request).run(session).findings, re.sub(r"function='c:[^']*'", "", repr(report))
+    report = session.run(Measure(request))
+    return session.run(Check(request)).findings, re.sub(r"function='c:[^']*'", "", repr(report))
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CL_LSP_SEEDS", "2"))))
@@ -105,14 +106,14 @@ def test_random_edits_give_the_results_of_a_whole_read(tmp_path, session, seed):
 
 def test_an_edit_reads_only_its_own_kernels_and_fixes_still_see_the_whole_file(tmp_path, session, monkeypatch):
     request = request_for(tmp_path, SOURCE, "main.cpp")
-    Check(request).run(session)
+    session.run(Check(request))
     read, kernels_of = [], reader.kernels_of
     monkeypatch.setattr(reader, "kernels_of", lambda sites, *rest: read.append(len(sites)) or kernels_of(sites, *rest))
 
     request = replace(request, text=SOURCE.replace("twice(gain));", "twice(gain) + table.cell[3]);"))
-    findings = Check(request).run(session).findings
+    findings = session.run(Check(request)).findings
 
     assert read == [1]
     assert [finding.code for finding in findings] == ["argument-size"] * 2
-    actions = Fixes(request, Span(request.path, 0, len(request.text))).run(session)
+    actions = session.run(ActionsAt(request, Span(request.path, 0, len(request.text))))
     assert all("pass-by-pointer" in [fix.id for fix in finding.fixes] for finding in actions.findings)

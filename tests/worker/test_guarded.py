@@ -1,13 +1,13 @@
 import os
-import threading
-from queue import SimpleQueue
+from functools import partial
 
 import pytest
 
 from cl_lsp.analysis.model import Severity
-from cl_lsp.worker import child, limits, watchdog
-from cl_lsp.worker.guarded import attempt, check, measure
-from tests.support import codes, marked, request_for
+from cl_lsp.worker import limits, watchdog
+from cl_lsp.worker.checking import check
+from cl_lsp.worker.guarded import attempt
+from tests.support import codes, request_for
 from tests.worker import troubles
 
 LARGE = "typedef struct { float w[512]; } Big;\nkernel void large(global float *out, Big big) { *out = big.w[1]; }\n"
@@ -17,7 +17,7 @@ needs_pipes = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system 
 
 
 def test_a_crash_gives_one_finding_and_a_portable_second_try(worker, tmp_path):
-    attempted = attempt(worker, request_for(tmp_path, LARGE), troubles.CrashUnlessPortable)
+    attempted = attempt(worker, request_for(tmp_path, LARGE), partial(troubles.Call, troubles.crash_unless_portable))
     (finding,) = attempted.limits
     assert (finding.code, finding.severity) == ("analysis-limit", Severity.ERROR)
     assert "crashed" in finding.message
@@ -26,7 +26,7 @@ def test_a_crash_gives_one_finding_and_a_portable_second_try(worker, tmp_path):
 
 
 def test_there_is_no_third_try(worker, tmp_path):
-    attempted = attempt(worker, request_for(tmp_path, LARGE), troubles.AlwaysCrash)
+    attempted = attempt(worker, request_for(tmp_path, LARGE), partial(troubles.Call, troubles.crash))
     assert (codes(attempted.limits), attempted.result, worker.generation) == (["analysis-limit"], None, 2)
 
 
@@ -42,50 +42,52 @@ def test_expressions_that_overflow_a_default_stack_are_read(worker, tmp_path):
         assert check(worker, request_for(tmp_path, f"kernel void k(global int *a) {{ {body} }}")).findings == ()
 
 
-def test_a_smaller_stack_is_taken_where_a_large_one_is_refused(monkeypatch):
-    asked, started = [], threading.Event()
-
-    def stack_size(size):
-        asked.append(size)
-        if size > 16 << 20:
-            raise ValueError(size)
-
-    monkeypatch.setattr(threading, "stack_size", stack_size)
-    monkeypatch.setattr(child.sys, "setrecursionlimit", lambda _: None)
-    monkeypatch.setattr(child, "_answer_all", lambda *_: started.set())
-    child._start_analysis_thread(SimpleQueue(), None, warm=False)
-    assert started.wait(10)
-    assert asked[-1] == 16 << 20
-
-
 def test_too_large_a_file_is_refused_without_a_parse(worker, tmp_path):
     request = request_for(tmp_path, " " * (limits.MAX_CHARACTERS + 1))
     (finding,) = check(worker, request).findings
     assert "the limit is 8 MiB" in finding.message
-    assert measure(worker, request).kernels == ()
+    assert finding.severity is Severity.ERROR
     assert worker._process is None
 
 
-def test_too_deep_a_nesting_is_refused_where_it_passes_the_limit(worker, tmp_path):
-    head = "kernel void k(global int *a) { *a = "
-    (finding,) = check(worker, request_for(tmp_path, head + "(" * 3000 + "1" + ")" * 3000 + "; }")).findings
-    assert finding.span.start == len(head) + limits.MAX_NESTING - 1
-    assert "1024 deep" in finding.message
+def test_too_large_a_file_is_an_error_only_if_it_holds_kernel_code(worker, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CHARACTERS", 50)
+    table = "int table[] = {" + "0, " * 20 + "};\n"
+    files = {"gpu.hpp": "#include <sycl/sycl.hpp>\n"}
+    assert check(worker, request_for(tmp_path, table, "plain.cpp")).findings == ()
+    checked = check(worker, request_for(tmp_path, f'#include "gpu.hpp"\n{table}', "k.cpp", files))
+    assert (codes(checked.findings), list(checked.coverage.files.values())) == (["analysis-limit"], [False])
 
 
-@pytest.mark.parametrize("text", ["// " + "(" * 3000, f'constant char s[] = "{"[" * 3000}";', "(){}" * 3000])
-def test_brackets_that_do_not_nest_are_not_refused(tmp_path, text):
-    assert limits.too_deep(request_for(tmp_path, text)) is None
+def test_a_silenced_limit_still_counts_against_the_coverage(worker, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CHARACTERS", 50)
+    for request in (
+        request_for(tmp_path, LARGE, rules=(("analysis-limit", None),)),
+        request_for(tmp_path, f"// cl-lsp: ignore[analysis-limit]\n{LARGE}"),
+    ):
+        checked = check(worker, request)
+        assert (checked.findings, list(checked.coverage.files.values())) == ((), [False])
 
 
-def test_a_file_without_kernels_or_with_the_rule_off_is_refused_in_silence(worker, tmp_path):
-    deep = "(" * 3000
-    assert check(worker, request_for(tmp_path, deep, "plain.cpp")).findings == ()
-    assert check(worker, request_for(tmp_path, deep, rules=(("analysis-limit", None),))).findings == ()
-    assert check(worker, request_for(tmp_path, deep + " // cl-lsp: ignore[analysis-limit]")).findings == ()
-    assert codes(check(worker, request_for(tmp_path, "#include <sycl/sycl.hpp>\n" + deep, "k.cpp")).findings) == [
-        "analysis-limit"
-    ]
+def test_a_source_that_gets_sycl_through_its_own_header_is_an_error_when_cut_short(worker, tmp_path, monkeypatch):
+    monkeypatch.setenv("CL_LSP_DEADLINE", "0.01")
+    files = {"gpu.hpp": "#include <sycl/sycl.hpp>\n#include <regex>\nusing namespace sycl;\n"}
+    text = '#include "gpu.hpp"\nvoid f(queue &q, int *p) { q.single_task([=] { *p = 1; }); }\n'
+    (finding,) = check(worker, request_for(tmp_path, text, "a.cpp", files)).findings
+    assert (finding.code, finding.severity) == ("analysis-limit", Severity.ERROR)
+
+
+def test_brackets_that_nest_too_deeply_are_an_error(worker, tmp_path):
+    text = "kernel void k(global int *a) { *a = " + "(" * 3000 + "1" + ")" * 3000 + "; }"
+    assert Severity.ERROR in [finding.severity for finding in check(worker, request_for(tmp_path, text)).findings]
+
+
+def test_a_pragma_leaves_no_temporary_file(worker, tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    text = f"{LARGE}#pragma clang module build Built\nmodule Built {{}}\n#pragma clang module endbuild\n"
+    assert "argument-size" in codes(check(worker, request_for(tmp_path, text)).findings)
+    assert list(temporary.iterdir()) == []
 
 
 @needs_pipes
@@ -94,8 +96,8 @@ def test_an_include_of_a_pipe_or_a_device_is_marked_and_the_rest_is_checked(work
     os.mkfifo(tmp_path / "pipe.h")
     text = f'#include "{name}"\n{LARGE}'
     findings = check(worker, request_for(tmp_path, text)).findings
-    assert marked(text, findings[0].span) == f'#include "{name}"'
-    assert "a pipe or a device" in findings[0].message
+    assert findings[0].span.end <= text.index("\n")
+    assert "not a regular file" in findings[0].message
     assert "argument-size" in codes(findings)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from cl_lsp.analysis.model import Kernel, Layout
+from cl_lsp.analysis.model.layout import round_up
 from cl_lsp.devices.device import Device
 
 
@@ -43,10 +44,6 @@ def overflow(kernel: Kernel, device: Device) -> Overflow | None:
     if closure and passed + closure.rounding_bytes > limit:
         return Overflow(device, total, at_least, "rounding")
     return None
-
-
-def round_up(offset: int, alignment: int | None) -> int:
-    return offset + -offset % (alignment or 1)
 
 
 def _count(layouts: Iterable[Layout], device: Device) -> int:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cl_lsp.analysis.budgets.argument_bytes import round_up
 from cl_lsp.analysis.model import Argument, Field, Kernel, Layout
+from cl_lsp.analysis.model.layout import round_up
 from cl_lsp.devices.device import Device
 
 

@@ -8,6 +8,9 @@ from ctypes import c_char_p, c_int, c_void_p
 from functools import cache
 from typing import Any
 
+_OLDEST = 21
+_NEWEST_FUNCTION = "clang_visitCXXMethods"  # of those that are used; it came with that version
+
 
 class LibclangMissingError(RuntimeError):
     pass
@@ -39,24 +42,30 @@ def library() -> ctypes.CDLL:
     name = {"win32": "libclang.dll", "darwin": "libclang.dylib"}.get(sys.platform, "libclang.so")
     path = os.environ.get("CL_LSP_LIBCLANG") or os.path.join(native_folder() or os.devnull, name)
     try:
-        return ctypes.CDLL(path)
+        loaded = ctypes.CDLL(path)
     except OSError as error:
-        raise LibclangMissingError(f"libclang cannot be loaded: {error}") from error
+        message = f"libclang cannot be loaded ({error}). Name version {_OLDEST} or later with --libclang"
+        raise LibclangMissingError(message) from error
+    if not hasattr(loaded, _NEWEST_FUNCTION):
+        raise LibclangMissingError(f"{path} is not libclang {_OLDEST} or later. Name such a library with --libclang")
+    return loaded
 
 
-def is_available() -> bool:
+@cache
+def loading_fault() -> str:
+    """Returns why libclang cannot be used; nothing if it can."""
     try:
         library()
-    except LibclangMissingError:
-        return False
-    return True
+    except LibclangMissingError as error:
+        return str(error)
+    return ""
 
 
 def function(name: str, result: Any, *arguments: Any) -> Any:
-    """A prototype for `clang_<name>`. One that this libclang lacks fails when it is called, not before."""
+    """A prototype for `clang_<name>`. Without libclang it fails when it is called, not before."""
     try:
         prototype = library()[f"clang_{name}"]
-    except (AttributeError, LibclangMissingError) as error:
+    except LibclangMissingError as error:
         reason = str(error)
 
         def missing(*_: object) -> None:

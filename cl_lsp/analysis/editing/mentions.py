@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cl_lsp.analysis.editing.index import MEMBERS, Symbol
 from cl_lsp.analysis.editing.members import accessor_before, owner_type
@@ -9,6 +10,24 @@ from cl_lsp.analysis.editing.occurrences import Target
 from cl_lsp.analysis.editing.resolution import meanings
 from cl_lsp.analysis.editing.view import View
 from cl_lsp.analysis.model import Span
+
+
+class Search(NamedTuple):
+    """What to look for in one program. Given `new_name`, also what stands in the way of it."""
+
+    target: Target
+    known: frozenset[Span]
+    new_name: str | None = None
+    covered: frozenset[str] = frozenset()  # the files that earlier searches have read whole
+
+    @property
+    def is_origin(self) -> bool:
+        """The first search is of an open file, whose parse is worth keeping."""
+        return not self.covered
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.target.name, *filter(None, [self.new_name])
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Looking through the workspace's files by their text, which is quick enough for thousands of them."""
 
+import heapq
 import os
 import re
 from collections.abc import Collection, Iterator
@@ -10,11 +11,13 @@ from cl_lsp.analysis.editing.code import Code, any_of
 from cl_lsp.analysis.editing.index import Symbol
 from cl_lsp.analysis.editing.macros import macro_symbols
 from cl_lsp.analysis.editing.scanning import scan
-from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.sources import Sources, Stamp, read_text
+from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
 from cl_lsp.project.workspace import Workspace
+
+MOST_SYMBOLS = 500
 
 _INCLUDABLE = OPENCL_SUFFIXES | HEADER_SUFFIXES
 _HOSTS = CPP_SUFFIXES | {".c"}
@@ -84,3 +87,7 @@ def _reader(workspace: Workspace, path: str, users: Collection[str]) -> str | No
     if path in users:
         return path
     return next((includer for includer in workspace.includers(path, _INCLUDABLE) if includer in users), None)
+
+
+def closest(ranked: list[tuple[int, Symbol]]) -> list[tuple[int, Symbol]]:
+    return heapq.nsmallest(MOST_SYMBOLS, ranked, key=lambda pair: (pair[0], len(pair[1].name), pair[1].span))

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
+from cl_lsp.analysis.frontend.analysed import Analysis, Part
+from cl_lsp.analysis.linking.usage import User
 from cl_lsp.analysis.model import Finding, Fix, Span, Unit
 from cl_lsp.base.lexer import code_only
-
-if TYPE_CHECKING:
-    from cl_lsp.analysis.session.session import Analysis, Part
 
 Result = TypeVar("Result")
 
@@ -17,8 +16,9 @@ Result = TypeVar("Result")
 class FixContext:
     """One program of an analysed file. `part.context` is what its rules were given."""
 
-    analysis: "Analysis"
-    part: "Part"
+    analysis: Analysis
+    part: Part
+    users: Callable[[], list[User]]  # reads the hosts that may use the file's kernels
     _known: dict[Hashable, Any] = field(default_factory=dict)
 
     @property
@@ -57,10 +57,11 @@ class FixContext:
 
 @dataclass(frozen=True, slots=True)
 class Fixer:
-    """Editors ask whenever the cursor moves, so both functions rule out what they can before they call `syntax`."""
+    """Editors ask whenever the cursor moves, so a fixer rules out what it can before it calls `syntax`."""
 
-    codes: tuple[str, ...] = ()  # the findings that `for_finding` is asked about; none stands for all
+    codes: tuple[str, ...] = ()  # the findings that it is asked about; none stands for all
     for_finding: Callable[[Finding, FixContext], Iterable[Fix]] | None = None
+    for_file_finding: Callable[[Finding, Analysis], Iterable[Fix]] | None = None  # needs no program, so also for hosts
     refactorings: Callable[[Span, FixContext], Iterable[Fix]] | None = None  # at a cursor or selection
     order: int = 50  # among a finding's fixes, lower comes first
     editor_only: bool = False  # the command line neither lists nor applies it

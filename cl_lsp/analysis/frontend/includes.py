@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
-from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.base.encoding import decode
 from cl_lsp.base.lexer import code_only, without_directives
 from cl_lsp.base.sources import MAX_FILE_BYTES, Stamp, stamp
+from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
 
 KERNEL_DEFINITION = re.compile(r"(?:kernel|KERNEL)\w*\s+(?:void\b|__attribute__)")

@@ -36,21 +36,21 @@ _hosts: dict[str, _Kept] = {}
 
 
 def read_host(file: HostFile, sources: Sources, workspace: Workspace) -> Host:
-    if host := kept_host(file, sources):
+    if host := _kept_host(file, sources):
         return host
     if file.language is HostLanguage.PYTHON:
         from cl_lsp.analysis.hosts.python.entries import read_python_host
 
-        return keep_host(file, sources, read_python_host(file.path, workspace.root, sources))
-    return keep_host(file, sources, _read_with_clang(file, sources, workspace))
+        return _keep_host(file, sources, read_python_host(file.path, workspace.root, sources))
+    return _keep_host(file, sources, _read_with_clang(file, sources, workspace))
 
 
-def kept_host(file: HostFile, sources: Sources) -> Host | None:
+def _kept_host(file: HostFile, sources: Sources) -> Host | None:
     kept = _hosts.get(file.path)
     return kept.host if kept and kept == _state(file, sources, kept.host) else None
 
 
-def keep_host(file: HostFile, sources: Sources, host: Host) -> Host:
+def _keep_host(file: HostFile, sources: Sources, host: Host) -> Host:
     _hosts.pop(file.path, None)
     _hosts[file.path] = _state(file, sources, host)
     if len(_hosts) > _KEPT_HOSTS:
@@ -70,7 +70,7 @@ def _read_with_clang(file: HostFile, sources: Sources, workspace: Workspace) -> 
 
     unit = host_unit(file.path, file.language, file.flags, sources, workspace)
     if unit is None:
-        return Host(file.path, file.language)
+        return Host(file.path, file.language, gap="libclang could not parse it. Check its compiler flags")
     units = Units(
         unit,
         file.companions,

@@ -31,6 +31,7 @@ from cl_lsp.analysis.model.host import (
 from cl_lsp.base.lexer import IDENTIFIER
 
 _MAX_PASSES = 5
+TOO_COMPLEX = "it has too many paths to follow. Move its OpenCL calls into shorter functions"
 
 
 def recorded(run: Callable[["Recorder"], None], shareable: Shareable) -> "Recorder | None":

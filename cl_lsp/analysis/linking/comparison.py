@@ -47,12 +47,12 @@ def mismatches(linkage: Linkage) -> Iterator[Mismatch]:
         link, layout = linkage.links.get(one.kernel), one.value.layout
         if one.span in linkage.host.conditional and len(names[one.span]) > 1:  # it may only run for the other kernel
             continue
-        if not (link and link.steady and layout and layout.is_record and one.index is not None):
+        if not (link and link.stable and layout and layout.is_record and one.index is not None):
             continue
         if (
-            not 0 <= one.index < len(link.steady)
-            or not link.steady[one.index]
-            or one.count not in (None, len(link.steady))
+            not 0 <= one.index < len(link.stable)
+            or not link.stable[one.index]
+            or one.count not in (None, len(link.stable))
         ):
             continue
         argument = link.kernel.arguments[one.index]

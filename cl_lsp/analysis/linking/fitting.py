@@ -23,18 +23,18 @@ class Misfit(NamedTuple):
     severity: Severity = Severity.ERROR
 
 
-def misfit(one: ArgumentSet, argument: Argument, language: HostLanguage, *, is_steady: bool) -> Misfit | None:
-    """Of a parameter that is not steady, only a `*` that is written out can be trusted."""
+def misfit(one: ArgumentSet, argument: Argument, language: HostLanguage, *, is_stable: bool) -> Misfit | None:
+    """Of a parameter that is not stable, only a `*` that is written out can be trusted."""
     value, layout = one.value, argument.layout
-    if layout.size is None or not (is_steady or (layout.kind is TypeKind.POINTER and not layout.aliases)):
+    if layout.size is None or not (is_stable or (layout.kind is TypeKind.POINTER and not layout.aliases)):
         return None
     if layout.kind is TypeKind.POINTER and layout.element:
         if layout.element.space is AddressSpace.LOCAL:
-            return _for_local(value, layout, language) if is_steady else None
-        if not is_steady and value.kind in (Passed.NULL, Passed.LOCAL):
+            return _for_local(value, layout, language) if is_stable else None
+        if not is_stable and value.kind in (Passed.NULL, Passed.LOCAL):
             return None
         return _for_handle(value, layout, Passed.BUFFER) or (
-            _for_contents(value, layout, language) if is_steady else None
+            _for_contents(value, layout, language) if is_stable else None
         )
     if layout.kind in (TypeKind.IMAGE, TypeKind.SAMPLER):
         return _for_handle(value, layout, Passed.IMAGE if layout.kind is TypeKind.IMAGE else Passed.SAMPLER)

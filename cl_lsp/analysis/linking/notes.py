@@ -1,15 +1,13 @@
 """Links in words: for hover, inlay hints and `doctor`."""
 
 import os
-from typing import TYPE_CHECKING
 
-from cl_lsp.analysis.linking.usage import Usage
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import Linkage
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.model.usage import Options
 from cl_lsp.base.lines import LineIndex
-
-if TYPE_CHECKING:
-    from cl_lsp.analysis.session.session import Analysis
+from cl_lsp.base.sources import Sources
 
 
 def argument_notes(linkage: Linkage) -> tuple[tuple[Span, str, str], ...]:
@@ -30,18 +28,21 @@ def argument_notes(linkage: Linkage) -> tuple[tuple[Span, str, str], ...]:
     return tuple((span, *next(iter(by_place[span]))) for span in places)
 
 
-def description(linkage: Linkage, usage: Usage, analysis: "Analysis") -> tuple[tuple[str, str], ...]:
+def description(request: Request, options: Options, linkage: Linkage | None, sources: Sources) -> list[tuple[str, str]]:
     def shown(path: str) -> str:
-        return path.removeprefix(f"{analysis.request.settings.root}{os.sep}")
+        return path.removeprefix(f"{request.settings.root}{os.sep}")
 
     def place(span: Span) -> str:
-        line = LineIndex(analysis.sources.text(span.path) or "").position(span.start)[0] + 1
+        line = LineIndex(sources.text(span.path) or "").position(span.start)[0] + 1
         return f"{shown(span.path)}:{line}"
 
-    notes = [("host", shown(path)) for path in usage.hosts]
-    notes += [
-        ("host option", f"{option} (from {place(span)})") for option, span in analysis.request.settings.host_options
+    notes = [
+        ("host", f"{shown(usage.origin)} (not read: {usage.gap})" if usage.gap else shown(usage.origin))
+        for usage in request.usages
     ]
+    notes += [("host option", f"{option} (from {place(span)})") for option, span in options]
+    if linkage is None:
+        return notes
     for kernel in linkage.host.kernels:
         link = linkage.links.get(kernel)
         target = f"is defined at {place(link.kernel.span)}" if link else "is not linked"
@@ -49,4 +50,4 @@ def description(linkage: Linkage, usage: Usage, analysis: "Analysis") -> tuple[t
     if launches := {launch.span for launch in linkage.host.launches}:
         linked = {launch.span for launch in linkage.host.launches if launch.kernel in linkage.links}
         notes.append(("launches", f"{len(linked)} of {len(launches)} linked"))
-    return tuple(notes)
+    return notes

@@ -4,9 +4,9 @@ import os
 import re
 import shlex
 
-from cl_lsp.analysis.linking.usage import AT_RUN_TIME, Options
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import HOLE, Text
+from cl_lsp.analysis.model.usage import AT_RUN_TIME, Options
 from cl_lsp.base.sources import Sources
 
 _DEFINITION = re.compile(r"[A-Za-z_]\w*(?:\([\w, ]*\))?(?:=.*)?")

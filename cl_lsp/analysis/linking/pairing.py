@@ -1,64 +1,63 @@
 """Finding the kernel behind each of a host's kernel objects."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
+from typing import Protocol
 
-from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.hosts.conditionals import enabling_macros
 from cl_lsp.analysis.linking.options import certain_options
 from cl_lsp.analysis.linking.search.index import Index
 from cl_lsp.analysis.linking.search.locating import Home, Locator
-from cl_lsp.analysis.linking.signatures import Built, Certainty, opencl_programs, string_program
-from cl_lsp.analysis.linking.templates import confirmed, is_spelt_out, is_unchanged, laid_out
-from cl_lsp.analysis.linking.usage import Options, with_options
-from cl_lsp.analysis.model import Kernel, Layout, Span, TypeKind
-from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage, types_in
-from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.linking.signatures import Certainty, KernelSource, Signatures
+from cl_lsp.analysis.linking.templates import confirmed, is_spelt_out, is_unchanged
+from cl_lsp.analysis.model import Kernel, Layout, TypeKind
+from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage, Text, types_in
+from cl_lsp.analysis.model.usage import Options
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
 
-_KEPT_PROGRAMS = 128
 _DEFINED = re.compile(r"(?:^|\s)-D\s*(\w+)(?![\w\0]|=\S*\0)")
 
 
+class KernelFiles(Protocol):
+    """The other side of the join. Which programs it is asked for depends on what the host builds."""
+
+    def settings(self, path: str, options: Options, prelude: tuple[str, ...]) -> Settings: ...
+
+    def programs(self, path: str) -> list[KernelSource]: ...
+
+    def assembled(self, path: str, source: Text) -> KernelSource: ...
+
+    def signatures(self, source: KernelSource, settings: Settings) -> Signatures: ...
+
+
 class Pairing:
-    """For one request about a host. `kept` outlives it."""
+    def __init__(self, host: Host, files: KernelFiles, index: Index, sources: Sources) -> None:
+        self._host, self._files, self._index, self._sources = host, files, index, sources
+        self._dependencies = {*host.other_files, *(kernel.span.path for kernel in host.kernels)}
 
-    def __init__(
-        self,
-        request: Request,
-        sources: Sources,
-        index: Index,
-        kept: dict[object, Built],
-        configured: Callable[[str, Request], Settings],
-    ) -> None:
-        self._request, self._sources, self._index = request, sources, index
-        self._kept, self._configured = kept, configured
-        self._programs: dict[str, list[tuple[ReaderType, Program]]] = {}
-        self._files: set[str] = set()  # that the links depend on
-
-    def linkage(self, host: Host) -> Linkage:
+    def linkage(self) -> Linkage:
+        host = self._host
         locator = Locator(host.path, self._index, self._sources)
         links, missing = {}, {}
-        self._files.update(host.other_files, (kernel.span.path for kernel in host.kernels))
         for kernel in host.kernels:
             home = locator.home(kernel)
             if home is None or (built := self._built(kernel, home)) is None:
                 continue
             if not built.named(kernel.name) and self._is_absent(kernel, home) and built.cannot_define(kernel.name):
-                missing.update({} if kernel.span.path in host.companions else {kernel: built.kernels})
+                if kernel.span.path not in host.companions:
+                    missing[kernel] = built.kernels
                 continue
-            homes = [home, *(Home((path,), by_name=True) for path in home.rivals)]
-            found = [link for one in homes if (link := self._link_in(one, kernel, host))]
+            homes = [home, *(Home((path,), by_name=True) for path in home.alternatives)]
+            found = [link for possible in homes if (link := self._link_in(possible, kernel))]
             if len(found) == len(homes):
-                links[kernel] = reduce(_agreed, found)
-        return Linkage(host, links, missing, frozenset(self._files))
+                links[kernel] = reduce(_joined, found)
+        return Linkage(host, links, missing, frozenset(self._dependencies))
 
-    def _link_in(self, home: Home, kernel: KernelObject, host: Host) -> Link | None:
-        built, certainty = self._built(kernel, home), _certainty(kernel, home, host)
+    def _link_in(self, home: Home, kernel: KernelObject) -> Link | None:
+        built, certainty = self._built(kernel, home), _certainty(kernel, home, self._host)
         if built and not built.named(kernel.name):
             built, certainty = self._built(kernel, home, enabling=True), Certainty()
         named = built.named(kernel.name) if built else []
@@ -79,47 +78,33 @@ class Pairing:
             return home.sure and kernel.name not in source.value
         return home.sure or (len(home.files) == len(source.files) and not source.literals)
 
-    def _built(self, kernel: KernelObject, home: Home, *, enabling: bool = False) -> Built | None:
-        """`enabling` defines the macros that an `#if` around the kernel asks for."""
-        self._files.update(home.files)
+    def _built(self, kernel: KernelObject, home: Home, *, enabling: bool = False) -> Signatures | None:
+        """Returns the program as the host builds it. `enabling` defines what an `#if` around the kernel asks for."""
+        self._dependencies.update(home.files)
         defining = [path for path in home.files if self._index.defines(path, kernel.name, self._sources)]
         path = defining[0] if defining else home.files[-1]
-        options = certain_options(kernel.build.options, self._request.path, self._index.workspace.root, self._sources)
-        settings = self._settings(path, options, home.files[: home.files.index(path)])
-        if (chosen := self._program(path, settings, kernel, home)) is None:
+        if (program := self._program(path, kernel, home)) is None:
             return None
-        position, (reader_type, program) = chosen
+        options = certain_options(kernel.build.options, self._host.path, self._index.workspace.root, self._sources)
+        settings = self._files.settings(path, options, home.files[: home.files.index(path)])
         if enabling:
             places = list(re.finditer(rf"\bvoid\s+{kernel.name}\s*\(", code := code_only(program.text)))
             if len(places) != 1 or not (macros := enabling_macros(code, places[0].start())):
                 return None
             settings = replace(settings, defines=(*settings.defines, *macros))
-        program = replace(program, settings=settings)
-        key = (path, position, settings.defines, settings.std, settings.prelude)
-        kept = self._kept.pop(key, None)
-        self._kept[key] = kept if kept and kept.is_current(program) else Built(reader_type, program)
-        if len(self._kept) > _KEPT_PROGRAMS:
-            del self._kept[next(iter(self._kept))]
-        self._files.update(self._kept[key].revisions)
-        return self._kept[key]
+        built = self._files.signatures(program, settings)
+        self._dependencies.update(built.headers)
+        return built
 
-    def _program(
-        self, path: str, settings: Settings, kernel: KernelObject, home: Home
-    ) -> tuple[object, tuple[ReaderType, Program]] | None:
-        """The program that holds the kernel, after what tells it from the file's others."""
-        request = Request(path, self._sources.text(path) or "", settings, portable=self._request.portable)
-        if path not in self._programs:
-            self._programs[path] = opencl_programs(request, self._sources, self._index.workspace)
-        chosen = [pair for pair in enumerate(self._programs[path]) if self._is_source_of(pair[1][1], kernel, home)]
+    def _program(self, path: str, kernel: KernelObject, home: Home) -> KernelSource | None:
+        """Returns the file's program that holds the kernel."""
+        chosen = [program for program in self._files.programs(path) if self._is_source_of(program, kernel, home)]
         source = kernel.build.source
         if chosen or home.by_name or not any(span.path == path for span in source.literals):
             return chosen[0] if len(chosen) == 1 else None
-        reader_type, program = string_program(
-            request, laid_out(path, request.text, source), self._sources, self._index.workspace
-        )
-        return source.literals, (reader_type, program)
+        return self._files.assembled(path, source)
 
-    def _is_source_of(self, program: Program, kernel: KernelObject, home: Home) -> bool:
+    def _is_source_of(self, program: KernelSource, kernel: KernelObject, home: Home) -> bool:
         """Several strings of one file may each define the name. Around a string, a program's text is blank."""
         if not program.embedded:
             return True
@@ -131,20 +116,6 @@ class Pairing:
             return kernel.name in program.text
         return any(program.text[span.start : span.end].strip() for span in literals)
 
-    def _settings(self, path: str, options: Options, in_front: tuple[str, ...]) -> Settings:
-        """Here the host has the last word, since it is the host that is checked."""
-        own, asked = self._configured(path, self._request), self._request.settings
-        built = with_options(Settings(), options)
-        return replace(
-            own,
-            devices=asked.devices[:1],
-            defines=(*dict.fromkeys((*own.defines, *asked.defines)), *built.defines),
-            include=tuple(dict.fromkeys((*own.include, *asked.include, *built.include))),
-            std=built.std or asked.std or own.std,
-            prelude=in_front or own.prelude,
-            host_options=tuple((option, Span(span.path, 0, 0)) for option, span in options),
-        )
-
 
 def _certainty(kernel: KernelObject, home: Home, host: Host) -> Certainty:
     """A macro that the host ever defines through an option is taken to be defined in no other way."""
@@ -154,27 +125,28 @@ def _certainty(kernel: KernelObject, home: Home, host: Host) -> Certainty:
     return Certainty(home.sure and options.is_plain, decided)
 
 
-def _agreed(first: Link, other: Link) -> Link:
+def _joined(first: Link, other: Link) -> Link:
     """What holds whichever of two files the host builds."""
     required = first.required_size if first.required_size == other.required_size else None
-    if first.steady is None or other.steady is None or len(first.steady) != len(other.steady):
+    if first.stable is None or other.stable is None or len(first.stable) != len(other.stable):
         return Link(first.kernel, None)
     pairs = list(zip(first.kernel.arguments, other.kernel.arguments, strict=True))
     if any((a.layout.kind is TypeKind.POINTER) != (b.layout.kind is TypeKind.POINTER) for a, b in pairs):
         return Link(first.kernel, None)
     same = (_shape(a.layout) == _shape(b.layout) for a, b in pairs)
-    return Link(first.kernel, tuple(map(all, zip(first.steady, other.steady, same, strict=True))), required)
+    return Link(first.kernel, tuple(map(all, zip(first.stable, other.stable, same, strict=True))), required)
 
 
 def _shape(layout: Layout) -> list[object]:
     return [(one.name, one.size, one.space, [field.offset for field in one.fields]) for one in types_in(layout)]
 
 
-def _link(found: Kernel, built: Built, kernel: KernelObject, certainty: Certainty) -> Link:
+def _link(found: Kernel, built: Signatures, kernel: KernelObject, certainty: Certainty) -> Link:
     source = kernel.build.source
-    steady = None if source.rewritten else built.steadiness(found, certainty)
+    stable = None if source.rewritten else built.stability(found, certainty)
     required = built.required_size(found, certainty) if found.work_group_size else None
-    if built.text and kernel.name in source.value and not is_unchanged(built.text, source):
-        steady = confirmed(found, steady, built.text, source)
-        required = required if is_spelt_out(found.work_group_span, built.text, source) else None
-    return Link(found, steady, None if steady is None else required)
+    written = built.source.text
+    if built.source.embedded and kernel.name in source.value and not is_unchanged(written, source):
+        stable = confirmed(found, stable, written, source)
+        required = required if is_spelt_out(found.work_group_span, written, source) else None
+    return Link(found, stable, None if stable is None else required)

@@ -1,23 +1,15 @@
-"""A file's kernels as one host builds them."""
+"""The signatures of a program's kernels as one host builds it, and how far they can be trusted."""
 
 import re
-from dataclasses import replace
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
-from cl_lsp.analysis.frontend.embedded.wrapped import stringified
-from cl_lsp.analysis.frontend.includes import has_opencl_keywords
-from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.hosts.conditionals import Conditionals
-from cl_lsp.analysis.hosts.markers import host_language
-from cl_lsp.analysis.linking.usage import AT_RUN_TIME
-from cl_lsp.analysis.model import Kernel, Severity, Span
-from cl_lsp.analysis.model.host import Sizes, Steadiness
-from cl_lsp.analysis.model.request import Request
-from cl_lsp.analysis.session.planning import programs
+from cl_lsp.analysis.model import Kernel, Severity, Span, Unit
+from cl_lsp.analysis.model.host import Sizes, Stability
+from cl_lsp.analysis.model.usage import AT_RUN_TIME
 from cl_lsp.base.lexer import code_only, without_directives
-from cl_lsp.base.sources import Sources
-from cl_lsp.project.file_kinds import FileKind, file_kind
-from cl_lsp.project.workspace import Workspace
+from cl_lsp.project.settings import Settings
 
 _TOLERATED = "access qualifier"  # on a pointer: some drivers let that pass, and it changes no type
 _DEVICE_MACRO = re.compile(r"cl_\w+|__\w+|FP_FAST_\w+")
@@ -33,56 +25,40 @@ class Certainty(NamedTuple):
         return macro not in self.decided and (not self.is_whole or bool(_DEVICE_MACRO.fullmatch(macro)))
 
 
-def opencl_programs(request: Request, sources: Sources, workspace: Workspace) -> list[tuple[ReaderType, Program]]:
-    """The file itself, or each of its strings that holds kernels."""
-    kind = file_kind(request.path)
-    may_be_code = kind is not FileKind.PYTHON and not host_language(request.text, kind)
-    if kind is FileKind.OPENCL or (may_be_code and has_opencl_keywords(request.text) and not stringified(request.text)):
-        return programs(replace(request, language_id="opencl"), sources, workspace)
-    return [(reader, one) for reader, one in programs(request, sources, workspace) if one.embedded]
+class KernelSource(NamedTuple):
+    """The text of one program."""
+
+    path: str
+    identity: Hashable  # tells it from the file's other programs, through edits
+    text: str  # for a kernel in a string, the file with all else blanked
+    embedded: bool
 
 
-def string_program(request: Request, text: str, sources: Sources, workspace: Workspace) -> tuple[ReaderType, Program]:
-    """`text` is the file's, with all but one program blanked."""
-    reader, program = programs(replace(request, text="", language_id="opencl"), sources, workspace)[0]
-    return reader, replace(program, text=text, embedded=True)
+class Signatures:
+    """One compiled program. `headers` holds the text of each other file that it read."""
 
-
-class Built:
-    """One program's kernels. Plain data: its reader is closed as soon as it has read."""
-
-    def __init__(self, reader_type: ReaderType, program: Program) -> None:
-        self._program, self.text = program, program.text if program.embedded else None
-        reader = reader_type()
-        try:
-            self._unit = reader.read(program)
-            read = sorted(reader.dependencies() - {program.path})
-        finally:
-            reader.close()
-        self.kernels = tuple(self._unit.kernels)
-        self.revisions = {path: program.sources.revision(path) for path in read}
-        self._texts = {program.path: program.text, **{path: program.sources.text(path) or "" for path in read}}
+    def __init__(self, source: KernelSource, settings: Settings, unit: Unit, headers: Mapping[str, str]) -> None:
+        self.source, self.headers = source, headers
+        self.kernels = tuple(unit.kernels)
+        self._settings, self._unit = settings, unit
+        self._texts = {source.path: source.text, **headers}
         self._conditionals: dict[Certainty, Conditionals] = {}
-        self._steadiness: dict[tuple[Span, str, Certainty], Steadiness] = {}
-
-    def is_current(self, program: Program) -> bool:
-        same = (program.text, program.settings) == (self._program.text, self._program.settings)
-        return same and all(program.sources.revision(path) == revision for path, revision in self.revisions.items())
+        self._stability: dict[tuple[Span, str, Certainty], Stability] = {}
 
     def named(self, name: str) -> list[Kernel]:
         return [kernel for kernel in self.kernels if kernel.name == name]
 
-    def steadiness(self, kernel: Kernel, certainty: Certainty) -> Steadiness:
+    def stability(self, kernel: Kernel, certainty: Certainty) -> Stability:
         """Which parameters are sure to be as they are here. None if there may be more or fewer."""
         key = (kernel.span, kernel.name, certainty)
-        if key not in self._steadiness:
+        if key not in self._stability:
             conditionals = self._conditionals_if(certainty)
-            steady = tuple(
+            stable = tuple(
                 not conditionals.type_varies(argument.layout) and not conditionals.varies(argument.declaration)
                 for argument in kernel.arguments
             )
-            self._steadiness[key] = steady if self._has_fixed_count(kernel, certainty) else None
-        return self._steadiness[key]
+            self._stability[key] = stable if self._has_fixed_count(kernel, certainty) else None
+        return self._stability[key]
 
     def required_size(self, kernel: Kernel, certainty: Certainty) -> Sizes | None:
         conditionals, written = self._conditionals_if(certainty), kernel.work_group_span
@@ -123,7 +99,7 @@ class Built:
 
     def _conditionals_if(self, certainty: Certainty) -> Conditionals:
         if certainty not in self._conditionals:
-            settings = self._program.settings
+            settings = self._settings
             from_host = {option[2:] for option, _ in settings.host_options}
             unsure = [one.subject for one in self._unit.findings if one.code == "missing-define"]
             unsure += [re.split(r"[=(]", one)[0] for one in settings.defines if one not in from_host]

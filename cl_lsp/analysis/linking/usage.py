@@ -1,58 +1,70 @@
-"""What hosts do with the kernels of one file, in a form that needs no further reading."""
+"""From what was read of a host to its usage of a file's kernels, and from usages to the builds that are checked."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from cl_lsp.analysis.model import AddressSpace, Kernel, Launch, Span
-from cl_lsp.analysis.model.host import ArgumentSet, HostLaunch, Passed
+from cl_lsp.analysis.linking.options import certain_options
+from cl_lsp.analysis.linking.search.index import Index
+from cl_lsp.analysis.linking.search.locating import Home, Locator
+from cl_lsp.analysis.model import Launch, Span
+from cl_lsp.analysis.model.host import ArgumentSet, Host, HostLaunch, KernelObject, Linkage, Passed
+from cl_lsp.analysis.model.usage import AT_RUN_TIME, Options, Usage, Use, Uses
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
 
-Options = tuple[tuple[str, Span], ...]  # each as `-DNAME=1`, `-I/folder` or `-cl-std=CL2.0`, with where it is written
-
-AT_RUN_TIME = "…"  # the value of a macro that the host works out
+User = tuple[Host, frozenset[KernelObject]]  # a host, and its kernel objects that belong to a file
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
-    """A launch, or the arguments that are set for one that was not seen."""
+class Variant(NamedTuple):
+    """One way in which a kernel file is built, and the launches of that build."""
 
-    launch: Launch
-    sizes: tuple[tuple[int, Passed, int], ...] = ()  # by position: the bytes of local memory or of a buffer
-    sites: tuple[tuple[int, Span], ...] = ()
-    home: Span | None = None  # the kernel's name, where a file's strings may hold several of that name
+    options: Options
+    uses: Uses
 
 
-@dataclass(frozen=True, slots=True)
-class Usage:
+def variants(usages: Sequence[Usage]) -> list[Variant]:
+    """Returns the builds to check: for now one, with the closest host's longest options and every host's launches."""
     options: Options = ()
-    uses: Mapping[str, tuple[Use, ...]] = field(default_factory=dict)  # by kernel name
-    hosts: tuple[str, ...] = ()
-    is_partial: bool = False  # time ran out: asking again reads more hosts
+    uses: dict[str, tuple[Use, ...]] = {}
+    for usage in usages:
+        options = options or max(usage.option_sets, key=len, default=())
+        for name, launches in usage.uses.items():
+            uses[name] = uses.get(name, ()) + launches
+    return [Variant(options, uses)]
 
-    def launches_of(self, kernel: Kernel) -> tuple[Launch, ...]:
-        uses = self.uses.get(kernel.name)
-        return tuple(_named(use, kernel) for use in uses if use.home in (None, kernel.span)) if uses else ()
+
+def objects_from(kernel_file: str, host: Host, index: Index, sources: Sources) -> frozenset[KernelObject]:
+    """Returns the host's kernel objects that are sure to come from the file."""
+    locator = Locator(host.path, index, sources)
+    homes = ((kernel, locator.home(kernel)) for kernel in host.kernels)
+    return frozenset(kernel for kernel, home in homes if home and kernel_file in home.files and not home.alternatives)
 
 
-def use_of(launch: HostLaunch, home: Span | None = None) -> Use:
-    by_index: dict[int, list[ArgumentSet]] = {}
-    for one in launch.arguments:
-        if one.index is not None:
-            by_index.setdefault(one.index, []).append(one)
-    sizes = []
-    for index, sets in by_index.items():
-        (kind, size), *others = {(one.value.kind, _memory_bytes(one)) for one in sets}
-        sizes += [(index, kind, size)] if size and not others else []
-    return Use(
-        Launch(launch.span, "nd_range", launch.global_size, launch.local_size, launch.local_size_span),
-        tuple(sizes),
-        tuple((index, sets[0].span) for index, sets in by_index.items()),
-        home,
-    )
+def usage_of(kernel_file: str, host: Host, index: Index, sources: Sources) -> Usage:
+    locator, objects = Locator(host.path, index, sources), objects_from(kernel_file, host, index, sources)
+    builds = [kernel.build for kernel in host.kernels if kernel in objects]
+    builds += [build for build in host.builds if kernel_file in (locator.files_of(build.source) or Home(())).files]
+    option_sets = (certain_options(build.options, host.path, index.workspace.root, sources) for build in builds)
+    return Usage(host.path, tuple(dict.fromkeys(option_sets)), _uses(host, dict.fromkeys(objects)), host.gap)
+
+
+def own_usage(linkage: Linkage, root: str, sources: Sources) -> Usage:
+    """Returns what a host does with the kernels in its own strings."""
+    host = linkage.host
+    homes = {kernel: link.kernel.span for kernel, link in linkage.links.items() if link.kernel.span.path == host.path}
+    options = [
+        option
+        for build in reversed(host.builds)
+        if "kernel" in build.source.value
+        for option in certain_options(build.options, host.path, root, sources)
+        if not option[0].startswith("-I")
+    ]
+    return Usage(host.path, (tuple(options),), _uses(host, {**homes}))
 
 
 def with_options(settings: Settings, options: Options) -> Settings:
-    """Options count only where the settings say nothing else."""
+    """Adds a host's options to the settings, where those say nothing else."""
     if not options:
         return settings
     configured = {define.partition("=")[0] for define in settings.defines}
@@ -62,26 +74,52 @@ def with_options(settings: Settings, options: Options) -> Settings:
         if not (option.startswith("-cl-std=") and settings.std) and option[2:].partition("=")[0] not in configured
     )
     known = [option for option, _ in taken if not option.endswith(AT_RUN_TIME)]
-    values = {flag: [one[len(flag) :] for one in known if one.startswith(flag)] for flag in ("-D", "-I", "-cl-std=")}
+    defines, folders, standards = (
+        [option.removeprefix(flag) for option in known if option.startswith(flag)] for flag in ("-D", "-I", "-cl-std=")
+    )
     return replace(
         settings,
-        defines=(*values["-D"], *settings.defines),
-        include=(*settings.include, *values["-I"]),
-        std=values["-cl-std="][-1] if values["-cl-std="] else settings.std,
+        defines=(*defines, *settings.defines),
+        include=(*settings.include, *folders),
+        std=standards[-1] if standards else settings.std,
         host_options=taken,
     )
 
 
-def _memory_bytes(one: ArgumentSet) -> int | None:
-    return one.value.size if one.value.kind in (Passed.LOCAL, Passed.NULL) else one.value.capacity
+def _uses(host: Host, homes: dict[KernelObject, Span | None]) -> Uses:
+    uses: dict[str, tuple[Use, ...]] = {}
+    for kernel, launch in _launches(host):
+        if kernel in homes:
+            uses[kernel.name] = (*uses.get(kernel.name, ()), _use(launch, homes[kernel]))
+    return uses
 
 
-def _named(use: Use, kernel: Kernel) -> Launch:
-    arguments = dict(enumerate(kernel.arguments))
-    memory = []
-    for index, kind, size in use.sizes:
-        target = arguments[index].layout.element if index in arguments else None
-        if target and target.space is (AddressSpace.CONSTANT if kind is Passed.BUFFER else AddressSpace.LOCAL):
-            memory.append((arguments[index].name, size))
-    sites = tuple((arguments[index].name, span) for index, span in use.sites if index in arguments)
-    return replace(use.launch, memory_bytes=tuple(memory), argument_sites=sites)
+def _launches(host: Host) -> Iterator[tuple[KernelObject, HostLaunch]]:
+    """Yields the launches, and one of unknown size for each kernel that gets arguments but is launched out of sight."""
+    launched = {launch.kernel for launch in host.launches}
+    yield from ((launch.kernel, launch) for launch in host.launches if launch.kernel)
+    for kernel in host.kernels:
+        if kernel not in launched and (sets := tuple(call for call in host.sets if call.kernel == kernel)):
+            yield kernel, HostLaunch(kernel, kernel.span, arguments=sets)
+
+
+def _use(launch: HostLaunch, home: Span | None) -> Use:
+    by_index: dict[int, list[ArgumentSet]] = {}
+    for call in launch.arguments:
+        if call.index is not None:
+            by_index.setdefault(call.index, []).append(call)
+    sizes = []
+    for index, sets in by_index.items():
+        (kind, size), *others = {(call.value.kind, _memory_bytes(call)) for call in sets}
+        if size and not others:
+            sizes.append((index, kind, size))
+    return Use(
+        Launch(launch.span, "nd_range", launch.global_size, launch.local_size, launch.local_size_span),
+        tuple(sizes),
+        tuple((index, sets[0].span) for index, sets in by_index.items()),
+        home,
+    )
+
+
+def _memory_bytes(call: ArgumentSet) -> int | None:
+    return call.value.size if call.value.kind in (Passed.LOCAL, Passed.NULL) else call.value.capacity

@@ -1,11 +1,10 @@
 """One program with all that surrounds it: what rules, budgets and analyses are given."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from cl_lsp.analysis.model.host import Linkage
 from cl_lsp.analysis.model.kernel import Kernel, Launch
 from cl_lsp.analysis.model.unit import Unit
+from cl_lsp.analysis.model.usage import Uses
 from cl_lsp.base.sources import Sources
 from cl_lsp.devices.device import Device
 from cl_lsp.project.settings import Settings
@@ -17,5 +16,8 @@ class Context:
     devices: tuple[Device, ...]  # the targets that `unit` was compiled for
     settings: Settings
     sources: Sources
-    launches: Callable[[Kernel], tuple[Launch, ...]] = lambda kernel: kernel.launches
-    linkage: Callable[[], Linkage] = Linkage
+    uses: Uses = field(default_factory=dict)  # by OpenCL hosts
+
+    def launches(self, kernel: Kernel) -> tuple[Launch, ...]:
+        uses = self.uses.get(kernel.name, ())
+        return kernel.launches + tuple(use.launch_of(kernel) for use in uses if use.home in (None, kernel.span))

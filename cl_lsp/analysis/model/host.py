@@ -13,7 +13,7 @@ FILE = "\1"  # in a `Text`: the contents of one of its `files`
 
 Sizes = tuple[int | None, ...]
 # By position: whether the parameter is sure to be the same in the host's build. None if not even their number is.
-Steadiness = tuple[bool, ...] | None
+Stability = tuple[bool, ...] | None
 
 
 def types_in(layout: Layout) -> Iterator[Layout]:
@@ -200,6 +200,7 @@ class Host:
     shared: frozenset[Shared] = frozenset()
     headers: tuple[str, ...] = ()
     companions: tuple[str, ...] = ()  # the other files that were read with it, and their headers
+    gap: str = ""  # why it was not read, or only in part, and the remedy
 
     @property
     def other_files(self) -> tuple[str, ...]:
@@ -214,7 +215,7 @@ class Link:
     """The kernel behind a kernel object."""
 
     kernel: Kernel
-    steady: Steadiness
+    stable: Stability
     required_size: Sizes | None = None  # its reqd_work_group_size, if that is sure to be the same in the host's build
 
 
@@ -222,7 +223,7 @@ class Link:
 class Linkage:
     """A host with its kernels."""
 
-    host: Host = Host("", HostLanguage.C)
+    host: Host
     links: Mapping[KernelObject, Link] = field(default_factory=dict)
     missing: Mapping[KernelObject, tuple[Kernel, ...]] = field(default_factory=dict)  # with those its program has
     files: frozenset[str] = frozenset()  # those that the links depend on

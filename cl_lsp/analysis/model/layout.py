@@ -78,3 +78,7 @@ class Layout:
             path = ".".join(part for part in (prefix, field.name) if part)
             yield path, field
             yield from field.layout.members(path)
+
+
+def round_up(offset: int, alignment: int | None) -> int:
+    return offset + -offset % (alignment or 1)

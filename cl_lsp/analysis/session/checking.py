@@ -3,29 +3,65 @@
 import logging
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import NamedTuple
 
-from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Span
+from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Span, Unit
 from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.model.host import Linkage
 from cl_lsp.analysis.model.shifting import shifted
+from cl_lsp.analysis.model.unit import BodyChange
 from cl_lsp.analysis.rules import all_rules
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.analysis.session.selection import select
 from cl_lsp.base.finding import not_checked
+from cl_lsp.base.sources import Sources
+from cl_lsp.project.settings import Settings
 
 _log = logging.getLogger(__name__)
 
 
-class Checker:
-    """Follows the units of one reader."""
+class Findings(NamedTuple):
+    raw: list[Finding]
+    shown: tuple[Finding, ...]
 
-    def __init__(self) -> None:
+
+def enabled_rules(settings: Settings, *, slow: bool) -> list[Rule]:
+    levels = dict(settings.rules)
+    return [rule for rule in all_rules().values() if rule.slow is slow and levels.get(rule.code, rule.enabled)]
+
+
+def host_findings(linkage: Linkage, settings: Settings, sources: Sources) -> list[Finding]:
+    rules = enabled_rules(settings, slow=False)
+    checks = ((rule, partial(rule.host, linkage, sources)) for rule in rules if rule.host)
+    return _isolated(checks, Span(linkage.host.path, 0, 0))
+
+
+class Checker:
+    """Runs the quick rules, or the slow ones, on the units of one reader."""
+
+    def __init__(self, *, slow: bool) -> None:
+        self._slow = slow
+        self._last: tuple[Context, Findings] | None = None
         self._by_function: dict[str, list[Finding]] = {}
 
-    def check(self, context: Context, *, same_conditions: bool) -> list[Finding]:
-        """`same_conditions` says that settings and hosts are as they were at the last call."""
-        unit = context.unit
-        levels = dict(context.settings.rules)
-        rules = [rule for rule in all_rules().values() if levels.get(rule.code, rule.enabled)]
-        if same_conditions and (change := unit.change):
+    def check(self, context: Context, unit_before: Unit | None) -> Findings:
+        """`unit_before` is the reader's previous unit, which this checker may not have seen."""
+        unit, change = context.unit, None
+        if self._last:
+            last, findings = self._last
+            if (last.settings, last.uses) == (context.settings, context.uses):
+                if last.unit is unit and last.sources.text(unit.path) == context.sources.text(unit.path):
+                    return findings
+                if last.unit is unit_before:
+                    change = unit.change
+        raw = self._run(context, change)
+        shown = select(raw, unit.path, dict(unit.includes), context.settings, context.sources)
+        self._last = context, Findings(raw, tuple(shown))
+        return self._last[1]
+
+    def _run(self, context: Context, change: BodyChange | None) -> list[Finding]:
+        unit, rules = context.unit, enabled_rules(context.settings, slow=self._slow)
+        if change:
             self._by_function = {
                 key: [shifted(finding, change.replaced, change.delta) for finding in findings]
                 for key, findings in self._by_function.items()
@@ -41,7 +77,7 @@ class Checker:
             if function.span.path == unit.path:
                 self._keep(function.key, _function_findings(function, rules, context))
         kept = [finding for key in sorted(self._by_function) for finding in self._by_function[key]]
-        return [*unit.findings, *kept, *_unit_findings(rules, context)]
+        return [*(() if self._slow else unit.findings), *kept, *_unit_findings(rules, context)]
 
     def _keep(self, key: str, findings: list[Finding]) -> None:
         if findings:

@@ -4,14 +4,14 @@ import os
 import re
 from dataclasses import replace
 
-from cl_lsp.analysis.clang.library import is_available
+from cl_lsp.analysis.clang.library import loading_fault
 from cl_lsp.analysis.frontend.device_macros import device_groups
 from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
-from cl_lsp.analysis.frontend.embedded.wrapped import opens_with_host_string, unwrapped
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords, kernel_includers
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.base.sources import Sources
+from cl_lsp.base.wrapped import opens_with_host_string, unwrapped
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.workspace import Workspace
 
@@ -21,11 +21,19 @@ Planned = list[tuple[ReaderType, Program]]
 _OTHER_LANGUAGE = re.compile(r"\s*(?:[;(]|#[|+!-]|--|class\s+\w+\s+inherits\b)")
 
 
-def programs(request: Request, sources: Sources, workspace: Workspace) -> Planned:
+def libclang_fault(request: Request) -> str:
+    """Returns why the request is read without libclang, and the remedy; nothing if libclang is used."""
+    if request.portable:
+        return "libclang has failed on this text"
+    if os.environ.get("CL_LSP_FRONTEND") == "portable":
+        return "CL_LSP_FRONTEND=portable turns libclang off. Unset it"
+    return loading_fault()
+
+
+def programs(request: Request, sources: Sources, workspace: Workspace, *, has_clang: bool) -> Planned:
     settings, text = request.settings, request.text
     whole = Program(request.path, text, settings, settings.devices, sources, workspace)
     kind = file_kind(request.path, request.language_id)
-    has_clang = not request.portable and os.environ.get("CL_LSP_FRONTEND") != "portable" and is_available()
     if kind is FileKind.OTHER or (kind is FileKind.OPENCL and _OTHER_LANGUAGE.match(text)):
         return []
     if kind is FileKind.OPENCL:
@@ -41,26 +49,24 @@ def programs(request: Request, sources: Sources, workspace: Workspace) -> Planne
         from cl_lsp.analysis.frontend.sycl import sycl_programs
 
         planned += sycl_programs(whole)
-    if has_clang or kind is FileKind.PYTHON:
-        from cl_lsp.analysis.hosts import host_programs
-
-        planned += host_programs(whole, kind)
     return planned
+
+
+def opencl_reader(*, has_clang: bool) -> ReaderType:
+    if has_clang:
+        from cl_lsp.analysis.frontend.opencl.reader import OpenclReader
+
+        return OpenclReader
+    from cl_lsp.analysis.frontend.portable.reader import PortableReader
+
+    return PortableReader
 
 
 def _in_strings(whole: Program, kind: FileKind, has_clang: bool) -> Planned:
     sources = kernel_strings(whole.text, is_python=kind is FileKind.PYTHON)
-    return [one for text in sources for one in _opencl(replace(whole, text=text, embedded=True), has_clang)]
+    return [planned for text in sources for planned in _opencl(replace(whole, text=text, embedded=True), has_clang)]
 
 
 def _opencl(program: Program, has_clang: bool) -> Planned:
-    reader: ReaderType
-    if has_clang:
-        from cl_lsp.analysis.frontend.opencl.reader import OpenclReader
-
-        reader = OpenclReader
-    else:
-        from cl_lsp.analysis.frontend.portable.reader import PortableReader
-
-        reader = PortableReader
+    reader = opencl_reader(has_clang=has_clang)
     return [(reader, replace(program, devices=group)) for group in device_groups(program.devices)]

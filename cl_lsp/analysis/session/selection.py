@@ -1,27 +1,31 @@
 """Deciding which of the raw findings the user sees, where, and how severe."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from cl_lsp.analysis.model import Finding, Related, Span
-from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules import all_rules
 from cl_lsp.base.finding import NOT_CHECKED
 from cl_lsp.base.ignores import Ignores
+from cl_lsp.base.sources import Sources
+from cl_lsp.project.settings import Settings
 
 
-def select(findings: list[Finding], context: Context) -> list[Finding]:
+def select(
+    findings: list[Finding], path: str, includes: Mapping[str, Span], settings: Settings, sources: Sources
+) -> list[Finding]:
+    """Returns the findings to show in the file at `path`. `includes` holds the line that leads to each header."""
     if not findings:
         return []
-    levels = dict(context.settings.rules)
-    ignores = Ignores(context.sources)
+    levels = dict(settings.rules)
+    ignores = Ignores(sources)
     selected = []
     for finding in _without_explained(findings):
         severity = levels.get(finding.code, finding.severity)
         if severity is None or ignores.silences(finding):
             continue
-        placed = _in_this_file(finding, context)
+        placed = _in_this_file(finding, path, includes)
         if placed and (placed is finding or not ignores.silences(placed)):
             selected.append(placed if severity is placed.severity else replace(placed, severity=severity))
     return selected
@@ -68,14 +72,13 @@ def _without_explained(findings: list[Finding]) -> list[Finding]:
     ]
 
 
-def _in_this_file(finding: Finding, context: Context) -> Finding | None:
+def _in_this_file(finding: Finding, path: str, includes: Mapping[str, Span]) -> Finding | None:
     """A finding in a header moves to the place here that it names, or else to the include that leads to it."""
-    path = context.unit.path
     if finding.span.path == path:
         return finding
     named: Span | None = next((related.span for related in finding.related if related.span.path == path), None)
-    span = named or dict(context.unit.includes).get(finding.span.path)
+    span = named or includes.get(finding.span.path)
     if span is None:
         return None
-    related = (Related(finding.span, "it stands here"), *(one for one in finding.related if one.span != span))
+    related = (Related(finding.span, "it stands here"), *(other for other in finding.related if other.span != span))
     return replace(finding, span=span, origin=finding.span, related=related, unnecessary=False)

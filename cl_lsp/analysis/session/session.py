@@ -1,128 +1,161 @@
-"""The state that outlives a request: readers, their last results, and the workspaces' listings."""
+"""The state that outlives a query: readers, their last results, and the workspaces' listings."""
 
+import importlib
 import os
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from cl_lsp.analysis.frontend.analysed import Analysis, Part
 from cl_lsp.analysis.frontend.reader import Program, Reader, ReaderType
-from cl_lsp.analysis.linking import Links
-from cl_lsp.analysis.model import Finding
+from cl_lsp.analysis.hosts.markers import host_language
+from cl_lsp.analysis.linking.usage import own_usage, variants, with_options
+from cl_lsp.analysis.model import Finding, Unit
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.request import Request
-from cl_lsp.analysis.session.checking import Checker
-from cl_lsp.analysis.session.planning import programs
+from cl_lsp.analysis.model.usage import Usage, Uses
+from cl_lsp.analysis.queries import Query
+from cl_lsp.analysis.session.checking import Checker, host_findings
+from cl_lsp.analysis.session.gaps import gap_notes
+from cl_lsp.analysis.session.planning import libclang_fault, programs
 from cl_lsp.analysis.session.selection import merge, select
+from cl_lsp.base.cache import Cache
 from cl_lsp.base.sources import Sources
+from cl_lsp.project.file_kinds import file_kind
 from cl_lsp.project.workspace import Workspace
 
-KEPT_FILES = 6
-KEPT_WORKSPACES = 8
+if TYPE_CHECKING:
+    from cl_lsp.analysis.session.hosts import Hosts
+
+Result = TypeVar("Result")
+Handler = TypeVar("Handler", bound=Callable[[Any, "Session"], Any])
+
+_WORKSPACE_BYTES = 4 << 20
+
+_handlers: dict[type, Callable[[Any, "Session"], Any]] = {}
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
-    """One program of a file, as compiled for one group of devices."""
+def handles(kind: type[Query[Any]]) -> Callable[[Handler], Handler]:
+    """Registers the function that answers one kind of query."""
 
-    reader: Reader
-    program: Program
-    context: Context
-    findings: tuple[Finding, ...]
+    def register(handler: Handler) -> Handler:
+        _handlers[kind] = handler
+        return handler
 
-
-@dataclass(frozen=True, slots=True)
-class Analysis:
-    """Valid until the session's next analysis of the same file."""
-
-    session: "Session"
-    request: Request
-    sources: Sources
-    parts: tuple[Part, ...]
-    findings: tuple[Finding, ...]
-    dependencies: frozenset[str]
+    return register
 
 
 @dataclass(slots=True)
 class _Track:
+    """Follows one program of a file through its edits."""
+
     reader: Reader
-    checker: Checker = field(default_factory=Checker)
-    part: Part | None = None
-    link_revision: object = None
+    quick: Checker = field(default_factory=lambda: Checker(slow=False))
+    slow: Checker = field(default_factory=lambda: Checker(slow=True))
+    unit: Unit | None = None
+    unit_before: Unit | None = None  # what `unit.change` starts from
+
+    def read(self, program: Program) -> Unit:
+        unit = self.reader.read(program)
+        if unit is not self.unit:
+            self.unit, self.unit_before = unit, self.unit
+        return unit
+
+
+_Tracks = dict[tuple[ReaderType, int], _Track]
 
 
 class Session:
-    def __init__(self, kept_files: int = KEPT_FILES) -> None:
+    def __init__(self, kept_files: int = 6) -> None:
         self._kept_files = kept_files
-        self.links = Links(self)
-        self._files: dict[str, dict[tuple[ReaderType, int], _Track]] = {}
-        self._workspaces: dict[str, Workspace] = {}
+        self._files: dict[str, _Tracks] = {}  # the one used longest ago first
+        self._workspaces: Cache[str, Workspace] = Cache()
+        self._hosts: Cache[Workspace, Hosts] = Cache()
+        self._listed: set[str] = set()  # the roots that have been listed since files last changed
 
-    def analyse(self, request: Request) -> Analysis:
-        sources = Sources({**dict(request.overlays), request.path: request.text})
+    def run(self, query: Query[Result]) -> Result:
+        """Answers a query in this process."""
+        if type(query) not in _handlers:
+            topic = type(query).__module__.rpartition(".")[2]
+            importlib.import_module(f"{__package__}.handlers.{topic}")
+        return cast(Result, _handlers[type(query)](query, self))
+
+    def analyse(self, request: Request, *, slow: bool = False) -> Analysis:
+        """Reads the file, and runs the quick rules on it, or else only the slow ones."""
+        sources, linkage, usages = request.sources(), None, request.usages
+        if host_language(request.text, file_kind(request.path, request.language_id)):
+            linkage = self.hosts(request).linkage(request, sources)
+            usages = (own_usage(linkage, self.workspace(request).root, sources), *usages)
+        parts, raw = self._read(request, list(self._plan(request, usages, sources)), slow=slow)
+        of_file: list[Finding] = []
+        if not slow:
+            of_file += gap_notes(request, linkage, sources, self.workspace(request), has_programs=bool(parts))
+            of_file += host_findings(linkage, request.settings, sources) if linkage else ()
+        shown = [finding for part in parts for finding in part.findings]
+        shown += select(of_file, request.path, {}, request.settings, sources)
+        dependencies = {usage.origin for usage in usages}.union(
+            linkage.files if linkage else (), *(part.reader.dependencies() for part in parts)
+        )
+        return Analysis(
+            request, sources, parts, linkage, merge(shown), (*raw, *of_file), frozenset(dependencies - {request.path})
+        )
+
+    def workspace(self, request: Request) -> Workspace:
+        root = request.settings.root or os.path.dirname(request.path)
+        workspace = self._workspaces.get(root)
+        if workspace is None:
+            workspace = Workspace(root, is_project=request.settings.root is not None)
+            self._workspaces.put(root, workspace, size=_WORKSPACE_BYTES)
+        if root not in self._listed:
+            self._listed.add(root)
+            workspace.refresh()
+        return workspace
+
+    def hosts(self, request: Request) -> "Hosts":
+        from cl_lsp.analysis.session.hosts import Hosts  # the check of a kernel file does without
+
         workspace = self.workspace(request)
-        request = replace(request, settings=self.links.settings(request, sources))
-        planned = programs(request, sources, workspace)
+        return self._hosts.get(workspace) or self._hosts.put(workspace, Hosts(workspace), size=_WORKSPACE_BYTES)
+
+    def release(self, path: str) -> None:
+        _close(self._files.pop(path, {}))
+
+    def files_changed(self) -> None:
+        self._listed.clear()
+
+    def _plan(
+        self, request: Request, usages: tuple[Usage, ...], sources: Sources
+    ) -> Iterator[tuple[ReaderType, Program, Uses]]:
+        has_clang = not libclang_fault(request)
+        for options, uses in variants(usages):
+            built = replace(request, settings=with_options(request.settings, options))
+            for reader_type, program in programs(built, sources, self.workspace(request), has_clang=has_clang):
+                yield reader_type, program, uses
+
+    def _read(
+        self, request: Request, planned: list[tuple[ReaderType, Program, Uses]], *, slow: bool
+    ) -> tuple[tuple[Part, ...], list[Finding]]:
+        """Returns each program's part, and all their raw findings."""
         previous = self._files.pop(request.path, {})
-        keys = [(kind, index) for index, (kind, _) in enumerate(planned)]
+        keys = [(reader_type, index) for index, (reader_type, _, _) in enumerate(planned)]
         tracks = {key: previous.pop(key) if key in previous else _Track(key[0]()) for key in keys}
         _close(previous)
+        parts, raw = [], []
         try:
-            parts = tuple(
-                self._read(track, program) for track, (_, program) in zip(tracks.values(), planned, strict=True)
-            )
+            for track, (_, program, uses) in zip(tracks.values(), planned, strict=True):
+                context = Context(track.read(program), program.devices, program.settings, program.sources, uses)
+                findings = (track.slow if slow else track.quick).check(context, track.unit_before)
+                parts.append(Part(track.reader, program, context, findings.shown))
+                raw += findings.raw
         except BaseException:  # half-updated state must not serve the next request
             _close(tracks)
             raise
         self._files[request.path] = tracks
         while len(self._files) > self._kept_files:
             self.release(next(iter(self._files)))
-        findings = merge(finding for part in parts for finding in part.findings)
-        dependencies = self.links.dependencies(request).union(*(part.reader.dependencies() for part in parts))
-        return Analysis(self, request, sources, parts, findings, dependencies - {request.path})
-
-    def workspace(self, request: Request) -> Workspace:
-        root = request.settings.root or os.path.dirname(request.path)
-        fresh = Workspace(root, is_project=request.settings.root is not None)
-        self._workspaces[root] = self._workspaces.pop(root, fresh)
-        if len(self._workspaces) > KEPT_WORKSPACES:
-            del self._workspaces[next(iter(self._workspaces))]
-        return self._workspaces[root]
-
-    def release(self, path: str) -> None:
-        _close(self._files.pop(path, {}))
-
-    def files_changed(self, paths: tuple[str, ...]) -> None:
-        for workspace in self._workspaces.values():
-            workspace.refresh()
-        self.links.files_changed(paths)
-
-    def _read(self, track: _Track, program: Program) -> Part:
-        unit = track.reader.read(program)
-        context = Context(
-            unit,
-            program.devices,
-            program.settings,
-            program.sources,
-            self.links.launches,
-            lambda: self.links.linkage(program),
-        )
-        last, revision = track.part, self.links.revision(program.path)
-        same_conditions = last is not None and (last.program.settings, track.link_revision) == (
-            program.settings,
-            revision,
-        )
-        if (
-            last
-            and last.context.unit is unit
-            and same_conditions
-            and last.program.sources.text(program.path) == program.sources.text(program.path)
-        ):
-            findings = last.findings
-        else:
-            follows_last = same_conditions and last is not None and last.context.unit is not unit
-            findings = tuple(select(track.checker.check(context, same_conditions=follows_last), context))
-        track.part, track.link_revision = Part(track.reader, program, context, findings), revision
-        return track.part
+        return tuple(parts), raw
 
 
-def _close(tracks: dict[tuple[ReaderType, int], _Track]) -> None:
+def _close(tracks: _Tracks) -> None:
     for track in tracks.values():
         track.reader.close()

@@ -4,7 +4,9 @@ import importlib
 from argparse import Namespace
 from functools import partial
 
-from cl_lsp.analysis.model import Severity
+from cl_lsp.analysis.model import Finding, Severity
+from cl_lsp.analysis.model.coverage import Coverage, joined
+from cl_lsp.base.finding import GAP_CODES
 from cl_lsp.cli import status, terminal
 from cl_lsp.cli.fixing.rewriting import apply_fixes, print_fixes
 from cl_lsp.cli.inputs import gather, tell_problems
@@ -12,6 +14,8 @@ from cl_lsp.cli.places import Places
 from cl_lsp.cli.pool import Pool
 from cl_lsp.cli.results import Run, check_file
 from cl_lsp.project.resolver import Problem
+
+_FAILING = (Severity.ERROR, Severity.WARNING)
 
 
 def run(options: Namespace) -> int:
@@ -22,7 +26,7 @@ def run(options: Namespace) -> int:
     fixed = 0
     failures: list[Problem] = []
     with Pool(options.jobs, len(inputs.files)) as pool:
-        with_fixes = options.fix or options.format != "github"  # annotations show none
+        with_fixes = options.fix or options.diff or options.show_fixes or options.format in ("json", "sarif")
         results = pool.map(partial(check_file, with_fixes=with_fixes), inputs.files, "Checking")
         if options.diff:
             failures = print_fixes(pool, results, inputs.given, unsafe=options.unsafe_fixes)
@@ -35,10 +39,19 @@ def run(options: Namespace) -> int:
     problems = [*inputs.problems, *failures]
     findings = [finding for result in results for finding in result.findings]
     places = Places(inputs.given, {result.file.path: result.text for result in results if result.findings})
+    analysed = sum(all(finding.code != "analysis-limit" for finding in result.findings) for result in results)
+    coverage = joined(result.coverage for result in results)
     if not options.diff:
         output = importlib.import_module(f"cl_lsp.cli.formats.{options.format}")
-        output.write(Run(findings, places, problems, len(results), fixed))
+        output.write(Run(findings, places, problems, analysed, coverage, fixed, with_fixes))
     if any(problem.is_error for problem in problems):
         return status.COULD_NOT_RUN
-    failing = (Severity.ERROR, Severity.WARNING) if options.strict else (Severity.ERROR,)
-    return status.FOUND if any(finding.severity in failing for finding in findings) else status.CLEAN
+    return status.FOUND if _fails(findings, coverage, options) else status.CLEAN
+
+
+def _fails(findings: list[Finding], coverage: Coverage, options: Namespace) -> bool:
+    if not options.strict:
+        return any(finding.severity is Severity.ERROR for finding in findings)
+    if not coverage.files and not options.force_exclude:  # a commit hook passes whichever files have changed
+        return True
+    return any(finding.severity in _FAILING or finding.code in GAP_CODES for finding in findings)

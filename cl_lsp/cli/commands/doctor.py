@@ -11,11 +11,13 @@ from cl_lsp import __version__
 from cl_lsp.analysis.queries.checks import Describe
 from cl_lsp.cli import status, terminal
 from cl_lsp.cli.inputs import Input, UnreadableError, refuse_bad_flags, resolver_for, tell_problems
+from cl_lsp.cli.pool import require_chosen_libclang
 from cl_lsp.cli.terminal import printable
 from cl_lsp.devices.device import Device
 from cl_lsp.project.file_kinds import file_kind
 from cl_lsp.project.resolver import Resolution
 from cl_lsp.worker import Worker
+from cl_lsp.worker.checking import with_usages
 from cl_lsp.worker.guarded import attempt
 
 _Rows = list[tuple[str, str]]
@@ -41,7 +43,8 @@ def run(options: Namespace) -> int:
 def _reading(file: Input) -> _Rows:
     request = file.request()
     with Worker() as worker:
-        attempted = attempt(worker, request, Describe)
+        require_chosen_libclang(worker)
+        attempted = attempt(worker, with_usages(worker, request), Describe)
     rows = [*(attempted.result or ()), *(("limit", finding.message) for finding in attempted.limits)]
     kind = file_kind(file.path, file.language)
     return rows or [("language", f"{kind}, going by its name; no kernel or OpenCL host code was found in it")]

@@ -1,14 +1,12 @@
 """`cl-lsp serve`."""
 
 import sys
+from argparse import Namespace
 
 
-def run(_options: object = None) -> int:
+def run(_options: Namespace) -> int:
     if sys.stdin and sys.stdin.isatty():
         print("cl-lsp is waiting for an editor. For its commands, press Ctrl-C and run cl-lsp --help.", file=sys.stderr)
     from cl_lsp.server import serve
 
-    try:
-        return serve() or 0
-    except KeyboardInterrupt:
-        return 130
+    return serve()

@@ -7,7 +7,7 @@ from cl_lsp.analysis.model import Finding, Fix, Severity
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.cli.fixing.draft import Draft
 from cl_lsp.cli.inputs import Input
-from cl_lsp.worker import Worker, guarded
+from cl_lsp.worker import Worker, checking
 
 MAX_ROUNDS = 100
 _SIGNS_OF_BREAKAGE = ("compile", "analysis-limit")
@@ -59,7 +59,7 @@ class FileFixer:
         path, _, settings, language = self._file
         overlays = {one: self._draft.text(one) for one in self._edited_paths} | self._draft.texts | texts
         request = Request(path, overlays.pop(path), settings, tuple(overlays.items()), language)
-        findings = guarded.check(self._worker, request, with_fixes=True).findings
+        findings = checking.check(self._worker, request, with_fixes=True).findings
         edited = {edit.span.path for one in findings for fix in self._offers(one) for edit in fix.edits}
         if edited <= self._edited_paths:
             return findings

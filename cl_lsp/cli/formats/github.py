@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from cl_lsp.analysis.model import Finding
 from cl_lsp.cli.places import Places, relative
 from cl_lsp.cli.results import Run
-from cl_lsp.cli.terminal import printable
+from cl_lsp.cli.terminal import note, printable
 
 _LEVELS = {"error": "error", "warning": "warning"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
@@ -19,6 +19,7 @@ def write(run: Run) -> None:
         print(_command("error" if problem.is_error else "warning", where, [str(problem._replace(path=None))]))
     for finding in run.findings:
         print(_annotation(finding, run.places))
+    note(run.covered())
 
 
 def _annotation(finding: Finding, places: Places) -> str:

@@ -10,7 +10,8 @@ SCHEMA = 1
 
 
 def write(run: Run) -> None:
-    print(json.dumps({"schema": SCHEMA, "diagnostics": [_finding(one, run.places) for one in run.findings]}, indent=1))
+    diagnostics = [_finding(finding, run.places) for finding in run.findings]
+    print(json.dumps({"schema": SCHEMA, "diagnostics": diagnostics, "coverage": run.counts()}, indent=1))
 
 
 def _finding(finding: Finding, places: Places) -> dict[str, object]:

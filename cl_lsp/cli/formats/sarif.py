@@ -31,6 +31,7 @@ def write(run: Run) -> None:
         "originalUriBaseIds": {_BASE: {"uri": Path.cwd().as_uri().removesuffix("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "results": [_result(finding, codes.index(finding.code), run.places) for finding in run.findings],
+        "properties": {"coverage": run.counts()},
     }
     print(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [log]}, indent=1))
 
@@ -38,9 +39,13 @@ def write(run: Run) -> None:
 def _rule(code: str) -> _Json:
     if code not in all_rules():
         return {"id": code}
-    text = _without_placeholders(page(code))
-    summary = " ".join(text.partition("\n\n")[0].split())
-    return {"id": code, "shortDescription": {"text": summary}, "help": {"text": text, "markdown": text}}
+    # A viewer shows a rule's help as it stands, so its code keeps single braces.
+    help_texts = {"text": _without_placeholders(page(code)), "markdown": page(code)}
+    return {
+        "id": code,
+        "shortDescription": {"text": " ".join(help_texts["text"].partition("\n\n")[0].split())},
+        "help": help_texts,
+    }
 
 
 def _result(finding: Finding, rule_index: int, places: Places) -> _Json:

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from cl_lsp.analysis.fixes.choice import usable_fixes
 from cl_lsp.analysis.model import Finding, Severity, Span
+from cl_lsp.base.finding import GAP_CODES
 from cl_lsp.cli import terminal
 from cl_lsp.cli.places import Places
 from cl_lsp.cli.results import Run
@@ -23,6 +24,7 @@ def write(run: Run) -> None:
     for finding in run.findings:
         terminal.show(Text("\n").join([*_lines(finding, run.places), Text()]))
     print(*_summary(run))
+    print(run.covered())
 
 
 def _lines(finding: Finding, places: Places) -> Iterator[Text]:
@@ -64,7 +66,12 @@ def _summary(run: Run) -> Iterator[str]:
     counts = Counter(finding.severity for finding in run.findings)
     found = ", ".join(counted(counts[severity], noun) for severity, noun in _NOUNS.items() if counts[severity])
     yield f"Checked {counted(run.files, 'file')}: {found or 'nothing found'}."
-    safe, either = (sum(bool(usable_fixes(one, unsafe=unsafe)) for one in run.findings) for unsafe in (False, True))
+    if not run.has_fixes:
+        if any(finding.code not in GAP_CODES for finding in run.findings):
+            yield "--show-fixes lists what can be fixed."
+        return
+    safe = sum(bool(usable_fixes(finding)) for finding in run.findings)
+    either = sum(bool(usable_fixes(finding, unsafe=True)) for finding in run.findings)
     if safe:
         yield f"--fix mends {safe}."
     if either > safe:

@@ -6,7 +6,7 @@ from lsprotocol import types
 
 from cl_lsp.analysis.fixes.choice import compatible, usable_fixes
 from cl_lsp.analysis.model import Edit, Fix, Span
-from cl_lsp.analysis.queries.checks import Actions, Check, Fixes
+from cl_lsp.analysis.queries.fixes import Actions, ActionsAt, AddFixes
 from cl_lsp.server.answers import Answer
 from cl_lsp.server.capabilities import APPLY_EDIT
 from cl_lsp.server.documents import Document
@@ -42,7 +42,7 @@ async def _actions(server: Server, document: Document, params: types.CodeActionP
     actions: list[types.CodeAction] = []
     if _is_wanted(_QUICK_FIX, only) or _is_wanted(_REWRITE, only):
         span = Span(document.path, start, end)
-        answer = await server.answers.checked(document, lambda request: Fixes(request, span))
+        answer = await server.answers.checked(document, lambda request: ActionsAt(request, span))
         actions += _actions_here(server, answer) if answer else ()
     # Building every fix of a file is too much for each move of the cursor.
     if _is_wanted(_OUR_FIX_ALL, only) and (only or any(action.is_preferred for action in actions)):
@@ -76,8 +76,8 @@ async def _fix_all(server: Server, document: Document, kind: str) -> list[types.
     verdict = await server.checks.settled(document)
     if not (verdict and verdict.findings):
         return []
-    answer = await server.answers.checked(document, lambda request: Check(request, with_fixes=True))
-    offers = map(usable_fixes, answer.value.findings if answer else ())
+    answer = await server.answers.checked(document, lambda request: AddFixes(request, verdict.findings))
+    offers = map(usable_fixes, answer.value if answer else ())
     edits = [edit for fix in compatible(fixes[0] for fixes in offers if fixes) for edit in fix.edits]
     if not (answer and edits):
         return []

@@ -10,7 +10,7 @@ from cl_lsp.server.language_server import Server
 def register(server: Server) -> None:
     def publish(document: Document) -> None:
         verdict, handshake = server.checks.last(document), server.handshake
-        if verdict and not handshake.has_published(document.uri, verdict.begun_ns):
+        if verdict:
             found, locate = verdict.findings, verdict.files.place
             handshake.connection.send(publication(document.uri, document.version, found, locate, server.client))
 

@@ -4,19 +4,17 @@ import asyncio
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 
 from lsprotocol import types
 
 from cl_lsp.analysis.hosts.markers import host_language
-from cl_lsp.analysis.linking.usage import Usage
-from cl_lsp.analysis.model.request import Request
-from cl_lsp.analysis.queries.hosts import FindUsage, IndexWorkspace, InstallUsage
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.server.documents import Document
 from cl_lsp.server.language_server import Server
+from cl_lsp.worker.usages import find_usages
 
 _PAUSE_SECONDS = 0.3  # of no typing, before hosts are looked at again
-_MAX_SLICES = 100
 
 
 def register(server: Server) -> None:
@@ -29,7 +27,7 @@ def register(server: Server) -> None:
 class _Indexer:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._usages: dict[str, Usage] = {}
+        self._usages = server.usages
         self._seen: dict[str, object] = {}  # by path: what the last look at a document depended on
         self._stale: set[str] = set()
         self._roots: set[str] = set()
@@ -49,8 +47,7 @@ class _Indexer:
 
     def closed(self, document: Document) -> None:
         self._seen.pop(document.path, None)
-        if self._usages.pop(document.path, None) is not None:
-            self._server.share(("hosts", document.path), InstallUsage(document.path, None))
+        self._usages.pop(document.path, None)
         if self._is_host(document):  # its unsaved edits are gone
             self.schedule(everything=True)
 
@@ -63,7 +60,7 @@ class _Indexer:
             self._server.spawn(self._run())
 
     def _is_host(self, document: Document) -> bool:
-        return any(document.path in usage.hosts for usage in self._usages.values())
+        return any(document.path == usage.origin for usages in self._usages.values() for usage in usages)
 
     async def _run(self) -> None:
         try:
@@ -83,23 +80,17 @@ class _Indexer:
         if request.settings.root not in self._roots:
             self._roots.add(request.settings.root)
             async with self._progress() as report:
-                await self._index(request, report)
-                usage = await self._server.in_background(FindUsage(request))
-        else:
-            usage = await self._server.in_background(FindUsage(request))
-        if usage is not None and usage.is_partial:
-            self._stale.add(document.path)
-        if usage is not None and usage != self._usages.get(document.path, Usage()) and document.path in self._seen:
-            self._usages[document.path] = usage
-            self._server.share(("hosts", document.path), InstallUsage(document.path, usage))
-            self._server.recheck(document)
+                loop = asyncio.get_running_loop()
 
-    async def _index(self, request: Request, report: Callable[[int, int], None]) -> None:
-        for _ in range(_MAX_SLICES):
-            done, total = await self._server.in_background(IndexWorkspace(request)) or (0, 0)
-            if done >= total:
-                return
-            report(done, total)
+                def tell(done: int, total: int) -> None:
+                    loop.call_soon_threadsafe(report, done, total)
+
+                usages = await self._server.in_background(partial(find_usages, request=request, on_progress=tell))
+        else:
+            usages = await self._server.in_background(partial(find_usages, request=request))
+        if usages is not None and usages != self._usages.get(document.path, ()) and document.path in self._seen:
+            self._usages[document.path] = usages
+            self._server.recheck(document)
 
     @asynccontextmanager
     async def _progress(self) -> AsyncIterator[Callable[[int, int], None]]:

@@ -26,7 +26,7 @@ def register(server: Server) -> None:
         if reading := await indexes.prompt(document):
             found = await _described(reading.view, reading.offset(position), reading.sources)
             return _part(found, document.path, reading.files)
-        if document.kind in (FileKind.OPENCL, FileKind.OTHER) or not _may_be_in_a_kernel(document, position):
+        if document.kind in (FileKind.OPENCL, FileKind.OTHER):
             return None
         answer = await server.answers.at(document, position, IndexString)
         offset = answer.files.offset(document.path, position) if answer else None
@@ -43,15 +43,6 @@ async def _described(view: View, offset: int, sources: Sources) -> Description |
     symbol = symbol_at(view, offset)
     is_macro = symbol and symbol.role is Role.MACRO
     return await asyncio.to_thread(describe, view, offset, sources) if is_macro else describe(view, offset, sources)
-
-
-def _may_be_in_a_kernel(document: Document, position: types.Position) -> bool:
-    """Spares the hovers in ordinary C++ and Python a trip to the worker."""
-    from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
-
-    offset = document.snapshot.offset(position)
-    sources = kernel_strings(document.text, is_python=document.kind is FileKind.PYTHON)
-    return any(source[max(0, offset - 1) : offset + 1].strip() for source in sources)
 
 
 def _part(found: Description | None, path: str, files: Files) -> HoverPart | None:

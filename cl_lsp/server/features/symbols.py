@@ -7,8 +7,9 @@ from lsprotocol import types
 
 from cl_lsp.analysis.editing.index import Role, Symbol
 from cl_lsp.analysis.editing.outline import Entry, outline
+from cl_lsp.analysis.editing.workspace_search import closest
 from cl_lsp.analysis.model.request import Request
-from cl_lsp.analysis.queries.editing import FindSymbols, closest
+from cl_lsp.analysis.queries.editing import FindSymbols
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.project.settings import Settings
 from cl_lsp.server.indexes import Reading, indexes_of

@@ -8,43 +8,39 @@ from cl_lsp.analysis.clang import translation_unit as parsing
 from cl_lsp.analysis.clang.diagnostics import ERROR, diagnostics
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.editing.code import any_of
+from cl_lsp.analysis.editing.guessing import guessed_index
+from cl_lsp.analysis.editing.index import Index
 from cl_lsp.analysis.editing.indexing.indexer import Indexer
-from cl_lsp.analysis.editing.indexing.reading import index_of, may_be_opencl, opencl_part, sources_of
-from cl_lsp.analysis.editing.mentions import Mentions, Obstacle, find_mentions
+from cl_lsp.analysis.editing.mentions import Mentions, Obstacle, Search, find_mentions
 from cl_lsp.analysis.editing.renaming import clashes
 from cl_lsp.analysis.editing.view import View
 from cl_lsp.analysis.frontend.opencl.parsing.inference import first_assumptions
 from cl_lsp.analysis.frontend.opencl.parsing.parser import Parser
 from cl_lsp.analysis.frontend.opencl.parsing.surroundings import surroundings
 from cl_lsp.analysis.frontend.opencl.reader import OpenclReader
-from cl_lsp.analysis.frontend.reader import Program, Reader
+from cl_lsp.analysis.frontend.reader import Program, Reader, ReaderType
 from cl_lsp.analysis.model import Edit, Span
-from cl_lsp.analysis.queries.editing import FindMentions
-from cl_lsp.analysis.session.planning import programs
-from cl_lsp.analysis.session.session import Session
 from cl_lsp.base.edits import apply_edits
 
 _WITHOUT_HEADER_BODIES = parsing.PREAMBLE_AT_ONCE | parsing.SKIP_PREAMBLE_BODIES
 
 
-def search_program(session: Session, query: FindMentions) -> Mentions:
-    request = query.request
-    if query.is_origin:
-        part = opencl_part(session, request)
-        return _with_reader(part.reader, part.program, query) if part else Mentions()
-    # Through the session, each of these would push out the parse of an open file.
-    planned = programs(request, sources_of(request), session.workspace(request))
-    if not (planned and may_be_opencl(session, request)):
-        return Mentions()
-    reader_type, program = planned[0]
+def index_of(reader: Reader, program: Program) -> Index:
+    if unit := reader.translation_unit():
+        return Indexer(unit, program.text).index()
+    return guessed_index(program.path, program.text, program.settings, program.sources)
+
+
+def search_once(reader_type: ReaderType, program: Program, query: Search) -> Mentions:
+    """Searches a program that has not been read, and keeps nothing of it."""
     if reader_type is OpenclReader and (mentions := _with_one_parse(program, query)):
         return mentions
     with closing(reader_type()) as reader:
         reader.read(program)
-        return _with_reader(reader, program, query)
+        return search_read(reader, program, query)
 
 
-def _with_one_parse(program: Program, query: FindMentions) -> Mentions | None:
+def _with_one_parse(program: Program, query: Search) -> Mentions | None:
     """None if there are errors, which the reader may get past by revising its assumptions."""
     pattern, assumptions = any_of(query.names), first_assumptions(program)
     with closing(Parser()) as parser:
@@ -57,7 +53,8 @@ def _with_one_parse(program: Program, query: FindMentions) -> Mentions | None:
         return _search(compilation.parse(assumptions, program.text, parsing.MACRO_RECORD), program, query)
 
 
-def _with_reader(reader: Reader, program: Program, query: FindMentions) -> Mentions:
+def search_read(reader: Reader, program: Program, query: Search) -> Mentions:
+    """Searches the program that the reader has just read."""
     if unit := reader.translation_unit():
         return _search(unit, program, query)
     mentions = find_mentions([View(index_of(reader, program))], query.target, query.known)
@@ -65,9 +62,7 @@ def _with_reader(reader: Reader, program: Program, query: FindMentions) -> Menti
     return mentions
 
 
-def _search(
-    unit: TranslationUnit, program: Program, query: FindMentions, hollow: frozenset[str] = frozenset()
-) -> Mentions:
+def _search(unit: TranslationUnit, program: Program, query: Search, hollow: frozenset[str] = frozenset()) -> Mentions:
     target, new_name = query.target, query.new_name
     search = Indexer(unit, program.text).search(query.names)
     views = [View(index) for index in search.indexes]

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from cl_lsp.analysis.budgets.argument_bytes import argument_total, overflow
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
+from cl_lsp.analysis.fixes.hosts.host_edits import host_edits
 from cl_lsp.analysis.model import Argument, Edit, Finding, Fix, Kernel, Language, Span
 from cl_lsp.analysis.model.interface import InterfaceChange
 from cl_lsp.base.lexer import COMMENT_OR_LITERAL
@@ -43,7 +44,7 @@ def kernel_fixer(fix_id: str, rewriter: Rewriter, order: int, also_for: tuple[st
             if chosen := _asked_about(kernel, span):
                 yield from _fixes(fix_id, rewriter, kernel, chosen, context)
 
-    return Fixer(("argument-size", *also_for), for_finding, refactorings, order)
+    return Fixer(("argument-size", *also_for), for_finding, refactorings=refactorings, order=order)
 
 
 def _distinct(kernels: Iterable[Kernel]) -> Iterable[Kernel]:
@@ -99,7 +100,7 @@ def _fixes(
 
 def _variants(kernel: Kernel, context: FixContext) -> Iterator[tuple[Kernel, FixContext]]:
     for part in context.analysis.parts:
-        its_context = context if part is context.part else FixContext(context.analysis, part)
+        its_context = context if part is context.part else FixContext(context.analysis, part, context.users)
         yield from ((one, its_context) for one in part.context.unit.kernels if one.span == kernel.span)
 
 
@@ -107,9 +108,9 @@ def _fix(fix_id: str, rewrite: Rewrite, outcomes: list[_Outcome], context: FixCo
     fits = not any(overflow(after, device) for _, after, device in outcomes)
     title, edits = rewrite.action + _figures(rewrite, outcomes, fits=fits), rewrite.edits
     if rewrite.interface and context.unit.language is Language.OPENCL:
-        host_edits = context.analysis.session.links.host_edits(rewrite.interface, context.analysis)
-        joined = tuple(dict.fromkeys((*edits, *(host_edits or ()))))
-        if host_edits is None or not _are_apart(joined):
+        in_hosts = host_edits(rewrite.interface, context.users(), context.analysis.sources)
+        joined = tuple(dict.fromkeys((*edits, *(in_hosts or ()))))
+        if in_hosts is None or not _are_apart(joined):
             title += "; the host must change"
         else:
             edits = joined

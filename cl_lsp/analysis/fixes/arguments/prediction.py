@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from cl_lsp.analysis.budgets.argument_bytes import round_up
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.model import AddressSpace, Argument, Capture, Field, Kernel, Layout, TypeKind
+from cl_lsp.analysis.model.layout import round_up
 
 _PLACEMENT = re.compile(r"packed|align|no_unique_address", re.IGNORECASE)
 _PRAGMA_PACK = re.compile(r"#\s*pragma\s+pack\b")

@@ -8,7 +8,7 @@ from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.fixes.hosts.mirroring import mirror_edits
 from cl_lsp.analysis.fixes.hosts.rewriting import renumbered, rewritten
 from cl_lsp.analysis.linking.comparison import counterpart, first_difference, paired, plain
-from cl_lsp.analysis.linking.linker import User
+from cl_lsp.analysis.linking.usage import User
 from cl_lsp.analysis.model import Argument, Edit, Layout, TypeKind
 from cl_lsp.analysis.model.host import ArgumentSet, CallStyle, Host, types_in
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, RecordChange

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cl_lsp.analysis.frontend.embedded.literals import Literal, c_literals, python_literals
-from cl_lsp.analysis.frontend.embedded.wrapped import stringified
 from cl_lsp.base.lexer import IDENTIFIER, blank, code_only, without_comments
 from cl_lsp.base.lines import line_start
+from cl_lsp.base.wrapped import stringified
 
 MAX_PROGRAMS = 32
 

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import pcpp
 
 from cl_lsp.analysis.frontend.device_macros import FP64_MACROS, target_of
-from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.unit import opencl_c_version
 from cl_lsp.base.lexer import COMMENT_OR_LITERAL, closing_bracket, code_only, only_directives, without_directives
 from cl_lsp.base.lines import LineIndex, line_end, line_start
+from cl_lsp.base.wrapped import unwrapped
 
 _MAX_INCLUDE_DEPTH = 50
 _COMPILERS_OWN = re.compile(r"__\w+|_[A-Z]\w*|cl_\w+|CL_VERSION_\w+")

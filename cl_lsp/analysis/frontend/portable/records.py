@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from cl_lsp.analysis.budgets.argument_bytes import round_up
 from cl_lsp.analysis.model import Field, Layout, TypeKind
+from cl_lsp.analysis.model.layout import round_up
 
 
 class Placement(NamedTuple):

@@ -10,7 +10,7 @@ from cl_lsp.analysis.hosts.c.syntax import Syntax
 from cl_lsp.analysis.hosts.c.units import Units
 from cl_lsp.analysis.hosts.c.walk import Frame, Walk
 from cl_lsp.analysis.hosts.flow import State
-from cl_lsp.analysis.hosts.recorder import Recorder, recorded
+from cl_lsp.analysis.hosts.recorder import TOO_COMPLEX, Recorder, recorded
 from cl_lsp.analysis.hosts.slots import THIS
 from cl_lsp.analysis.hosts.values import Handle, Slot, Value
 from cl_lsp.analysis.model.host import Holder, Host, HostLanguage, Text
@@ -26,7 +26,7 @@ def read_c_host(units: Units, language: HostLanguage, holders: tuple[Holder, ...
         others = tuple(holder for holder in holders if all(holder.span.path != one.path for one in wanted))
         recorder = recorded(partial(_run_all, units, suppliers, others), _shareable) or recorder
     empty = replace(empty, companions=tuple(path for path in units.companion_files if not empty.is_written_in(path)))
-    return recorder.host(empty) if recorder else empty
+    return recorder.host(empty) if recorder else replace(empty, gap=TOO_COMPLEX)
 
 
 def _shareable(_slot: Slot, value: Value) -> bool:

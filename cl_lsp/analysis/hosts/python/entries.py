@@ -1,13 +1,14 @@
 """Reading a Python host: the modules that it imports, its own statements, then each function that none has called."""
 
 import ast
+import platform
 from functools import partial
 
 from cl_lsp.analysis.hosts.flow import State
 from cl_lsp.analysis.hosts.python.modules import Modules, module_of
 from cl_lsp.analysis.hosts.python.statements import run_block, run_function
 from cl_lsp.analysis.hosts.python.walk import Frame, Function, Number, Walk
-from cl_lsp.analysis.hosts.recorder import Recorder, recorded
+from cl_lsp.analysis.hosts.recorder import TOO_COMPLEX, Recorder, recorded
 from cl_lsp.analysis.hosts.values import Items, Slot, Value
 from cl_lsp.analysis.model.host import Host, HostLanguage
 from cl_lsp.base.sources import Sources
@@ -17,7 +18,8 @@ def read_python_host(path: str, root: str, sources: Sources) -> Host:
     """Where it is too complex with its imports, it is read alone."""
     main = module_of(path, sources.text(path) or "")
     if main is None:
-        return Host(path, HostLanguage.PYTHON)
+        gap = f"Python {platform.python_version()} cannot parse it. Mend its syntax, or run cl-lsp on a newer Python"
+        return Host(path, HostLanguage.PYTHON, gap=gap)
     for others in (sources, None):
         modules = Modules(main, root, others)
         host = Host(path, HostLanguage.PYTHON, companions=tuple(one.path for one in modules.imported))
@@ -25,7 +27,7 @@ def read_python_host(path: str, root: str, sources: Sources) -> Host:
             return recorder.host(host)
         if not modules.imported:
             break
-    return Host(path, HostLanguage.PYTHON)
+    return Host(path, HostLanguage.PYTHON, gap=TOO_COMPLEX)
 
 
 def _shareable(slot: Slot, value: Value) -> bool:

@@ -64,7 +64,7 @@ class _Program:
         own = self._outline(path)
         declared = own.words.union(*(self._outline(header).words for header in headers)) if near else own.words
         homes: dict[str, list[str]] = {}
-        for other in closest_first([one for one in near if not self._are_rivals(path, one)], path):
+        for other in closest_first([one for one in near if not self._both_define_main(path, one)], path):
             for name in self._outline(other).exported - own.defined:
                 scope, _, bare = name.rpartition("::")
                 if bare in own.words and (not scope or scope in declared):
@@ -88,13 +88,15 @@ class _Program:
                 continue
             is_near = os.path.dirname(other) == folder or header in text
             is_caller = is_near and any(name in text for name in names) and path in self.called_by(other).values()
-            if (is_caller or may_supply(other, path, self._index, self._texts)) and not self._are_rivals(path, other):
+            if (is_caller or may_supply(other, path, self._index, self._texts)) and not self._both_define_main(
+                path, other
+            ):
                 found.append(other)
             if len(found) > _MAX_SUPPLIERS:
                 return []
         return found
 
-    def _are_rivals(self, path: str, other: str) -> bool:
+    def _both_define_main(self, path: str, other: str) -> bool:
         return "main" in self._outline(path).defined & self._outline(other).defined
 
     def _headers(self, path: str) -> list[str]:

@@ -14,7 +14,6 @@ from cl_lsp.project.file_kinds import file_kind
 from cl_lsp.project.workspace import Workspace
 
 MAX_FILES = 20_000
-MAX_FILE_BYTES = 2 << 20
 
 _ATTRIBUTE = r"__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)"
 _GAP = rf"(?:\s|\\n|\\|\"|{_ATTRIBUTE})+"  # in a string, a signature may run over several pieces
@@ -57,15 +56,12 @@ class Index:
     def is_complete(self) -> bool:
         return len(self.workspace.files()) <= MAX_FILES
 
-    def refresh(self) -> None:
-        self._checked.clear()
-        self._telling = None
-
     def advance(self, count: int) -> tuple[int, int]:
         """Reads some more files. How many have been read, and how many there are."""
         paths = self._paths()
-        for path in [path for path in paths if path not in self._checked][:count]:
-            self._entry(path, None)
+        if len(self._checked) < len(paths):
+            for path in [path for path in paths if path not in self._checked][:count]:
+                self._entry(path, None)
         return len(self._checked), len(paths)
 
     def hosts(self, sources: Sources) -> Iterator[tuple[str, Entry]]:
@@ -99,7 +95,8 @@ class Index:
             for path in listing:
                 self._by_name.setdefault(os.path.basename(path), []).append(path)
             self._entries = {path: self._entries[path] for path in listing if path in self._entries}
-            self.refresh()
+            self._checked.clear()
+            self._telling = None
         return listing[:MAX_FILES]
 
     def _entry(self, path: str, sources: Sources | None) -> Entry:
@@ -109,8 +106,7 @@ class Index:
             self._checked.add(path)
             current = stamp(path)
             if path not in self._entries or self._entries[path].stamp != current:
-                text = read_text(path) if current and current[1] <= MAX_FILE_BYTES else None
-                self._entries[path] = _scan(path, text or "", current)
+                self._entries[path] = _scan(path, read_text(path) or "", current)
         return self._entries[path]
 
 

@@ -13,7 +13,7 @@ from cl_lsp.project.workspace import closest_first, shared_depth
 
 _INCLUDE = re.compile(r'#\s*include\s*["<]([^">\s]+\.cl)[">]')
 _OPENING_OF_PATH = re.compile(r"""["']((?:[^"'\s]*[/:\\])?)\Z""")
-_MAX_RIVALS = 3
+_MAX_ALTERNATIVES = 3
 _MAX_PATH = 200
 _PACKAGE = re.compile(r"^\w{2,}:")  # `package:folder/file.cl`
 
@@ -25,7 +25,7 @@ class Home(NamedTuple):
     by_name: bool = False
     sure: bool = False  # the program is these files and nothing else
     is_borrowed: bool = False  # the file that the host names is not there, and this one belongs with another host
-    rivals: tuple[str, ...] = ()  # other files that define the name, and are as likely
+    alternatives: tuple[str, ...] = ()  # other files that define the name, and are as likely
 
 
 class Locator:
@@ -64,17 +64,17 @@ class Locator:
         if kernel.span.path in defining or not self._index.is_complete:
             return None
         depth = max(shared_depth(path, self._host) for path in defining)
-        first, *rivals = closest_first(
+        first, *alternatives = closest_first(
             [path for path in defining if shared_depth(path, self._host) == depth], self._host
         )
         hosts = dict(self._index.hosts(self._sources))
         if (
             depth < self._host.count(os.sep) - 1
-            or len(rivals) > _MAX_RIVALS
-            or any(path in hosts or self._is_anothers(path) for path in (first, *rivals))
+            or len(alternatives) > _MAX_ALTERNATIVES
+            or any(path in hosts or self._is_anothers(path) for path in (first, *alternatives))
         ):
             return None
-        return Home((first,), by_name=True, rivals=tuple(rivals))
+        return Home((first,), by_name=True, alternatives=tuple(alternatives))
 
     def files_of(self, source: Text) -> Home | None:
         names = [*source.files, *_INCLUDE.findall(source.value)]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 
 from cl_lsp.analysis.linking.search.holders import KERNEL_TYPE, declares, uncommented
 from cl_lsp.analysis.linking.search.index import Index
@@ -16,7 +17,14 @@ _SETS_NOTHING = re.compile(
 )
 
 
-def set_elsewhere(host: Host, index: Index, sources: Sources) -> frozenset[KernelObject]:
+def with_other_setters(host: Host, index: Index, sources: Sources) -> Host:
+    """Returns the host with the kernels that other files may set arguments on marked as not fully followed."""
+    taken = _set_elsewhere(host, index, sources)
+    launches = (replace(launch, complete=False) if launch.kernel in taken else launch for launch in host.launches)
+    return replace(host, launches=tuple(launches), untracked=host.untracked | taken) if taken else host
+
+
+def _set_elsewhere(host: Host, index: Index, sources: Sources) -> frozenset[KernelObject]:
     """The host's kernels that may get some of their arguments in another file."""
     if not host.shared:
         return frozenset()

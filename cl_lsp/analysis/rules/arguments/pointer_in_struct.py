@@ -142,4 +142,4 @@ def _finding(argument: Argument, by_value: bool, pointers: list[tuple[str, Field
     )
 
 
-RULE = Rule(CODE, kernel=check, unit=handles_in_structs, replaces=r"kernel parameters may not contain pointers")
+RULE = Rule(CODE, kernel=check, host=handles_in_structs, replaces=r"kernel parameters may not contain pointers")

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from cl_lsp.analysis.model import Field, Finding, Layout, Related, Severity, TypeKind
-from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.model.host import Linkage
+from cl_lsp.base.sources import Sources
 
 _MEMORY_CLASSES = ("cl::Buffer", "cl::Image", "cl::Memory")
 
 
-def handles_in_structs(context: Context) -> Iterator[Finding]:
-    for transfer in context.linkage().host.transfers:
+def handles_in_structs(linkage: Linkage, _sources: Sources) -> Iterator[Finding]:
+    for transfer in linkage.host.transfers:
         if held := held_handle(transfer.layout):
             path, field = held
             yield Finding(

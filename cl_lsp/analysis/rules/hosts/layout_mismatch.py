@@ -59,13 +59,12 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.linking.comparison import Mismatch, mismatches, paired
 from cl_lsp.analysis.model import Field, Finding, Related, Severity
-from cl_lsp.analysis.model.context import Context
-from cl_lsp.analysis.model.host import HostLanguage
+from cl_lsp.analysis.model.host import HostLanguage, Linkage
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.base.sources import Sources
 
 
-def check(context: Context) -> Iterator[Finding]:
-    linkage = context.linkage()
+def check(linkage: Linkage, _sources: Sources) -> Iterator[Finding]:
     for mismatch in mismatches(linkage):
         name = "the dtype" if linkage.host.language is HostLanguage.PYTHON else f"'{mismatch.host.spelling}'"
         yield Finding(RULE.code, Severity.ERROR, mismatch.set.span, _message(name, mismatch), _related(mismatch))
@@ -117,4 +116,4 @@ def _related(mismatch: Mismatch) -> tuple[Related, ...]:
     return tuple(Related(span, message) for span, message in places if span)
 
 
-RULE = Rule("layout-mismatch", unit=check)
+RULE = Rule("layout-mismatch", host=check)

@@ -52,22 +52,21 @@ from typing import TypeVar
 
 from cl_lsp.analysis.linking.fitting import misfit
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity, Span
-from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.host import ArgumentList, ArgumentSet, Host, HostLaunch, KernelObject, Link, Linkage
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.base.sources import Sources
 
 _MAX_LISTED = 5
 _Call = TypeVar("_Call", ArgumentList, ArgumentSet, HostLaunch)
 
 
-def check(context: Context) -> Iterator[Finding]:
-    linkage = context.linkage()
+def check(linkage: Linkage, sources: Sources) -> Iterator[Finding]:
     for kernel, present in linkage.missing.items():
         yield _no_such_kernel(kernel, present)
-    sure = {kernel: link for kernel, link in linkage.links.items() if link.steady is not None}
+    sure = {kernel: link for kernel, link in linkage.links.items() if link.stable is not None}
     host = linkage.host
     yield from _certain(host.lists, sure, host, lambda call, link: _wrong_count(call, link.kernel))
-    sets = _less_other_ways(host.sets, sure, context)
+    sets = _less_other_ways(host.sets, sure, linkage, sources)
     yield from _certain(sets, sure, host, lambda one, link: _wrong_argument(one, link, linkage))
     yield from _certain(host.launches, sure, host, lambda launch, link: _never_set(launch, link.kernel, linkage))
 
@@ -86,13 +85,12 @@ def _certain(
 
 
 def _less_other_ways(
-    sets: Sequence[ArgumentSet], links: dict[KernelObject, Link], context: Context
+    sets: Sequence[ArgumentSet], links: dict[KernelObject, Link], linkage: Linkage, sources: Sources
 ) -> list[ArgumentSet]:
     """Code that sets any index in one of several ways, by the argument's kind, is taken to choose a way that fits."""
-    linkage = context.linkage()
 
     def is_a_way(one: ArgumentSet) -> bool:
-        is_written = one.spelling and (not one.spelling.index or context.sources.slice(one.spelling.index).isdecimal())
+        is_written = one.spelling and (not one.spelling.index or sources.slice(one.spelling.index).isdecimal())
         return one.span in linkage.host.conditional and one.kernel in links and not is_written
 
     fits = {one: not any(_wrong_argument(one, links[one.kernel], linkage)) for one in sets if is_a_way(one)}
@@ -131,8 +129,8 @@ def _wrong_argument(one: ArgumentSet, link: Link, linkage: Linkage) -> Iterator[
         yield _error(one.span, message, Related(kernel.span, f"kernel '{kernel.name}'"))
         return
     argument = kernel.arguments[one.index]
-    is_steady = bool(link.steady and link.steady[one.index])
-    if fault := misfit(one, argument, linkage.host.language, is_steady=is_steady):
+    is_stable = bool(link.stable and link.stable[one.index])
+    if fault := misfit(one, argument, linkage.host.language, is_stable=is_stable):
         related = [_parameter(argument)]
         if one.spelling and one.spelling.declared_type:
             related.append(Related(one.spelling.declared_type, "its type is declared here"))
@@ -168,4 +166,4 @@ def _error(span: Span, message: str, *related: Related) -> Finding:
     return Finding(RULE.code, Severity.ERROR, span, message, related)
 
 
-RULE = Rule("set-arg", unit=check)
+RULE = Rule("set-arg", host=check)

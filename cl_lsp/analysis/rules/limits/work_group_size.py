@@ -44,6 +44,7 @@ from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.host import HostLaunch, Link, Linkage, Sizes
 from cl_lsp.analysis.rules.limits._memory import exceeded
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.base.sources import Sources
 
 CODE = "work-group-size"
 
@@ -68,8 +69,7 @@ def _too_large(kernel: Kernel, verb: str, size: Sizes | None, span: Span | None,
         yield Finding(CODE, severity, span or kernel.span, message, related, subject=kernel.name)
 
 
-def check_host(context: Context) -> Iterator[Finding]:
-    linkage = context.linkage()
+def check_host(linkage: Linkage, _sources: Sources) -> Iterator[Finding]:
     verdicts = [(launch, _not_as_required(launch, linkage)) for launch in linkage.host.launches]
     fitting = [launch for launch, finding in verdicts if finding is None and launch.span in linkage.host.conditional]
     # A condition may well keep a call from the sizes, or a size from the kernels, that do not fit.
@@ -105,4 +105,4 @@ def _shape(size: Sizes) -> str:
     return " × ".join(str(extent or "?") for extent in size)
 
 
-RULE = Rule(CODE, kernel=check, unit=check_host)
+RULE = Rule(CODE, kernel=check, host=check_host)

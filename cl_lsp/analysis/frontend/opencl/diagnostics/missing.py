@@ -12,8 +12,8 @@ from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_unexpanded_i
 from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import suppliers
 from cl_lsp.analysis.frontend.opencl.incremental.state import State
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.linking.usage import AT_RUN_TIME
 from cl_lsp.analysis.model import Finding, Related, Severity, Span
+from cl_lsp.analysis.model.usage import AT_RUN_TIME
 from cl_lsp.project.file_kinds import suffix
 
 _SEPARATE_FINDINGS = 4

@@ -5,11 +5,11 @@ import re
 from functools import lru_cache
 from itertools import islice
 
-from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import line_start
 from cl_lsp.base.sources import Stamp, read_text, stamp
+from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, SOURCE_SUFFIXES, suffix
 
 _MAX_FILES = 64

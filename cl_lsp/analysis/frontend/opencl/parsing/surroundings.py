@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass, field, replace
 
 from cl_lsp.analysis.clang.translation_unit import SKIP_BODIES, ParseError
-from cl_lsp.analysis.frontend.embedded.wrapped import unwrapped
 from cl_lsp.analysis.frontend.includes import awkward_headers, kernel_includers
 from cl_lsp.analysis.frontend.opencl.parsing import inference
 from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation, diagnose
@@ -13,6 +12,7 @@ from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Span
 from cl_lsp.base.lexer import DIRECTIVE, code_only, without_directives
 from cl_lsp.base.lines import line_start
+from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.settings import Settings
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from cl_lsp.analysis.budgets.argument_bytes import round_up
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind
 from cl_lsp.analysis.clang.layouts import layouts
@@ -20,6 +19,7 @@ from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
 from cl_lsp.analysis.model import Argument, Capture, Closure, Kernel, Language, Launch, Layout, TypeKind
+from cl_lsp.analysis.model.layout import round_up
 
 # The prelude turns each property of a function into an annotation with the property's text.
 _MARKS_KERNEL = re.compile(r"\b(?:nd_range|single_task)_kernel\b")

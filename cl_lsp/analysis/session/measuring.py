@@ -3,10 +3,11 @@
 from cl_lsp.analysis.budgets.argument_bytes import argument_total
 from cl_lsp.analysis.budgets.memory import constant_memory, local_memory, private_memory
 from cl_lsp.analysis.flow.prints import print_estimate
+from cl_lsp.analysis.frontend.analysed import Analysis
+from cl_lsp.analysis.linking.notes import argument_notes
 from cl_lsp.analysis.model import Kernel, Layout, Span
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.report import Budget, KernelReport, Report
-from cl_lsp.analysis.session.session import Analysis
 
 
 def measure(analysis: Analysis) -> Report:
@@ -24,7 +25,7 @@ def measure(analysis: Analysis) -> Report:
     return Report(
         tuple(KernelReport(tuple(budgets)) for budgets in kernels),
         tuple(records.items()),
-        analysis.session.links.notes(analysis),
+        argument_notes(analysis.linkage) if analysis.linkage else (),
     )
 
 

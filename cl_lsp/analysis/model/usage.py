@@ -1,0 +1,47 @@
+"""What hosts do with the kernels of one file, in a form that needs no further reading."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from cl_lsp.analysis.model.host import Passed
+from cl_lsp.analysis.model.kernel import Kernel, Launch
+from cl_lsp.analysis.model.layout import AddressSpace
+from cl_lsp.base.span import Span
+
+Options = tuple[tuple[str, Span], ...]  # each as `-DNAME=1`, `-I/folder` or `-cl-std=CL2.0`, with where it is written
+
+AT_RUN_TIME = "…"  # the value of a macro that the host works out
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """A launch, or the arguments that are set for one that was not seen."""
+
+    launch: Launch
+    sizes: tuple[tuple[int, Passed, int], ...] = ()  # by position: the bytes of local memory or of a buffer
+    sites: tuple[tuple[int, Span], ...] = ()
+    home: Span | None = None  # the kernel's name, where a file's strings may hold several of that name
+
+    def launch_of(self, kernel: Kernel) -> Launch:
+        """Returns the launch, with the kernel's parameter names in place of positions."""
+        arguments = dict(enumerate(kernel.arguments))
+        memory = []
+        for index, kind, size in self.sizes:
+            target = arguments[index].layout.element if index in arguments else None
+            if target and target.space is (AddressSpace.CONSTANT if kind is Passed.BUFFER else AddressSpace.LOCAL):
+                memory.append((arguments[index].name, size))
+        sites = tuple((arguments[index].name, span) for index, span in self.sites if index in arguments)
+        return replace(self.launch, memory_bytes=tuple(memory), argument_sites=sites)
+
+
+Uses = Mapping[str, tuple[Use, ...]]  # by kernel name
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """How one host builds and launches the kernels of one file."""
+
+    origin: str  # the file that this was read from
+    option_sets: tuple[Options, ...] = ()  # one for each build
+    uses: Uses = field(default_factory=dict)
+    gap: str = ""  # why `origin` was not read, or only in part, and the remedy

@@ -1,0 +1,95 @@
+"""Building fixes on request: those of findings, and the refactorings at a place."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from cl_lsp.analysis.fixes import all_fixers
+from cl_lsp.analysis.fixes.fixer import FixContext
+from cl_lsp.analysis.frontend.analysed import Analysis
+from cl_lsp.analysis.model import Edit, Finding, Fix
+from cl_lsp.analysis.queries.fixes import Actions, ActionsAt, AddFixes
+from cl_lsp.analysis.session.session import Session, handles
+
+_BREAKS_A_STRING = re.compile(r"""["'\\\r\n]""")
+
+_log = logging.getLogger(__name__)
+
+
+@handles(AddFixes)
+def add_fixes(query: AddFixes, session: Session) -> tuple[Finding, ...]:
+    analysis = session.analyse(query.request)
+    contexts = _contexts(analysis, session)
+    return tuple(_completed(finding, analysis, contexts, in_editor=False) for finding in query.findings)
+
+
+@handles(ActionsAt)
+def actions_at(query: ActionsAt, session: Session) -> Actions:
+    analysis = session.analyse(query.request)
+    contexts = _contexts(analysis, session)
+    findings = tuple(
+        _completed(finding, analysis, contexts, in_editor=True)
+        for finding in (*analysis.findings, *query.slow_findings)
+        if finding.span.touches(query.span)
+    )
+    refactorings = [
+        fix
+        for context in contexts
+        for fixer in all_fixers()
+        for fix in _isolated(fixer.refactorings, query.span, context)
+        if _keeps_strings_whole(fix, context)
+    ]
+    offered = {(fix.id, fix.edits) for finding in findings for fix in finding.fixes}
+    return Actions(findings, tuple(fix for fix in _unique(refactorings) if (fix.id, fix.edits) not in offered))
+
+
+def _contexts(analysis: Analysis, session: Session) -> list[FixContext]:
+    users = cache(lambda: session.hosts(analysis.request).users(analysis.request, analysis.sources))
+    return [FixContext(analysis, part, users) for part in analysis.parts]
+
+
+def _completed(finding: Finding, analysis: Analysis, contexts: list[FixContext], *, in_editor: bool) -> Finding:
+    part = analysis.part_of(finding)
+    context = next((context for context in contexts if context.part is part), None)
+    built: list[Fix] = []
+    for fixer in all_fixers():
+        if (not fixer.codes or finding.code in fixer.codes) and (in_editor or not fixer.editor_only):
+            built += _isolated(fixer.for_file_finding, finding, analysis)
+            if context:
+                built += _isolated(fixer.for_finding, finding, context)
+    if context:
+        built = [fix for fix in built if _keeps_strings_whole(fix, context)]
+    return replace(finding, fixes=tuple(sorted(_unique([*finding.fixes, *built]), key=lambda fix: not fix.complete)))
+
+
+def _isolated(build: Callable[..., Iterable[Fix]] | None, *arguments: Any) -> list[Fix]:
+    """Runs one fixer, so that its exception costs only its own fixes."""
+    try:
+        return list(build(*arguments)) if build else []
+    except Exception:
+        _log.exception("a fix could not be built")
+        return []
+
+
+def _unique(fixes: list[Fix]) -> list[Fix]:
+    first: dict[tuple[str, tuple[Edit, ...]], Fix] = {}
+    for fix in fixes:
+        first.setdefault((fix.id, fix.edits), fix)
+    return list(first.values())
+
+
+def _keeps_strings_whole(fix: Fix, context: FixContext) -> bool:
+    """An edit to a kernel in a string may not swallow the quotes and escapes between its pieces, nor add any."""
+    if not context.embedded:
+        return True
+    program = context.part.program
+    first, last = len(program.text) - len(program.text.lstrip()), len(program.text.rstrip())
+    for span, text in ((edit.span, edit.text) for edit in fix.edits if edit.span.path == program.path):
+        compiled = program.text[span.start : span.end]
+        in_kernel = first <= span.start <= last and bool(compiled.strip() or not compiled)
+        if in_kernel and (compiled != program.sources.slice(span) or _BREAKS_A_STRING.search(text)):
+            return False
+    return True

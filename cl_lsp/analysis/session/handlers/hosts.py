@@ -1,0 +1,61 @@
+"""Finding and reading hosts, and navigating between them and their kernels."""
+
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.model.host import Host, KernelObject
+from cl_lsp.analysis.model.usage import Usage
+from cl_lsp.analysis.queries.hosts import FindHosts, HostReferences, HostSearch, KernelDefinition, ReadUsage
+from cl_lsp.analysis.session.session import Session, handles
+
+
+@handles(FindHosts)
+def find_hosts(query: FindHosts, session: Session) -> HostSearch:
+    return session.hosts(query.request).search(query.request)
+
+
+@handles(ReadUsage)
+def read_usage(query: ReadUsage, session: Session) -> Usage:
+    return session.hosts(query.request).usage(query.request, query.host)
+
+
+@handles(KernelDefinition)
+def kernel_definition(query: KernelDefinition, session: Session) -> tuple[Span, ...]:
+    linkage = session.analyse(query.request).linkage
+    if linkage is None:
+        return ()
+    links, host = linkage.links, linkage.host
+    targets = [(place, links[kernel].kernel.span) for kernel, place in _mentions(host) if kernel in links]
+    for call in host.sets:
+        link = links.get(call.kernel)
+        if link and call.index is not None and 0 <= call.index < len(link.kernel.arguments):
+            targets.append((call.span, link.kernel.arguments[call.index].span))
+    cursor = Span(query.request.path, query.offset, query.offset)
+    here = [(place.end - place.start, target) for place, target in targets if place.touches(cursor)]
+    return tuple(dict.fromkeys(target for length, target in here if length == min(here)[0]))
+
+
+@handles(HostReferences)
+def host_references(query: HostReferences, session: Session) -> tuple[Span, ...]:
+    request = query.request
+    analysis, cursor = session.analyse(request), Span(request.path, query.offset, query.offset)
+    for kernel in (kernel for part in analysis.parts for kernel in part.context.unit.kernels):
+        indexes = [index for index, argument in enumerate(kernel.arguments) if argument.span.touches(cursor)]
+        if kernel.closure is None and (indexes or kernel.span.touches(cursor)):
+            found = set()
+            for host, objects in session.hosts(request).users(request, analysis.sources):
+                ours = {created for created in objects if created.name == kernel.name}
+                if indexes:
+                    found |= {call.span for call in host.sets if call.kernel in ours and call.index in indexes}
+                else:
+                    found |= {place for created, place in _mentions(host) if created in ours}
+            return tuple(sorted(found))
+    return ()
+
+
+def _mentions(host: Host) -> list[tuple[KernelObject, Span]]:
+    """Returns where kernels are created and launched. A launch such as `program.name(...)` counts once."""
+    launches = [
+        (launch.kernel, launch.span)
+        for launch in host.launches
+        if launch.kernel and not launch.span.contains(launch.kernel.span)
+    ]
+    return [(kernel, kernel.span) for kernel in host.kernels] + launches

@@ -1,0 +1,43 @@
+"""All the steps of checking one file, one after another."""
+
+from dataclasses import replace
+from functools import partial
+
+from cl_lsp.analysis.model import coverage
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries.checks import Check, Checked
+from cl_lsp.analysis.queries.fixes import AddFixes
+from cl_lsp.worker.guarded import attempt
+from cl_lsp.worker.process import AnalysisFailure, Runner
+from cl_lsp.worker.slow_sources import SLOW_SOURCES
+from cl_lsp.worker.usages import find_usages
+
+
+def check(runner: Runner, request: Request, with_fixes: bool = False) -> Checked:
+    """Reads the file's hosts, runs the quick rules, then the slow sources, and builds the fixes if they are wanted."""
+    attempted = attempt(runner, with_usages(runner, request), partial(Check, with_coverage=True))
+    checked = attempted.result or Checked(())
+    if attempted.request:
+        checked = _with_slow_sources(runner, attempted.request, checked)
+        if with_fixes and checked.findings:
+            try:
+                checked = replace(checked, findings=runner.run(AddFixes(attempted.request, checked.findings)))
+            except AnalysisFailure as failure:  # it must not cost the findings
+                checked = replace(checked, fixes_failure=str(failure))
+    if attempted.is_cut_short:
+        met = coverage.joined([checked.coverage, coverage.Coverage({request.path: False})])
+        checked = replace(checked, findings=(*attempted.limits, *checked.findings), coverage=coverage.partial(met))
+    return checked
+
+
+def with_usages(runner: Runner, request: Request) -> Request:
+    return replace(request, usages=find_usages(runner, request))
+
+
+def _with_slow_sources(runner: Runner, request: Request, quick: Checked) -> Checked:
+    results = [
+        quick,
+        *(source.run(runner, request, quick) for source in SLOW_SOURCES if source.applies(request, quick)),
+    ]
+    findings = sorted((finding for result in results for finding in result.findings), key=lambda finding: finding.span)
+    return replace(quick, findings=tuple(findings), coverage=coverage.joined(result.coverage for result in results))
