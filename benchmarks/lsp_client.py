@@ -5,14 +5,12 @@ import json
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any, NamedTuple, Self, cast
 
 import psutil
-
-from cl_lsp.server.transport import read_messages
 
 Json = dict[str, Any]
 
@@ -24,6 +22,16 @@ _CAPABILITIES = {
         "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix", "refactor"]}}},
     }
 }
+
+
+def read_messages(stream: IO[bytes]) -> Iterator[bytes]:
+    """Yields the body of each message that a server sends."""
+    length = 0
+    while line := stream.readline():
+        if line.startswith(b"Content-Length:"):
+            length = int(line.partition(b":")[2])
+        elif not line.strip():
+            yield stream.read(length)
 
 
 class Server(NamedTuple):

@@ -1,4 +1,7 @@
-"""Times cl-lsp and clangd on the same edits, and prints a Markdown table. Exits with 1 if a target is missed."""
+"""Times cl-lsp and a peer on the same edits, and prints a Markdown table. Exits with 1 if a target is missed.
+
+The peer is clangd, or with --beside another installation of cl-lsp.
+"""
 
 import argparse
 import compileall
@@ -26,6 +29,8 @@ _OPEN_FILES = 20
 _EARLIER = 500
 _PROGRAMS = 8
 _FLAT = 1.1  # the most that memory may grow in the second half of the edits
+_NOISE = 1.05  # how far two runs of one program differ
+_START_ALLOWANCE = 0.3  # seconds, beside another installation
 
 
 class Row(NamedTuple):
@@ -39,7 +44,7 @@ class Row(NamedTuple):
 
 class Bench(NamedTuple):
     ours: Server
-    clangd: Server
+    peer: Server
     kernels: Path  # a copy of darktable's
     sycl: Path
     options: argparse.Namespace
@@ -54,28 +59,34 @@ class Bench(NamedTuple):
         path.write_text(sources.lengthened(sources.read(self.basic), 10), encoding="utf-8")
         return path
 
+    def most(self, beside_clangd: float | None) -> float | None:
+        """Returns the highest ratio to the peer that meets the target."""
+        return _NOISE if self.options.beside else beside_clangd
+
     def edits(self, path: Path, spot: sources.Spot, *, earlier: int = 0, decorated: bool = False) -> list[list[float]]:
-        runs = [Typing(server, path, spot, earlier) for server in (self.ours, self.clangd)]
+        runs = [Typing(server, path, spot, earlier) for server in (self.ours, self.peer)]
         return workloads.edits(runs, self.options.edits, decorated=decorated)
 
 
 def main() -> int:
     options = _parser().parse_args()
-    if not (clangd := shutil.which(options.clangd)):
-        raise SystemExit(f"{options.clangd} was not found: name it with --clangd")
-    groups = [name for name in options.only or _GROUPS if options.sycl_include or not name.startswith("sycl")]
+    if not (peer := shutil.which(options.beside or options.clangd)):
+        raise SystemExit(f"{options.beside or options.clangd} was not found")
+    has_sycl = options.sycl_include or options.beside
+    groups = [name for name in options.only or _GROUPS if has_sycl or not name.startswith("sycl")]
     if len(groups) < len(options.only or _GROUPS):
         print("The SYCL rows are left out: clangd needs DPC++'s headers (--sycl-include).", file=sys.stderr)
-    version = subprocess.run([clangd, "--version"], capture_output=True, text=True, check=True).stdout.split("(")[0]
+    version = subprocess.run([peer, "--version"], capture_output=True, text=True, check=True).stdout.split("(")[0]
     print(
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, ",
         end="",
     )
     print(f"{version.splitlines()[0].strip()}. Times are the median / 95th percentile.\n")
-    print("| Work | cl-lsp | clangd | Ratio | Target | Met |\n|---|---|---|---|---|---|")
+    peer_name = "The other cl-lsp" if options.beside else "clangd"
+    print(f"| Work | cl-lsp | {peer_name} | Ratio | Target | Met |\n|---|---|---|---|---|---|")
     missed = False
     with tempfile.TemporaryDirectory() as folder:
-        bench = _set_up(Path(folder).resolve(), clangd, options)
+        bench = _set_up(Path(folder).resolve(), peer, options)
         for row in (row for name in groups for row in _GROUPS[name](bench)):
             print("|", " | ".join((*row[:-1], {True: "yes", False: "**no**", None: ""}[row.met])), "|", flush=True)
             missed |= row.met is False
@@ -84,7 +95,8 @@ def main() -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    parser.add_argument("--clangd", default="clangd", help="the peer's executable")
+    parser.add_argument("--clangd", default="clangd", help="clangd's executable")
+    parser.add_argument("--beside", metavar="CL_LSP", help="another cl-lsp executable, as the peer in place of clangd")
     parser.add_argument("--darktable", type=Path, help="darktable's folder of kernels (default: download it)")
     parser.add_argument("--sycl-include", type=Path, help="DPC++'s include folder, for clangd")
     parser.add_argument("--sycl-programs", nargs="+", type=Path, default=[], help="folders of real SYCL programs")
@@ -95,7 +107,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _set_up(folder: Path, clangd: str, options: argparse.Namespace) -> Bench:
+def _set_up(folder: Path, program: str, options: argparse.Namespace) -> Bench:
     compileall.compile_dir(Path(cl_lsp.__file__).parent, quiet=1)  # as an installation does
     shutil.copytree(options.darktable or sources.darktable_kernels(), folder / "kernels")
     (folder / "sycl").mkdir()
@@ -105,11 +117,12 @@ def _set_up(folder: Path, clangd: str, options: argparse.Namespace) -> Bench:
         "opencl": ["-xcl", "-cl-std=CL1.2"],
         "cpp": ["-std=c++17", "-Wunused-variable", f"-isystem{Path(options.sycl_include or '').resolve()}"],
     }
-    peer = Server(
+    clangd = Server(
         "clangd",
-        (clangd, "--background-index=false", "--clang-tidy=false", "--pch-storage=memory", "--log=error"),
+        (program, "--background-index=false", "--clang-tidy=false", "--pch-storage=memory", "--log=error"),
         {language: {"fallbackFlags": [*given, built_in]} for language, given in flags.items()},
     )
+    peer = Server("the other cl-lsp", (program,), {}) if options.beside else clangd
     return Bench(Server("cl-lsp", (sys.executable, "-m", "cl_lsp"), {}), peer, folder / "kernels", sycl, options)
 
 
@@ -122,13 +135,15 @@ def _opencl_edits(bench: Bench) -> Iterator[Row]:
         (f"Edit in `{short.name}` ({lines} lines)", short, sources.inside_function, False, 1),
         ("Edit outside any function of `basic.cl`", bench.basic, sources.outside_functions, False, 1),
     ):
-        yield _compared(work, bench.edits(path, _spot(path, place), decorated=decorated), most)
+        yield _compared(work, bench.edits(path, _spot(path, place), decorated=decorated), bench.most(most))
 
 
 def _sycl_edits(bench: Bench) -> Iterator[Row]:
     spot = sources.inside_sycl_kernel(sources.read(bench.sycl))
-    yield _compared("Edit inside a SYCL kernel", bench.edits(bench.sycl, spot), 0.33)
-    yield _compared(f"The same, after {_EARLIER} edits", bench.edits(bench.sycl, spot, earlier=_EARLIER), 0.33)
+    yield _compared("Edit inside a SYCL kernel", bench.edits(bench.sycl, spot), bench.most(0.33))
+    yield _compared(
+        f"The same, after {_EARLIER} edits", bench.edits(bench.sycl, spot, earlier=_EARLIER), bench.most(0.33)
+    )
 
 
 def _sycl_programs(bench: Bench) -> Iterator[Row]:
@@ -138,7 +153,7 @@ def _sycl_programs(bench: Bench) -> Iterator[Row]:
         for path in random.Random(0).sample(paths, len(paths)):
             if len(medians) < _PROGRAMS and (spot := sources.inside_middle_lambda(sources.read(path))):
                 with suppress(workloads.UnfitFileError):
-                    runs = [Typing(server, path, spot) for server in (bench.ours, bench.clangd)]
+                    runs = [Typing(server, path, spot) for server in (bench.ours, bench.peer)]
                     medians.append([median(times) for times in workloads.edits(runs, bench.options.edits // 3)])
         if not medians:
             raise SystemExit(f"{folder} holds no SYCL program that both servers accept")
@@ -146,15 +161,17 @@ def _sycl_programs(bench: Bench) -> Iterator[Row]:
         ours, theirs = (_times(list(times)) for times in zip(*medians, strict=True))
         ratio = f"{median(ratios):.2f} × ({ratios[0]:.2f} to {ratios[-1]:.2f})"
         work = f"Edit inside a kernel, in {len(ratios)} programs of {folder.resolve().name}"
-        yield Row(work, ours, theirs, ratio, "≤ 0.33 ×", median(ratios) <= 0.33)
+        most = _NOISE if bench.options.beside else 0.33
+        yield Row(work, ours, theirs, ratio, f"≤ {most} ×", median(ratios) <= most)
 
 
 def _sycl_start(bench: Bench) -> Iterator[Row]:
     ours, theirs = [], []
     for _ in range(bench.options.repeats):
         ours += workloads.starts(bench.ours, bench.sycl, 1)
-        theirs += workloads.starts(bench.clangd, bench.sycl, 1)
-    yield _compared("Start to first diagnostics, SYCL", [ours, theirs], 0.5)
+        theirs += workloads.starts(bench.peer, bench.sycl, 1)
+    work = "Start to first diagnostics, SYCL"
+    yield _start_beside(work, ours, theirs) if bench.options.beside else _compared(work, [ours, theirs], 0.5)
 
 
 def _opencl_start(bench: Bench) -> Iterator[Row]:
@@ -162,12 +179,22 @@ def _opencl_start(bench: Bench) -> Iterator[Row]:
         ours, theirs, imports = [], [], []
         for _ in range(bench.options.repeats):  # in turn, so that a busy moment falls on all three
             ours += workloads.starts(bench.ours, path, 1)
-            theirs += workloads.starts(bench.clangd, path, 1)
+            theirs += workloads.starts(bench.peer, path, 1)
             imports += workloads.pygls_imports(1)
         extra = median(ours) - median(imports)
         over = f"{extra:+.2f} s on importing pygls ({median(imports):.2f} s)"
         work = f"Start to first diagnostics, `{path.name}`"
-        yield Row(work, _times(ours), _times(theirs), over, "≤ +0.15 s", extra <= 0.15)
+        if bench.options.beside:
+            yield _start_beside(work, ours, theirs)
+        else:
+            yield Row(work, _times(ours), _times(theirs), over, "≤ +0.15 s", extra <= 0.15)
+
+
+def _start_beside(work: str, ours: list[float], theirs: list[float]) -> Row:
+    extra = median(ours) - median(theirs)
+    return Row(
+        work, _times(ours), _times(theirs), f"{extra:+.2f} s", f"≤ +{_START_ALLOWANCE} s", extra <= _START_ALLOWANCE
+    )
 
 
 def _responsiveness(bench: Bench) -> Iterator[Row]:
@@ -182,14 +209,14 @@ def _responsiveness(bench: Bench) -> Iterator[Row]:
     ):
         asked = spot, f"textDocument/{method}", {"line": line, "character": column}, bench.options.repeats
         ours, checks = workloads.requests_during_check(bench.ours, path, *asked)
-        theirs, _ = workloads.requests_during_check(bench.clangd, path, *asked)
+        theirs, _ = workloads.requests_during_check(bench.peer, path, *asked)
         first = sum(answer < check for answer, check in zip(ours, checks, strict=True))
         share = f"{first} of {len(ours)} before the check's end ({_milliseconds(median(checks))} ms)"
         yield Row(f"{work} during a check", _times(ours), _times(theirs), share, "all", first == len(ours))
 
 
 def _scaling(bench: Bench) -> Iterator[Row]:
-    runs = [(bench.ours, bench.basic), (bench.ours, bench.long), (bench.clangd, bench.long)]
+    runs = [(bench.ours, bench.basic), (bench.ours, bench.long), (bench.peer, bench.long)]
     typing = [Typing(server, path, _spot(path, sources.inside_function)) for server, path in runs]
     edits = workloads.edits(typing, bench.options.edits)
     checks = [workloads.full_checks(server, path, bench.options.repeats) for server, path in runs]
@@ -213,8 +240,10 @@ def _sycl_memory(bench: Bench) -> Iterator[Row]:
 
 def _memory(bench: Bench, language: str, spots: dict[Path, sources.Spot], most: int) -> Row:
     count = bench.options.memory_edits
-    (half, whole), (_, theirs) = (workloads.memory(server, spots, count) for server in (bench.ours, bench.clangd))
+    (half, whole), (_, theirs) = (workloads.memory(server, spots, count) for server in (bench.ours, bench.peer))
     work = f"Memory, {len(spots)} {language} files open, after {count:,} edits"
+    if bench.options.beside:
+        return Row(work, f"{whole:.0f} MB", f"{theirs:.0f} MB", f"{whole / theirs:.2f} ×", "≤ 1 ×", whole <= theirs)
     growth = f"{whole / half:.2f} × its size at half of them"
     return Row(
         work, f"{whole:.0f} MB", f"{theirs:.0f} MB", growth, f"< {most} MB, flat", whole < min(most, _FLAT * half)

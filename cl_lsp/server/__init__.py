@@ -1,29 +1,21 @@
 """The language server: the only code that knows LSP."""
 
 import gc
-import sys
+import signal
+
+from cl_lsp.worker import Worker
 
 
 def serve() -> int:
-    """Serves one editor on stdio, and returns the exit status.
-
-    Importing pygls takes longer than checking a file, so the worker and the handshake come first.
-    """
-    gc.disable()  # the imports make many objects and no garbage
-    sys.setswitchinterval(0.0002)  # the handshake runs beside an import, and a keystroke changes threads four times
-    from cl_lsp.worker import Worker
-
+    """Serves one editor on stdio, and returns the exit status."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # pygls would wait for the next line of input
     with Worker(warm=True) as worker:
-        worker.start()
-        from cl_lsp.server.handshake import Handshake
-        from cl_lsp.server.transport import Connection
-
-        handshake = Handshake(Connection.on_stdio(), worker)
-        handshake.listen()
+        worker.start()  # it loads libclang while pygls is imported
+        gc.disable()  # the imports make many objects and no garbage
         from cl_lsp.server.features import register_all
         from cl_lsp.server.language_server import Server
 
-        server = Server(handshake, worker)
+        server = Server(worker)
         register_all(server)
         gc.freeze()
         gc.enable()

@@ -26,6 +26,10 @@ class Editor:
         """`client` is "vscode", "neovim", "minimal" or a `ClientCapabilities`."""
         if isinstance(client, str):
             client = client_capabilities(_PROFILES[client]) if client in _PROFILES else types.ClientCapabilities()
+        client.text_document = client.text_document or types.TextDocumentClientCapabilities()
+        published = client.text_document.publish_diagnostics or types.PublishDiagnosticsClientCapabilities()
+        published.version_support = True  # which tells a test that its last edit has been checked
+        client.text_document.publish_diagnostics = published
         editor = cls(root)
         await editor.client.start_io(*SERVER, env={**os.environ, **(environment or {})}, cwd=cwd)
         params = types.InitializeParams(client, root_uri=root and root.as_uri(), initialization_options=options)

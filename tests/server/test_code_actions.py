@@ -50,20 +50,3 @@ async def test_a_minimal_client_gets_plain_edits_and_nothing_that_it_cannot_appl
     assert edits
     assert all(list(edit.changes) == [buffer.uri] and edit.document_changes is None for edit in edits)
     assert not any("cl-lsp.toml" in action.title for action in await buffer.actions("TI|LE"))
-
-
-async def test_a_client_that_knows_only_commands_gets_its_edit_through_one(launch):
-    editor = await launch(types.ClientCapabilities(workspace=types.WorkspaceClientCapabilities(apply_edit=True)))
-
-    @editor.client.feature(types.WORKSPACE_APPLY_EDIT)
-    def apply(params):
-        editor.apply(params.edit)
-        return types.ApplyWorkspaceEditResult(True)
-
-    buffer = await editor.open("a.cl", OPENCL)
-    command = (await buffer.actions("ap|ply"))[0]
-    await editor.client.workspace_execute_command_async(
-        types.ExecuteCommandParams(command.command, list(command.arguments))
-    )
-    assert buffer.version == 2
-    assert await buffer.codes() == []

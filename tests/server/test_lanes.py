@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from cl_lsp.server.lanes import PATIENCE, Job, Lane
+from cl_lsp.server.scheduling.lanes import OVERTAKE_SECONDS, Job, Lane
 from cl_lsp.worker import WorkerClosed
 from tests.server.editor import eventually
 
@@ -44,7 +44,7 @@ async def lane():
 
 
 def superseded(work, path="a.cl", **options):
-    """A job that becomes obsolete once it has started."""
+    """A job that becomes stale once it has started."""
     started = []
     return Job(lambda worker: started.append(1) or work(worker), path, lambda: bool(started), **options)
 
@@ -52,14 +52,14 @@ def superseded(work, path="a.cl", **options):
 async def test_a_newer_edit_overtakes_a_hung_one_and_stops_it(lane):
     hung = lane.submit(superseded(slow))
     newer = lane.submit(Job(quick, "a.cl"))
-    lane.workers[0].busy_seconds = 2 * PATIENCE
+    lane.workers[0].busy_seconds = 2 * OVERTAKE_SECONDS
     assert await newer is lane.workers[1]
     assert await hung is None
 
 
 async def test_another_file_overtakes_but_leaves_the_slow_job_running(lane):
-    first = lane.submit(Job(slow, "a.cpp", first_patience=100))
-    lane.workers[0].busy_seconds = 2 * PATIENCE
+    first = lane.submit(Job(slow, "a.cpp", first_parse_seconds=100))
+    lane.workers[0].busy_seconds = 2 * OVERTAKE_SECONDS
     assert await lane.submit(Job(quick, "b.cl")) is lane.workers[1]
     lane.workers[0].may_end.set()
     assert await first is lane.workers[0]
@@ -67,9 +67,9 @@ async def test_another_file_overtakes_but_leaves_the_slow_job_running(lane):
 
 
 async def test_keystrokes_do_not_disturb_a_first_parse(lane):
-    lane.submit(superseded(slow, first_patience=100))
+    lane.submit(superseded(slow, first_parse_seconds=100))
     lane.workers[0].busy_seconds = 10
-    skipped = lane.submit(Job(quick, "a.cl", obsolete=lambda: True))
+    skipped = lane.submit(Job(quick, "a.cl", is_stale=lambda: True))
     latest = lane.submit(Job(quick, "a.cl"))
     await asyncio.sleep(0.12)
     lane.workers[0].may_end.set()
@@ -86,12 +86,10 @@ async def test_of_two_slow_jobs_on_a_file_the_older_is_spared(lane):
     assert not lane.workers[0].closed
 
 
-async def test_a_standing_notice_reaches_each_new_session_once(lane):
-    lane.tell("old", key="hosts")
-    lane.tell("new", key="hosts")
-    worker = await lane.submit(Job(quick))
-    lane.tell("passing")
-    await lane.submit(Job(quick))
-    worker.generation += 1
-    await lane.submit(Job(quick))
-    assert worker.heard == ["new", "passing", "new"]
+async def test_a_notice_reaches_the_worker_before_its_next_job(lane):
+    running = lane.submit(Job(slow))
+    lane.tell("files changed")
+    heard = lane.submit(Job(lambda worker: list(worker.heard)))
+    lane.workers[0].may_end.set()
+    await running
+    assert await heard == ["files changed"]

@@ -1,7 +1,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from cl_lsp.server.markup import Code, Heading, Paragraph, Table, render
+from cl_lsp.server.protocol.markup import Code, Heading, Paragraph, Table, render
 
 HOSTILE = ["![x](y) <img src=x>", "__global *a* `b` ~~c~~", "# a\\", "1. a &amp; b", "- [a]: b", "a_b _c_ | d"]
 

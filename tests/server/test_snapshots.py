@@ -4,7 +4,7 @@ import pytest
 from lsprotocol.types import Position, Range
 
 from cl_lsp.base.lines import LineIndex
-from cl_lsp.server.snapshots import Snapshot
+from cl_lsp.server.state.snapshots import Snapshot
 
 
 @pytest.mark.parametrize(("encoding", "column"), [("utf-8", 7), ("utf-16", 4), ("utf-32", 3)])

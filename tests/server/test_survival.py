@@ -61,7 +61,8 @@ async def test_workers_that_are_killed_are_replaced(launch):
         worker.kill()
     await eventually(lambda: not any(map(is_alive, workers)))
     buffer.replace("512", "256")
-    assert "2072 bytes" in (await buffer.diagnostics())[0].message
+    found = await buffer.diagnostics(until=lambda found: len(found) == 1)  # a search for hosts may have been killed
+    assert "2072 bytes" in found[0].message
     assert await buffer.actions("ap|ply")
 
 

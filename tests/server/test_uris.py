@@ -5,14 +5,14 @@ from types import SimpleNamespace
 import pytest
 from pygls import uris
 
-from cl_lsp.server.documents import Document, Documents
-from cl_lsp.server.snapshots import Snapshot
-from cl_lsp.server.uris import path_of, stand_in_path
+from cl_lsp.server.protocol.uris import path_of, stand_in_path
+from cl_lsp.server.state.documents import Document, Documents
+from cl_lsp.server.state.snapshots import Snapshot
 
 
 @pytest.fixture
 def windows(monkeypatch):
-    for module in ("documents", "uris"):
+    for module in ("state.documents", "protocol.uris"):
         monkeypatch.setattr(f"cl_lsp.server.{module}.os", SimpleNamespace(path=ntpath))
     monkeypatch.setattr(uris, "IS_WIN", True)
 

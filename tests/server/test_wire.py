@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -10,9 +11,11 @@ import time
 import psutil
 import pytest
 
-from cl_lsp.server.transport import read_messages
+from benchmarks.lsp_client import read_messages
 from tests.server.editor import SERVER, TIMEOUT, is_alive
 from tests.server.samples import FORGOTTEN_STAR, OPENCL
+
+VERSIONED = {"textDocument": {"publishDiagnostics": {"versionSupport": True}}}
 
 
 class Wire:
@@ -29,8 +32,8 @@ class Wire:
         self.write(body, before)
         return next(message for message in self.messages if "method" not in message)
 
-    def initialize(self, editor=None):
-        self.ask({"id": 0, "method": "initialize", "params": {"processId": editor, "capabilities": {}}})
+    def initialize(self, editor=None, capabilities=VERSIONED):
+        self.ask({"id": 0, "method": "initialize", "params": {"processId": editor, "capabilities": capabilities}})
         self.write({"method": "initialized", "params": {}})
 
     def open(self, uri, text):
@@ -61,8 +64,10 @@ def test_each_malformed_message_gets_its_error_and_the_server_goes_on(wire):
 
     place = {"textDocument": {"uri": "untitled:1"}, "position": {"line": 0, "character": 0}}
     assert code({"id": 1, "method": "textDocument/hover", "params": place}) == (1, -32002)
+    assert code({"id": 1, "method": "initialize", "params": []}) == (1, -32602)
     wire.initialize()
-    for body in (b"{", b"\xff\xfe\xfd", b"", b"[" * 100_000):
+    assert code({"id": 1, "method": "initialize", "params": {"capabilities": {}}}) == (1, -32600)
+    for body in (b"{", b"\xff\xfe\xfd", b"[" * 100_000):
         assert code(body) == (None, -32700)
     for body in (b"[]", b"3", b'{"id": {}, "method": "shutdown"}'):
         assert code(body) == (None, -32600)
@@ -103,7 +108,27 @@ def test_the_first_findings_are_published_once_and_as_the_later_ones_are(wire, t
     assert {one["code"] for one in first["diagnostics"]} == {"compile", "argument-size"}
 
 
-@pytest.mark.parametrize("ending", ["stdin closes", "editor dies", "server is killed"])
+def test_a_client_gets_no_version_or_related_places_unless_it_takes_them(wire):
+    wire.initialize(capabilities={})
+    wire.open("untitled:1", OPENCL)
+    published = wire.diagnostics()
+    assert published.keys() == {"uri", "diagnostics"}
+    assert published["diagnostics"][0].keys() == {"range", "message", "severity", "code", "source"}
+
+
+def test_an_exit_during_a_search_with_progress_logs_nothing(wire, tmp_path):
+    (tmp_path / "cl-lsp.toml").write_text("")
+    wire.initialize(capabilities={"window": {"workDoneProgress": True}})
+    wire.open((tmp_path / "a.cl").as_uri(), OPENCL)
+    asked = next(message for message in wire.messages if message.get("method") == "window/workDoneProgress/create")
+    wire.write({"id": asked["id"], "result": None})
+    next(message for message in wire.messages if message.get("method") == "$/progress")
+    wire.ask({"id": 1, "method": "shutdown"})
+    wire.write({"method": "exit"})
+    assert (wire.process.wait(), wire.process.stderr.read()) == (0, b"")
+
+
+@pytest.mark.parametrize("ending", ["stdin closes", "editor dies", "server is killed", "ctrl-c"])
 def test_nothing_is_left_behind_even_during_a_hung_parse(wire, tmp_path, ending):
     with subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE) as editor:
         wire.initialize(editor.pid)
@@ -121,6 +146,8 @@ def test_nothing_is_left_behind_even_during_a_hung_parse(wire, tmp_path, ending)
             editor.wait()
         elif ending == "stdin closes":
             wire.process.stdin.close()
+        elif ending == "ctrl-c":
+            server.send_signal(signal.SIGINT)
         else:
             server.kill()
         given_up = time.monotonic() + 8  # before the parse's deadline

@@ -7,8 +7,8 @@ from typing import TypeVar
 from lsprotocol import types
 
 from cl_lsp.server.language_server import Server
-from cl_lsp.server.markup import Divider, render
-from cl_lsp.server.protocol import log_fault
+from cl_lsp.server.protocol.faults import log_fault
+from cl_lsp.server.protocol.markup import Divider, render
 
 Part = TypeVar("Part")
 
@@ -20,11 +20,11 @@ def register(server: Server) -> None:
     async def hover(params: types.HoverParams) -> types.Hover | None:
         if not (document := server.documents.get(params.text_document.uri)):
             return None
-        hurried = not server.checks.is_settled(document)
+        hurried = not server.scheduler.is_checked(document)
         parts = await _gather((hoverer(document, params.position) for hoverer in server.hovers), hurried=hurried)
         parts.sort(key=lambda part: part.rank)
         blocks = [block for part in parts for block in (Divider(), *part.blocks)][1:]
-        return types.Hover(render(blocks, markdown=server.client.takes_markdown()), parts[0].range) if parts else None
+        return types.Hover(render(blocks, markdown=server.client.takes_markdown), parts[0].range) if parts else None
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     async def definition(params: types.DefinitionParams) -> list[types.Location] | None:

@@ -1,0 +1,65 @@
+"""A line over each kernel with its budget, and the command that the line runs."""
+
+from lsprotocol import types
+
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.model.report import Budget, KernelReport
+from cl_lsp.server.features.budgets import figures
+from cl_lsp.server.features.budgets.reports import REPORT
+from cl_lsp.server.language_server import Server
+
+SHOW_REPORT = "cl-lsp.showReport"  # takes a URI, a line from 0, and a kernel's name
+
+
+def register(server: Server) -> None:
+    @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+    async def code_lenses(params: types.CodeLensParams) -> list[types.CodeLens] | None:
+        document = server.documents.get(params.text_document.uri)
+        answer = await server.scheduler.current(document, REPORT) if document else None
+        if not (document and answer):
+            return None
+        by_place: dict[Span, list[Budget]] = {}
+        for report in answer.value.kernels:
+            by_place.setdefault(report.kernel.span, []).append(report.tightest)
+        return [
+            _lens(document.uri, place, by_place[span])
+            for span in sorted(by_place)
+            if span.path == document.path and (place := answer.files.surviving_range(span))
+        ]
+
+    async def show_report(uri: str, line: int, name: str) -> None:
+        document = server.documents.get(uri)
+        answer = await server.scheduler.current(document, REPORT) if document else None
+        named = [one for one in answer.value.kernels if one.kernel.name == name] if answer else []
+        here = [one for one in named if answer and answer.files.range(one.kernel.span).start.line == line]
+        message = "\n".join(map(_summary, here or named)) or f"There is no kernel '{name}' in an open file."
+        server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
+
+    def offer_command() -> None:
+        if not server.client.has_report_view:  # such a client has the command itself
+            server.command(SHOW_REPORT)(show_report)
+
+    server.on_initialize.append(offer_command)
+
+
+def _lens(uri: str, place: types.Range, instances: list[Budget]) -> types.CodeLens:
+    budget = min(instances, key=lambda one: one.room)
+    parts = [_totals(budget), *([f"largest of {len(instances)} instances"] if len(instances) > 1 else [])]
+    command = types.Command(
+        " · ".join(parts), command=SHOW_REPORT, arguments=[uri, place.start.line, budget.kernel.name]
+    )
+    return types.CodeLens(place, command)
+
+
+def _totals(budget: Budget) -> str:
+    arguments = "size unknown" if budget.argument_bytes is None else figures.argument_usage(budget)
+    memory = (f"{space.name} {space.usage}" for space in figures.spaces(budget) if space.is_used)
+    return " · ".join((arguments, budget.device.name, *memory))
+
+
+def _summary(report: KernelReport) -> str:
+    kernel = report.kernel
+    sizes = (f"{figures.argument_name(one)} {figures.size(one.layout.size)}" for one in kernel.arguments)
+    return (
+        f"kernel '{kernel.name}': {'; '.join(map(_totals, report.budgets))}. Arguments: {', '.join(sizes) or 'none'}."
+    )

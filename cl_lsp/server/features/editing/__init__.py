@@ -1,0 +1,1 @@
+"""Everyday editing of OpenCL source."""

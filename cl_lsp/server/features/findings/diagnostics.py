@@ -1,0 +1,57 @@
+"""Publishing a document's diagnostics: the present check's findings, and the last ones of each slow source."""
+
+from lsprotocol import types
+
+from cl_lsp.analysis.queries.checks import Checked
+from cl_lsp.server.features.findings.conversion import SUPPORT, diagnostic
+from cl_lsp.server.language_server import Server
+from cl_lsp.server.scheduling.tasks import CHECK, Outcome, Result, Run, Task
+from cl_lsp.server.state.documents import Document
+from cl_lsp.worker.slow_sources import SLOW_SOURCES, SlowSource
+
+
+def register(server: Server) -> None:
+    scheduler = server.scheduler
+    shown: dict[Document, list[types.Diagnostic]] = {}
+
+    def publish(document: Document, *, only_news: bool = False) -> None:
+        check = scheduler.last(document, CHECK)
+        if not (check and scheduler.is_checked(document)):
+            return
+        found = [diagnostic(finding, check.files, server.client) for finding in check.value.checked.findings]
+        for slow in slow_results(server, document):
+            # Until the source has run on the present text, its findings move with the edits, and go with their code.
+            kept = (finding for finding in slow.value.findings if slow.files.surviving_range(finding.span))
+            found += [diagnostic(finding, slow.files, server.client) for finding in kept]
+        if not (only_news and found == shown.get(document)):
+            shown[document] = found
+            version = document.version if server.client.capability(f"{SUPPORT}.version_support") else None
+            server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, found, version))
+
+    def clear(document: Document) -> None:
+        shown.pop(document, None)
+        server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
+
+    scheduler.add(CHECK, publish)
+    for task in _SLOW_TASKS:
+        scheduler.add(task, lambda document: publish(document, only_news=True))
+    server.on_closed.append(clear)
+
+
+def slow_results(server: Server, document: Document) -> list[Result[Checked]]:
+    return [result for task in _SLOW_TASKS if (result := server.scheduler.last(document, task))]
+
+
+def _slow_task(source: SlowSource) -> Task[Checked]:
+    async def compute(run: Run[Checked]) -> Checked | None:
+        assert run.check
+        quick = run.check.value.checked
+        return await run.on(run.lanes.background, lambda worker: source.run(worker, run.request, quick), priority=1)
+
+    def applies(_document: Document, check: Result[Outcome]) -> bool:
+        return check.value.is_readable and source.applies(check.request, check.value.checked)
+
+    return Task(compute, applies)
+
+
+_SLOW_TASKS = [_slow_task(source) for source in SLOW_SOURCES]

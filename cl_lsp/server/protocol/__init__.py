@@ -1,0 +1,1 @@
+"""Talking to the editor: messages, its capabilities, URIs, markup and progress."""
