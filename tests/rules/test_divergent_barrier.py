@@ -72,6 +72,9 @@ void run(sycl::queue q, int *out, size_t n, size_t m) {{
         "switch (lid) { case 0: SYNC break; default: break; }",
         "switch (lid & 1) { case 0: return; } SYNC",
         "if (gid >= n) goto done; SYNC done: out[0] = 1;",
+        "int i = 0; again: SYNC if (++i < lid) goto again;",
+        "int x = 0; again: if (x) SYNC x = lid; if (n--) goto again;",
+        "first: SYNC second: n--; if (n > 9) goto first; if (lid > n) goto second;",
         "if (lane() == 0) SYNC",
         "if (twice(lid) < n) SYNC",
         "int place; locate(&place); if (place < n) SYNC",
@@ -160,6 +163,8 @@ def test_reports(tmp_path, body):
         "switch (n) { case 0: SYNC break; case 1: if (lid) return; break; default: SYNC }",
         "if (gid >= n) goto done; out[gid] = 1; done: SYNC",
         "again: out[gid]--; if (out[gid]) goto again; SYNC",
+        "again: SYNC if (n--) goto again;",
+        "for (int i = 0; i < n; i++) { SYNC again: if (out[gid]++) goto again; if (out[i]) break; }",
         "do { if (lid) break; out[0] = 1; } while (0); SYNC",
         "if (lid == 0) mem_fence(CLK_LOCAL_MEM_FENCE);",
     ],
@@ -337,11 +342,37 @@ void run(sycl::handler &h, size_t n, int *in) {{
     assert codes(check_sycl(source)) == []
 
 
-@pytest.mark.parametrize(("rounds", "expected"), [("R(x ^= 1;)", ["divergent-barrier"]), ("R(R(R(R(x ^= 1;))))", [])])
-def test_a_body_that_macros_make_huge_is_not_followed(tmp_path, rounds, expected):
-    source = f"""#define R(step) step step step step step step step step step step
-kernel void k(global int *out, int x) {{ {rounds} if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE); *out = x; }}"""
-    assert [finding.code for finding in check(tmp_path, source)] == expected
+@pytest.mark.parametrize(
+    "before",
+    [
+        "R(R(R(R(n ^= 1;))))",
+        "if (n == 0) out[0] = 0; " + "else if (n == 1) out[0] = 1; " * 700 + "else",
+        "n = " + " + ".join(["n"] * 700) + ";",
+    ],
+    ids=["10000 statements", "else if", "long sum"],
+)
+def test_long_code_is_followed(tmp_path, before):
+    source = "#define R(step) step step step step step step step step step step\n"
+    assert codes(check(tmp_path, source + opencl(f"{before} if (lid) SYNC"))) == ["divergent-barrier"]
+
+
+def test_an_id_at_the_start_of_a_long_sum_counts(tmp_path):
+    assert codes(check(tmp_path, opencl(f"if (lid{' + n' * 300}) SYNC"))) == ["divergent-barrier"]
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("if (n) goto inside; if (out[0]) { inside: SYNC }", "'k' jumps into a nested block"),
+        ("switch (n) { case 0: do { SYNC case 1: n--; } while (n); }", "'k' jumps into a nested block"),
+        ("if (n) " * 300 + "SYNC", "'k' nests"),
+    ],
+    ids=["goto", "case", "nesting"],
+)
+def test_what_cannot_be_followed_is_named(tmp_path, body, reason):
+    (finding,) = check(tmp_path, opencl(body))
+    assert finding.code == "not-checked"
+    assert reason in finding.message
 
 
 @pytest.mark.parametrize(
@@ -354,12 +385,25 @@ def test_a_product_stays_a_multiple_of_the_groups_size(tmp_path, bound, expected
     assert codes(check(tmp_path, source)) == expected
 
 
-@pytest.mark.parametrize(("faulty", "expected"), [(16, ["divergent-barrier"]), (17, [])])
-def test_only_the_first_instances_of_a_template_are_followed(faulty, expected):
-    source = f"""#include <sycl/sycl.hpp>
-template <int N> void run(sycl::queue &q) {{
-  q.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> it) {{
-    if (N == {faulty} && it.get_local_id(0)) it.barrier(); }});
-}}
+def test_every_instance_of_a_template_is_followed():
+    source = """#include <sycl/sycl.hpp>
+template <int N> void run(sycl::queue &q) {
+  q.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> it) {
+    if (N == 17 && it.get_local_id(0)) it.barrier(); });
+}
 """ + "".join(f"template void run<{number}>(sycl::queue &);\n" for number in range(1, 18))
-    assert codes(check_sycl(source)) == expected
+    assert codes(check_sycl(source)) == ["divergent-barrier"]
+
+
+@pytest.mark.parametrize(
+    ("call", "is_divergent"),
+    [
+        ("out[0] = intel_sub_group_block_read((__global uint *)out);", True),
+        ("intel_sub_group_block_write((__global uint *)out, 1u);", True),
+        ("out[0] = intel_sub_group_shuffle(n, 0);", False),  # it needs only the lanes that it reads
+    ],
+)
+def test_intel_sub_group_functions(tmp_path, call, is_divergent):
+    source = opencl(f"if (get_sub_group_local_id() < 3) {call}")
+    found = check(tmp_path, source, device={"vendor": "intel", "extensions": ("cl_intel_subgroups",)})
+    assert codes(found) == ["divergent-barrier"] * is_divergent

@@ -1,9 +1,9 @@
 import pytest
 
-from cl_lsp.analysis.flow.audience import Limit
+from cl_lsp.analysis.flow.active import Limit
 from cl_lsp.analysis.flow.prints import work_items
+from cl_lsp.analysis.ir import LINEAR, WorkItemFunction
 from cl_lsp.analysis.model import Launch, Span
-from cl_lsp.analysis.model.code import LINEAR, Query
 from tests.fixes.harness import apply_fix, assert_declined
 from tests.summaries.support import check, check_sycl
 from tests.support import codes, measure
@@ -113,11 +113,11 @@ def test_an_unknown_buffer_is_not_checked(tmp_path):
 @pytest.mark.parametrize(
     ("limit", "count"),
     [
-        (Limit(Query.GLOBAL_ID, 0, 1), 16),
-        (Limit(Query.LOCAL_ID, 0, 1), 8 * 16),
-        (Limit(Query.LOCAL_ID, LINEAR, 1), 8 * 4),
-        (Limit(Query.GROUP_ID, 1, 1), 64 * 4),
-        (Limit(Query.GLOBAL_ID, 2, 1), 64 * 16),
+        (Limit(WorkItemFunction.GLOBAL_ID, 0, 1), 16),
+        (Limit(WorkItemFunction.LOCAL_ID, 0, 1), 8 * 16),
+        (Limit(WorkItemFunction.LOCAL_ID, LINEAR, 1), 8 * 4),
+        (Limit(WorkItemFunction.GROUP_ID, 1, 1), 64 * 4),
+        (Limit(WorkItemFunction.GLOBAL_ID, 2, 1), 64 * 16),
     ],
 )
 def test_work_items_within_a_limit(limit, count):

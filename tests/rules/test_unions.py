@@ -38,6 +38,7 @@ def opencl(body):
         "*out = from_real(x).bits;",
         "Word all[4]; for (int i = 0; i < 4; i++) all[i].real = x; *out = all[n].bits;",
         "Tagged t; t.tag = 1; t.word.real = x; *out = by_tag(&t);",
+        "union { float f[2]; float3 v; } u; u.f[0] = u.f[1] = x; *out = length(u.v);",
         "Inline t; t.real = x; t.tag = n; *out = t.bits;",
     ],
 )
@@ -64,6 +65,7 @@ def test_reports_a_wider_read(tmp_path, body):
         "Word w; w.real = x; for (int i = 0; i < n; i++) { if (i) *out = w.bits; w.bits = i; }",
         "Word w; w.real = x; *out = sizeof(w.bits);",
         "Tagged t; t.tag = 0; t.word.real = x; *out = by_tag(&t);",
+        "union { float f[3]; float3 v; } u; u.f[0] = u.f[1] = u.f[2] = x; *out = length(u.v);",
         "Halves h; h.low = 1; h.high = 2; *out = h.whole;",
     ],
 )

@@ -120,10 +120,7 @@ def test_sees_past_awkward_code(tmp_path, filler):
     assert "divergent-barrier" in codes(check(tmp_path, source))
 
 
-def test_is_silent_on_what_is_too_large_to_follow(tmp_path):
+def test_calls_that_are_too_many_to_follow_are_named_and_earlier_findings_stay(tmp_path):
     doubling = "".join(f"void f{level + 1}(void) {{ f{level}(); f{level}(); }}" for level in range(22))
-    chain = " else ".join(f"if (n == {case}) {SYNC}" for case in range(300))
-    source = (
-        f"void f0(void) {{ {SYNC} }} {doubling} __kernel void a(void) {{ f22(); }} __kernel void b(int n) {{ {chain} }}"
-    )
-    assert codes(check(tmp_path, source)) == []
+    source = f"void f0(void) {{ {SYNC} }} {doubling} __kernel void a(void) {{ if (get_local_id(0)) {SYNC} f22(); }}"
+    assert codes(check(tmp_path, source)) == ["not-checked", "divergent-barrier"]

@@ -17,7 +17,7 @@ from cl_lsp.analysis.clang.kinds import (
 )
 from cl_lsp.analysis.clang.library import String, function, take_text
 
-_CONTINUE, _RECURSE = 1, 2
+CONTINUE, RECURSE = 1, 2
 _NULL_KINDS = range(70, 74)
 _SIZED = frozenset(
     {*range(TypeId.BOOL, TypeId.NULLPTR + 1), *FLOAT_TYPES, *VECTOR_TYPES, *IMAGE_TYPES}
@@ -299,6 +299,11 @@ class Cursor(Structure):
             raise failures[0]
 
 
+def visit_raw(root: Cursor, visitor: Callable[[Cursor, Cursor, None], int]) -> None:
+    """`Cursor.visit` at the least cost per node. The visitor returns CONTINUE or RECURSE, and must not raise."""
+    _visit_raw(root, _RawVisitor(visitor), None)
+
+
 def _known(number: int) -> int | None:
     return number if number >= 0 else None
 
@@ -308,19 +313,20 @@ def _present(cursor: Cursor) -> Cursor | None:
 
 
 _Visitor: Callable[[Any], Any] = CFUNCTYPE(c_int, Cursor, Cursor, py_object)
+_RawVisitor: Callable[[Any], Any] = CFUNCTYPE(c_int, Cursor, Cursor, c_void_p)
 _MemberVisitor: Callable[[Any], Any] = CFUNCTYPE(c_int, Cursor, py_object)
 
 
 @_MemberVisitor
 def _collect_member(cursor: Cursor, found: list[Cursor]) -> int:
     found.append(cursor)
-    return _CONTINUE
+    return CONTINUE
 
 
 @_Visitor
 def _collect_child(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
     found.append(cursor)
-    return _CONTINUE
+    return CONTINUE
 
 
 @_Visitor
@@ -328,20 +334,20 @@ def _collect_attribute(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> 
     if not Kind.UNEXPOSED_ATTR <= cursor.kind < Kind.PREPROCESSING_DIRECTIVE:
         return 0  # attributes come first
     found.append(cursor)
-    return _CONTINUE
+    return CONTINUE
 
 
 @_Visitor
 def _collect_kinds(cursor: Cursor, _parent: Cursor, state: tuple[Container[int], list[Cursor]]) -> int:
     if cursor.kind in state[0]:
         state[1].append(cursor)
-    return _RECURSE
+    return RECURSE
 
 
 @_Visitor
 def _call_visitor(cursor: Cursor, parent: Cursor, state: Any) -> int:
     try:
-        return _RECURSE if state[0](cursor, parent) else _CONTINUE
+        return RECURSE if state[0](cursor, parent) else CONTINUE
     except BaseException as error:  # ctypes would print it and carry on
         state[1].append(error)
         return 0
@@ -397,6 +403,7 @@ _bit_width = function("getFieldDeclBitWidth", c_int, Cursor)
 _argument_count = function("Cursor_getNumArguments", c_int, Cursor)
 _argument = function("Cursor_getArgument", Cursor, Cursor, c_uint)
 _visit = function("visitChildren", c_uint, Cursor, _Visitor, py_object)
+_visit_raw = function("visitChildren", c_uint, Cursor, _RawVisitor, c_void_p)
 
 _evaluate = function("Cursor_Evaluate", c_void_p, Cursor)
 _result_kind = function("EvalResult_getKind", c_int, c_void_p)

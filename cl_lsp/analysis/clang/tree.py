@@ -1,21 +1,23 @@
 """A subtree taken in one walk, for code that needs parents and children at hand."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.cursor import CONTINUE, RECURSE, Cursor, visit_raw
 from cl_lsp.analysis.clang.kinds import Kind
 
-_MAX_INITIALIZERS = 256  # a table of constants can hold millions of nodes
+MAX_INITIALIZERS = 256  # a table of constants can hold millions of nodes
 
 
 class Node:
-    __slots__ = ("children", "cursor", "kind", "parent")
+    __slots__ = ("children", "cursor", "kind", "memo", "parent")
 
     def __init__(self, cursor: Cursor, parent: "Node | None") -> None:
         self.cursor = cursor
         self.kind = cursor.kind
         self.parent = parent
         self.children: list[Node] = []
+        self.memo: Any = None  # for whoever made the tree
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in source order. Expressions can nest deeper than Python recurses."""
@@ -37,26 +39,30 @@ def tree(root: Cursor) -> Node:
     top = Node(root, None)
     stack = [top]
 
-    def add(cursor: Cursor, parent: Cursor) -> bool:
-        kind = parent.kind
-        for depth in range(len(stack) - 1, -1, -1):
-            last = stack[depth].cursor
-            if last.kind == kind and (
-                last.statement == parent.statement if kind >= Kind.UNEXPOSED_EXPR else last.declared == parent.declared
+    def add(cursor: Cursor, parent: Cursor, _data: None) -> int:
+        """Called by libclang for each cursor, without a wrapper: this is the inner loop of lowering."""
+        kind, depth = parent.kind, len(stack)
+        is_statement = kind >= Kind.UNEXPOSED_EXPR
+        identity = parent.statement if is_statement else parent.declared
+        while depth:
+            holder = stack[depth - 1]
+            if holder.kind == kind and identity == (
+                holder.cursor.statement if is_statement else holder.cursor.declared
             ):
-                del stack[depth + 1 :]
+                del stack[depth:]
                 break
+            depth -= 1
         else:
             _enter_unvisited(stack, parent)
-        holder = stack[-1]
-        if kind == Kind.INIT_LIST_EXPR and len(holder.children) >= _MAX_INITIALIZERS:
-            return False
+            holder = stack[-1]
+        if kind == Kind.INIT_LIST_EXPR and len(holder.children) >= MAX_INITIALIZERS:
+            return CONTINUE
         node = Node(cursor, holder)
         holder.children.append(node)
         stack.append(node)
-        return True
+        return RECURSE
 
-    root.visit(add)
+    visit_raw(root, add)
     return top
 
 

@@ -11,8 +11,8 @@ from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
 from cl_lsp.analysis.flow.following import follow_kernel
 from cl_lsp.analysis.flow.prints import sinks
 from cl_lsp.analysis.flow.trace import Printing
+from cl_lsp.analysis.ir import WorkItemFunction
 from cl_lsp.analysis.model import Edit, Finding, Fix, Kernel, Language, Span
-from cl_lsp.analysis.model.code import Query
 from cl_lsp.analysis.model.summary import Trait
 
 _SEMICOLON = re.compile(r"\s*;")
@@ -21,9 +21,9 @@ _DIMENSIONS = range(3)
 
 def print_from_one(finding: Finding, context: FixContext) -> Iterator[Fix]:
     place = finding.origin or finding.span
-    for kernel in (one for one in context.unit.kernels if one.name == finding.subject):
+    for kernel in (kernel for kernel in context.unit.kernels if kernel.name == finding.subject):
         for sink in sinks(kernel, context.part.context):
-            guarded = {one.site.span: _guarded(one, kernel, context) for one in sink.by_everyone}
+            guarded = {printing.site.span: _guarded(printing, kernel, context) for printing in sink.by_everyone}
             if guarded.get(place):
                 edits = tuple(edit for edits in guarded.values() for edit in edits)
                 yield Fix("print-from-one", "Print from the first work-item only", edits)
@@ -51,7 +51,14 @@ def _guarded(printing: Printing, kernel: Kernel, context: FixContext) -> tuple[E
 def _opencl_test(kernel: Kernel, context: FixContext) -> str:
     rules = context.part.context
     asked = follow_kernel(kernel, rules, Trait.PRINTS).ids
-    axes = {0, *(axis for query, axis in asked if query in (Query.GLOBAL_ID, Query.LOCAL_ID, Query.GROUP_ID))}
+    axes = {
+        0,
+        *(
+            axis
+            for function, axis in asked
+            if function in (WorkItemFunction.GLOBAL_ID, WorkItemFunction.LOCAL_ID, WorkItemFunction.GROUP_ID)
+        ),
+    }
     axes.update(axis for launch in rules.launches(kernel) for axis in range(len(launch.global_size or ())))
     return " && ".join(f"get_global_id({axis}) == 0" for axis in _DIMENSIONS if axis in axes)
 

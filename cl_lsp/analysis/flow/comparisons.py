@@ -2,10 +2,10 @@
 
 from math import gcd
 
-from cl_lsp.analysis.flow.audience import ALL_OR_NONE, EVERYONE, SOME, Audience, Limit
+from cl_lsp.analysis.flow.active import ALL_OR_NONE, EVERYONE, SOME, ActiveItems, Limit
 from cl_lsp.analysis.flow.ids import Ids
-from cl_lsp.analysis.flow.values import ONE, ZERO, Number, Test, Value, Variation, as_number
-from cl_lsp.analysis.model.code import Query, Scope
+from cl_lsp.analysis.flow.values import ONE, ZERO, Number, Test, Uniformity, Value, as_number
+from cl_lsp.analysis.ir import Scope, WorkItemFunction
 
 _USUAL_SUB_GROUP, _WIDE_SUB_GROUP = 8, 32
 
@@ -21,7 +21,7 @@ def negation(value: Value, ids: Ids) -> Test | Number:
         return ZERO if test.constant else ONE
     at_least_zero = test.below_zero and test.below_zero.plus(ONE).times(-1)
     when_alone = None if test.when_alone is None else not test.when_alone
-    return Test(test.variation, test.when_false, test.when_true, at_least_zero, when_alone=when_alone)
+    return Test(test.uniformity, test.when_false, test.when_true, at_least_zero, when_alone=when_alone)
 
 
 def logical(symbol: str, left: Value, right: Value, ids: Ids) -> Test | Number:
@@ -33,7 +33,7 @@ def logical(symbol: str, left: Value, right: Value, ids: Ids) -> Test | Number:
     if isinstance(second, Number):
         return first if second.constant else ZERO
     return Test(
-        first.variation.or_wider(second.variation),
+        first.uniformity.join(second.uniformity),
         first.when_true.both(second.when_true),
         first.when_false.either(second.when_false),
     )
@@ -51,27 +51,27 @@ def compare(symbol: str, left: Number, right: Number, ids: Ids) -> Test | Number
 def _differs(difference: Number, ids: Ids) -> Test | Number:
     if not difference.terms:
         return ONE if difference.constant else ZERO
-    variation = difference.variation
+    uniformity = difference.uniformity
     if found := ids.identify(difference) or ids.identify(difference.times(-1)):
-        return Test(variation, EVERYONE, Audience(frozenset({Limit(*found, 1)})), not_zero=difference)
+        return Test(uniformity, EVERYONE, ActiveItems(frozenset({Limit(*found, 1)})), not_zero=difference)
     tests_size = ids.is_only_size(difference.plus(ONE)) or ids.is_only_size(ONE.plus(difference, -1))
-    return Test(variation, _unsure(variation), _unsure(variation), None, difference, False if tests_size else None)
+    return Test(uniformity, _unsure(uniformity), _unsure(uniformity), None, difference, False if tests_size else None)
 
 
 def _is_negative(difference: Number, ids: Ids) -> Test | Number:
     if not difference.terms:
         return ONE if difference.constant < 0 else ZERO
     if _strides_by_sub_group(difference, ids):
-        return Test(difference.variation.capped(Scope.SUB_GROUP), SOME, SOME, difference)
+        return Test(difference.uniformity.capped(Scope.SUB_GROUP), SOME, SOME, difference)
     if _rising(difference, ids):
         return _upper_bound(difference, ids)
     opposite = difference.plus(ONE).times(-1)
     if _rising(opposite, ids):
         return negation(_upper_bound(opposite, ids), ids)
-    variation = difference.variation
+    uniformity = difference.uniformity
     is_below_two, is_above_one = (ids.is_only_size(side.plus(Number(2, {}))) for side in (difference, opposite))
     when_alone = is_below_two if is_below_two or is_above_one else None
-    return Test(variation, _unsure(variation), _unsure(variation), difference, when_alone=when_alone)
+    return Test(uniformity, _unsure(uniformity), _unsure(uniformity), difference, when_alone=when_alone)
 
 
 def _strides_by_sub_group(difference: Number, ids: Ids) -> bool:
@@ -79,7 +79,7 @@ def _strides_by_sub_group(difference: Number, ids: Ids) -> bool:
     start = Number(0, {symbol: factor for symbol, factor in difference.terms.items() if not symbol.loop})
     rest = difference.plus(start, -1)
     divides = rest.constant % _WIDE_SUB_GROUP == 0 or (bool(rest.terms) and rest.stride % _USUAL_SUB_GROUP == 0)
-    return divides and ids.identify(start) == (Query.LANE, 0)
+    return divides and ids.identify(start) == (WorkItemFunction.LANE, 0)
 
 
 def _rising(number: Number, ids: Ids) -> bool:
@@ -91,7 +91,7 @@ def _rising(number: Number, ids: Ids) -> bool:
 
 def _upper_bound(difference: Number, ids: Ids) -> Test | Number:
     """`index - bound < 0`."""
-    variation, bound = difference.variation, -difference.constant
+    uniformity, bound = difference.uniformity, -difference.constant
     if local := ids.local_part(difference):
         local_id, dimension = local
         size = ids.group_size(dimension)
@@ -101,19 +101,19 @@ def _upper_bound(difference: Number, ids: Ids) -> Test | Number:
         # Where the size is not known, a constant stride such as `i += 64` gives it away.
         limit = Number(0, {local_id: 1}).plus(difference, -1)
         if ((step := size or others) > 1 and limit.stride % step == 0) or limit.in_groups:
-            variation = variation.capped(Scope.GROUP)
+            uniformity = uniformity.capped(Scope.GROUP)
         elif _splits_between_sub_groups(limit, ids):
-            variation = variation.capped(Scope.SUB_GROUP)
+            uniformity = uniformity.capped(Scope.SUB_GROUP)
     elif _covers_whole_groups(difference, ids):
-        variation = variation.capped(Scope.GROUP)
+        uniformity = uniformity.capped(Scope.GROUP)
     elif ids.runs_along_lanes(difference) and _is_flat_index_below_lanes(difference, ids):
-        variation = variation.capped(Scope.SUB_GROUP)
+        uniformity = uniformity.capped(Scope.SUB_GROUP)
     if found := ids.identify(difference):
-        return Test(variation, Audience(frozenset({Limit(*found, max(bound, 0))})), EVERYONE, difference)
-    is_index = not any(symbol.rounds_id for symbol in difference.terms) and not all(
+        return Test(uniformity, ActiveItems(frozenset({Limit(*found, max(bound, 0))})), EVERYONE, difference)
+    is_index = not any(symbol.is_rounded_id for symbol in difference.terms) and not all(
         symbol.loop for symbol in difference.terms
     )
-    return Test(variation, EVERYONE if is_index else _unsure(variation), _unsure(variation), difference)
+    return Test(uniformity, EVERYONE if is_index else _unsure(uniformity), _unsure(uniformity), difference)
 
 
 def _splits_between_sub_groups(bound: Number, ids: Ids) -> bool:
@@ -137,9 +137,9 @@ def _covers_whole_groups(difference: Number, ids: Ids) -> bool:
 
 def _is_flat_index_below_lanes(difference: Number, ids: Ids) -> bool:
     """As in `x + y * width < 32`."""
-    shared = {symbol: -factor for symbol, factor in difference.terms.items() if symbol.variation.scope <= Scope.GROUP}
+    shared = {symbol: -factor for symbol, factor in difference.terms.items() if symbol.uniformity.scope <= Scope.GROUP}
     return _splits_between_sub_groups(Number(-difference.constant, shared), ids)
 
 
-def _unsure(variation: Variation) -> Audience:
-    return SOME if variation.scope else ALL_OR_NONE
+def _unsure(uniformity: Uniformity) -> ActiveItems:
+    return SOME if uniformity.scope else ALL_OR_NONE

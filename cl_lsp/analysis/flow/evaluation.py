@@ -4,12 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
+from cl_lsp.analysis import ir
 from cl_lsp.analysis.flow import memory
+from cl_lsp.analysis.flow.active import EVERYONE
 from cl_lsp.analysis.flow.arithmetic import apply
-from cl_lsp.analysis.flow.audience import EVERYONE
+from cl_lsp.analysis.flow.comparisons import logical
 from cl_lsp.analysis.flow.ids import Ids
 from cl_lsp.analysis.flow.paths import State
-from cl_lsp.analysis.flow.trace import Calls, Crossing, Divergence, Event, Printing, Punning, Rounds
+from cl_lsp.analysis.flow.trace import Calls, CrossBuffer, DivergentCall, Event, Iterations, Printing, Punning
 from cl_lsp.analysis.flow.values import (
     UNKNOWN,
     UNSET,
@@ -18,15 +20,17 @@ from cl_lsp.analysis.flow.values import (
     InPrivate,
     Number,
     Record,
+    Uniformity,
     Unknown,
     Value,
-    Variation,
     as_number,
-    blurred,
     constant_of,
+    widen,
 )
-from cl_lsp.analysis.model import code
-from cl_lsp.analysis.model.code import Expression, Query, Scope, UnionMember
+from cl_lsp.analysis.ir import Expression, Scope, UnionMember
+
+_COUNTING = (ir.AtomicOperation.ADD, ir.AtomicOperation.SUBTRACT)
+_TELLS_APART = (*_COUNTING, ir.AtomicOperation.EXCHANGE, ir.AtomicOperation.COMPARE_EXCHANGE)
 
 
 class Evaluator(ABC):
@@ -37,35 +41,41 @@ class Evaluator(ABC):
         self.state = State({}, {}, EVERYONE)
         self.events: list[Event] = []
         self.calls: Calls = ()
-        self.loops: tuple[Rounds, ...] = ()
+        self.loops: tuple[Iterations, ...] = ()
         self.steps = 0
         self.is_alone = False  # in a branch for groups of one work-item
         self._exchanges = 0  # of values between pairs of lanes
         self._from_host: dict[str, Value] = {}
         self._handlers: dict[type, Callable[[Any], Value]] = {
-            code.Constant: lambda node: Number(node.value, {}),
-            code.Opaque: lambda node: blurred(*map(self.evaluate, node.operands)),
-            code.Read: lambda node: self.variable(node.slot),
-            code.Slot: lambda node: InPrivate(node.slot),
-            code.Buffer: lambda node: InBuffer(node, ZERO),
-            code.Load: lambda node: self.load(self.evaluate(node.address)),
-            code.Part: self._part,
-            code.Temporary: self._temporary,
-            code.Store: self._store,
-            code.Binary: self._binary,
-            code.Aggregate: self._aggregate,
-            code.WorkItem: self._work_item,
-            code.Collective: self._collective,
-            code.Print: self._print,
-            code.Choice: self.choose,
-            code.Invoke: self.invoke,
+            ir.Constant: lambda node: Number(node.value, {}),
+            ir.Builtin: lambda node: widen(*map(self.evaluate, node.operands)),
+            ir.Variable: self._address,
+            ir.Buffer: lambda node: InBuffer(node, ZERO),
+            ir.Member: self._member,
+            ir.Index: self._index,
+            ir.Extent: lambda node: UNKNOWN,
+            ir.Temporary: self._temporary,
+            ir.Load: self._load,
+            ir.Store: self._store,
+            ir.Atomic: self._atomic,
+            ir.Binary: self._binary,
+            ir.Cast: lambda node: self.evaluate(node.operand),
+            ir.Logical: self._logical,
+            ir.Select: self.select,
+            ir.Sequence: lambda node: [self.evaluate(part) for part in node.expressions][-1],
+            ir.Aggregate: self._aggregate,
+            ir.WorkItem: self._work_item,
+            ir.Collective: self._collective,
+            ir.Fence: lambda node: UNKNOWN,
+            ir.Print: self._print,
+            ir.Call: self.call,
         }
 
     @abstractmethod
-    def choose(self, choice: code.Choice) -> Value: ...
+    def select(self, select: ir.Select) -> Value: ...
 
     @abstractmethod
-    def invoke(self, call: code.Invoke) -> Value: ...
+    def call(self, call: ir.Call) -> Value: ...
 
     def evaluate(self, expression: Expression) -> Value:
         self.steps += 1
@@ -83,40 +93,73 @@ class Evaluator(ABC):
     def load(self, address: Value) -> Value:
         """Work-items that read the same address of shared memory are taken to see the same value."""
         if not isinstance(address, InPrivate):
-            return blurred(address)
+            return widen(address)
         value = memory.read(self.variable(address.slot), address.path, self._note_punning)
-        return blurred(value, address) if address.variation.scope > value.variation.scope else value
+        return widen(value, address) if address.uniformity.scope > value.uniformity.scope else value
 
     def store(self, address: Value, value: Value) -> None:
         if isinstance(address, InPrivate):
-            if address.variation.scope > value.variation.scope:
-                value = blurred(value, address)
+            if address.uniformity.scope > value.uniformity.scope:
+                value = widen(value, address)
             self.assign(address.slot, memory.written(self.variable(address.slot), address.path, value))
 
-    def skip_call(self, call: code.Invoke, arguments: list[Value]) -> Value:
+    def skip_call(self, call: ir.Call, arguments: list[Value]) -> Value:
         """A call that is not followed. Which fields of a struct it reads or writes is not known, so none count."""
-        targets = {at: _with_siblings(one) for at, one in enumerate(arguments) if isinstance(one, InPrivate)}
-        contents = [memory.read(self.variable(one.slot), one.path, lambda *_: None) for one in targets.values()]
-        result = blurred(*(one for one in (*arguments, *contents) if not (call.callee and isinstance(one, Record))))
+        targets = {at: _with_siblings(value) for at, value in enumerate(arguments) if isinstance(value, InPrivate)}
+        contents = [memory.read(self.variable(place.slot), place.path, lambda *_: None) for place in targets.values()]
+        result = widen(*(value for value in (*arguments, *contents) if not (call.callee and isinstance(value, Record))))
         for position, target in targets.items():
             if position not in call.read_only:
                 self.store(target, UNKNOWN if position in call.aggregates else result)
-        return UNKNOWN if code.RESULT in call.aggregates else result
+        return UNKNOWN if ir.RESULT in call.aggregates else result
 
     def _note_punning(self, read: UnionMember, written: UnionMember) -> None:
         self.events.append(Punning(read, written, self.calls))
 
-    def _part(self, part: code.Part) -> Value:
-        whole = self.evaluate(part.whole)
-        return (
-            InPrivate(whole.slot, (*whole.path, part.key), whole.variation) if isinstance(whole, InPrivate) else whole
+    def _address(self, variable: ir.Variable) -> Value:
+        if variable.space is not ir.AddressSpace.PRIVATE:
+            return UNKNOWN
+        if variable.initial and variable.key not in self._from_host and variable.key not in self.state.variables:
+            self._from_host[variable.key] = self.evaluate(variable.initial)
+        return InPrivate(variable.key)
+
+    def _member(self, member: ir.Member) -> Value:
+        whole = self.evaluate(member.base)
+        return whole._replace(path=(*whole.path, member.key)) if isinstance(whole, InPrivate) else whole
+
+    def _index(self, node: ir.Index) -> Value:
+        """Addresses are kept in elements, whatever their size."""
+        return apply(
+            "+" if node.stride >= 0 else "-", self.evaluate(node.base), self.evaluate(node.subscript), self.ids
         )
 
-    def _temporary(self, temporary: code.Temporary) -> Value:
-        self.assign(temporary.slot, self.evaluate(temporary.value))
-        return InPrivate(temporary.slot)
+    def _temporary(self, temporary: ir.Temporary) -> Value:
+        self.assign(temporary.variable.key, self.evaluate(temporary.value))
+        return InPrivate(temporary.variable.key)
 
-    def _store(self, store: code.Store) -> Value:
+    def _load(self, node: ir.Load) -> Value:
+        if isinstance(node.address, ir.Variable) and (value := self.state.variables.get(node.address.key)):
+            return value
+        address = self.evaluate(node.address)
+        if isinstance(node.address, ir.Member) and node.address.initial and not isinstance(address, InPrivate):
+            return self.evaluate(node.address.initial)
+        return self.load(address)
+
+    def _atomic(self, atomic: ir.Atomic) -> Value:
+        address, operands = self.evaluate(atomic.address), [self.evaluate(operand) for operand in atomic.operands]
+        adds_nothing = atomic.operation in _COUNTING and constant_of(operands[0]) == 0
+        if adds_nothing or atomic.operation not in _TELLS_APART:
+            return widen(address, *operands)
+        return Unknown(Uniformity(Scope.ITEM, "result of an atomic operation", atomic.span))
+
+    def _logical(self, node: ir.Logical) -> Value:
+        if node.span is None:  # the right side has no effect, so nothing depends on whether it runs
+            return logical(node.operator, self.evaluate(node.left), self.evaluate(node.right), self.ids)
+        right, decided = ir.Binary("!=", node.right, ir.Constant(0), ir.INT), ir.Constant(int(node.operator == "||"))
+        then, otherwise = (right, decided) if node.operator == "&&" else (decided, right)
+        return self.select(ir.Select(node.left, then, otherwise, node.span))
+
+    def _store(self, store: ir.Store) -> Value:
         exchanges = self._exchanges
         value = self.evaluate(store.value)
         address = self.evaluate(store.address)
@@ -125,41 +168,41 @@ class Evaluator(ABC):
         self.store(address, value)
         return value
 
-    def _binary(self, binary: code.Binary) -> Value:
+    def _binary(self, binary: ir.Binary) -> Value:
         left, right = self.evaluate(binary.left), self.evaluate(binary.right)
         if binary.span and isinstance(left, InBuffer) and isinstance(right, InBuffer) and left.buffer != right.buffer:
-            self.events.append(Crossing(binary.operator, left.buffer, right.buffer, binary.span, self.calls))
-        return apply(binary.operator, left, right, self.ids)
+            self.events.append(CrossBuffer(binary.operator, left.buffer, right.buffer, binary.span, self.calls))
+        return (
+            widen(left, right) if binary.type.sort is ir.Sort.VECTOR else apply(binary.operator, left, right, self.ids)
+        )
 
-    def _aggregate(self, aggregate: code.Aggregate) -> Value:
-        is_union = any(isinstance(key, UnionMember) for key, _ in aggregate.parts)
+    def _aggregate(self, aggregate: ir.Aggregate) -> Value:
+        is_union = any(isinstance(item.key, UnionMember) for item in aggregate.items)
         whole: Value = UNSET if is_union else Record({}, UNKNOWN)
-        for key, part in aggregate.parts:
-            whole = memory.written(whole, (key,), self.evaluate(part))
+        for item in aggregate.items:
+            whole = memory.written(whole, (item.key,), self.evaluate(item.value))
         return whole
 
-    def _work_item(self, query: code.WorkItem) -> Value:
-        dimension = constant_of(self.evaluate(query.dimension))
-        if query.query is Query.TICKET:
-            return Unknown(Variation(Scope.ITEM, query.query.value, query.span))
-        answer = UNKNOWN if dimension is None else self.ids.read(query, dimension)
-        return Unknown(answer.variation.capped(Scope.GROUP)) if self.is_alone else answer
+    def _work_item(self, site: ir.WorkItem) -> Value:
+        dimension = constant_of(self.evaluate(site.dimension))
+        answer = UNKNOWN if dimension is None else self.ids.read(site, dimension)
+        return Unknown(answer.uniformity.capped(Scope.GROUP)) if self.is_alone else answer
 
-    def _collective(self, collective: code.Collective) -> Value:
+    def _collective(self, collective: ir.Collective) -> Value:
         for operand in collective.operands:
             self.evaluate(operand)
         self._exchanges += collective.name == "permute_group_by_xor"
-        partings = [parting for parting in self.state.parted.values() if parting.variation.scope > collective.scope]
-        if partings and not self.is_alone:
-            self.events.append(Divergence(collective, partings[0], self.calls))
-        return Unknown(Variation(collective.result, f"result of '{collective.name}'", collective.span))
+        branches = [branch for branch in self.state.diverged.values() if branch.uniformity.scope > collective.scope]
+        if branches and not self.is_alone:
+            self.events.append(DivergentCall(collective, branches[0], self.calls))
+        return Unknown(Uniformity(collective.result, f"result of '{collective.name}'", collective.span))
 
-    def _print(self, site: code.Print) -> Value:
+    def _print(self, site: ir.Print) -> Value:
         target = UNKNOWN if site.stream is None else self.evaluate(site.stream)
         for operand in site.operands:
             self.evaluate(operand)
         stream = target.buffer if isinstance(target, InBuffer) else None
-        self.events.append(Printing(site, stream, self.state.audience, self.loops, self.calls))
+        self.events.append(Printing(site, stream, self.state.active, self.loops, self.calls))
         return target
 
 

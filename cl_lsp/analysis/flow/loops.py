@@ -1,80 +1,80 @@
-"""Loops: one state for all their rounds, and how many rounds there are."""
+"""Loops: one state for all their iterations, and how many iterations there are."""
 
 from typing import NamedTuple
 
 from cl_lsp.analysis.flow.paths import State
-from cl_lsp.analysis.flow.trace import Rounds
+from cl_lsp.analysis.flow.trace import Iterations
 from cl_lsp.analysis.flow.values import (
     UNKNOWN,
     Number,
     Symbol,
     Test,
+    Uniformity,
     Unknown,
     Value,
-    Variation,
     as_number,
     constant_of,
-    joined,
+    join,
 )
-from cl_lsp.analysis.model.code import Scope
+from cl_lsp.analysis.ir import Scope
 
 
 class Stride(NamedTuple):
     """A variable moves in multiples of `size`."""
 
     size: int
-    variation: Variation
+    uniformity: Uniformity
     in_groups: bool
 
 
-def generalise(head: State, tail: State, rounds: Rounds) -> bool:
-    """Makes the state at a round's start cover the one at its end, and says whether that has changed it."""
+def widen_state(head: State, tail: State, iterations: Iterations) -> bool:
+    """Makes the state at an iteration's start cover the one at its end, and says whether that has changed it."""
     changed = False
     for slot, before in head.variables.items():
         after = tail.variables.get(slot, before)
-        if after is not before and (both := joined(before, after, loop=rounds)) is not before:
+        if after is not before and (both := join(before, after, loop=iterations)) is not before:
             head.variables[slot], changed = both, True
-    # Partings wait until the variables have settled: a condition may turn out uniform once its stride is known.
-    return changed or sum(head.part(meeting, parting) for meeting, parting in tail.parted.items()) > 0
+    # Branches are added last, since a condition may turn out uniform once its counter's stride is known.
+    return changed or sum(head.diverge(point, branch) for point, branch in tail.diverged.items()) > 0
 
 
-def strides(head: State, rounds: Rounds) -> dict[str, Stride]:
+def strides(head: State, iterations: Iterations) -> dict[str, Stride]:
     return {
-        slot: Stride(factor, symbol.variation, symbol.in_groups)
+        slot: Stride(factor, symbol.uniformity, symbol.in_groups)
         for slot, value in head.variables.items()
         if isinstance(value, Number)
         for symbol, factor in value.terms.items()
-        if symbol.loop is rounds
+        if symbol.loop is iterations
     }
 
 
-def presume(head: State, known: dict[str, Stride], rounds: Rounds) -> None:
+def seed_counters(head: State, known: dict[str, Stride], iterations: Iterations) -> None:
     """Starts from what an earlier run found. Otherwise each level of nesting would double the work."""
     for slot, stride in known.items():
         if isinstance(value := head.variables.get(slot), Number):
-            counter = Symbol(stride.variation, rounds, in_groups=stride.in_groups)
+            counter = Symbol(stride.uniformity, iterations, in_groups=stride.in_groups)
             head.variables[slot] = value.plus(Number(0, {counter: stride.size}))
 
 
-def vary_counters(after: State, head: State, tail: State | None, variation: Variation) -> None:
-    """Work-items that leave in different rounds take different values with them."""
+def vary_counters(after: State, head: State, tail: State | None, uniformity: Uniformity) -> None:
+    """Work-items that leave in different iterations take different values with them."""
     for slot, before in head.variables.items():
         if tail and (moved := tail.variables.get(slot, before)) is not before:
-            after.variables[slot] = joined(after.variables[slot], moved, variation)
+            after.variables[slot] = join(after.variables[slot], moved, uniformity)
 
 
-def share_combined(after: State, rounds: Rounds) -> None:
-    """Rounds of exchanges between pairs leave every lane of a sub-group with the same result."""
-    for slot in rounds.combined & after.variables.keys():
-        after.variables[slot] = as_number(Unknown(after.variables[slot].variation.capped(Scope.SUB_GROUP)))
+def share_combined(after: State, iterations: Iterations) -> None:
+    """Iterations of exchanges between pairs leave every lane of a sub-group with the same result."""
+    for slot in iterations.combined & after.variables.keys():
+        after.variables[slot] = as_number(Unknown(after.variables[slot].uniformity.capped(Scope.SUB_GROUP)))
 
 
-def count_rounds(test: Value, head: State, tail: State, rounds: Rounds, *, tests_first: bool) -> int | None:
+def count_iterations(test: Value, head: State, tail: State, iterations: Iterations, *, tests_first: bool) -> int | None:
     """Known where the condition compares counters with a bound that is a constant away from their start."""
     distance = test.below_zero or test.not_zero if isinstance(test, Test) else None
     if distance is None or not isinstance(test, Test):
         return None
-    paces = _paces(head, tail, rounds)
+    paces = _paces(head, tail, iterations)
     if not distance.terms.keys() <= paces.keys():
         return None
     pace = sum(factor * paces[symbol] for symbol, factor in distance.terms.items())
@@ -85,11 +85,13 @@ def count_rounds(test: Value, head: State, tail: State, rounds: Rounds, *, tests
     return passes if passes is None or tests_first else passes + 1
 
 
-def _paces(head: State, tail: State, rounds: Rounds) -> dict[Symbol, int]:
-    """How far each counter of the loop moves in a round, where that is a constant."""
+def _paces(head: State, tail: State, iterations: Iterations) -> dict[Symbol, int]:
+    """How far each counter of the loop moves in an iteration, where that is a constant."""
     paces = {}
     for slot, before in head.variables.items():
         after = tail.variables.get(slot, UNKNOWN)
         if isinstance(before, Number) and isinstance(after, Number) and (step := constant_of(after.plus(before, -1))):
-            paces.update({symbol: step // factor for symbol, factor in before.terms.items() if symbol.loop is rounds})
+            paces.update(
+                {symbol: step // factor for symbol, factor in before.terms.items() if symbol.loop is iterations}
+            )
     return paces

@@ -1,17 +1,17 @@
-"""The state along one path through a kernel, and how paths part and meet again."""
+"""The state along one path through a kernel, and how paths branch and join."""
 
 from typing import NamedTuple
 
-from cl_lsp.analysis.flow.audience import EVERYONE, Audience
-from cl_lsp.analysis.flow.values import UNIFORM, Value, Variation, joined
+from cl_lsp.analysis.flow.active import EVERYONE, ActiveItems
+from cl_lsp.analysis.flow.values import UNIFORM, Uniformity, Value, join
+from cl_lsp.analysis.ir import Jump
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.model.code import Jump
 
 
-class Parting(NamedTuple):
-    """Why only some work-items take a path."""
+class DivergentBranch(NamedTuple):
+    """A branch that work-items disagree on: why only some work-items take a path."""
 
-    variation: Variation
+    uniformity: Uniformity
     condition: Span
     is_loop: bool
     depth: int  # how many calls deep the condition stands
@@ -19,36 +19,38 @@ class Parting(NamedTuple):
 
 
 class State:
-    __slots__ = ("audience", "parted", "variables")
+    __slots__ = ("active", "diverged", "variables")
 
-    def __init__(self, variables: dict[str, Value], parted: dict["Meeting", Parting], audience: Audience) -> None:
+    def __init__(
+        self, variables: dict[str, Value], diverged: dict["JoinPoint", DivergentBranch], active: ActiveItems
+    ) -> None:
         self.variables = variables
-        self.parted = parted  # by the place where the work-items are all together again
-        self.audience = audience
+        self.diverged = diverged  # by the place where the work-items are all together again
+        self.active = active
 
-    def branch(self, audience: Audience = EVERYONE) -> "State":
-        return State(dict(self.variables), dict(self.parted), self.audience.both(audience))
+    def copy(self, active: ActiveItems = EVERYONE) -> "State":
+        return State(dict(self.variables), dict(self.diverged), self.active.both(active))
 
-    def part(self, meeting: "Meeting", parting: Parting) -> bool:
-        """Keeps the parting that divides most finely, and says whether that is the new one."""
-        known = self.parted.get(meeting)
-        if parting.variation.scope <= (known.variation.scope if known else 0):
+    def diverge(self, point: "JoinPoint", branch: DivergentBranch) -> bool:
+        """Keeps the branch that divides most finely, and says whether that is the new one."""
+        known = self.diverged.get(point)
+        if branch.uniformity.scope <= (known.uniformity.scope if known else 0):
             return False
-        self.parted[meeting] = parting
+        self.diverged[point] = branch
         return True
 
 
-class Meeting:
-    """A place where paths come together: the end of an `if`, a round, a loop or a function, or a label."""
+class JoinPoint:
+    """A place where paths come together: the end of an `if`, an iteration, a loop or a function, or a label."""
 
-    __slots__ = ("parting",)
+    __slots__ = ("branch",)
 
     def __init__(self) -> None:
-        self.parting: Parting | None = None  # what kept them apart, once they have met
+        self.branch: DivergentBranch | None = None  # what kept them apart, once they have joined
 
 
-class Departure(NamedTuple):
-    target: Meeting
+class PendingJump(NamedTuple):
+    target: JoinPoint
     state: State
     jump: Jump | None
 
@@ -57,28 +59,28 @@ class Paths:
     """Holds the paths that have jumped ahead, until the path that is being followed gets to their target."""
 
     def __init__(self) -> None:
-        self.waiting: list[Departure] = []
+        self.waiting: list[PendingJump] = []
 
-    def meet(self, meeting: Meeting, *arrivals: State | None) -> State | None:
-        """The state after the meeting; None if no path gets there."""
+    def join(self, point: JoinPoint, *arrivals: State | None) -> State | None:
+        """The state after the point; None if no path gets there."""
         states = [state for state in arrivals if state]
         if self.waiting:
-            states += [one.state for one in self.waiting if one.target is meeting]
-            self.waiting = [one for one in self.waiting if one.target is not meeting]
-        partings = [parting for state in states if (parting := state.parted.pop(meeting, None))]
-        meeting.parting = max(partings, key=lambda parting: parting.variation.scope, default=None)
-        merged = _merged(states, meeting.parting.variation if meeting.parting else UNIFORM)
-        # Those who jumped past this meeting stay apart from the rest until their own.
+            states += [pending.state for pending in self.waiting if pending.target is point]
+            self.waiting = [pending for pending in self.waiting if pending.target is not point]
+        branches = [branch for state in states if (branch := state.diverged.pop(point, None))]
+        point.branch = max(branches, key=lambda branch: branch.uniformity.scope, default=None)
+        merged = _merged(states, point.branch.uniformity if point.branch else UNIFORM)
+        # Those who jumped past this point stay apart from the rest until they reach their target.
         for target, state, jump in self.waiting:
-            if parting := state.parted.pop(meeting, None):
-                parting = parting._replace(jump=jump)
-                state.part(target, parting)
+            if branch := state.diverged.pop(point, None):
+                branch = branch._replace(jump=jump)
+                state.diverge(target, branch)
                 if merged:
-                    merged.part(target, parting)
+                    merged.diverge(target, branch)
         return merged
 
 
-def _merged(states: list[State], chooser: Variation) -> State | None:
+def _merged(states: list[State], chooser: Uniformity) -> State | None:
     if not states:
         return None
     first = states[0]
@@ -87,8 +89,8 @@ def _merged(states: list[State], chooser: Variation) -> State | None:
         for slot, value in state.variables.items():
             known = variables.setdefault(slot, value)
             if known is not value:
-                variables[slot] = joined(known, value, chooser)
-        for meeting, parting in state.parted.items():
-            first.part(meeting, parting)
-        first.audience = first.audience.either(state.audience)
+                variables[slot] = join(known, value, chooser)
+        for point, branch in state.diverged.items():
+            first.diverge(point, branch)
+        first.active = first.active.either(state.active)
     return first

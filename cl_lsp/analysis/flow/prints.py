@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from math import prod
 from typing import NamedTuple
 
-from cl_lsp.analysis.flow.audience import Doubt, Limit
+from cl_lsp.analysis.flow.active import Dependence, Limit
 from cl_lsp.analysis.flow.following import follow_kernel
 from cl_lsp.analysis.flow.trace import Printing
+from cl_lsp.analysis.ir import LINEAR, Buffer, Print, Printed, WorkItemFunction
 from cl_lsp.analysis.model import Kernel, Launch
-from cl_lsp.analysis.model.code import LINEAR, Buffer, Print, Printed, Query
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.report import PrintEstimate
 from cl_lsp.analysis.model.summary import Trait
@@ -24,7 +24,7 @@ class Sink(NamedTuple):
 
     @property
     def by_everyone(self) -> list[Printing]:
-        return [one for one in self.prints if not one.audience.limits]
+        return [printing for printing in self.prints if not printing.active.limits]
 
     def capacity(self, device: Device) -> int | None:
         return self.stream.stream_sizes[0] if self.stream and self.stream.stream_sizes else device.printf_buffer_size
@@ -33,7 +33,7 @@ class Sink(NamedTuple):
 class Volume(NamedTuple):
     calls: int
     bytes: int
-    is_exact: bool  # otherwise a loop of unknown length has been counted as one round
+    is_exact: bool  # otherwise a loop of unknown length has been counted as one iteration
 
 
 def print_estimate(kernel: Kernel, context: Context, device: Device) -> PrintEstimate | None:
@@ -55,8 +55,8 @@ def sinks(kernel: Kernel, context: Context) -> list[Sink]:
     return [
         Sink(
             stream,
-            tuple(one for one in prints if one.audience.doubt is Doubt.NONE),
-            any(one.site.flushes for one in prints),
+            tuple(printing for printing in prints if printing.active.dependence is Dependence.NONE),
+            any(printing.site.flushes for printing in prints),
         )
         for stream, prints in found.items()
     ]
@@ -65,12 +65,12 @@ def sinks(kernel: Kernel, context: Context) -> list[Sink]:
 def volume(prints: Iterable[Printing], device: Device, launch: Launch | None = None) -> Volume:
     """Of a whole launch, or else of one work-item."""
     calls, size, is_exact = 0, 0, True
-    for one in prints:
-        count = prod(1 if loop.count is None else loop.count for loop in one.loops)
-        count *= work_items(launch, one.audience.limits) if launch else 1
+    for printing in prints:
+        count = prod(1 if loop.count is None else loop.count for loop in printing.loops)
+        count *= work_items(launch, printing.active.limits) if launch else 1
         calls += count
-        size += count * record_bytes(one.site, device)
-        is_exact &= all(loop.count is not None for loop in one.loops)
+        size += count * record_bytes(printing.site, device)
+        is_exact &= all(loop.count is not None for loop in printing.loops)
     return Volume(calls, size, is_exact)
 
 
@@ -83,14 +83,14 @@ def work_items(launch: Launch, limits: frozenset[Limit] = frozenset()) -> int:
     sizes = [size or 0 for size in launch.global_size or ()]
     groups = list(launch.local_size or ())
     counts = {axis: [size] for axis, size in enumerate(sizes)} | {LINEAR: [prod(sizes)]}
-    for query, axis, values in limits:
+    for function, axis, values in limits:
         if axis not in counts:
             continue
         size = prod(sizes) if axis == LINEAR else sizes[axis]
-        group = prod(one or 0 for one in groups or [0]) if axis == LINEAR else (groups[axis : axis + 1] or [0])[0]
-        if group and query is Query.LOCAL_ID:
+        group = prod(extent or 0 for extent in groups or [0]) if axis == LINEAR else (groups[axis : axis + 1] or [0])[0]
+        if group and function is WorkItemFunction.LOCAL_ID:
             values *= size // group
-        elif group and query is Query.GROUP_ID:
+        elif group and function is WorkItemFunction.GROUP_ID:
             values *= group
         counts[axis].append(values)
     linear = counts.pop(LINEAR)
@@ -102,10 +102,13 @@ def record_bytes(site: Print, device: Device) -> int:
     if site.stream is not None or device.vendor == "pocl":
         return site.characters
     if device.vendor == "intel":
-        return 8 + sum(4 + 4 * (one.elements > 1) + max(one.element_bytes, 4) * one.elements for one in site.arguments)
+        return 8 + sum(
+            4 + 4 * (argument.elements > 1) + max(argument.element_bytes, 4) * argument.elements
+            for argument in site.arguments
+        )
     if device.vendor == "amd":
         return 4 + sum(map(_amd_bytes, site.arguments))
-    return 4 + _in_words(sum(one.element_bytes * one.elements for one in site.arguments))
+    return 4 + _in_words(sum(argument.element_bytes * argument.elements for argument in site.arguments))
 
 
 def _amd_bytes(argument: Printed) -> int:

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cl_lsp.analysis.flow.audience import Audience
-from cl_lsp.analysis.flow.paths import Parting
-from cl_lsp.analysis.model import Related, Span
-from cl_lsp.analysis.model.code import Buffer, Collective, Invoke, Print, Query, UnionMember
+from cl_lsp.analysis.flow.active import ActiveItems
+from cl_lsp.analysis.flow.paths import DivergentBranch
+from cl_lsp.analysis.ir import Buffer, Call, Collective, Print, UnionMember, WorkItemFunction
+from cl_lsp.analysis.model import Finding, Related, Span
 
-Calls = tuple[Invoke, ...]  # those that lead from the kernel to an event
+Calls = tuple[Call, ...]  # those that lead from the kernel to an event
 
 
-class Rounds:
+class Iterations:
     """One run of a loop. Its count is filled in once the loop has been followed."""
 
     def __init__(self, span: Span) -> None:
@@ -20,21 +20,21 @@ class Rounds:
         self.combined: set[str] = set()  # variables such as that in `sum += permute_group_by_xor(lanes, sum, step)`
 
 
-class Divergence(NamedTuple):
+class DivergentCall(NamedTuple):
     collective: Collective
-    parting: Parting
+    branch: DivergentBranch
     calls: Calls
 
 
 class Printing(NamedTuple):
     site: Print
     stream: Buffer | None
-    audience: Audience
-    loops: tuple[Rounds, ...]
+    active: ActiveItems
+    loops: tuple[Iterations, ...]
     calls: Calls
 
 
-class Crossing(NamedTuple):
+class CrossBuffer(NamedTuple):
     operator: str
     left: Buffer
     right: Buffer
@@ -48,13 +48,16 @@ class Punning(NamedTuple):
     calls: Calls
 
 
-Event = Divergence | Printing | Crossing | Punning
+Event = DivergentCall | Printing | CrossBuffer | Punning
 
 
 @dataclass(slots=True)
 class Trace:
     events: list[Event] = field(default_factory=list)
-    ids: set[tuple[Query, int]] = field(default_factory=set)  # the work-item functions read, with their dimensions
+    ids: set[tuple[WorkItemFunction, int]] = field(
+        default_factory=set
+    )  # the work-item functions read, with their dimensions
+    gaps: tuple[Finding, ...] = ()  # a `not-checked` for each part that could not be followed
 
 
 def call_notes(calls: Calls) -> tuple[Related, ...]:

@@ -3,49 +3,51 @@
 from math import gcd
 from typing import NamedTuple, TypeAlias
 
-from cl_lsp.analysis.flow.audience import Audience
+from cl_lsp.analysis.flow.active import ActiveItems
+from cl_lsp.analysis.ir import Buffer, Scope, UnionMember
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.model.code import Buffer, Scope, UnionMember
 
 
-class Variation(NamedTuple):
+class Uniformity(NamedTuple):
+    """Which work-items agree on a value, and what keeps the others from it."""
+
     scope: Scope = Scope.LAUNCH
     source: str = ""  # such as "local id"
     span: Span | None = None  # where that is read
 
-    def or_wider(self, other: "Variation") -> "Variation":
+    def join(self, other: "Uniformity") -> "Uniformity":
         return other if other.scope > self.scope else self
 
-    def capped(self, scope: Scope) -> "Variation":
+    def capped(self, scope: Scope) -> "Uniformity":
         return self._replace(scope=scope) if self.scope > scope else self
 
 
-UNIFORM = Variation()
+UNIFORM = Uniformity()
 
 
 class Symbol:
     """An integer that is not known, but is the same wherever the symbol appears."""
 
-    __slots__ = ("in_groups", "is_power", "loop", "rounds_id", "variation")
+    __slots__ = ("in_groups", "is_power", "is_rounded_id", "loop", "uniformity")
 
     def __init__(
         self,
-        variation: Variation,
+        uniformity: Uniformity,
         loop: object = None,
         *,
-        rounds_id: bool = False,
+        is_rounded_id: bool = False,
         in_groups: bool = False,
         is_power: bool = False,
     ) -> None:
-        self.variation = variation
+        self.uniformity = uniformity
         self.loop = loop  # the loop whose progress it counts, from 0
-        self.rounds_id = rounds_id  # it is an id less the remainder of a division
+        self.is_rounded_id = is_rounded_id  # it is an id less the remainder of a division
         self.in_groups = in_groups  # it is a multiple of the work-group's size
         self.is_power = is_power  # of two
 
 
 class Unknown(NamedTuple):
-    variation: Variation = UNIFORM
+    uniformity: Uniformity = UNIFORM
 
 
 class Number(NamedTuple):
@@ -55,11 +57,11 @@ class Number(NamedTuple):
     terms: dict[Symbol, int]
 
     @property
-    def variation(self) -> Variation:
+    def uniformity(self) -> Uniformity:
         widest = UNIFORM
         for symbol in self.terms:
-            if symbol.variation.scope > widest.scope:
-                widest = symbol.variation
+            if symbol.uniformity.scope > widest.scope:
+                widest = symbol.uniformity
         return widest
 
     @property
@@ -89,9 +91,9 @@ class Number(NamedTuple):
 class Test(NamedTuple):
     """The outcome of a comparison."""
 
-    variation: Variation
-    when_true: Audience
-    when_false: Audience
+    uniformity: Uniformity
+    when_true: ActiveItems
+    when_false: ActiveItems
     below_zero: Number | None = None  # it holds while this is negative
     not_zero: Number | None = None  # it holds until this is 0
     when_alone: bool | None = None  # the outcome that shows the group to have one work-item
@@ -102,8 +104,8 @@ class InBuffer(NamedTuple):
     offset: Number
 
     @property
-    def variation(self) -> Variation:
-        return self.offset.variation
+    def uniformity(self) -> Uniformity:
+        return self.offset.uniformity
 
 
 Key: TypeAlias = str | int | UnionMember | None  # None is an index that is not known
@@ -114,7 +116,7 @@ class InPrivate(NamedTuple):
 
     slot: str
     path: tuple[Key, ...] = ()
-    variation: Variation = UNIFORM
+    uniformity: Uniformity = UNIFORM
 
 
 class Record(NamedTuple):
@@ -124,22 +126,22 @@ class Record(NamedTuple):
     rest: "Value"  # every other part
 
     @property
-    def variation(self) -> Variation:
-        widest = self.rest.variation
+    def uniformity(self) -> Uniformity:
+        widest = self.rest.uniformity
         for part in self.parts.values():
-            widest = widest.or_wider(part.variation)
+            widest = widest.join(part.uniformity)
         return widest
 
 
 class Union(NamedTuple):
     widest: UnionMember  # no byte beyond this member has been written
-    variation: Variation
+    uniformity: Uniformity
 
 
 class Unset(NamedTuple):
     """Memory that nothing has been written to."""
 
-    variation: Variation = UNIFORM
+    uniformity: Uniformity = UNIFORM
 
 
 Value: TypeAlias = Unknown | Number | Test | InBuffer | InPrivate | Record | Union | Unset
@@ -149,80 +151,81 @@ UNKNOWN, UNSET = Unknown(), Unset()
 
 
 def as_number(value: Value) -> Number:
-    return value if isinstance(value, Number) else Number(0, {Symbol(value.variation): 1})
+    return value if isinstance(value, Number) else Number(0, {Symbol(value.uniformity): 1})
 
 
 def constant_of(value: Value) -> int | None:
     return value.constant if isinstance(value, Number) and not value.terms else None
 
 
-def blurred(*values: Value) -> Unknown:
+def widen(*values: Value) -> Unknown:
+    """Some function of the values, of which only the uniformity is kept."""
     widest = UNIFORM
     for value in values:
-        widest = widest.or_wider(value.variation)
+        widest = widest.join(value.uniformity)
     return Unknown(widest)
 
 
-def joined(one: Value, other: Value, chooser: Variation = UNIFORM, loop: object = None) -> Value:
-    """A value that may be either, as `chooser` decides. It is `one` itself if that covers both already.
+def join(first: Value, other: Value, chooser: Uniformity = UNIFORM, loop: object = None) -> Value:
+    """A value that may be either, as `chooser` decides. It is `first` itself if that covers both already.
 
-    With a `loop`, `one` is the value before a round and `other` the value after it.
+    With a `loop`, `first` is the value before an iteration and `other` the value after it.
     """
-    if one is other or isinstance(other, Unset):
-        return one
-    if isinstance(one, Unset):
+    if first is other or isinstance(other, Unset):
+        return first
+    if isinstance(first, Unset):
         return other
-    if isinstance(one, Number) and (loop or isinstance(other, Number)):
-        return _joined_numbers(one, as_number(other), chooser, loop)
-    if isinstance(one, Record) and isinstance(other, Record):
-        return _joined_records(one, other, chooser, loop)
-    if isinstance(one, InBuffer) and isinstance(other, InBuffer) and one.buffer == other.buffer:
-        offset = _joined_numbers(one.offset, other.offset, chooser, loop)
-        return one if offset is one.offset else InBuffer(one.buffer, offset)
-    variation = one.variation.or_wider(other.variation).or_wider(chooser)
-    either: Value = Unknown(variation)
-    if isinstance(one, Union) and isinstance(other, Union):
-        either = Union(max(one.widest, other.widest, key=lambda member: member.size), variation)
-    elif isinstance(one, InPrivate) and isinstance(other, InPrivate) and one[:2] == other[:2]:
-        either = one._replace(variation=one.variation.or_wider(other.variation))
-    elif isinstance(one, InPrivate) and isinstance(other, InPrivate) and one.slot == other.slot:
-        either = InPrivate(one.slot, _common_path(one.path, other.path), variation)
-    return one if type(one) is type(either) and one == either else either
+    if isinstance(first, Number) and (loop or isinstance(other, Number)):
+        return _join_numbers(first, as_number(other), chooser, loop)
+    if isinstance(first, Record) and isinstance(other, Record):
+        return _join_records(first, other, chooser, loop)
+    if isinstance(first, InBuffer) and isinstance(other, InBuffer) and first.buffer == other.buffer:
+        offset = _join_numbers(first.offset, other.offset, chooser, loop)
+        return first if offset is first.offset else InBuffer(first.buffer, offset)
+    uniformity = first.uniformity.join(other.uniformity).join(chooser)
+    either: Value = Unknown(uniformity)
+    if isinstance(first, Union) and isinstance(other, Union):
+        either = Union(max(first.widest, other.widest, key=lambda member: member.size), uniformity)
+    elif isinstance(first, InPrivate) and isinstance(other, InPrivate) and first[:2] == other[:2]:
+        either = first._replace(uniformity=first.uniformity.join(other.uniformity))
+    elif isinstance(first, InPrivate) and isinstance(other, InPrivate) and first.slot == other.slot:
+        either = InPrivate(first.slot, _common_path(first.path, other.path), uniformity)
+    return first if type(first) is type(either) and first == either else either
 
 
-def _joined_numbers(one: Number, other: Number, chooser: Variation, loop: object) -> Number:
+def _join_numbers(first: Number, other: Number, chooser: Uniformity, loop: object) -> Number:
     """Keeps what the two have in common, so that `id + 64 * n` stays a multiple of 64 away from the id."""
-    change = other.plus(one, -1)
+    change = other.plus(first, -1)
     if not (stride := change.stride):
-        return one
-    variation = change.variation.or_wider(chooser)
-    counter = next((symbol for symbol in one.terms if symbol.loop is loop), None) if loop else None
+        return first
+    uniformity = change.uniformity.join(chooser)
+    counter = next((symbol for symbol in first.terms if symbol.loop is loop), None) if loop else None
     if counter is None:
-        return Number(one.constant, {**one.terms, Symbol(variation, loop, in_groups=change.in_groups): stride})
+        return Number(first.constant, {**first.terms, Symbol(uniformity, loop, in_groups=change.in_groups): stride})
     in_groups = counter.in_groups and change.in_groups
     if (
-        variation.scope <= counter.variation.scope
-        and stride % one.terms[counter] == 0
+        uniformity.scope <= counter.uniformity.scope
+        and stride % first.terms[counter] == 0
         and in_groups == counter.in_groups
     ):
-        return one
-    terms = dict(one.terms)
-    terms[Symbol(counter.variation.or_wider(variation), loop, in_groups=in_groups)] = gcd(stride, terms.pop(counter))
-    return Number(one.constant, terms)
+        return first
+    terms = dict(first.terms)
+    terms[Symbol(counter.uniformity.join(uniformity), loop, in_groups=in_groups)] = gcd(stride, terms.pop(counter))
+    return Number(first.constant, terms)
 
 
-def _joined_records(one: Record, other: Record, chooser: Variation, loop: object) -> Record:
-    rest = joined(one.rest, other.rest, chooser, loop)
+def _join_records(first: Record, other: Record, chooser: Uniformity, loop: object) -> Record:
+    rest = join(first.rest, other.rest, chooser, loop)
     parts = {
-        key: joined(one.parts.get(key, one.rest), other.parts.get(key, other.rest), chooser, loop)
-        for key in one.parts | other.parts
+        key: join(first.parts.get(key, first.rest), other.parts.get(key, other.rest), chooser, loop)
+        for key in first.parts | other.parts
     }
-    same = rest is one.rest and all(part is one.parts.get(key, one.rest) for key, part in parts.items())
-    return one if same else Record(parts, rest)
+    same = rest is first.rest and all(part is first.parts.get(key, first.rest) for key, part in parts.items())
+    return first if same else Record(parts, rest)
 
 
-def _common_path(one: tuple[Key, ...], other: tuple[Key, ...]) -> tuple[Key, ...]:
-    for depth, (key, other_key) in enumerate(zip(one, other, strict=False)):
+def _common_path(first: tuple[Key, ...], other: tuple[Key, ...]) -> tuple[Key, ...]:
+    for depth, (key, other_key) in enumerate(zip(first, other, strict=False)):
         if key != other_key:
-            return (*one[:depth], None)
-    return min(one, other, key=len)
+            return (*first[:depth], None)
+    return min(first, other, key=len)

@@ -33,7 +33,7 @@ def assembled(empty: Host, records: Records, flow: Flow) -> Host:
     is_own, object_of = partial(_is_own, records, empty), partial(_object, records)
     every_set = [_argument_set(records, setting) for setting in records.settings]
     pairs = zip(every_set, records.settings, strict=True)
-    sets = [one for one, setting in pairs if not setting.rehearsed and is_own(one.span, setting.kernel)]
+    sets = [one for one, setting in pairs if not setting.is_dry_run and is_own(one.span, setting.kernel)]
     counts = [one for one in records.counts if is_own(one.span, one.kernel)]
     launches = [_launch(records, one, every_set, untracked) for one in records.launches if is_own(one.span, one.kernel)]
     used = {one.kernel for one in sets} | {one.kernel for one in launches}

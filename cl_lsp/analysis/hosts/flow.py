@@ -56,7 +56,7 @@ class Flow:
         self.path = ""  # of the function that is being followed
         self.state = State()
         self.calls: list[Span] = []
-        self.rehearsing = False  # only finding out what a loop changes
+        self.is_dry_run = False  # only finding out what a loop changes
         self.is_conditional = False
         self.untracked: set[KernelHandle] = set()
         self.published: set[KernelHandle] = set()  # in a global or a field
@@ -146,7 +146,7 @@ class Flow:
         return self.any_of(values)
 
     def choose(self, condition: Value, then: Callable[[], Value], otherwise: Callable[[], Value]) -> Value:
-        if type(condition) is int and not self.rehearsing:
+        if type(condition) is int and not self.is_dry_run:
             return then() if condition else otherwise()
         with self.undecided():
             return self.either(then, otherwise)
@@ -173,7 +173,7 @@ class Flow:
 
     def repeat(self, body: Callable[[], object]) -> None:
         """Runs a loop's body any number of times: once to see what it changes, then with all that unknown."""
-        if not self.rehearsing:
+        if not self.is_dry_run:
             self._forget_changes(body)
         self.either(body, lambda: None)
 
@@ -198,10 +198,10 @@ class Flow:
 
     def _forget_changes(self, body: Callable[[], object]) -> None:
         before, outer = self.state, self._written
-        self.state, self._written, self.rehearsing = before.copy(), set(), True
+        self.state, self._written, self.is_dry_run = before.copy(), set(), True
         self.either(body, lambda: None)
         after, written = self.state, self._written
-        self.state, self._written, self.rehearsing = before, outer, False
+        self.state, self._written, self.is_dry_run = before, outer, False
         for place in sorted(written, key=len, reverse=True):
             old = self.held(place)
             self.state = after

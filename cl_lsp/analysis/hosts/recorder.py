@@ -71,17 +71,17 @@ class Recorder:
     @contextmanager
     def expecting_failure(self) -> Iterator[None]:
         """For a test that makes a mistake on purpose: nothing inside is recorded."""
-        before, self.flow.rehearsing = self.flow.rehearsing, True
+        before, self.flow.is_dry_run = self.flow.is_dry_run, True
         yield
-        self.flow.rehearsing = before
+        self.flow.is_dry_run = before
 
     def program(self, call: Span, source: Text) -> ProgramHandle:
         program = ProgramHandle(self.site(call), source)
-        self._records.programs += [] if self.flow.rehearsing else [program]
+        self._records.programs += [] if self.flow.is_dry_run else [program]
         return program
 
     def build(self, program: Value, options: Text) -> None:
-        if isinstance(program, ProgramHandle) and not self.flow.rehearsing:
+        if isinstance(program, ProgramHandle) and not self.flow.is_dry_run:
             self._records.options[program] = joined(self._records.options.get(program, options), options)
 
     def kernel(self, call: Span, program: Value, name: Value, *, presumed: bool = False) -> Value:
@@ -94,7 +94,7 @@ class Recorder:
         span = name.literals[0] if len(name.literals) == 1 else call
         known = program if isinstance(program, ProgramHandle) else None
         kernel = KernelHandle(self.site(call), name.value, span, known, presumed)
-        self._records.kernels += [] if self.flow.rehearsing else [kernel]
+        self._records.kernels += [] if self.flow.is_dry_run else [kernel]
         if known:
             self._records.names_made[known.site] = self._records.siblings(kernel) | {kernel.name}
         self.flow.state.arguments[kernel] = {}
@@ -134,7 +134,7 @@ class Recorder:
             }
         self._note(given.span, kernel)
         detached = kernel not in state.created
-        self._records.settings.append(Setting(kernel, position, given, count, self.flow.rehearsing, detached))
+        self._records.settings.append(Setting(kernel, position, given, count, self.flow.is_dry_run, detached))
 
     def may_set_argument(self, kernel: KernelHandle, index: int) -> None:
         """Code that is not followed sets this one argument."""
@@ -157,14 +157,14 @@ class Recorder:
     def count_arguments(self, kernel: KernelHandle | KernelChoice, span: Span, count: int, *, exact: bool) -> None:
         if isinstance(kernel, KernelChoice):
             self.flow.with_each(kernel, lambda one: self.count_arguments(one, span, count, exact=exact))
-        elif not self.flow.rehearsing:
+        elif not self.flow.is_dry_run:
             self._note(span, kernel)
             self._records.counts.append(Count(kernel, span, count, exact))
 
     def launch(self, kernel: Value, span: Span, sizes: Range) -> None:
         if isinstance(kernel, KernelChoice):  # the sizes may be meant for only one of them
             self.flow.with_each(kernel, lambda one: self.launch(one, span, Range()))
-        elif not self.flow.rehearsing:
+        elif not self.flow.is_dry_run:
             known, state = kernel if isinstance(kernel, KernelHandle) else None, self.flow.state
             self._note(span, known)
             self.lacks_kernels |= known is None and not self.in_companion
@@ -173,7 +173,7 @@ class Recorder:
 
     def transfer(self, memory: Value, layout: Layout | None, sent_at: Span | None = None) -> None:
         """Host data of this type is copied to a memory object (at `sent_at`), or from it."""
-        if self.flow.rehearsing:
+        if self.flow.is_dry_run:
             return
         if isinstance(memory, MemoryHandle):
             self._records.contents.setdefault(memory, []).append(layout)
@@ -186,5 +186,5 @@ class Recorder:
     def _note(self, span: Span, kernel: KernelHandle | None) -> None:
         if self.in_companion:
             self._records.in_companions.add((span, kernel))
-        if self.flow.is_conditional and not self.flow.rehearsing:
+        if self.flow.is_conditional and not self.flow.is_dry_run:
             self._records.conditional.add(span)

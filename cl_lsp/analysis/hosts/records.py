@@ -35,7 +35,7 @@ class Setting:
     index: int | None
     given: Given
     count: int | None
-    rehearsed: bool
+    is_dry_run: bool
     detached: bool  # made on a path that did not create the kernel, so at an unknown time
 
 

@@ -1,7 +1,8 @@
 """Frozen plain data, shared by both languages. All of it can cross the process boundary."""
 
+from cl_lsp.analysis.ir import AddressSpace
 from cl_lsp.analysis.model.kernel import Argument, Capture, Closure, Kernel, Language, Launch
-from cl_lsp.analysis.model.layout import AddressSpace, Field, Layout, TypeKind
+from cl_lsp.analysis.model.layout import Field, Layout, TypeKind
 from cl_lsp.analysis.model.summary import FunctionSummary
 from cl_lsp.analysis.model.unit import Unit
 from cl_lsp.base.finding import Edit, Finding, Fix, Related, Severity

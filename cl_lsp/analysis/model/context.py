@@ -1,6 +1,7 @@
 """One program with all that surrounds it: what rules, budgets and analyses are given."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from cl_lsp.analysis.model.kernel import Kernel, Launch
 from cl_lsp.analysis.model.unit import Unit
@@ -17,6 +18,7 @@ class Context:
     settings: Settings
     sources: Sources
     uses: Uses = field(default_factory=dict)  # by OpenCL hosts
+    memo: dict[object, Any] = field(default_factory=dict, compare=False)  # results that several rules share
 
     def launches(self, kernel: Kernel) -> tuple[Launch, ...]:
         uses = self.uses.get(kernel.name, ())

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
+from cl_lsp.analysis.ir import AddressSpace
 from cl_lsp.base.span import Span
 
 
@@ -23,14 +24,6 @@ class TypeKind(StrEnum):
     SAMPLER = "sampler"
     HANDLE = "handle"  # event_t, queue_t, pipes and the like
     OTHER = "other"
-
-
-class AddressSpace(StrEnum):
-    PRIVATE = "private"
-    GLOBAL = "global"
-    LOCAL = "local"
-    CONSTANT = "constant"
-    GENERIC = "generic"  # also everything in SYCL and on the host
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Flag, StrEnum, auto
 from typing import NamedTuple
 
-from cl_lsp.analysis.model.code import Code
-from cl_lsp.analysis.model.layout import AddressSpace, Layout
+from cl_lsp.analysis.ir import AddressSpace, Function
+from cl_lsp.analysis.model.layout import Layout
 from cl_lsp.base.finding import Edit
 from cl_lsp.base.span import Span
 
@@ -77,5 +77,5 @@ class FunctionSummary:
     calls: tuple[Call, ...] = ()  # the first call to each of `callees`, and all to itself, in source order
     facts: tuple[object, ...] = ()  # further frozen data from `frontend.summaries.extractors`, picked out by type
     doubles: tuple[DoubleUse, ...] = ()
-    code: Code | None = None  # only where a rule has something to follow
+    code: Function | None = None  # only where a quick rule has something to follow, and only up to that place
     has_unions: bool = False  # it uses or hands on a union with members of different sizes

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from cl_lsp.analysis.ir import AddressSpace
 from cl_lsp.analysis.model.host import Passed
 from cl_lsp.analysis.model.kernel import Kernel, Launch
-from cl_lsp.analysis.model.layout import AddressSpace
 from cl_lsp.base.span import Span
 
 Options = tuple[tuple[str, Span], ...]  # each as `-DNAME=1`, `-I/folder` or `-cl-std=CL2.0`, with where it is written

@@ -8,7 +8,7 @@ from cl_lsp.analysis.frontend.summaries.declarations import Declarations
 from cl_lsp.analysis.frontend.summaries.doubles import double_uses
 from cl_lsp.analysis.frontend.summaries.extractors import facts_of
 from cl_lsp.analysis.frontend.summaries.keys import function_key
-from cl_lsp.analysis.frontend.summaries.lowering import lower
+from cl_lsp.analysis.frontend.summaries.lowering import lower_up_to
 from cl_lsp.analysis.frontend.summaries.scan import Scan
 from cl_lsp.analysis.frontend.summaries.traits import Marks, mark
 from cl_lsp.analysis.model import FunctionSummary, Language
@@ -31,7 +31,7 @@ def summarise(
     for key, function in pending:
         if key not in scans:
             scan = scans[key] = Scan(function, declarations)
-            pending += [(one.key, one.definition) for one in scan.callees.values() if one.definition]
+            pending += [(callee.key, callee.definition) for callee in scan.callees.values() if callee.definition]
     marks = mark(scans, known)
     return {key: _summary(scan, marks[key]) for key, scan in scans.items()}
 
@@ -50,6 +50,6 @@ def _summary(scan: Scan, marks: Marks) -> FunctionSummary:
         calls=calls,
         facts=facts_of(scan),
         doubles=double_uses(scan),
-        code=None if marks.last is None else lower(scan, marks.last),
+        code=None if marks.last is None else lower_up_to(scan, marks.last),
         has_unions=marks.has_unions,
     )

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Container
 from ctypes import c_uint
-from functools import cache
 from typing import NamedTuple
 
 from cl_lsp.analysis.clang.cursor import Cursor
@@ -11,12 +10,13 @@ from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind
 from cl_lsp.analysis.clang.layouts import layouts
 from cl_lsp.analysis.clang.library import function
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.summaries.builtins import Prints, Role, opencl_role, sycl_role
+from cl_lsp.analysis.frontend.summaries.builtins import PrintRole, Role, opencl_role, sycl_role
 from cl_lsp.analysis.frontend.summaries.keys import function_key
-from cl_lsp.analysis.model import AddressSpace, Language, Layout, Span
+from cl_lsp.analysis.model import AddressSpace, Language, Layout, Span, TypeKind
 from cl_lsp.analysis.model.summary import Variable
 
 _SYCL_NAME = re.compile(r"(?:cl::|hipsycl::)?sycl::(?:\w+::)*(\w+)(?:<(\d)\b)?")
+_VECTOR_OF_THREE = re.compile(r"(?:\w+::)?sycl::vec<.*, 3>")
 
 is_defaulted = function("CXXMethod_isDefaulted", c_uint, Cursor)
 is_static_method = function("CXXMethod_isStatic", c_uint, Cursor)
@@ -36,6 +36,7 @@ class Step(NamedTuple):
     """From a record to one of its members."""
 
     name: str
+    offset: int
     size_in_union: int | None = None
     is_uneven: bool = False  # it is in a union whose members differ in size
 
@@ -43,6 +44,9 @@ class Step(NamedTuple):
 class Declarations:
     def __init__(self, unit: TranslationUnit, known: Container[str], language: Language) -> None:
         self.unit, self.language, self.layouts = unit, language, layouts(unit)
+        self.has_classes = language is Language.SYCL or any("clc++" in flag.lower() for flag in unit.arguments)
+        self.tables: dict[str, Cursor] = {}  # the constants that lowered code names, by their slots
+        self.definitions: dict[str, Cursor] = {}  # the project's functions that have been named, by their keys
         self._known = known
         self._callees: dict[int | None, Callee] = {}
         self._built_in: dict[str, Role | None] = {}
@@ -69,6 +73,7 @@ class Declarations:
             if (key := function_key(self.unit, target)) in self._known:
                 return Callee(target, name, key)
             if definition:
+                self.definitions[key] = definition
                 return Callee(target, name, key, definition)
         if self.language is Language.SYCL:
             return Callee(target, name, role=_sycl_role(target, name))
@@ -116,29 +121,41 @@ class Declarations:
         return self._slots[identity]
 
     def _step(self, record: Cursor, member: Cursor, name: str) -> Step:
+        field = member
+        if member.kind in RECORDS:  # an anonymous one, which a nameless field holds
+            fields = (field for field in record.type.fields() if field.type.canonical.identity == member.type.identity)
+            field = next(fields, member)
+        offset = (field.field_offset if field.kind == Kind.FIELD_DECL else None) or 0
         if record.kind != Kind.UNION_DECL:
-            return Step(name)
-        sizes = {field.layout.size for field in self.layouts.of(record.type).fields}
-        return Step(name, self.layouts.of(member.type).size or 0, len(sizes) > 1 and None not in sizes)
+            return Step(name, offset)
+        layouts = [field.layout for field in self.layouts.of(record.type).fields]
+        is_uneven = len(set(map(used_size, layouts))) > 1 and all(layout.size is not None for layout in layouts)
+        return Step(name, offset, used_size(self.layouts.of(member.type)), is_uneven)
+
+
+def used_size(layout: Layout) -> int:
+    """A type's bytes, without the fourth lane that pads a vector of three."""
+    is_three = layout.count == 3 if layout.kind is TypeKind.VECTOR else _VECTOR_OF_THREE.fullmatch(layout.name)
+    return (layout.size or 0) * (3 if is_three else 4) // 4
 
 
 def sycl_class(layout: Layout) -> tuple[str, int]:
     """The name of a SYCL class without its namespaces, and its number of dimensions; else an empty name."""
-    return _split_name(layout.name) if layout.is_record or not layout.element else ("", 0)
+    return split_sycl_name(layout.name) if layout.is_record or not layout.element else ("", 0)
 
 
-@cache
-def _split_name(name: str) -> tuple[str, int]:
+def split_sycl_name(name: str) -> tuple[str, int]:
+    """`sycl_class`, from the name alone."""
     match = _SYCL_NAME.match(name)
     return (match[1], int(match[2] or 1)) if match else ("", 0)
 
 
 def _sycl_role(target: Cursor, name: str) -> Role | None:
     if name == "printf":
-        return Prints()
+        return PrintRole()
     if not _SYCL_NAME.match(target.qualified_name):
         return None
     if name == "operator<<":
-        return Prints(to_stream=True) if "stream" in target.result_type.spelling else None
+        return PrintRole(to_stream=True) if "stream" in target.result_type.spelling else None
     owner = target.parent
     return sycl_role(owner.name if owner and owner.kind in RECORDS else "", name)

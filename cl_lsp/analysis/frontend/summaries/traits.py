@@ -4,13 +4,18 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from cl_lsp.analysis.clang.kinds import Kind, TypeId
-from cl_lsp.analysis.frontend.summaries.builtins import Asks, Gathers, Prints, Role
+from cl_lsp.analysis.frontend.summaries.builtins import AtomicRole, CollectiveRole, PrintRole, Role, WorkItemRole
 from cl_lsp.analysis.frontend.summaries.declarations import sycl_class
 from cl_lsp.analysis.frontend.summaries.scan import Scan
 from cl_lsp.analysis.model import AddressSpace, FunctionSummary, Layout, TypeKind
 from cl_lsp.analysis.model.summary import Trait
 
-_ROLE_TRAITS: dict[type[Role], Trait] = {Gathers: Trait.SYNCHRONISES, Prints: Trait.PRINTS, Asks: Trait.GIVES_IDS}
+_ROLE_TRAITS: dict[type[Role], Trait] = {
+    CollectiveRole: Trait.SYNCHRONISES,
+    PrintRole: Trait.PRINTS,
+    WorkItemRole: Trait.GIVES_IDS,
+    AtomicRole: Trait.GIVES_IDS,
+}
 
 
 class Marks(NamedTuple):
@@ -82,7 +87,7 @@ def _holds_private_union(layout: Layout) -> bool:
         layout = layout.element
     if layout.space not in (AddressSpace.PRIVATE, AddressSpace.GENERIC):
         return False
-    return layout.kind is TypeKind.UNION or any(one.layout.kind is TypeKind.UNION for _, one in layout.members())
+    return layout.kind is TypeKind.UNION or any(field.layout.kind is TypeKind.UNION for _, field in layout.members())
 
 
 def _may_point_to_private(layout: Layout) -> bool:

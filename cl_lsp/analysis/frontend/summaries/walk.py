@@ -1,13 +1,10 @@
 """A function's own cursors in one flat list, at the least cost per node."""
 
 from collections import defaultdict
-from ctypes import CFUNCTYPE, c_int, c_uint, c_void_p
 
-from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.cursor import CONTINUE, RECURSE, Cursor, visit_raw
 from cl_lsp.analysis.clang.kinds import RECORDS, Kind
-from cl_lsp.analysis.clang.library import function
 
-_CONTINUE, _RECURSE = 1, 2
 _TABLE_CHARACTERS = 4096
 # A lambda's or a local class's code is a function of its own, and the operand of `sizeof` is never run.
 CLOSED = frozenset({Kind.LAMBDA_EXPR, Kind.CXX_UNARY_EXPR, Kind.STATIC_ASSERT, Kind.ENUM_DECL, *RECORDS})
@@ -23,16 +20,12 @@ def own_cursors(definition: Cursor) -> tuple[list[Cursor], dict[int, list[int]]]
         kind = cursor.kind
         positions[kind].append(len(cursors))
         cursors.append(cursor)
-        return _CONTINUE if kind in _SPECIAL and (kind in CLOSED or _is_table(cursor)) else _RECURSE
+        return CONTINUE if kind in _SPECIAL and (kind in CLOSED or _is_table(cursor)) else RECURSE
 
-    _visit(definition, _Visitor(collect), None)
+    visit_raw(definition, collect)
     return cursors, positions
 
 
 def _is_table(initializer: Cursor) -> bool:
     extent = initializer.extent
     return extent.raw_end - extent.raw_start > _TABLE_CHARACTERS and not (extent.raw_start | extent.raw_end) >> 31
-
-
-_Visitor = CFUNCTYPE(c_int, Cursor, Cursor, c_void_p)
-_visit = function("visitChildren", c_uint, Cursor, _Visitor, c_void_p)

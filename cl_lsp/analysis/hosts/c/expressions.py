@@ -209,7 +209,7 @@ def _braces(walk: Walk, node: Node) -> Value:
 
 
 def _lambda(walk: Walk, node: Node) -> Value:
-    if node.children and not walk.flow.rehearsing:
+    if node.children and not walk.flow.is_dry_run:
         held = {root: handles_only(value) for root, value in walk.flow.state.values.items()}
         earlier = walk.lambdas.get(node, held)
         walk.lambdas[node] = {root: joined(value, earlier.get(root)) for root, value in held.items()}

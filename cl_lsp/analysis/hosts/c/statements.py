@@ -173,7 +173,7 @@ def _switch(walk: Walk, node: Node) -> None:
 
 def _taken_case(walk: Walk, selector: Node, body: Node) -> Node | None:
     value = evaluate(walk, selector)
-    if type(value) is not int or walk.flow.rehearsing or walk.syntax.conditionals.varies(walk.span(selector)):
+    if type(value) is not int or walk.flow.is_dry_run or walk.syntax.conditionals.varies(walk.span(selector)):
         return None
     cases = [part for part in body.walk() if part.kind == Kind.CASE_STMT and len(part.children) == 2]
     if any(part.kind == Kind.SWITCH_STMT for part in body.walk()):

@@ -34,7 +34,7 @@ __kernel void mark(__global int *even, __global int *odd) {
 from collections.abc import Iterator
 
 from cl_lsp.analysis.flow.following import follow_kernel
-from cl_lsp.analysis.flow.trace import Crossing, call_notes
+from cl_lsp.analysis.flow.trace import CrossBuffer, call_notes
 from cl_lsp.analysis.model import Finding, Kernel, Related, Severity
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.summary import Trait
@@ -47,8 +47,10 @@ _SHARED_MEMORY_SINCE = 200
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
     if context.unit.version >= _SHARED_MEMORY_SINCE and all(device.svm for device in context.devices):
         return
-    for event in follow_kernel(kernel, context, Trait.COMPARES_POINTERS).events:
-        if isinstance(event, Crossing):
+    trace = follow_kernel(kernel, context, Trait.COMPARES_POINTERS)
+    yield from trace.gaps
+    for event in trace.events:
+        if isinstance(event, CrossBuffer):
             buffers = (event.left, event.right)
             yield Finding(
                 CODE,
@@ -57,7 +59,10 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
                 f"this {'subtracts' if event.operator == '-' else 'orders'} pointers into two different buffers, "
                 f"'{event.left.name}' and '{event.right.name}', so its result is undefined. "
                 "Keep the pointers themselves, or use offsets into one buffer.",
-                (*call_notes(event.calls), *(Related(one.span, f"'{one.name}' is one buffer") for one in buffers)),
+                (
+                    *call_notes(event.calls),
+                    *(Related(buffer.span, f"'{buffer.name}' is one buffer") for buffer in buffers),
+                ),
             )
 
 

@@ -45,9 +45,9 @@ __kernel void reverse(__global float *data, uint size) {
 from collections.abc import Iterator
 
 from cl_lsp.analysis.flow.following import follow_kernel
-from cl_lsp.analysis.flow.trace import Divergence, call_notes
+from cl_lsp.analysis.flow.trace import DivergentCall, call_notes
+from cl_lsp.analysis.ir import Scope
 from cl_lsp.analysis.model import Finding, Kernel, Related, Severity, Span
-from cl_lsp.analysis.model.code import Scope
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.summary import Trait
 from cl_lsp.analysis.rules.rule import Rule
@@ -56,13 +56,15 @@ CODE = "divergent-barrier"
 
 
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
-    by_condition: dict[Span, list[Divergence]] = {}
-    for event in follow_kernel(kernel, context, Trait.SYNCHRONISES).events:
-        if isinstance(event, Divergence):
-            by_condition.setdefault(event.parting.condition, []).append(event)
+    by_condition: dict[Span, list[DivergentCall]] = {}
+    trace = follow_kernel(kernel, context, Trait.SYNCHRONISES)
+    yield from trace.gaps
+    for event in trace.events:
+        if isinstance(event, DivergentCall):
+            by_condition.setdefault(event.branch.condition, []).append(event)
     for first, *others in by_condition.values():
         span = _place(first)
-        further = dict.fromkeys(place for one in others for place in (_place(one), one.collective.span))
+        further = dict.fromkeys(place for event in others for place in (_place(event), event.collective.span))
         notes = [*_notes(first), *(Related(place, "this is affected too") for place in further)]
         related: dict[Span, Related] = {}
         for note in notes:
@@ -71,38 +73,38 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
         yield Finding(CODE, Severity.WARNING, span, _message(first), tuple(related.values()))
 
 
-def _place(event: Divergence) -> Span:
+def _place(event: DivergentCall) -> Span:
     """In the function that holds the condition: the barrier, or the call that leads to it."""
-    calls = event.calls[event.parting.depth :]
+    calls = event.calls[event.branch.depth :]
     return (calls[0].span if calls else None) or event.collective.span
 
 
-def _message(event: Divergence) -> str:
-    collective, parting = event.collective, event.parting
-    calls = event.calls[parting.depth :]
+def _message(event: DivergentCall) -> str:
+    collective, branch = event.collective, event.branch
+    calls = event.calls[branch.depth :]
     name = f"'{collective.name}'" + (f", in '{calls[-1].name}'," if calls else "")
     group = "sub-group" if collective.scope is Scope.SUB_GROUP else "work-group"
-    if parting.jump:
-        cause, remedy = f"a '{parting.jump.keyword}' that skips it", "Guard the work instead of leaving early."
-    elif parting.is_loop:
+    if branch.jump:
+        cause, remedy = f"a '{branch.jump.keyword}' that skips it", "Guard the work instead of leaving early."
+    elif branch.is_loop:
         cause, remedy = "the length of the loop around it", "Give the loop the same bounds in all of them."
     else:
         cause, remedy = "the condition around it", "Move it out of the condition."
     return (
         f"{name} must be reached by every work-item of the {group}, "
-        f"but {cause} depends on the {parting.variation.source}. {remedy}"
+        f"but {cause} depends on the {branch.uniformity.source}. {remedy}"
     )
 
 
-def _notes(event: Divergence) -> Iterator[Related]:
-    parting = event.parting
-    yield Related(parting.condition, "this condition differs between work-items")
-    if parting.jump:
-        yield Related(parting.jump.span, "some work-items leave here")
+def _notes(event: DivergentCall) -> Iterator[Related]:
+    branch = event.branch
+    yield Related(branch.condition, "this condition differs between work-items")
+    if branch.jump:
+        yield Related(branch.jump.span, "some work-items leave here")
     yield from call_notes(event.calls)
     yield Related(event.collective.span, f"'{event.collective.name}' is here")
-    if parting.variation.span and not parting.condition.contains(parting.variation.span):
-        yield Related(parting.variation.span, f"the {parting.variation.source} is read here")
+    if branch.uniformity.span and not branch.condition.contains(branch.uniformity.span):
+        yield Related(branch.uniformity.span, f"the {branch.uniformity.source} is read here")
 
 
 RULE = Rule(CODE, kernel=check)

@@ -48,11 +48,13 @@ def check(function: FunctionSummary, context: Context) -> Iterator[Finding]:
         return
     # One finding for each write that falls short, however often it is read.
     by_write: dict[Span, list[Punning]] = {}
-    for event in follow(function, context.unit).events:
+    trace = follow(function, context)
+    yield from trace.gaps
+    for event in trace.events:
         if isinstance(event, Punning):
             by_write.setdefault(event.written.span, []).append(event)
     for (read, written, calls), *others in by_write.values():
-        further = dict.fromkeys(one.read.span for one in others if one.read.span != read.span)
+        further = dict.fromkeys(event.read.span for event in others if event.read.span != read.span)
         yield Finding(
             CODE,
             Severity.WARNING,

@@ -38,10 +38,12 @@ __kernel void show(__global const int *table) {
 
 from collections.abc import Iterator
 
+from cl_lsp.analysis.flow.following import follow_kernel
 from cl_lsp.analysis.flow.prints import Sink, Volume, has_size, sinks, volume, work_items
 from cl_lsp.analysis.flow.trace import Printing, call_notes
 from cl_lsp.analysis.model import Finding, Kernel, Launch, Related, Severity
 from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.model.summary import Trait
 from cl_lsp.analysis.rules.rule import Rule
 from cl_lsp.devices.device import Device
 
@@ -50,6 +52,7 @@ ONE_ITEM = "one work-item"  # the subject of a finding that printing from fewer 
 
 
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
+    yield from follow_kernel(kernel, context, Trait.PRINTS).gaps
     for sink in sinks(kernel, context):
         launches = [launch for launch in context.launches(kernel) if has_size(launch)]
         devices = [device for device in context.devices if sink.capacity(device) is not None]
@@ -60,22 +63,24 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
 
 def _overflow(kernel: Kernel, sink: Sink, devices: list[Device], launches: list[Launch]) -> Finding | None:
     totals = [(volume(sink.prints, device, launch), device, launch) for device in devices for launch in launches]
-    total, device, launch = max(totals, key=lambda one: one[0].bytes - (sink.capacity(one[1]) or 0))
+    total, device, launch = max(totals, key=lambda entry: entry[0].bytes - (sink.capacity(entry[1]) or 0))
     if total.bytes <= (sink.capacity(device) or 0):
         return None
     message = (
         f"kernel '{kernel.name}' makes {_calls(sink, total)} in a launch of {work_items(launch)} work-items, "
         f"an estimated {total.bytes} bytes; {_room(sink, device)}, and the rest is lost without an error."
     )
-    prints = sorted(sink.prints, key=lambda one: -volume([one], device, launch).bytes)
+    prints = sorted(sink.prints, key=lambda printing: -volume([printing], device, launch).bytes)
     return _finding(prints, message, kernel.name, Related(launch.span, "the kernel is launched here"))
 
 
 def _risk(kernel: Kernel, sink: Sink, devices: list[Device], _launches: list[Launch]) -> Finding | None:
-    looped = [one for one in sink.by_everyone if _repeats(one)]
+    looped = [printing for printing in sink.by_everyone if _repeats(printing)]
     if not looped:
         return None
-    device = min(devices, key=lambda one: (sink.capacity(one) or 0) / max(volume(sink.by_everyone, one).bytes, 1))
+    device = min(
+        devices, key=lambda target: (sink.capacity(target) or 0) / max(volume(sink.by_everyone, target).bytes, 1)
+    )
     each = volume(sink.by_everyone, device)
     if not each.bytes:
         return None
@@ -85,17 +90,21 @@ def _risk(kernel: Kernel, sink: Sink, devices: list[Device], _launches: list[Lau
         f"{each.bytes} bytes; {_room(sink, device)}, enough for {'' if each.is_exact else 'at most '}{items} "
         "work-items, and the rest is lost without an error."
     )
-    return _finding([*looped, *(one for one in sink.by_everyone if not _repeats(one))], message, kernel.name)
+    return _finding(
+        [*looped, *(printing for printing in sink.by_everyone if not _repeats(printing))], message, kernel.name
+    )
 
 
 def _overlong(sink: Sink, device: Device) -> Iterator[Finding]:
     """A stream also limits what one work-item writes between two flushes."""
     if not (sink.prints and sink.stream and sink.stream.stream_sizes and (room := sink.stream.stream_sizes[1])):
         return
-    longest = max(sink.prints, key=lambda one: one.site.characters)
+    longest = max(sink.prints, key=lambda printing: printing.site.characters)
     pending = longest.site.characters
     if not sink.is_flushed:
-        pending = max(volume(sink.by_everyone, device).bytes, *(volume([one], device).bytes for one in sink.prints))
+        pending = max(
+            volume(sink.by_everyone, device).bytes, *(volume([printing], device).bytes for printing in sink.prints)
+        )
     if pending > room:
         message = (
             f"a work-item writes an estimated {pending} characters to '{sink.stream.name}' before it flushes; the "
@@ -121,7 +130,7 @@ def _room(sink: Sink, device: Device) -> str:
 
 def _finding(prints: list[Printing], message: str, subject: str, *notes: Related) -> Finding:
     first = prints[0]
-    others = dict.fromkeys(one.site.span for one in prints if one.site.span != first.site.span)
+    others = dict.fromkeys(printing.site.span for printing in prints if printing.site.span != first.site.span)
     related = (*call_notes(first.calls), *(Related(span, "this prints too") for span in others), *notes)
     return Finding(CODE, Severity.WARNING, first.site.span, message, related, subject=subject)
 

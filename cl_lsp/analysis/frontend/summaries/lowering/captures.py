@@ -5,17 +5,24 @@ from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.summaries.declarations import Declarations, sycl_class
-from cl_lsp.analysis.frontend.summaries.scan import CASTS, Scan
+from cl_lsp.analysis.frontend.summaries.scan import CASTS
+from cl_lsp.analysis.ir import AddressSpace, Buffer, Expression
 from cl_lsp.analysis.model import Language, TypeKind
-from cl_lsp.analysis.model.code import Buffer, Expression
 
 _ALLOCATORS = ("malloc", "aligned_alloc")
 
 
+def from_host(name: Cursor, variable: Cursor, function: Cursor, declarations: Declarations) -> Expression | None:
+    """What a variable holds if it is the host's. `name` stands in `function`, and refers to it."""
+    if declarations.language is not Language.SYCL or variable.has_global_storage:
+        return None
+    from cl_lsp.analysis.frontend.sycl.launches.captured_sizes import captured_size
+
+    return buffer_of(variable, declarations) or captured_size(declarations.unit, name, variable, function)
+
+
 def buffer_of(variable: Cursor, declarations: Declarations) -> Buffer | None:
     """An accessor, a stream, or a pointer to an allocation of its own. Two other pointers may well share one."""
-    if declarations.language is not Language.SYCL or variable.kind not in (Kind.VAR_DECL, Kind.FIELD_DECL):
-        return None
     key = (buffer_of, variable.declared)
     if key not in declarations.unit.memo:
         declarations.unit.memo[key] = _buffer(variable, declarations)
@@ -23,25 +30,19 @@ def buffer_of(variable: Cursor, declarations: Declarations) -> Buffer | None:
     return found
 
 
-def size_of(name: Cursor, variable: Cursor, scan: Scan) -> Expression | None:
-    if scan.language is not Language.SYCL:
-        return None
-    from cl_lsp.analysis.frontend.sycl.launches.captured_sizes import captured_size
-
-    return captured_size(scan.unit, name, variable, scan.function)
-
-
 def _buffer(variable: Cursor, declarations: Declarations) -> Buffer | None:
     layout = declarations.layouts.of(variable.type)
     kind = sycl_class(layout)[0]
     buffer = Buffer(variable.name, declarations.unit.name_span(variable))
-    if kind in ("accessor", "local_accessor"):
+    if kind in ("local_accessor", "work_group_memory") or (kind == "accessor" and "target::local" in layout.name):
+        return buffer._replace(space=AddressSpace.LOCAL)
+    if kind == "accessor":
         return buffer
     call = _initial_call(variable) if kind == "stream" or layout.kind is TypeKind.POINTER else None
     if call is None:
         return None
     if kind == "stream":
-        sizes = [value if isinstance(value := one.evaluate(), int) else None for one in call.arguments()[:2]]
+        sizes = [value if isinstance(value := size.evaluate(), int) else None for size in call.arguments()[:2]]
         return buffer._replace(stream_sizes=(sizes[0], sizes[1])) if len(sizes) == 2 else None
     return buffer if call.name.startswith(_ALLOCATORS) and _never_changes(variable, declarations.unit) else None
 

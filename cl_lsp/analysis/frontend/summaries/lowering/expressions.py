@@ -2,107 +2,148 @@
 
 from collections.abc import Callable
 
+from cl_lsp.analysis import ir
 from cl_lsp.analysis.clang.cursor import Cursor
-from cl_lsp.analysis.clang.kinds import EXPRESSIONS, FUNCTIONS, Kind
+from cl_lsp.analysis.clang.kinds import EXPRESSIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.tree import Node
-from cl_lsp.analysis.frontend.summaries.declarations import is_defaulted
-from cl_lsp.analysis.frontend.summaries.lowering import aggregates, calls, captures
-from cl_lsp.analysis.frontend.summaries.scan import CASTS, ORDERINGS, Scan, is_address
-from cl_lsp.analysis.model import AddressSpace, Layout, Span, TypeKind
-from cl_lsp.analysis.model.code import (
-    Binary,
-    Choice,
-    Constant,
-    Expression,
-    Load,
-    Opaque,
-    Part,
-    Read,
-    Slot,
-    Store,
-    Temporary,
-    UnionMember,
-)
+from cl_lsp.analysis.frontend.summaries.declarations import Declarations, is_defaulted
+from cl_lsp.analysis.frontend.summaries.lowering import aggregates, calls, operators
+from cl_lsp.analysis.frontend.summaries.lowering.operators import ADDRESSES, COMPARISONS, ONE, ZERO
+from cl_lsp.analysis.frontend.summaries.lowering.places import Places
+from cl_lsp.analysis.frontend.summaries.lowering.types import Types
+from cl_lsp.analysis.frontend.summaries.scan import CASTS
+from cl_lsp.analysis.ir import Sort
+from cl_lsp.analysis.model import Layout, Span
 
-_MAX_DEPTH = 40
-_INEXACT = (TypeKind.FLOAT, TypeKind.VECTOR)
+MAX_DEPTH = 250  # of statements and expressions together
+_CHAIN = 16  # a longer run of operators, such as `a + b + …`, goes through a variable instead of nesting
 _CONSTANTS = (Kind.INTEGER_LITERAL, Kind.CHARACTER_LITERAL, Kind.CXX_BOOL_LITERAL_EXPR, Kind.CXX_UNARY_EXPR)
-_WRAPPERS = (Kind.PAREN_EXPR, Kind.COMPOUND_LITERAL_EXPR, Kind.CXX_CONST_CAST_EXPR, Kind.CXX_ADDRSPACE_CAST_EXPR)
+_WRAPPERS = (Kind.COMPOUND_LITERAL_EXPR, Kind.CXX_CONST_CAST_EXPR, Kind.CXX_ADDRSPACE_CAST_EXPR)
+_MAY_OVERFLOW = ("+", "-", "*", "<<")
+
+
+class CannotLowerError(Exception):
+    """Its text completes "the function ..."."""
 
 
 class Expressions:
-    def __init__(self, scan: Scan) -> None:
-        self.scan, self.unit, self.declarations = scan, scan.unit, scan.declarations
+    """For one function."""
+
+    def __init__(self, function: Cursor, key: str, declarations: Declarations) -> None:
+        self.function, self.key = function, key
+        self.unit, self.declarations = declarations.unit, declarations
+        self.types, self.places = Types.of_unit(self.unit), Places(self)
         self.effects = 0  # how many expressions so far do more than give a value
-        self._depth = 0
-        self._shared = {one.declared for one, variable in scan.declared if variable.space is not AddressSpace.PRIVATE}
-        self._handlers: dict[int, Callable[[Node], Expression]] = {
+        self.depth = 0
+        self._handlers: dict[int, Callable[[Node], ir.Expression]] = {
             Kind.UNEXPOSED_EXPR: self._unexposed,
-            Kind.DECL_REF_EXPR: self._name,
-            Kind.MEMBER_REF_EXPR: self._member,
-            Kind.ARRAY_SUBSCRIPT_EXPR: self._subscript,
+            Kind.DECL_REF_EXPR: self.places.name,
+            Kind.MEMBER_REF_EXPR: self.places.member,
+            Kind.ARRAY_SUBSCRIPT_EXPR: self.places.element,
             Kind.UNARY_OPERATOR: self._unary,
             Kind.BINARY_OPERATOR: self._binary,
-            Kind.COMPOUND_ASSIGNMENT_OPERATOR: self._binary,
+            Kind.COMPOUND_ASSIGNMENT_OPERATOR: self._compound,
             Kind.CONDITIONAL_OPERATOR: self._conditional,
-            Kind.CXX_THIS_EXPR: lambda node: Read(self.this),
+            Kind.CXX_THIS_EXPR: lambda node: self.places.own_object(),
             Kind.CALL_EXPR: lambda node: calls.lower_call(node, self),
             Kind.INIT_LIST_EXPR: lambda node: aggregates.lower_list(node, self),
-            **dict.fromkeys((Kind.LAMBDA_EXPR, Kind.FLOATING_LITERAL, Kind.STRING_LITERAL), lambda node: Opaque()),
-            **dict.fromkeys((*_CONSTANTS, Kind.SIZE_OF_PACK_EXPR), lambda node: self._constant(node) or Opaque()),
+            Kind.FLOATING_LITERAL: lambda node: ir.Builtin(repr(node.cursor.evaluate()), (), self.type(node)),
+            **dict.fromkeys((Kind.CXX_NULL_PTR_LITERAL_EXPR, Kind.GNU_NULL_EXPR), lambda node: ZERO),
+            **dict.fromkeys((Kind.LAMBDA_EXPR, Kind.STRING_LITERAL), lambda node: ir.Builtin("literal", (), ir.VOID)),
+            **dict.fromkeys((*_CONSTANTS, Kind.SIZE_OF_PACK_EXPR), self.constant),
             **dict.fromkeys((*CASTS, *_WRAPPERS), self._cast),
         }
 
-    def value(self, node: Node) -> Expression:
+    def value(self, node: Node) -> ir.Expression:
         """An array's value is the address of its first element."""
-        if self._depth >= _MAX_DEPTH:
-            return Opaque()
-        self._depth += 1
-        lowered = self._handlers.get(node.kind, self.opaque)(node)
-        self._depth -= 1
+        while node.kind == Kind.PAREN_EXPR and node.children:
+            node = node.children[0]
+        self.descend()
+        lowered = self._handlers.get(node.kind, self.not_understood)(node)
+        self.depth -= 1
         return lowered
 
-    def address(self, node: Node) -> Expression:
-        lowered = self.value(node)
-        if isinstance(lowered, Read):
-            return Slot(lowered.slot)
-        return lowered.address if isinstance(lowered, Load) else self.temporary(lowered)
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise CannotLowerError(f"nests more than {MAX_DEPTH} levels deep")
 
-    def initial_value(self, node: Node) -> Expression | None:
+    def address(self, node: Node) -> ir.Expression:
+        return self._address_of(self.value(node), self.type(node))
+
+    def place(self, node: Node) -> ir.Load:
+        """What is assigned to, as the load that would read it."""
+        lowered, type_ = self.value(node), self.type(node)
+        if isinstance(lowered, ir.Load):
+            return lowered
+        return ir.Load(self._address_of(lowered, type_), type_, self.span(node))
+
+    def at(self, address: ir.Expression, node: Node, type_: ir.Type | None = None) -> ir.Expression:
+        """The value of the node that lives at the address."""
+        type_ = type_ or self.type(node)
+        if type_.sort is Sort.ARRAY:
+            return ir.Member(address, 0, 0)
+        root = address
+        while isinstance(root, ir.Member):
+            root = root.base
+        is_private = isinstance(root, ir.Variable) and root.space is ir.AddressSpace.PRIVATE
+        return ir.Load(address, type_, None if is_private else self.span(node))
+
+    def initial_value(self, node: Node) -> ir.Expression | None:
         """None for a struct that C++ has left as C would."""
         constructor = node.cursor.referenced if node.kind == Kind.CALL_EXPR and not node.children else None
-        is_trivial = constructor and constructor.kind == Kind.CONSTRUCTOR and is_defaulted(constructor)
-        return None if is_trivial and not aggregates.zeroes(node, self) else self.value(node)
+        if constructor and constructor.kind == Kind.CONSTRUCTOR and is_defaulted(constructor):
+            return ir.Builtin("default", (), self.type(node)) if aggregates.has_brackets(node, self) else None
+        return self.value(node)
 
-    def result(self, node: Node) -> Expression:
-        returns = self.declarations.layouts.of(self.scan.function.result_type)
-        return self.address(node) if returns.kind is TypeKind.REFERENCE else self.value(node)
+    def result(self, node: Node) -> ir.Expression:
+        by_reference = self.function.result_type.canonical.kind in REFERENCE_TYPES
+        return self.address(node) if by_reference else self.value(node)
 
-    def opaque(self, node: Node) -> Expression:
-        return Opaque(tuple(self.value(child) for child in node.children if child.kind in EXPRESSIONS))
+    def constant(self, node: Node) -> ir.Expression:
+        value = node.cursor.evaluate()
+        return ir.Constant(value) if isinstance(value, int) else ir.Builtin("unknown", (), self.type(node))
 
-    def temporary(self, value: Expression) -> Temporary:
-        return Temporary(self.declarations.slot(object(), self.scan.key), value)
+    def not_understood(self, node: Node) -> ir.Call:
+        """Something that may do anything to its operands, such as assembly, or what an error has left."""
+        operands = (self.value(child) for child in node.children if child.kind in EXPRESSIONS)
+        lowered = tuple(value.address if isinstance(value, ir.Load) else value for value in operands)
+        return ir.Call("", "expression", lowered, aggregates=(*range(len(lowered)), ir.RESULT), may_synchronise=True)
 
-    def store(self, address: Expression, value: Expression) -> Store:
+    def temporary(self, value: ir.Expression, type_: ir.Type) -> ir.Temporary:
+        return ir.Temporary(ir.Variable(self.declarations.slot(object(), self.key), "temporary", type_), value)
+
+    def store(self, place: ir.Load, value: ir.Expression) -> ir.Store:
         self.effects += 1
-        return Store(address, value)
+        return ir.Store(place.address, value, place.type, place.span)
 
-    def slot(self, declaration: Cursor) -> str:
-        return self.declarations.slot(declaration.declared, self.scan.key)
+    def update(self, target: Node, change: Callable[[ir.Load], ir.Expression]) -> ir.Expression:
+        """Stores what `change` makes of the target's value. The target's address is worked out once."""
+        effects, place = self.effects, self.place(target)
+        if self.effects == effects:
+            return self.store(place, change(place))
+        kept = self.temporary(place.address, ir.POINTER)
+        place = place._replace(address=ir.Load(kept.variable, ir.POINTER))
+        return ir.Sequence((kept, self.store(place, change(place))))
 
-    @property
-    def this(self) -> str:
-        """A method's own declaration stands for its `this`; a lambda has that of the method around it."""
-        method = self.scan.function
-        while (closure := method.parent) and closure.name.startswith("(lambda"):
-            if (outer := closure.parent) is None or outer.kind not in FUNCTIONS:
-                break
-            method = outer
-        return self.slot(method)
+    def combine(self, operator: str, place: ir.Load, operand: ir.Expression, type_: ir.Type) -> ir.Expression:
+        """The value that `place operator= operand` stores. `type_` is the operand's."""
+        own = place.type
+        if own.sort is Sort.POINTER:
+            return operators.moved(place, operator, operand, own)
+        if own.sort is Sort.VECTOR or (own.sort is type_.sort and own.size >= max(type_.size, 4)):
+            return operators.binary(operator, place, operand, own)
+        wide = type_ if type_.size >= 4 else ir.INT
+        return operators.convert(operators.binary(operator, place, operand, wide), wide, own)
 
-    def is_private(self, variable: Cursor) -> bool:
-        return variable.declared not in self._shared
+    def type(self, node: Node) -> ir.Type:
+        found: ir.Type | None = node.memo
+        if found is None:
+            found = node.memo = self.types.of(node.cursor.type)
+        return found
+
+    def is_class(self, node: Node) -> bool:
+        return self.declarations.has_classes and node.cursor.type.canonical.kind == TypeId.RECORD
 
     def layout(self, node: Node) -> Layout:
         return self.declarations.layouts.of(node.cursor.type)
@@ -111,118 +152,117 @@ class Expressions:
         span = self.unit.extent(node.cursor)
         return span if span.end > span.start else self.unit.token_span(node.cursor.extent.start)
 
-    def at(self, address: Expression, node: Node) -> Expression:
-        """The value of the node that lives at the address."""
-        if self.layout(node).kind is TypeKind.ARRAY:
-            return Part(address, 0)
-        return Read(address.slot) if isinstance(address, Slot) else Load(address)
+    def _address_of(self, value: ir.Expression, type_: ir.Type) -> ir.Expression:
+        if isinstance(value, ir.Load):
+            return value.address
+        if isinstance(value, ir.Member) and type_.sort is Sort.ARRAY:
+            return value.base
+        if isinstance(value, ir.Select) and isinstance(value.then, ir.Load) and isinstance(value.otherwise, ir.Load):
+            return value._replace(then=value.then.address, otherwise=value.otherwise.address)
+        return self.temporary(value, type_)
 
-    def _constant(self, node: Node) -> Constant | None:
-        value = node.cursor.evaluate()
-        return Constant(value) if isinstance(value, int) else None
-
-    def _unexposed(self, node: Node) -> Expression:
+    def _unexposed(self, node: Node) -> ir.Expression:
         """An implicit cast, a swizzle, a default argument, or what is left of an error."""
         if len(node.children) != 1 or node.children[0].kind not in EXPRESSIONS:
-            return self._constant(node) or (self.opaque(node) if node.cursor.type.size else Opaque())
-        return aggregates.lower_swizzle(node, self) or self.value(node.children[0])
+            value = self.constant(node)
+            return value if isinstance(value, ir.Constant) or not node.children else self.not_understood(node)
+        source, target = self.type(node.children[0]), self.type(node)
+        if Sort.VECTOR in (source.sort, (source.element or source).sort) and aggregates.is_swizzle(node):
+            return aggregates.lower_swizzle(node, self)
+        return self._converted(node, node.children[0], source, target)
 
-    def _cast(self, node: Node) -> Expression:
-        return self.value(node.children[-1]) if node.children and node.children[-1].kind in EXPRESSIONS else Opaque()
+    def _cast(self, node: Node) -> ir.Expression:
+        if not node.children or node.children[-1].kind not in EXPRESSIONS:
+            return self.constant(node)
+        return self._converted(node, node.children[-1], self.type(node.children[-1]), self.type(node))
 
-    def _name(self, node: Node) -> Expression:
-        target = node.cursor.referenced
-        if target is None:  # the value of a template's parameter
-            return self._constant(node) or Opaque()
-        if target.kind in FUNCTIONS:
-            return Opaque()
-        if target.declared not in self.scan.own or target.declared in self._shared:
-            if found := self._constant(node) or captures.buffer_of(target, self.declarations):
-                return found
-            if target.has_global_storage or target.declared in self._shared:
-                return self.at(Opaque(), node)
-            if size := captures.size_of(node.cursor, target, self.scan):
-                return size
-        layout, slot = self.declarations.layouts.of(target.type), self.slot(target)
-        if layout.kind is TypeKind.ARRAY and target.kind == Kind.PARM_DECL:
-            return Read(slot)
-        return self.at(Read(slot) if layout.kind is TypeKind.REFERENCE else Slot(slot), node)
+    def _converted(self, node: Node, operand: Node, source: ir.Type, target: ir.Type) -> ir.Expression:
+        value = self.value(operand)
+        if source[:5] == target[:5]:  # alike but for qualifiers
+            return value
+        return operators.convert(value, source, target, self.span(node) if operators.narrows(source, target) else None)
 
-    def _member(self, node: Node) -> Expression:
-        field = node.cursor.referenced
-        if field is None or field.kind != Kind.FIELD_DECL:
-            return self._constant(node) or Opaque()
-        base = next((child for child in node.children if child.kind in EXPRESSIONS), None)
-        is_own = base is None or base.bare().kind == Kind.CXX_THIS_EXPR
-        if is_own and (buffer := captures.buffer_of(field, self.declarations)):
-            return buffer
-        address = self.object_address(base)
-        for step in self.declarations.steps(field):
-            size = step.size_in_union
-            address = Part(address, step.name if size is None else UnionMember(step.name, size, self.span(node)))
-        is_reference = self.declarations.layouts.of(field.type).kind is TypeKind.REFERENCE
-        return self.at(Load(address) if is_reference else address, node)
-
-    def object_address(self, base: Node | None) -> Expression:
-        """Of the object before a `.` or `->`; `this` if there is none."""
-        if base is None:
-            return Read(self.this)
-        return self.value(base) if is_address(base.cursor) else self.address(base)
-
-    def _subscript(self, node: Node) -> Expression:
-        if len(node.children) != 2:
-            return Opaque()
-        base, index = node.children
-        start = Part(self.address(base), 0) if self.layout(base).kind is TypeKind.VECTOR else self.value(base)
-        return self.at(Binary("+", start, self.value(index)), node)
-
-    def _unary(self, node: Node) -> Expression:
+    def _unary(self, node: Node) -> ir.Expression:
         if not node.children:
-            return Opaque()
+            return self.not_understood(node)
         operator, operand = node.cursor.operator, node.children[0]
         if operator == "&":
-            return self.value(operand) if self.layout(operand).kind is TypeKind.ARRAY else self.address(operand)
-        if operator == "*":
-            return self.at(self.value(operand), node)
+            return self.address(operand)
         if operator in ("++", "--", "x++", "x--"):
-            stored = self.update(operand, operator[-1], Constant(1))
-            return Binary(operator[-1], stored, Constant(-1)) if operator[0] == "x" else stored
+            return self.step(operand, operator[-1], gives_old=operator[0] == "x")
+        value, type_ = self.value(operand), self.type(operand)
+        if operator == "*":
+            return self.at(value, node)
         if operator == "!":
-            return Binary("==", self.value(operand), Constant(0))
-        if operator in ("-", "~"):
-            return Binary("-", Constant(0 if operator == "-" else -1), self.value(operand))
-        return self.value(operand)
+            return operators.binary("==", value, ZERO, type_)
+        if operator == "-":
+            return operators.binary("-", ZERO, value, type_)
+        return operators.binary("-", ir.Constant(-1), value, type_) if operator == "~" else value
 
-    def update(self, target: Node, operator: str, operand: Expression) -> Store:
-        address = self.address(target)
-        before = Read(address.slot) if isinstance(address, Slot) else Load(address)
-        is_exact = self.layout(target).kind not in _INEXACT
-        return self.store(address, Binary(operator, before, operand) if is_exact else Opaque((before, operand)))
+    def step(self, target: Node, operator: str, *, gives_old: bool) -> ir.Expression:
+        """`++` or `--`, by its first character."""
+        stored = self.update(target, lambda place: self.combine(operator, place, ONE, ir.INT))
+        if not gives_old:
+            return stored
+        type_, back = self.type(target), "-" if operator == "+" else "+"
+        if type_.sort in ADDRESSES:
+            return operators.moved(stored, back, ONE, type_)
+        return operators.binary(back, stored, ONE, type_)
 
-    def _binary(self, node: Node) -> Expression:
+    def _compound(self, node: Node) -> ir.Expression:
         if len(node.children) != 2:
-            return Opaque()
-        operator, (left, right) = node.cursor.operator, node.children
-        if operator == "=":
-            return self.store(self.address(left), self.value(right))
-        if node.kind == Kind.COMPOUND_ASSIGNMENT_OPERATOR:
-            return self.update(left, operator[:-1], self.value(right))
-        first = self.value(left)
-        effects, second = self.effects, self.value(right)
-        if operator in ("&&", "||") and self.effects > effects:
-            outcome = Binary("!=", second, Constant(0))
-            if operator == "&&":
-                return Choice(first, outcome, Constant(0), self.span(left))
-            return Choice(first, Constant(1), outcome, self.span(left))
-        kind = self.layout(left).kind
-        if kind in _INEXACT and operator != ",":
-            return Opaque((first, second))
-        may_cross = operator == "-" or (operator in ORDERINGS and kind in (TypeKind.POINTER, TypeKind.ARRAY))
-        span = self.span(node) if may_cross and self.scan.pointer_comparisons else None
-        return Binary(operator, first, second, span)
+            return self.not_understood(node)
+        operator, (target, operand) = node.cursor.operator[:-1], node.children
+        return self.update(target, lambda place: self.combine(operator, place, self.value(operand), self.type(operand)))
 
-    def _conditional(self, node: Node) -> Expression:
+    def _binary(self, node: Node) -> ir.Expression:
+        chain: list[tuple[Node, str]] = []
+        while node.kind == Kind.BINARY_OPERATOR and len(node.children) == 2:
+            operator = node.cursor.operator
+            if operator == "=" and not chain:
+                return self.store(self.place(node.children[0]), self.value(node.children[1]))
+            if operator == "=":
+                break
+            chain.append((node, operator))
+            node = node.children[0]
+        if not chain:
+            return self.not_understood(node)
+        value = self.value(node)
+        parts: list[ir.Expression] = []
+        for length, (link, operator) in enumerate(reversed(chain), 1):
+            value = self._operation(link, operator, value)
+            if length % _CHAIN == 0 and length < len(chain):
+                parts.append(kept := self.temporary(value, self.type(link)))
+                value = ir.Load(kept.variable, kept.variable.type)
+        return ir.Sequence((*parts, value)) if parts else value
+
+    def _operation(self, node: Node, operator: str, first: ir.Expression) -> ir.Expression:
+        left, right = node.children
+        effects, second = self.effects, self.value(right)
+        if operator == ",":
+            return ir.Sequence((first, second))
+        type_ = self.type(left)
+        if operator in ("&&", "||") and type_.sort is not Sort.VECTOR:
+            return ir.Logical(operator, first, second, self.span(left) if self.effects > effects else None)
+        if type_.sort in ADDRESSES and operator in COMPARISONS:
+            return operators.binary(
+                operator, first, second, type_, None if operator in ("==", "!=") else self.span(node)
+            )
+        if type_.sort in ADDRESSES:
+            if self.type(right).sort in ADDRESSES:
+                return operators.binary("-", first, second, type_, self.span(node))
+            return operators.moved(first, operator, second, type_)
+        if operator == "+" and self.type(right).sort in ADDRESSES:
+            return operators.moved(second, operator, first, self.type(right))
+        if operator in ("&&", "||"):
+            return ir.Builtin(operator, (first, second), type_)
+        has_span = type_.sort is Sort.INTEGER and operator in _MAY_OVERFLOW
+        return operators.binary(operator, first, second, type_, self.span(node) if has_span else None)
+
+    def _conditional(self, node: Node) -> ir.Expression:
         if len(node.children) != 3:
-            return self.opaque(node)
+            return self.not_understood(node)
         condition, then, otherwise = map(self.value, node.children)
-        return Choice(condition, then, otherwise, self.span(node.children[0]))
+        if self.type(node.children[0]).sort is Sort.VECTOR:
+            return ir.Builtin("select", (otherwise, then, condition), self.type(node))
+        return ir.Select(condition, then, otherwise, self.span(node.children[0]))

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.tree import Node
-from cl_lsp.analysis.frontend.summaries.builtins import Prints
+from cl_lsp.analysis.frontend.summaries.builtins import PrintRole
+from cl_lsp.analysis.ir import Print, Printed
 from cl_lsp.analysis.model import TypeKind
-from cl_lsp.analysis.model.code import Print, Printed
 
 if TYPE_CHECKING:
     from cl_lsp.analysis.frontend.summaries.lowering.calls import CallSite
@@ -32,7 +32,7 @@ def lower_stream(site: "CallSite", expressions: "Expressions") -> Print:
 
     stream, values = site.operands[0], site.operands[1:]
     while (link := stream.bare()).kind == Kind.CALL_EXPR and (inner := call_site(link, expressions)):
-        if not isinstance(inner.callee.role, Prints):
+        if not isinstance(inner.callee.role, PrintRole):
             break
         stream, values = inner.operands[0], [*inner.operands[1:], *values]
     return Print(

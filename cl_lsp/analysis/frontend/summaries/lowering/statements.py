@@ -4,30 +4,25 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+from cl_lsp.analysis import ir
 from cl_lsp.analysis.clang.kinds import EXPRESSIONS, Kind
 from cl_lsp.analysis.clang.tree import Node
-from cl_lsp.analysis.frontend.summaries.lowering.expressions import Expressions
-from cl_lsp.analysis.model import TypeKind
-from cl_lsp.analysis.model.code import Case, Constant, Declare, If, Jump, Label, Loop, Opaque, Print, Statement, Switch
+from cl_lsp.analysis.frontend.summaries.lowering import gotos
+from cl_lsp.analysis.frontend.summaries.lowering.expressions import CannotLowerError, Expressions
+from cl_lsp.analysis.ir import Block, Case, Constant, Declare, Jump, Label, Loop, Print, Switch
 from cl_lsp.base.lexer import code_only
 
-_MAX_DEPTH = 64
 _HEADER_CHARACTERS = 2000
 _HEADER_MARK = re.compile(r"[;(){}]")
 _JUMPS = {Kind.RETURN_STMT: "return", Kind.BREAK_STMT: "break", Kind.CONTINUE_STMT: "continue"}
-
-Block = tuple[Statement, ...]
-
-
-class TooDeepError(Exception):
-    pass
+_CASES = (Kind.CASE_STMT, Kind.DEFAULT_STMT)
+_JUMPS_INWARDS = "jumps into a nested block"
 
 
 class Statements:
     def __init__(self, expressions: Expressions) -> None:
         self._expressions, self._unit = expressions, expressions.unit
-        self._depth = 0
-        self._labels: set[str] = set()
+        self._has_gotos = False
         self._handlers: dict[int, Callable[[Node], Block]] = {
             Kind.VAR_DECL: self._variable,
             Kind.IF_STMT: self._if,
@@ -36,31 +31,41 @@ class Statements:
             Kind.DO_STMT: self._do,
             Kind.CXX_FOR_RANGE_STMT: self._range_for,
             Kind.SWITCH_STMT: self._switch,
-            Kind.LABEL_STMT: self._label,
+            Kind.LABEL_STMT: lambda node: (Label(node.cursor.name), *self._children(node)),
             Kind.GOTO_STMT: self._goto,
+            Kind.ASM_STMT: lambda node: (expressions.not_understood(node),),
             **dict.fromkeys(_JUMPS, self._jump),
             **dict.fromkeys((Kind.COMPOUND_STMT, Kind.DECL_STMT, Kind.UNEXPOSED_STMT), self._children),
-            # A case label inside another statement, as in Duff's device.
-            **dict.fromkeys((Kind.CASE_STMT, Kind.DEFAULT_STMT), lambda node: self.block(node.children[-1:])),
         }
 
+    def body(self, nodes: Iterable[Node]) -> Block:
+        lowered = self.block(nodes)
+        if not self._has_gotos:
+            return lowered
+        lowered = gotos.as_loops(lowered)
+        if gotos.unresolved(lowered):
+            raise CannotLowerError(_JUMPS_INWARDS)
+        return lowered
+
     def block(self, nodes: Iterable[Node]) -> Block:
-        if self._depth >= _MAX_DEPTH:
-            raise TooDeepError
-        self._depth += 1
-        lowered: list[Statement] = []
+        self._expressions.descend()
+        lowered: list[ir.Statement] = []
         for node in nodes:
             if node.kind in EXPRESSIONS:
                 lowered.append(self._expression(node))
             elif handler := self._handlers.get(node.kind):
                 lowered += handler(node)
-        self._depth -= 1
+            elif node.kind in _CASES:  # inside another statement, as in Duff's device
+                raise CannotLowerError(_JUMPS_INWARDS)
+        self._expressions.depth -= 1
         return tuple(lowered)
 
     def _children(self, node: Node) -> Block:
         return self.block(node.children)
 
-    def _expression(self, node: Node) -> Statement:
+    def _expression(self, node: Node) -> ir.Statement:
+        if node.kind == Kind.UNARY_OPERATOR and node.children and (operator := node.cursor.operator) in ("x++", "x--"):
+            return self._expressions.step(node.children[0], operator[-1], gives_old=False)
         effects = self._expressions.effects
         lowered = self._expressions.value(node)
         if not isinstance(lowered, Print) or self._expressions.effects > effects + 1:
@@ -72,14 +77,15 @@ class Statements:
         return lowered._replace(statement=self._unit.span(extent), in_block=in_block)
 
     def _variable(self, node: Node) -> Block:
-        expressions, initializer = self._expressions, node.cursor.initializer
-        if not expressions.is_private(node.cursor):
+        expressions = self._expressions
+        variable = expressions.places.variable(node.cursor)
+        if variable.space is not ir.AddressSpace.PRIVATE:
             return ()
         value = None
-        if initializer and node.children and node.children[-1].kind in EXPRESSIONS:
-            by_reference = expressions.layout(node).kind is TypeKind.REFERENCE
+        if node.children and node.children[-1].kind in EXPRESSIONS and node.cursor.initializer:
+            by_reference = expressions.places.is_reference(node.cursor)
             value = (expressions.address if by_reference else expressions.initial_value)(node.children[-1])
-        return (Declare(expressions.slot(node.cursor), value),)
+        return (Declare(variable, value),)
 
     def _head(self, node: Node) -> tuple[Block, list[Node]]:
         """The declarations that C++ allows before a condition; then the condition and what follows it."""
@@ -88,10 +94,15 @@ class Statements:
 
     def _if(self, node: Node) -> Block:
         setup, rest = self._head(node)
-        if not rest:
-            return setup
-        condition, span = self._expressions.value(rest[0]), self._expressions.span(rest[0])
-        return (*setup, If(condition, self.block(rest[1:2]), self.block(rest[2:3]), span))
+        branches = []
+        while rest:
+            condition, span = self._expressions.value(rest[0]), self._expressions.span(rest[0])
+            branches.append(ir.Branch(condition, self.block(rest[1:2]), span))
+            rest = rest[2:3]
+            if not rest or rest[0].kind != Kind.IF_STMT or not _starts_with_condition(rest[0]):
+                break
+            rest = rest[0].children
+        return (*setup, ir.If(tuple(branches), self.block(rest))) if branches else setup
 
     def _while(self, node: Node) -> Block:
         setup, rest = self._head(node)
@@ -126,9 +137,14 @@ class Statements:
         return (filled[0], filled[1], filled[2]) if len(filled) == 3 else (False, False, False)
 
     def _range_for(self, node: Node) -> Block:
-        items = [child.cursor for child in node.children[:-1] if child.kind == Kind.VAR_DECL]
-        fresh = tuple(Declare(self._expressions.slot(item), Opaque()) for item in items)
-        return (Loop(Opaque(), (*fresh, *self.block(node.children[-1:])), (), self._unit.name_span(node.cursor)),)
+        """Neither its length nor its items are known, and it may change the whole range."""
+        expressions, header = self._expressions, node.children[:-1]
+        ranges = tuple(expressions.address(child) for child in header if child.kind in EXPRESSIONS)
+        items = [expressions.places.variable(child.cursor) for child in header if child.kind == Kind.VAR_DECL]
+        fresh = tuple(Declare(item, ir.Builtin("item", (), item.type)) for item in items)
+        body, span = (*fresh, *self.block(node.children[-1:])), self._unit.name_span(node.cursor)
+        begin = ir.Call("", "begin", ranges, aggregates=tuple(range(len(ranges))))
+        return begin, Loop(ir.Builtin("has items", (), ir.INT), body, (), span)
 
     def _loop(self, node: Node, condition: Node | None, body: Block, step: Block) -> Loop:
         if condition is None:
@@ -141,7 +157,9 @@ class Statements:
             return setup
         cases: list[tuple[Node | None, list[Node]]] = []
         for statement in rest[-1].children if rest[-1].kind == Kind.COMPOUND_STMT else rest[-1:]:
-            while statement.kind in (Kind.CASE_STMT, Kind.DEFAULT_STMT) and statement.children:
+            while statement.kind in _CASES and statement.children:
+                if len(statement.children) > 2:
+                    raise CannotLowerError("has a range of values in one case")
                 cases.append((statement.children[0] if statement.kind == Kind.CASE_STMT else None, []))
                 statement = statement.children[-1]
             if cases:
@@ -154,13 +172,11 @@ class Statements:
         value = self._expressions.result(node.children[0]) if node.children else None
         return (Jump(_JUMPS[node.kind], self._unit.name_span(node.cursor), value),)
 
-    def _label(self, node: Node) -> Block:
-        self._labels.add(node.cursor.name)
-        return (Label(node.cursor.name), *self.block(node.children))
-
     def _goto(self, node: Node) -> Block:
-        """One that leads backwards is left out, which takes its loop to run once."""
+        self._has_gotos = True
         label = node.children[0].cursor.name if node.children else ""
-        if not label or label in self._labels:
-            return ()
-        return (Jump("goto", self._unit.name_span(node.cursor), label=label),)
+        return (Jump("goto", self._unit.name_span(node.cursor), label=label),) if label else ()
+
+
+def _starts_with_condition(statement: Node) -> bool:
+    return bool(statement.children) and statement.children[0].kind in EXPRESSIONS

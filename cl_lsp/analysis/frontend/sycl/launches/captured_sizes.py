@@ -4,7 +4,7 @@ from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import INTEGER_TYPES
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.launches.constants import Constants
-from cl_lsp.analysis.model.code import Constant, Query, WorkItem
+from cl_lsp.analysis.ir import Constant, WorkItem, WorkItemFunction
 
 
 def note_launches(unit: TranslationUnit, closure: Cursor, calls: list[Cursor]) -> None:
@@ -29,14 +29,18 @@ def captured_size(
 def _launch_size(unit: TranslationUnit, name: Cursor, function: Cursor) -> WorkItem | None:
     constants, closure = Constants.of(unit), function.parent
     calls: list[Cursor] = unit.memo.get((note_launches, closure and closure.declared), [])
-    spaces = [one for one in calls[0].arguments() if "nd_range<" in one.type.canonical.spelling] if calls else []
+    spaces = [space for space in calls[0].arguments() if "nd_range<" in space.type.canonical.spelling] if calls else []
     origin = constants.first_variable(name)
     if len(calls) != 1 or not spaces or origin is None:
         return None
-    ranges = zip((Query.GLOBAL_SIZE, Query.LOCAL_SIZE), constants.arguments(spaces[0], "nd_range"), strict=False)
-    for query, extent in reversed(list(ranges)):
+    ranges = zip(
+        (WorkItemFunction.GLOBAL_SIZE, WorkItemFunction.LOCAL_SIZE),
+        constants.arguments(spaces[0], "nd_range"),
+        strict=False,
+    )
+    for asked, extent in reversed(list(ranges)):
         sizes = constants.arguments(extent, "range")
         for dimension, size in enumerate(sizes):
             if constants.first_variable(size) == origin:
-                return WorkItem(query, Constant(dimension), len(sizes), unit.name_span(name))
+                return WorkItem(asked, Constant(dimension), len(sizes), unit.name_span(name))
     return None

@@ -3,10 +3,10 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from cl_lsp.analysis.model.code import Query
+from cl_lsp.analysis.ir import WorkItemFunction
 
 
-class Doubt(IntEnum):
+class Dependence(IntEnum):
     NONE = 0
     SETTING = 1  # all of them or none, by a value such as an argument
     DATA = 2  # any share of them
@@ -15,26 +15,26 @@ class Doubt(IntEnum):
 class Limit(NamedTuple):
     """At most `values` different values of one id get here."""
 
-    query: Query
+    function: WorkItemFunction
     dimension: int
     values: int
 
 
-class Audience(NamedTuple):
+class ActiveItems(NamedTuple):
     """A check against the data's bounds counts as letting everyone through: only a few surplus work-items fail it."""
 
     limits: frozenset[Limit] = frozenset()
-    doubt: Doubt = Doubt.NONE
+    dependence: Dependence = Dependence.NONE
 
-    def both(self, other: "Audience") -> "Audience":
-        return Audience(self.limits | other.limits, max(self.doubt, other.doubt))
+    def both(self, other: "ActiveItems") -> "ActiveItems":
+        return ActiveItems(self.limits | other.limits, max(self.dependence, other.dependence))
 
-    def either(self, other: "Audience") -> "Audience":
+    def either(self, other: "ActiveItems") -> "ActiveItems":
         if EVERYONE in (self, other):
             return EVERYONE
         return self if self == other and not self.limits else SOME
 
 
-EVERYONE = Audience()
-ALL_OR_NONE = Audience(doubt=Doubt.SETTING)
-SOME = Audience(doubt=Doubt.DATA)
+EVERYONE = ActiveItems()
+ALL_OR_NONE = ActiveItems(dependence=Dependence.SETTING)
+SOME = ActiveItems(dependence=Dependence.DATA)
