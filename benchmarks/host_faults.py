@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.model import Span
 from cl_lsp.base.lexer import code_only
-from cl_lsp.project.workspace import closest_first
+from cl_lsp.project.listing import closest_first
 
 _SIZE = re.compile(r"clSetKernelArg\s*\([^,;]*,[^,;]*,\s*(?P<at>)sizeof\s*\([^();]*\)\s*,(?!\s*(?:NULL|0|nullptr))")
 _SETTING = re.compile(r"(?P<at>(?:\bclSetKernelArg|\b[\w.]+(?:\.|->)setArg)\s*\([^;]*?\))\s*;")

@@ -23,8 +23,8 @@ from cl_lsp.analysis.session.session import Session
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.sources import read_text
 from cl_lsp.project.file_kinds import file_kind
+from cl_lsp.project.listing import Listing
 from cl_lsp.project.settings import Settings
-from cl_lsp.project.workspace import source_files
 
 Tally = Counter[tuple[str, bool]]  # by what is counted, and whether it was linked or found
 
@@ -57,7 +57,7 @@ def _figures(tally: Tally) -> str:
 
 def measure(root: str, planted: int, verbose: bool) -> Tally:
     session, settings = Session(), Settings(root=root)
-    texts = {path: read_text(path) or "" for path in source_files(root)}
+    texts = {path: read_text(path) or "" for path in Listing(root).files}
     hosts = {
         path: Request(path, text, settings) for path, text in texts.items() if host_language(text, file_kind(path))
     }

@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from cl_lsp.base.lexer import closing_bracket, code_only
+from cl_lsp.base.brackets import closing_bracket
+from cl_lsp.base.lexer import code_only
 
 _CACHE = Path(__file__).parent.parent / ".cache" / "darktable"
 _DEFINITION = re.compile(r"^(?:[\w*]+\s+)+?(?P<name>\w+)\s*\([^;{}#]*\)\s*\{", re.MULTILINE)

@@ -24,8 +24,8 @@ from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.base.lines import LineIndex
 from cl_lsp.base.sources import read_text
+from cl_lsp.project.listing import Listing
 from cl_lsp.project.settings import Settings
-from cl_lsp.project.workspace import source_files
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache" / "sycl-sizes"
 TARGET = 0.97
@@ -144,7 +144,7 @@ def _slice(text: str) -> slice:
 
 
 def _programs(folder: str) -> list[str]:
-    paths = source_files(os.path.abspath(folder)) if os.path.isdir(folder) else [os.path.abspath(folder)]
+    paths = Listing(os.path.abspath(folder)).files if os.path.isdir(folder) else [os.path.abspath(folder)]
     sources = [path for path in paths if path.endswith((".cpp", ".cc", ".cxx"))]
     return [path for path in sources if not os.path.isdir(folder) or _LAUNCH.search(read_text(path) or "")]
 

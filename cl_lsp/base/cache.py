@@ -14,8 +14,6 @@ from cachetools import LRUCache
 from cl_lsp.base.sources import Sources
 
 MAX_BYTES = 384 << 20
-# Each keystroke leaves a text that nobody asks for again, so results kept by text get only a small share.
-_TEXT_BYTES = MAX_BYTES // 48
 _ENTRY_BYTES = 500  # the key, and the store's own records
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -29,27 +27,37 @@ class _Entry(NamedTuple):
     size: int
 
 
-_by_key: LRUCache[Hashable, _Entry] = LRUCache(MAX_BYTES - _TEXT_BYTES, lambda entry: entry.size)
-_by_text: LRUCache[Hashable, _Entry] = LRUCache(_TEXT_BYTES, lambda entry: entry.size)
+def _share(part: float) -> LRUCache[Hashable, _Entry]:
+    return LRUCache(int(MAX_BYTES * part), lambda entry: entry.size)
+
+
+# The bound is divided, so that what is large or short-lived cannot push out the many small results.
+_units = _share(32 / 48)
+_by_text = _share(1 / 48)  # each keystroke leaves a text that nobody asks for again
+_by_key = _share(15 / 48)
 _lock = threading.RLock()
 
 
 class Cache(Generic[_Key, _Value]):
     """One owner's entries in the store. A key has one value, which holds while its revision stays equal."""
 
+    def __init__(self, *, holds_units: bool = False) -> None:
+        """Clang's translation units have a share of the bound to themselves."""
+        self._entries = _units if holds_units else _by_key
+
     def get(self, key: _Key, revision: object = None) -> _Value | None:
-        entry = _find(_by_key, (self, key))
+        entry = _find(self._entries, (self, key))
         return entry.value if entry and entry.revision == revision else None
 
     def put(self, key: _Key, value: _Value, revision: object = None, *, size: int) -> _Value:
         """Keeps `value`, and returns it. `size` is an estimate of its bytes."""
-        _keep(_by_key, (self, key), value, revision, size)
+        _keep(self._entries, (self, key), value, revision, size)
         return value
 
     def pop(self, key: _Key) -> _Value | None:
         """Removes the key's value, whatever its revision, and returns it."""
         with _lock:
-            entry = _by_key.pop((self, key), None)
+            entry = self._entries.pop((self, key), None)
         return entry.value if entry else None
 
 
@@ -103,7 +111,7 @@ def per_file(weight: float = 0.1) -> Callable[[Callable[[str, str], _Value]], Ca
 
 def kept_bytes() -> int:
     """Returns the estimated size of all that the store holds."""
-    return int(_by_key.currsize + _by_text.currsize)
+    return int(_units.currsize + _by_text.currsize + _by_key.currsize)
 
 
 def _find(entries: LRUCache[Hashable, _Entry], key: Hashable) -> _Entry | None:

@@ -40,14 +40,18 @@ class Sources:
 
 def read_text(path: str) -> str | None:
     """None for anything but a readable, regular file within the size limit: a pipe would block for good."""
-    known = stamp(path)
-    if known is None or known[1] > MAX_FILE_BYTES:
+    if not is_readable(path):
         return None
     try:
         with open(path, "rb") as file:
-            return decode(file.read())[0]
+            return decode(file.read())
     except OSError:
         return None
+
+
+def is_readable(path: str) -> bool:
+    known = stamp(path)
+    return known is not None and known[1] <= MAX_FILE_BYTES and os.access(path, os.R_OK)
 
 
 def stamp(path: str) -> Stamp:

@@ -2,7 +2,8 @@
 
 import re
 
-from cl_lsp.base.lexer import blank, closing_bracket, code_only
+from cl_lsp.base.brackets import closing_bracket
+from cl_lsp.base.lexer import blank, code_only
 
 _GAP = r"(?:\s|//[^\r\n]*+|/\*.*?\*/)*+"
 _RAW = re.compile(rf'{_GAP}R"(?P<delimiter>[^\s()\\]{{0,16}})\((?P<content>.*?)(?:\)(?P=delimiter)"|\Z)', re.DOTALL)

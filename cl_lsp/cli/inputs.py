@@ -15,9 +15,9 @@ from cl_lsp.cli.places import relative
 from cl_lsp.cli.status import CommandError
 from cl_lsp.project.config.files import CONFIG_NAME
 from cl_lsp.project.file_kinds import FileKind, file_kind
+from cl_lsp.project.listing import Listing
 from cl_lsp.project.resolver import Problem, Resolver
 from cl_lsp.project.settings import Settings
-from cl_lsp.project.workspace import source_files
 
 _FLAGS = {"devices": "--device", "defines": "-D", "include": "-I", "std": "--std"}
 
@@ -33,7 +33,7 @@ class Input(NamedTuple):
     language: str = ""
 
     def request(self) -> Request:
-        return Request(self.path, decode(read_bytes(self.path))[0], self.settings, language_id=self.language)
+        return Request(self.path, decode(read_bytes(self.path)), self.settings, language_id=self.language)
 
 
 class Inputs(NamedTuple):
@@ -54,20 +54,23 @@ def gather(options: Namespace) -> Inputs:
     resolver = resolver_for(options, [path for path in paths if os.path.isdir(path)])
     files: dict[str, Input] = {}
     problems: list[Problem] = []
+    met: list[str] = []
     for named in paths:
         is_folder = os.path.isdir(named)
         if not is_folder and (problem := _fault_of(named, options.language)):
             problems.append(problem)
             continue
-        for given in _walked(named, problems) if is_folder else [named]:
+        for given in _walked(named, resolver, problems) if is_folder else [named]:
             path = os.path.abspath(given)
+            met.append(path)
             resolution = resolver.resolve(path)
             problems += resolution.problems
-            if not (resolution.excluded and (is_folder or options.force_exclude)):
+            if not (resolution.is_broken or (resolution.excluded and (is_folder or options.force_exclude))):
                 language = "" if is_folder else options.language or ""
                 files.setdefault(os.path.realpath(path), Input(path, given, resolution.settings, language))
     if not files:
         problems += resolver.resolve(os.path.join(os.path.abspath(paths[0]), CONFIG_NAME)).problems
+    problems += resolver.idle_globs(met)
     refuse_bad_flags(problems)
     return Inputs(list(files.values()), list(dict.fromkeys(problems)))
 
@@ -106,11 +109,13 @@ def _expanded(path: str) -> list[str]:
     return [path] if os.path.lexists(path) else sorted(glob.glob(path, recursive=True)) or [path]
 
 
-def _walked(folder: str, problems: list[Problem]) -> Iterator[str]:
-    found = source_files(folder)
-    if not os.access(folder, os.R_OK | os.X_OK):
-        problems.append(Problem(None, "", None, "this folder cannot be read", folder))
-    elif not found:
+def _walked(folder: str, resolver: Resolver, problems: list[Problem]) -> Iterator[str]:
+    listing = Listing(folder)
+    found, skipped = listing.files, listing.skipped()
+    for path, reason, is_unreadable in skipped:
+        if not resolver.resolve(os.path.join(os.path.abspath(path), CONFIG_NAME)).excluded:
+            problems.append(Problem(None, "", None, reason, relative(path), is_unreadable, fails_strict=True))
+    if not (found or skipped):
         problems.append(Problem(None, "", None, "no source files in this folder", folder, is_error=False))
     return (path.removeprefix(os.curdir + os.sep) if folder == os.curdir else path for path in found)
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from cl_lsp.base.encoding import decode
+from cl_lsp.base.encoding import decode, encode
 from cl_lsp.base.lines import newline_of
 from cl_lsp.devices.profiles import LIMITS, UNKNOWN, DeviceError, Profile
 
@@ -30,9 +30,9 @@ def save(profiles: Sequence[Profile]) -> str:
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 old = file.read()
-        text, encoding = decode(old or b"")
+        text = decode(old or b"")
         new = as_toml(profiles, text.replace("\r\n", "\n")).replace("\n", newline_of(text))
-        replace_files({path: Replacement(old, encoding.encode(new))})
+        replace_files({path: Replacement(old, encode(new, like=old or b""))})
     except OSError as error:
         raise DeviceError(f"{path} cannot be written: {error.strerror}") from error
     except (ValueError, TypeError) as error:

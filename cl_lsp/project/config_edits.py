@@ -6,12 +6,12 @@ from typing import Any
 
 from cl_lsp.base.edits import difference
 from cl_lsp.base.finding import Edit
+from cl_lsp.base.lexer import macro_name
 from cl_lsp.base.lines import LineIndex, newline_of
 from cl_lsp.base.sources import Sources
 from cl_lsp.base.span import Span
 from cl_lsp.project.config.document import Document
 from cl_lsp.project.config.files import CONFIG_NAME, PYPROJECT_NAME, PYPROJECT_TABLE
-from cl_lsp.project.config.merging import macro_name
 from cl_lsp.project.settings import Settings
 
 _PYPROJECT_HEADER = re.compile(r"^\[tool\.cl-lsp\].*\n", re.MULTILINE)
@@ -29,7 +29,7 @@ def add_to_list(settings: Settings, sources: Sources, source_path: str, key: str
     old = re.sub(r"\r\n?", "\n", saved or "")
     entry = value if key == "defines" else _relative(value, os.path.dirname(path))
     new = _with_entry(old, PYPROJECT_TABLE if os.path.basename(path) == PYPROJECT_NAME else (), key, entry)
-    if new is None or Document(path, new).problems:
+    if new is None or Document(path, new).error:
         return None
     start, old_end, new_end = difference(old, new)
     plain, lines = LineIndex(old), LineIndex(saved or "")

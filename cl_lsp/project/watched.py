@@ -4,18 +4,17 @@ import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from cl_lsp.base.cache import Cache
 from cl_lsp.base.sources import stamp
 
-_KEPT_READINGS = 128
 _T = TypeVar("_T")
 _State = tuple[int, int, int] | None
-Readings = dict[tuple[str, object], tuple[_State, Any]]
+# A large compile_commands.json is read once for all the files in it.
+_readings = Cache[tuple[str, object], tuple[Any]]()
 
 
 class Watched:
-    def __init__(self, readings: Readings) -> None:
-        """`readings` outlives this object: a large compile_commands.json is read once for all the files in it."""
-        self._readings = readings
+    def __init__(self) -> None:
         self._files: dict[str, _State] = {}
         self._folders: dict[str, _State] = {}
 
@@ -38,13 +37,9 @@ class Watched:
         return self._kept(folder, self._folders.setdefault(folder, _state(folder)), look)
 
     def _kept(self, path: str, state: _State, read: Callable[[str], _T]) -> _T:
-        kept = self._readings.pop((path, read), None)
-        if kept is None or kept[0] != state:
-            kept = state, read(path)
-        self._readings[path, read] = kept
-        if len(self._readings) > _KEPT_READINGS:
-            del self._readings[next(iter(self._readings))]
-        result: _T = kept[1]
+        size = 2 * state[1] if state else 0
+        kept = _readings.get((path, read), state) or _readings.put((path, read), (read(path),), state, size=size)
+        result: _T = kept[0]
         return result
 
 

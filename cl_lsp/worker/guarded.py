@@ -9,6 +9,7 @@ from cl_lsp.analysis.model import Finding, Severity, Span
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.queries import Query
 from cl_lsp.analysis.queries.checks import HasKernelCode
+from cl_lsp.base.encoding import not_text
 from cl_lsp.base.ignores import Ignores
 from cl_lsp.base.lines import line_end
 from cl_lsp.worker import limits
@@ -29,6 +30,9 @@ def attempt(runner: Runner, request: Request, query: Callable[[Request], Query[R
     """Runs the query within the limits; where libclang fails on the text, once more without it."""
     if len(request.text) > limits.MAX_CHARACTERS:
         return _too_large(runner, request)
+    if reason := not_text(request.text):
+        message = f"this file {reason}, so it is not checked. Save it as UTF-8, or exclude it."
+        return Attempt(None, None, True, cut_short(replace(request, text=""), message))
     try:
         return Attempt(runner.run(query(request)), request)
     except AnalysisFailure as failure:

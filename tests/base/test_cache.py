@@ -11,10 +11,10 @@ def test_a_value_holds_for_its_revision_and_its_owner():
 
 def test_owners_share_one_bound_and_the_least_recently_used_entry_goes():
     first, second = Cache(), Cache()
-    first.put("used", 1, size=MAX_BYTES // 3)
-    first.put("idle", 2, size=MAX_BYTES // 3)
+    first.put("used", 1, size=MAX_BYTES // 8)
+    first.put("idle", 2, size=MAX_BYTES // 8)
     first.get("used")
-    second.put("new", 3, size=MAX_BYTES // 3)
+    second.put("new", 3, size=MAX_BYTES // 8)
     assert (first.pop("used"), first.pop("idle"), second.pop("new")) == (1, None, 3)
 
 

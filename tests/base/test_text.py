@@ -1,19 +1,39 @@
 """Decoding, lines, edits and masking."""
 
+import json
+import random
+
 import pytest
 
 from cl_lsp.base.edits import difference
-from cl_lsp.base.encoding import decode
+from cl_lsp.base.encoding import as_json, decode, encode, not_text
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import LineIndex
-from cl_lsp.project.workspace import source_files
+from cl_lsp.project.listing import Listing
 
 
-@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "latin-1"])
-def test_decoding_gives_the_text_and_a_way_back(codec):
-    text = "// Größe\r\nkernel void k() {}"
-    decoded, encoding = decode(text.encode(codec))
-    assert (decoded, encoding.encode(decoded)) == (text, text.encode(codec))
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "latin-1", "gbk", "shift_jis", "cp1251"])
+def test_an_edit_leaves_the_other_bytes_as_they_were(codec):
+    text = "// Größe 增益 ゲイン Шум\r\nkernel void k() {}"
+    data = text.encode(codec, "ignore")
+    edited = decode(data).replace("void k", "void gain")
+    assert not not_text(edited)
+    assert edited.startswith("//")
+    assert encode(edited, like=data) == text.replace("void k", "void gain").encode(codec, "ignore")
+
+
+@pytest.mark.parametrize("codec", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be"])
+def test_wide_text_is_named(codec):
+    assert "UTF-16" in not_text(decode("int n;\n".encode(codec)))
+
+
+def test_binary_data_is_named_but_a_stray_control_character_is_not():
+    assert "binary" in not_text(decode(random.Random(1).randbytes(600)))
+    assert not not_text("int n;\x01\x1a\n" + "\0" * 500)
+
+
+def test_json_holds_no_lone_surrogate():
+    assert json.loads(as_json({"a": "\udce9 😀 \\udce9"})) == {"a": "\ufffd 😀 \\udce9"}
 
 
 def test_only_line_feeds_and_carriage_returns_end_lines():
@@ -42,4 +62,4 @@ def test_a_walk_honours_ignore_files(tmp_path):
         (tmp_path / name).touch()
     (tmp_path / ".gitignore").write_text("build/\ngen.cl\n")
     (tmp_path / "src/keep/.gitignore").write_text("!gen.cl\n")
-    assert source_files(str(tmp_path / "src")) == [str(tmp_path / "src/a.CL"), str(tmp_path / "src/keep/gen.cl")]
+    assert Listing(str(tmp_path / "src")).files == [str(tmp_path / "src/a.CL"), str(tmp_path / "src/keep/gen.cl")]

@@ -70,12 +70,53 @@ def test_a_folder_of_files_as_people_save_them(tmp_path):
         "bom.cl": BIG.encode("utf-8-sig"),
         "crlf.CL": BIG.replace("\n", "\r\n"),
         "mes noyaux/é.cl": BIG.rstrip().encode("latin-1"),
-        "utf16.cl": BIG.encode("utf-16"),
     }
     skipped = {"gen/a.cl": BIG, "third/a.cl": BIG, ".gitignore": "gen/", "cl-lsp.toml": "exclude = ['third']"}
     found = diagnostics(run(tmp_path, "check", "--format", "json", "-j2", ".", "bom.cl", files=saved | skipped))
     places = sorted((Path(one["path"]).as_posix(), one["line"], one["column"]) for one in found)
     assert places == [(name, 2, 21) for name in saved]
+
+
+@pytest.mark.parametrize("name", ["k.cl", "k.cpp", "k.py"])
+def test_a_file_that_is_no_utf8_text_gets_one_error_with_the_cause(tmp_path, name):
+    files = {f"wide/{name}": BIG.encode("utf-16"), f"binary/{name}": bytes(range(256))}
+    finished = run(tmp_path, "check", "--format", "json", files=files)
+    binary, wide = sorted(diagnostics(finished), key=lambda found: found["path"])
+    assert (finished.returncode, "binary" in binary["message"], "UTF-16" in wide["message"]) == (1, True, True)
+
+
+def test_bytes_that_are_not_utf8_survive_clang_json_and_the_terminal(tmp_path):
+    source = "// 增益/\n#error 增益\nkernel void k(global int *o) { /* 增益 */ o[0] = nope; }".encode("gbk")
+    found = diagnostics(run(tmp_path, "check", "--format", "json", files={"k.cl": source}))
+    assert [(entry["line"], entry["code"]) for entry in found] == [(2, "compile"), (3, "compile")]
+    json.dumps(found, ensure_ascii=False).encode()
+    assert "o[0] = nope;" in run(tmp_path, "check").stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
+def test_a_link_to_sources_outside_the_folder_is_named_and_fails_strict(tmp_path):
+    write(tmp_path, {"sdk/a.cl": BIG, "data/a.txt": "", "p/src/k.cl": "kernel void k(void) {}"})
+    for link, target in {"vendor": "../sdk", "again": "src", "data": "../data"}.items():
+        (tmp_path / "p" / link).symlink_to(target)
+    finished = run(tmp_path / "p", "check", "--strict")
+    (warning,) = finished.stderr.splitlines()
+    assert (finished.returncode, warning.startswith("cl-lsp: warning: vendor: this link to")) == (1, True)
+    assert run(tmp_path / "p", "check", "--strict", files={"cl-lsp.toml": "exclude = 'vendor'"}).returncode == 0
+
+
+def test_files_under_a_broken_configuration_are_not_checked_as_if_there_were_none(tmp_path):
+    files = {"a/cl-lsp.toml": "devices = [nvidia-h200]", "a/k.cl": BIG, "b/k.cl": BIG}
+    finished = run(tmp_path, "check", "--format", "json", files=files)
+    assert (finished.returncode, "cl-lsp.toml:1: invalid TOML" in finished.stderr) == (2, True)
+    assert [Path(found["path"]).parent.name for found in diagnostics(finished)] == ["b"]
+
+
+def test_a_glob_that_matches_no_file_is_named(tmp_path):
+    config = "[[files]]\nmatch = [\n'src/*.cl',\n'kernel/*.cl',\n'other/*']\nstd = 'CL2.0'"
+    files = {"cl-lsp.toml": config, "src/k.cl": "kernel void k(void) {}", "other/k.cl": ""}
+    finished = run(tmp_path, "check", "--strict", "src", files=files)
+    (warning,) = finished.stderr.splitlines()
+    assert (finished.returncode, "cl-lsp.toml:4: files[1].match: 'kernel/*.cl' matches no file" in warning) == (1, True)
 
 
 @pytest.mark.parametrize(("flags", "count"), [([], 1), (["--force-exclude"], 0)])

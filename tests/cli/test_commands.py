@@ -81,7 +81,7 @@ class TestDevices:
         assert ["max_samplers", "unknown"] in rows
 
     def test_an_imported_device_is_usable_at_once(self, tmp_path):
-        imported = run(tmp_path, "devices", "import", "dump.txt", files={"dump.txt": DUMP.encode("utf-16")})
+        imported = run(tmp_path, "devices", "import", "dump.txt", files={"dump.txt": DUMP.encode("utf-8-sig")})
         assert tomllib.loads(imported.stdout)["device"]["lab-one"]["max_parameter_size"] == 16
         checked = run(tmp_path, "check", "--device", "lab-one", files={"a.cl": MIXED})
         assert "Lab One allows 16" in checked.stdout

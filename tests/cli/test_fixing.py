@@ -24,7 +24,7 @@ FORMS = {
 
 
 def test_encoding_and_line_ends_are_kept(tmp_path):
-    forms = {**FORMS, "wide.cl": lambda text: text.encode("utf-16")}
+    forms = {**FORMS, "gbk.cl": lambda text: text.replace("café", "增益").encode("gbk")}
     finished = run(tmp_path, "check", "--fix", files={name: save(BAD) for name, save in forms.items()})
     assert (finished.returncode, finished.stdout.splitlines()[0]) == (
         0,
@@ -136,11 +136,11 @@ class TestRounds:
         assert settled("a", {"a": ["b"]}, complete=False) == "a"
 
 
-@pytest.mark.parametrize(("new_text", "meanwhile"), [("x", b"saved by an editor"), ("→", b"\xe9")])
-def test_files_that_one_fix_spans_are_saved_together_or_not_at_all(tmp_path, new_text, meanwhile):
+def test_files_that_one_fix_spans_are_saved_together_or_not_at_all(tmp_path):
+    meanwhile = b"saved by an editor"
     write(tmp_path, {"a.cl": "a", "b.h": b"\xe9"})
     draft = Draft()
-    draft.accept(draft.edited([Edit(Span(str(tmp_path / name), 0, 0), new_text) for name in ("a.cl", "b.h")]), 1)
+    draft.accept(draft.edited([Edit(Span(str(tmp_path / name), 0, 0), "x") for name in ("a.cl", "b.h")]), 1)
     write(tmp_path, {"b.h": meanwhile})
     with pytest.raises(OSError, match=r"b\.h"):
         draft.save(draft.changes[0])

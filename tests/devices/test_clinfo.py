@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from cl_lsp.base.encoding import decode
+from cl_lsp.base.encoding import decode, valid_unicode
 from cl_lsp.devices import detection, query_drivers, store
 from cl_lsp.devices.clinfo import read_clinfo
 from cl_lsp.devices.device import Device
@@ -169,7 +169,7 @@ def test_mutated_dumps_are_refused_or_give_valid_configuration(tmp_path):
     for _ in range(300):
         data = mutated(generator, generator.choice((PLAIN, RAW, JSON)).encode(), splinters)
         try:
-            profiles = read_clinfo(decode(data)[0], "clinfo")
+            profiles = read_clinfo(valid_unicode(decode(data)), "clinfo")
         except DeviceError:
             continue
         read += 1

@@ -147,6 +147,20 @@ async def test_a_clash_in_a_file_that_never_uses_the_symbol(vscode):
         await rename(buffer, place, "fresh")
 
 
+@pytest.mark.parametrize("gap", ["\n", " "], ids=["on the line above", "on the same line"])
+async def test_a_closed_file_that_is_not_utf8_is_edited_only_where_columns_are_certain(vscode, gap):
+    buffer, place = await start(vscode, {"a.h": "int ol|d();", "a.cl": '#include "a.h"'})
+    (vscode.folder / "b.cl").write_bytes(f'#include "a.h"\n/* 增益 */{gap}int f() {{ return old(); }}'.encode("gbk"))
+    params = types.RenameParams(buffer.identifier, buffer.at(place), "fresh")
+    if gap == " ":
+        with pytest.raises(JsonRpcException, match=r"not UTF-8.*b\.cl:2"):
+            await vscode.client.text_document_rename_async(params)
+    else:
+        changes = (await vscode.client.text_document_rename_async(params)).document_changes
+        (edit,) = next(change.edits for change in changes if change.text_document.uri.endswith("b.cl"))
+        assert (edit.range.start.line, edit.range.start.character, edit.range.end.character) == (2, 17, 20)
+
+
 async def test_a_define_of_the_host_is_refused(vscode):
     buffer, place = await start(vscode, {"a.cl": "constant int a = TI|LE;", "cl-lsp.toml": 'defines = ["TILE=4"]'})
     with pytest.raises(JsonRpcException, match="configuration"):

@@ -9,6 +9,7 @@ from cl_lsp.analysis.model import Severity
 from cl_lsp.analysis.queries.checks import Check, Describe
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.base.edits import apply_edits
+from cl_lsp.base.sources import read_text
 from tests.fixes.harness import apply_fix
 from tests.support import check, codes, marked, measure, request_for
 
@@ -191,7 +192,7 @@ def test_a_header_is_found_in_the_workspace(tmp_path):
 
 def test_equally_close_headers_are_offered_not_guessed(tmp_path):
     source = '#include "gain.h"\n' + kernel("out[0] = gain(GAIN);")
-    files = {"a/gain.h": "", "b/gain.h": ""}
+    files = {"a/gain.h": "#define GAIN 1", "b/gain.h": "#define GAIN 2"}
     (finding,) = check(tmp_path, source, "src/k.cl", files=files, with_fixes=True)
     assert finding.code == "missing-include"
     assert [fix.edits[0].text for fix in finding.fixes] == ['include = ["a"]\n', 'include = ["b"]\n']
@@ -245,11 +246,18 @@ def test_common_lisp_draws_nothing(tmp_path, source):
     assert check(tmp_path, source) == ()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "latin-1"])
 def test_places_in_headers_hold_in_any_encoding(tmp_path, encoding):
-    header = "// Größe\r\ntypedef struct { int count; } Size;\r\n"
+    header = "// é×ü\r\ntypedef struct { int count; } Size;\r\n"
     report = measure(tmp_path, '#include "é s.h"\nkernel void k(Size s) {}', files={"é s.h": header.encode(encoding)})
-    assert marked(header, report.kernels[0].kernel.arguments[0].layout.fields[0].span) == "count"
+    span = report.kernels[0].kernel.arguments[0].layout.fields[0].span
+    assert marked(read_text(span.path), span) == "count"
+
+
+def test_a_utf16_header_draws_one_error_with_the_cause(tmp_path):
+    files = {"gain.h": "float gain(float x);".encode("utf-16")}
+    (finding,) = check(tmp_path, '#include "gain.h"\n' + kernel("out[0] = gain(1);"), files=files)
+    assert (finding.severity, "'gain.h' is UTF-16" in finding.message) == (Severity.ERROR, True)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system has no named pipes")

@@ -101,9 +101,15 @@ def test_who_borrows_an_entry(tmp_path, path, defines):
 
 def test_compile_flags_written_for_clangd_s_opencl(tmp_path):
     flags = "-xcl\r\n-cl-std=CL2.0\r\n-include\r\nopencl-c.h\r\n-I my inc\r\n-DS=a b\r\n-include\r\nc.h\r\n-std=c++17"
-    settings = resolve(tmp_path, {"compile_flags.txt": flags.encode("utf-16"), "c.h": "", "opencl-c.h": ""}).settings
+    settings = resolve(tmp_path, {"compile_flags.txt": flags.encode("utf-8-sig"), "c.h": "", "opencl-c.h": ""}).settings
     assert (settings.std, settings.defines, settings.flags) == ("CL2.0", ("S=a b",), ())
     assert (settings.include, settings.prelude) == ((str(tmp_path / "my inc"),), (str(tmp_path / "c.h"),))
+
+
+@pytest.mark.parametrize("flags", ["-DN=4".encode("utf-16"), "@more.rsp"])
+def test_options_in_utf16_are_a_warning_with_the_cause(tmp_path, flags):
+    (problem,) = resolve(tmp_path, {"compile_flags.txt": flags, "more.rsp": "-DN=4".encode("utf-16")}).problems
+    assert "UTF-16" in problem.message
 
 
 def test_a_broken_database_is_a_warning_with_its_line(tmp_path):

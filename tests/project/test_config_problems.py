@@ -67,9 +67,9 @@ BEYOND_THE_SCHEMA = [
     ("devices = ['H200']", 1, "devices", "did you mean 'nvidia-h200'?"),
     ("[device.a]\nbase = 'portible'", 2, "device.a.base", "did you mean 'portable'?"),
     ("[device.a]\nbase = 'b'\n[device.b]\nbase = 'a'", 4, "device.b.base", "a -> b -> a"),
-    ("std =\xa0'CL1.2'", 1, "std", "a no-break space stands at column 6"),
-    ("\nstd = CL1.2", 2, "std", "text needs quotes"),
-    ('include = ["C:\\kernels"]', 1, "include", "write / in paths"),
+    ("std =\xa0'CL1.2'", 1, "", "a no-break space stands at column 6"),
+    ("\nstd = CL1.2", 2, "", "text needs quotes"),
+    ('include = ["C:\\kernels"]', 1, "", "write / in paths"),
     ('include = ["kernels\\tables"]', 1, "include", "control character"),
 ]
 
@@ -77,7 +77,7 @@ BEYOND_THE_SCHEMA = [
 @pytest.mark.parametrize(("text", "line", "key", "words"), BAD_VALUES + BEYOND_THE_SCHEMA)
 def test_a_problem_names_file_line_key_and_remedy(tmp_path, text, line, key, words):
     (problem,) = resolve(tmp_path, {"cl-lsp.toml": text}).problems
-    assert str(problem).startswith(f"{tmp_path / 'cl-lsp.toml'}:{line}: {key}: ")
+    assert str(problem).startswith(f"{tmp_path / 'cl-lsp.toml'}:{line}: {key and key + ': '}")
     assert words in problem.message
 
 
@@ -101,7 +101,7 @@ def test_the_rest_of_a_list_and_of_the_file_applies(tmp_path):
 @pytest.mark.parametrize(
     ("broken", "line"),
     [
-        ("include = ['a'", 2),
+        ("include = ['a'", 3),
         ("include = [\n'a'\n'b'\n]", 4),
         ("include = a", 2),
         ("include: a", 2),
@@ -109,26 +109,72 @@ def test_the_rest_of_a_list_and_of_the_file_applies(tmp_path):
         ('include = ["C:\\kernels"]', 2),
         ("stray words", 2),
         ("std = 'CL3.0'", 2),
-        ("x = " + "[" * 2000, 2),
+        ("[[files]", 2),
+        ("x = " + "[" * 2000, None),
     ],
 )
-def test_a_syntax_error_costs_only_its_statement(tmp_path, broken, line):
+def test_a_syntax_error_is_reported_with_its_line_and_nothing_of_the_file_applies(tmp_path, broken, line):
     resolution = resolve(tmp_path, {"cl-lsp.toml": f"std = 'CL2.0'\n{broken}\ndefines = ['A']\n"})
     assert [(problem.line, "invalid TOML" in problem.message) for problem in resolution.problems] == [(line, True)]
-    assert (resolution.settings.std, resolution.settings.defines) == ("CL2.0", ("A",))
+    assert (resolution.is_broken, resolution.settings.std) == (True, None)
 
 
-@pytest.mark.parametrize("header", ["[[files]", "files]]"])
-def test_the_keys_under_a_broken_header_do_not_fall_to_the_table_above(tmp_path, header):
-    text = f"std = 'CL2.0'\n{header}\nmatch = 'other.cl'\ndefines = ['OTHER']\n[rules]\nhost-type = 'off'"
-    settings = resolve(tmp_path, {"cl-lsp.toml": text}).settings
-    assert (settings.std, settings.defines, settings.rules) == ("CL2.0", (), (("host-type", None),))
+@pytest.mark.parametrize(("name", "opening"), [("cl-lsp.toml", ""), ("pyproject.toml", "[tool.cl-lsp]\n")])
+def test_the_last_good_configuration_stands_in_for_a_broken_one(tmp_path, name, opening):
+    last_good, seen = {}, []
+    for text in ("std = 'CL2.0'", "std = 'CL3.", "std = 'CL3.0' "):
+        resolution = resolve(tmp_path, {name: opening + text}, last_good=last_good)
+        seen.append((resolution.settings.std, len(resolution.problems)))
+    assert seen == [("CL2.0", 0), ("CL2.0", 1), ("CL3.0", 0)]
 
 
-@pytest.mark.parametrize(("junk", "count"), [("#" * (1 << 20), 1), ("a =\n" * 100, 20)], ids=["large", "garbled"])
-def test_a_file_past_a_limit_is_refused_whole(tmp_path, junk, count):
-    resolution = resolve(tmp_path, {"cl-lsp.toml": f"std = 'CL2.0'\n{junk}"})
-    assert (resolution.settings.std, len(resolution.problems)) == (None, count)
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("cl-lsp.toml", "#" * (2 << 20), "more than 1 MiB"),
+        ("cl-lsp.toml", "std = 'CL2.0'".encode("utf-16"), "UTF-16"),
+        ("pyproject.toml", "[tool.cl-lsp]".encode("utf-16"), "UTF-16"),
+    ],
+    ids=["large", "wide", "wide pyproject"],
+)
+def test_a_file_that_cannot_be_read_is_refused_whole(tmp_path, name, content, words):
+    resolution = resolve(tmp_path, {name: content})
+    assert (resolution.is_broken, [words in problem.message for problem in resolution.problems]) == (True, [True])
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        *(
+            ({name: ""}, "name it cl-lsp.toml")
+            for name in ("cl_lsp.toml", ".cl-lsp.toml", "cl-lps.toml", "cl-lsp.toml.txt", "cl-lsp.yaml")
+        ),
+        *(
+            ({"pyproject.toml": f"[{table}]"}, "name it [tool.cl-lsp]")
+            for table in ("tool.cl_lsp", "tool.CLLSP", "tools.cl-lsp", "cl-lsp")
+        ),
+        ({"cl-lsp.toml": "", "pyproject.toml": "[tool.cl-lsp]"}, "stands beside it"),
+        ({"cl-lsp.toml": "devices = []"}, "an empty list"),
+        ({"cl-lsp.toml": "[device.intel-uhd620]\nfp64 = true"}, "write [device.intel-uhd-620]"),
+        ({"cl-lsp.toml": "devices = 'nvidia-h200'\n[device.h200]\nfp64 = true"}, "write [device.nvidia-h200]"),
+    ],
+)
+def test_a_near_miss_is_named(tmp_path, files, words):
+    (problem,) = resolve(tmp_path, files, "src/k.cl", roots=[str(tmp_path)]).problems
+    assert (problem.is_error, problem.fails_strict, words in problem.message) == (False, True, True)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"cl-lsp.schema.json": "", "cl-lsp.json": "", "cl-lsp.toml.bak": "", "clippy.toml": "", "ccls.toml": ""},
+        {"pyproject.toml": "[tool.pylsp]\n[project.scripts]\ncl-lsp = 'x'"},
+        {"pyproject.toml": "[project]\ndependencies = ['cl-lsp'"},
+        {"cl-lsp.toml": "devices = 'nvidia-h2000'\n[device.nvidia-h2000]\n[device.spare]\nfp64 = true"},
+    ],
+)
+def test_what_is_meant_otherwise_is_no_near_miss(tmp_path, files):
+    assert resolve(tmp_path, files).problems == ()
 
 
 def test_mutated_files_give_settings_and_a_problem_wherever_the_schema_objects(tmp_path):
@@ -139,7 +185,7 @@ def test_mutated_files_give_settings_and_a_problem_wherever_the_schema_objects(t
         resolution = resolve(tmp_path, {"cl-lsp.toml": data})
         assert resolution.settings.devices, data
         assert hash(pickle.loads(pickle.dumps(resolution.settings))) == hash(resolution.settings), data
-        assert all(1 <= problem.line <= len(data.splitlines()) + 1 for problem in resolution.problems), data
+        assert all(1 <= (problem.line or 1) <= len(data.splitlines()) + 1 for problem in resolution.problems), data
         try:
             table = tomllib.loads(data.decode("latin-1").replace("\r", "\n"))
         except tomllib.TOMLDecodeError:

@@ -108,7 +108,7 @@ def test_a_pyproject_counts_only_with_our_table(tmp_path, pyproject, std):
     assert (resolution.settings.std, resolution.problems) == (std, ())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "latin-1"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_a_file_as_people_save_it(tmp_path, encoding, newline):
     clean = resolve(tmp_path, {"cl-lsp.toml": CONFIG})

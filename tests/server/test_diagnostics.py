@@ -107,3 +107,17 @@ async def test_an_untitled_document_and_a_deleted_file_are_checked(vscode):
         (diagnostic,) = await buffer.diagnostics()
         assert "2072 bytes" in diagnostic.message
         assert diagnostic.related_information[0].location.uri == buffer.uri
+
+
+async def test_bytes_that_are_not_utf8_reach_the_client_as_valid_unicode(vscode):
+    (vscode.folder / "gain.h").write_bytes("// Verstärkung\nint gain();".encode("latin-1"))
+    buffer = await vscode.open("a.cl", '#include "gain.h"\nint f() { return gain(); }')
+    assert "Verst\ufffdrkung" in await buffer.hover("return ga|in")
+
+
+async def test_the_last_good_configuration_holds_while_the_file_is_broken(vscode):
+    vscode.write("cl-lsp.toml", 'defines = ["TILE=4"]')
+    assert await (await vscode.open("a.cl", "constant int a = TILE;")).codes() == []
+    vscode.write("cl-lsp.toml", 'defines = ["TILE=4"')
+    assert await (await vscode.open("b.cl", "constant int b = TILE;")).codes() == []
+    assert "cl-lsp.toml:1: invalid TOML" in (await eventually(lambda: vscode.client.messages))[-1].message

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from cl_lsp.analysis.frontend.sycl.parsing import compilation, include_graph, recipe
+from cl_lsp.analysis.clang import pool
+from cl_lsp.analysis.frontend.sycl.parsing import files, recipe
 from cl_lsp.analysis.session.session import Session
+from cl_lsp.base.cache import Cache
+from cl_lsp.project import include_tree
 from tests.support import request_for
 
 HEADER = (
@@ -44,8 +47,9 @@ def result(session, request):
 
 def fresh(request, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(compilation, "_spare", {})
-        patch.setattr(include_graph, "_graphs", {})
+        patch.setattr(pool, "_units", Cache())
+        patch.setattr(files, "_kept", Cache())
+        patch.setattr(include_tree, "_trees", Cache())
         return result(Session(), request)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cl_lsp.analysis.frontend.sycl.parsing import include_graph
+from cl_lsp.analysis.frontend.sycl.parsing import files as sycl_files
 
 LAUNCH = "q.single_task([=] { *out = a; });"
 
@@ -70,7 +70,7 @@ def test_other_kernels_keep_their_sizes_while_one_is_typed(read):
     ],
 )
 def test_a_missing_test_framework_costs_no_kernel(read, monkeypatch, header, opening, check):
-    monkeypatch.setattr(include_graph, "_SYSTEM_FOLDERS", ())
+    monkeypatch.setattr(sycl_files, "_SYSTEM_FOLDERS", ())
     unit = read(f"#include <{header}>\n{opening} {{ queue q; int *out, a; {LAUNCH} {check} }}")
     assert [(one.closure.size, one.closure.unknown) for one in unit.kernels] == [(16, "")]
 

@@ -5,11 +5,11 @@ import operator
 import re
 from collections.abc import Callable
 
-from cl_lsp.base.lexer import closing_bracket
+from cl_lsp.base.brackets import closing_bracket
 
 NameValue = Callable[[str], int | None]
 
-_INTEGER = re.compile(r"\b(0[xX][0-9a-fA-F]+|\d+)[uUlL]*\b")
+_INTEGER = re.compile(r"\b(0[xX][0-9a-fA-F]+|\d+)[uUlLzZ]*\b")
 _CAST = re.compile(r"\((?:unsigned|u?int|u?long|size_t| )+\)")
 _MAX_SHIFT = 63
 

@@ -31,7 +31,7 @@ from cl_lsp.analysis.clang.offsets import OffsetMap
 from cl_lsp.analysis.clang.preamble import with_sound_opening
 from cl_lsp.analysis.clang.preamble_store import PreambleStore, has_anonymous_files
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.encoding import decode
+from cl_lsp.base.encoding import decode, encode
 from cl_lsp.base.lexer import without_comments
 from cl_lsp.base.lines import line_end, line_start
 from cl_lsp.base.sources import stamp
@@ -115,6 +115,14 @@ class TranslationUnit:
         root: Cursor = _root(self.handle)
         return root
 
+    @property
+    def memory(self) -> int:
+        """The bytes that clang reports for the tree, its sources and its preamble."""
+        usage = _usage(self.handle)
+        total: int = sum(usage.entries[index].amount for index in range(usage.count))
+        _dispose_usage(usage)
+        return total
+
     @cached_property
     def pointer_bytes(self) -> int:
         target = _target(self.handle)
@@ -171,7 +179,7 @@ class TranslationUnit:
     def text(self, path: str) -> str:
         """A file's text as this parse saw it."""
         if path not in self._texts:
-            self._texts[path] = decode(self._contents(path))[0] if path else ""
+            self._texts[path] = decode(self._contents(path)) if path else ""
         return self._texts[path]
 
     def file_handle(self, path: str) -> int | None:
@@ -234,10 +242,9 @@ class TranslationUnit:
         self._texts = dict(files)
         self._files: dict[int, _File] = {}
         self.memo: dict[object, Any] = {}  # for results that hold as long as this parse does
-        # A lone surrogate becomes one question mark, which keeps the offsets.
-        encoded = {path: text.encode(errors="replace") for path, text in files.items()}
+        encoded = {path: encode(text) for path, text in files.items()}
         self._main_size = len(encoded[self.path])
-        self._main_offsets = OffsetMap(encoded[self.path])
+        self._main_offsets = OffsetMap(files[self.path])
         encoded[self.path] = with_sound_opening(encoded[self.path])
         self.unsaved = (UnsavedFile * len(files))(
             *(UnsavedFile(os.fsencode(path), data, len(data)) for path, data in encoded.items())
@@ -253,14 +260,18 @@ class TranslationUnit:
 
     def _load(self, handle: int) -> _File:
         path = self.file_path(handle)
-        offsets = self._main_offsets if path == self.path else OffsetMap(self._contents(path))
+        if path == self.path:
+            offsets = self._main_offsets
+        elif path in self.files:
+            offsets = OffsetMap(self.files[path])
+        else:
+            data = self._contents(path)
+            offsets = OffsetMap(decode(data), len(encode("", like=data)))
         self._files[handle] = _File(path, offsets)
         return self._files[handle]
 
     def _contents(self, path: str) -> bytes:
         """Clang is asked last: to find a file, it reads in the location of every header and macro of the preamble."""
-        if path in self.files:
-            return self.files[path].encode(errors="replace")
         if (known := stamp(path)) and known[0] < self._started_ns - _SETTLED_NS:
             with suppress(OSError), open(path, "rb") as file:
                 return file.read()
@@ -275,6 +286,14 @@ def _reading_order(inclusion: Inclusion, forced: list[str]) -> tuple[int, ...]:
         return len(forced), outermost.start, *(span.start for span in inner)
     first = inner[0].path if inner else inclusion.path
     return forced.index(first) if first in forced else -1, *(span.start for span in inner)
+
+
+class _UsageEntry(Structure):
+    _fields_ = (("kind", c_int), ("amount", c_ulong))
+
+
+class _Usage(Structure):
+    _fields_ = (("data", c_void_p), ("count", c_uint), ("entries", POINTER(_UsageEntry)))
 
 
 class _IndexOptions(Structure):
@@ -311,6 +330,8 @@ _parse = function(
 )
 _reparse = function("reparseTranslationUnit", c_int, c_void_p, c_uint, c_void_p, c_uint)
 _dispose = function("disposeTranslationUnit", None, c_void_p)
+_usage = function("getCXTUResourceUsage", _Usage, c_void_p)
+_dispose_usage = function("disposeCXTUResourceUsage", None, _Usage)
 _root = function("getTranslationUnitCursor", Cursor, c_void_p)
 _target = function("getTranslationUnitTargetInfo", c_void_p, c_void_p)
 _pointer_bits = function("TargetInfo_getPointerWidth", c_int, c_void_p)

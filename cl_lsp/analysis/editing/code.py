@@ -1,27 +1,17 @@
 """The outline of C text that may be half typed: its directives, brackets and words."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from cl_lsp.analysis.editing.index import Range
-from cl_lsp.base.lexer import COMMENT_OR_LITERAL, code_only
+from cl_lsp.base.brackets import open_brackets
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL, Directive, code_only, directive_at, directives
 
 # An identifier, but not the tail of a number such as `1.f`.
 WORD = re.compile(r"(?<!\w)(?!(?<=\d\.)(?:[fFhHlL]\b|[eE][\d+-]))(?!\d)\w+|(?<=[A-Za-z_]\d\.)(?!\d)\w+")
-_HASH = re.compile(r"#[ \t]*(\w*)(?:[^\r\n\\]+|\\[ \t]*(?:\r\n|\r|\n)|\\)*")
 _BRACE = re.compile(r"[{}]")
-_BRACKET_OR_END = re.compile(r"[(\[{}\]),;]")
 _LONGEST_EXPRESSION = 20_000  # how far back a bracket is looked for
-
-
-class Directive(NamedTuple):
-    name: str
-    start: int
-    argument: int  # where the name ends
-    end: int
 
 
 class Code:
@@ -30,12 +20,8 @@ class Code:
         self.masked = code_only(text)  # without comments and literals
 
     @cached_property
-    def directives(self) -> list[Directive]:
-        return [
-            Directive(match[1], match.start(), match.end(1), match.end())
-            for match in _HASH.finditer(self.masked)
-            if starts_line(self.masked, match.start())
-        ]
+    def directives(self) -> tuple[Directive, ...]:
+        return directives(self.text)
 
     @cached_property
     def statements(self) -> str:
@@ -70,8 +56,7 @@ class Code:
         return pairs | dict.fromkeys(opened, len(text))
 
     def directive_at(self, offset: int) -> Directive | None:
-        index = bisect_right(self.directives, offset, key=lambda directive: directive.start) - 1
-        return self.directives[index] if index >= 0 and offset <= self.directives[index].end else None
+        return directive_at(self.text, offset)
 
     def is_prose(self, offset: int) -> bool:
         """Whether a caret here is inside a comment or a literal, finished or not."""
@@ -118,53 +103,14 @@ class Code:
         """The brackets that are open in the statement at `offset`, innermost first, each with its commas so far."""
         directive = self.directive_at(offset)
         text, floor = (self.masked, directive.start) if directive else (self.statements, 0)
-        floor = max(floor, offset - _LONGEST_EXPRESSION)
-        depth = commas = 0
-        for match in _BRACKET_OR_END.finditer(text[floor:offset][::-1]):
-            if match[0] in ")]}":
-                depth += 1
-            elif depth:
-                depth -= match[0] in "([{"
-            elif match[0] == ";":
-                return
-            elif match[0] == ",":
-                commas += 1
-            else:
-                yield offset - match.end(), commas
-                commas = 0
+        return open_brackets(text, offset, max(floor, offset - _LONGEST_EXPRESSION))
 
     def opening(self, closing: int) -> int | None:
         return next((at for at, _ in self.open_brackets(closing)), None)
 
 
-def starts_line(text: str, offset: int) -> bool:
-    while offset and text[offset - 1] in " \t\f\v":
-        offset -= 1
-    return not offset or text[offset - 1] in "\r\n"
-
-
 def is_word_character(character: str) -> bool:
     return character.isalnum() or character == "_"
-
-
-def split_at_commas(text: str, start: int, end: int) -> Iterator[Range]:
-    """The items of a list in masked text. It stops early at a `;`, or at the bracket that closes the list."""
-    depth = 0
-    for match in _BRACKET_OR_END.finditer(text, start, end):
-        if match[0] in "([{":
-            depth += 1
-        elif depth:
-            depth -= match[0] in ")]}"
-            if match[0] == ";" and "{" not in text[start : match.start()]:  # a bracket was never closed
-                end = match.start()
-                break
-        elif match[0] == ",":
-            yield start, match.start()
-            start = match.end()
-        else:
-            end = match.start()
-            break
-    yield start, end
 
 
 def any_of(names: Collection[str]) -> re.Pattern[str]:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cl_lsp.analysis.editing.builtins import Builtin, builtins
-from cl_lsp.analysis.editing.code import Directive
 from cl_lsp.analysis.editing.index import TAGS, Role, Symbol
 from cl_lsp.analysis.editing.macros import macro_parameters
 from cl_lsp.analysis.editing.members import VECTOR, accessor_before, members_of, owner_type, swizzle_type, swizzles
 from cl_lsp.analysis.editing.resolution import is_in_attribute
 from cl_lsp.analysis.editing.view import View, in_scope
+from cl_lsp.base.lexer import Directive
 from cl_lsp.base.lines import line_start
 from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
 

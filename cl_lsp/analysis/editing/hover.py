@@ -12,7 +12,7 @@ from cl_lsp.analysis.editing.macros import macro_body
 from cl_lsp.analysis.editing.members import accessor_before, describe_swizzle, owner_type, swizzle_type
 from cl_lsp.analysis.editing.resolution import builtin_at, meanings
 from cl_lsp.analysis.editing.view import View
-from cl_lsp.base.lexer import closing_bracket
+from cl_lsp.base.brackets import closing_bracket
 from cl_lsp.base.sources import Sources
 
 _WIDTH = 100

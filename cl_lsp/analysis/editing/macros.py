@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from cl_lsp.analysis.editing.code import WORD, Code, Directive, any_of
+from cl_lsp.analysis.editing.code import WORD, Code, any_of
 from cl_lsp.analysis.editing.index import Role, Symbol, local_key, macro_key
 from cl_lsp.analysis.model import Span
+from cl_lsp.base.lexer import Directive
 
 _HEAD = re.compile(r"[ \t]*((?!\d)\w+)(?:\(([^)]*)\))?")
 _PREFIX = "#define "

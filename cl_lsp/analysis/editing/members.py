@@ -3,10 +3,11 @@
 import re
 
 from cl_lsp.analysis.editing.builtins import builtin
-from cl_lsp.analysis.editing.code import WORD, split_at_commas
+from cl_lsp.analysis.editing.code import WORD
 from cl_lsp.analysis.editing.index import MEMBERS, Role, Symbol, tag_key
 from cl_lsp.analysis.editing.macros import macro_body
 from cl_lsp.analysis.editing.view import View
+from cl_lsp.base.brackets import split_at_commas, with_depth
 
 VECTOR = re.compile(r"(u?(?:char|short|int|long)|half|float|double)(2|3|4|8|16)")
 _HALVES = {"lo": "The lower half", "hi": "The upper half", "even": "The even components", "odd": "The odd components"}
@@ -94,9 +95,7 @@ def _parenthesized_type(view: View, opening: int, closing: int, steps: int) -> s
     inside = view.code.masked[opening + 1 : closing]
     if (cast := re.match(r"[\s*]*\(", inside)) and (found := _cast_type(view, opening + cast.end(), steps)):
         return found
-    depth = 0
-    for match in re.finditer(r"[(\[]|[)\]]|(?<=[\w)\]\s])(?:[+*/:]|-(?!>))|$", inside):
-        depth += (match[0] in ("(", "[")) - (match[0] in (")", "]"))
+    for match, depth in with_depth(re.finditer(r"[(\[)\]]|(?<=[\w)\]\s])(?:[+*/:]|-(?!>))|$", inside)):
         if depth == 0 and match[0] not in (")", "]"):
             found = _expression_type(view, view.code.before(opening + 1 + match.start()), steps + _MAX_STEPS // 4)
             if VECTOR.fullmatch(found) or members_of(view, found):

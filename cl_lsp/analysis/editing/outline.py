@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cl_lsp.analysis.editing.code import Code, starts_line
+from cl_lsp.analysis.editing.code import Code
 from cl_lsp.analysis.editing.index import CALLABLES, TAGS, Range, Role, Symbol
 from cl_lsp.analysis.editing.view import View
-from cl_lsp.base.lexer import COMMENT_OR_LITERAL
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL, starts_line
 from cl_lsp.base.lines import LineIndex
 
 _HOLDERS = frozenset({*TAGS, Role.TYPEDEF, Role.NAMESPACE, Role.FIELD, Role.VARIABLE})
@@ -82,16 +82,14 @@ def _holds(outer: Entry, inner: Entry) -> bool:
 
 def _directive_folds(code: Code) -> Iterator[tuple[int, int, int, str | None]]:
     """Two offsets, how many lines at the end stay in sight, and the kind."""
-    branches: list[int] = []
     regions: list[int] = []
-    for name, start, argument, end in code.directives:
-        if (name.startswith("el") or name == "endif") and branches:
-            yield branches.pop(), start, 1, "region"
-        if name.startswith(("if", "el")):
-            branches.append(start)
+    for directive in code.directives:
+        name, start, end = directive.name, directive.start, directive.end
+        if directive.follows:
+            yield directive.follows.start, start, 1, "region"
         elif name == "define":
             yield start, end, 0, None
-        elif name == "pragma" and (region := _REGION.match(code.masked, argument, end)):
+        elif name == "pragma" and (region := _REGION.match(directive.rest)):
             if not region[1]:
                 regions.append(start)
             elif regions:

@@ -1,11 +1,11 @@
 """What a name in the text stands for: the compiler's answer where there is one, or else by the rules of scope."""
 
 from cl_lsp.analysis.editing.builtins import Builtin, builtin, builtins
-from cl_lsp.analysis.editing.code import Directive
 from cl_lsp.analysis.editing.index import MEMBERS, TAGS, Role, Symbol
 from cl_lsp.analysis.editing.macros import macro_parameters
 from cl_lsp.analysis.editing.members import accessor_before, member, owner_type, swizzle_type
 from cl_lsp.analysis.editing.view import View
+from cl_lsp.base.lexer import Directive
 
 _ABOUT_MACROS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "undef", "pragma", "include"})
 

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from cl_lsp.analysis.editing.code import WORD, Code, one_line, split_at_commas
+from cl_lsp.analysis.editing.code import WORD, Code, one_line
 from cl_lsp.analysis.editing.index import Range, Role, Symbol, local_key, member_key, tag_key
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.lexer import blank, closing_bracket
+from cl_lsp.base.brackets import closing_bracket, split_at_commas
+from cl_lsp.base.lexer import blank
 
 _MAX_DEPTH = 100
 _NAME = r"(?!\d)\w++"

@@ -81,7 +81,7 @@ class View:
         found: dict[str, list[int]] = {}
         for directive in self.code.directives:
             if directive.name == "undef" and not self.main.is_inactive(directive.start):
-                found.setdefault(self.code.masked[directive.argument : directive.end].strip(), []).append(directive.end)
+                found.setdefault(directive.macro, []).append(directive.end)
         return found
 
     def _closeness(self, symbol: Symbol, offset: int) -> tuple[bool, bool, int, int]:

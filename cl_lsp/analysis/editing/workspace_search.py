@@ -4,15 +4,15 @@ import heapq
 import os
 import re
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from cl_lsp.analysis.editing.code import Code, any_of
 from cl_lsp.analysis.editing.index import Symbol
 from cl_lsp.analysis.editing.macros import macro_symbols
 from cl_lsp.analysis.editing.scanning import scan
+from cl_lsp.base.cache import per_file
 from cl_lsp.base.lexer import code_only
-from cl_lsp.base.sources import Sources, Stamp, read_text
+from cl_lsp.base.sources import Sources, read_text
 from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
 from cl_lsp.project.workspace import Workspace
@@ -39,7 +39,9 @@ def suspects(workspace: Workspace, sources: Sources, files: Collection[str], nam
         code = code_only(unwrapped(text) or text) if pattern.search(text) else ""
         return any(not re.match(r"\w", code[one.start() - 1 : one.start()]) for one in pattern.finditer(code))
 
-    includers = dict.fromkeys(path for file in files for path in workspace.includers(file, _INCLUDABLE | _HOSTS))
+    includers = dict.fromkeys(
+        path for file in files for path in workspace.includes.includers(file, _INCLUDABLE | _HOSTS)
+    )
     names_of_files = {os.path.basename(path) for path in (*files, *includers)}
     unsaved = [path for path, text in sources.overlays.items() if any(name in text for name in names_of_files)]
     users = dict.fromkeys(path for path in (*files, *includers, *unsaved) if suffix(path) in _INCLUDABLE)
@@ -54,14 +56,7 @@ def suspects(workspace: Workspace, sources: Sources, files: Collection[str], nam
 
 def opencl_files(workspace: Workspace) -> list[str]:
     """OpenCL sources, and the headers that they name, directly or not."""
-    files = [path for path in workspace.files() if suffix(path) in OPENCL_SUFFIXES]
-    headers: dict[str, list[str]] = {}
-    for path in workspace.files():
-        if suffix(path) in HEADER_SUFFIXES:
-            headers.setdefault(os.path.basename(path), []).append(path)
-    for path in files:  # it grows
-        files += [header for name in sorted(workspace.included_names(path)) for header in headers.pop(name, ())]
-    return files
+    return [path for path in workspace.includes.reached_from(OPENCL_SUFFIXES) if suffix(path) in _INCLUDABLE]
 
 
 def matching_symbols(path: str, sources: Sources, query: str) -> Iterator[tuple[int, Symbol]]:
@@ -69,15 +64,14 @@ def matching_symbols(path: str, sources: Sources, query: str) -> Iterator[tuple[
     wanted = query.lower()
     gaps = "".join(f"[^{character}]*+{character}" for character in map(re.escape, wanted))
     is_loose_match = re.compile(gaps).match
-    for symbol in _symbols(path, sources.revision(path)):
+    for symbol in _symbols(path, sources):
         name = symbol.name.lower()
         if is_loose_match(name):
             yield (0 if name == wanted else 1 if name.startswith(wanted) else 2 if wanted in name else 3), symbol
 
 
-@lru_cache(maxsize=4096)
-def _symbols(path: str, revision: str | Stamp) -> list[Symbol]:
-    text = revision if isinstance(revision, str) else read_text(path) or ""
+@per_file(weight=1)
+def _symbols(path: str, text: str) -> list[Symbol]:
     code = Code(unwrapped(text) or text)
     found = (*macro_symbols(path, code), *scan(path, code, ()))
     return [symbol._replace(detail="", parameters=None) for symbol in found if symbol.is_definition]
@@ -86,7 +80,7 @@ def _symbols(path: str, revision: str | Stamp) -> list[Symbol]:
 def _reader(workspace: Workspace, path: str, users: Collection[str]) -> str | None:
     if path in users:
         return path
-    return next((includer for includer in workspace.includers(path, _INCLUDABLE) if includer in users), None)
+    return next((includer for includer in workspace.includes.includers(path, _INCLUDABLE) if includer in users), None)
 
 
 def closest(ranked: list[tuple[int, Symbol]]) -> list[tuple[int, Symbol]]:

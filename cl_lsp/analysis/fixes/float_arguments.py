@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
 from cl_lsp.analysis.model import Edit, Finding, Fix, Span
-from cl_lsp.base.lexer import closing_bracket
+from cl_lsp.base.brackets import closing_bracket
 
 _AMBIGUOUS = re.compile(r"call to '(\w+)' is ambiguous")
 _DOUBLE_LITERAL = re.compile(r"(?<![\w.])(?:(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+)(?![\w.])")

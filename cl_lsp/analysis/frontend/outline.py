@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.lexer import DIRECTIVE, blank, closing_bracket, code_only
+from cl_lsp.base.brackets import closing_bracket
+from cl_lsp.base.lexer import Directive, blank, branches_at, code_only, directives
 
 # What lets a body affect the text after it.
 _ESCAPES = re.compile(r"\b(?:extern|_Pragma|__COUNTER__|__LINE__)\b")
@@ -28,16 +29,9 @@ class FunctionText:
         code = code_only(self.body)
         if not code.startswith("{") or closing_bracket(code, 0) != len(code) - 1 or _ESCAPES.search(code):
             return False
-        depth = 0
-        for directive in DIRECTIVE.finditer(code) if "#" in code else ():
-            name = directive["name"]
-            if name in ("if", "ifdef", "ifndef"):
-                depth += 1
-            elif name in ("else", "elif", "endif") and depth:
-                depth -= name == "endif"
-            elif name != "pragma" or not _LOOP_PRAGMA.match(directive["rest"]) or directive.end() == len(code):
-                return False
-        return depth == 0
+        found = directives(self.body)
+        is_closed = not branches_at(self.body, len(self.body))
+        return is_closed and all(_stays_inside(directive) and directive.end < len(code) for directive in found)
 
     @cached_property
     def hollow(self) -> str:
@@ -47,6 +41,12 @@ class FunctionText:
     @cached_property
     def absent(self) -> str:
         return blank(self.head + self.body) if "#" not in self.head else self.hollow
+
+
+def _stays_inside(directive: Directive) -> bool:
+    if directive.name == "pragma":
+        return bool(_LOOP_PRAGMA.match(directive.rest))
+    return directive.name in ("if", "ifdef", "ifndef") or directive.follows is not None
 
 
 @dataclass(slots=True)

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 from cl_lsp.analysis.model import Layout, Span
 from cl_lsp.analysis.model.host import types_in
-from cl_lsp.base.lexer import IDENTIFIER, code_only
+from cl_lsp.base.lexer import IDENTIFIER, Directive, branches_at, code_only, directives
 
-_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b([^\r\n]*)", re.MULTILINE)
 _DEFINITIONS = (
     re.compile(r"#[ \t]*define[ \t]+(?P<name>\w+)(?P<body>(?:\\\r?\n|[^\r\n])*)"),
     re.compile(r"\btypedef\b(?P<body>[^;{}]*?)\b(?P<name>\w+)\s*(?:\[[^;]*)?;"),
@@ -32,7 +32,7 @@ class Conditionals:
         """
         self._code = {path: code_only(text_of(path) or "") for path in paths}
         self._text_of = text_of
-        self._regions = {path: _regions(code, is_open) for path, code in self._code.items()}
+        self._regions = {path: _regions(text_of(path) or "", is_open) for path in self._code}
         self._names = set(unsure)
         bodies = []
         for path, code in self._code.items():
@@ -49,7 +49,10 @@ class Conditionals:
 
     def together(self, first: Span, second: Span) -> bool:
         """Whether no directive of an `#if` stands between the two."""
-        return first.path == second.path and not _DIRECTIVE.search(self._code[first.path], first.start, second.start)
+        between = (
+            found for found in directives(self._text_of(first.path) or "") if first.start <= found.start < second.start
+        )
+        return first.path == second.path and not any(found.begins_branch or found.name == "endif" for found in between)
 
     def varies(self, span: Span | None) -> bool:
         """Whether the text holds a directive or a template's placeholder, or a name that is defined conditionally."""
@@ -73,28 +76,25 @@ class Conditionals:
         return not self._names.isdisjoint(IDENTIFIER.findall(code))
 
 
-def _regions(code: str, is_open: Callable[[str], bool]) -> list[tuple[int, int]]:
-    """The stretches from `#if` to `#endif`, less include guards."""
-    regions, opened = [], list[tuple[int, bool]]()
-    for match in _DIRECTIVE.finditer(code):
-        names = [name for name in IDENTIFIER.findall(match[2]) if not _SIDE.fullmatch(name)]
-        if match[1].startswith("if"):
-            guard = len(names) == 1 and re.compile(rf"\s*#\s*define\s+{names[0]}[ \t]*[\r\n]").match(code, match.end())
-            opened.append((match.start(), any(map(is_open, names)) and not guard))
-        elif match[1] == "elif" and opened and any(map(is_open, names)):
-            opened[-1] = (opened[-1][0], True)
-        elif match[1] == "endif" and opened:
-            start, in_doubt = opened.pop()
-            regions += [(start, match.end())] if in_doubt else []
+def _regions(text: str, is_open: Callable[[str], bool]) -> list[tuple[int, int]]:
+    """Returns the stretches from `#if` to `#endif` whose conditions test an open macro, less include guards."""
+    found = directives(text)
+    guards = {test.start for test, after in pairwise(found) if after.name == "define" and _tested(test) == [after.rest]}
+    regions = []
+    for end in found:
+        if end.name == "endif":
+            tests = [branch for branch in end.branches[:-1] if branch.start not in guards]
+            if any(is_open(name) for test in tests for name in _tested(test)):
+                regions.append((end.branches[0].start, end.end))
     return regions
 
 
+def _tested(directive: Directive) -> list[str]:
+    return [name for name in IDENTIFIER.findall(directive.rest) if not _SIDE.fullmatch(name)]
+
+
 def enabling_macros(code: str, offset: int) -> list[str]:
-    """The macros that the conditions around an offset ask for."""
-    opened: list[list[str]] = []
-    for match in _DIRECTIVE.finditer(code, 0, offset):
-        del opened[len(opened) - (not match[1].startswith("if")) :]
-        is_positive = match[1] in ("if", "ifdef", "elif") and not re.search(r"[!<>=]", match[2])
-        names = IDENTIFIER.findall(match[2].partition("||")[0]) if is_positive else []
-        opened += [] if match[1] == "endif" else [[name for name in names if name != "defined"]]
-    return [name for names in opened for name in names]
+    """Returns the macros that the conditions around an offset ask for."""
+    branches = [branch for branch in reversed(branches_at(code, offset)) if branch.name in ("if", "ifdef", "elif")]
+    tests = (branch.rest.partition("||")[0] for branch in branches if not re.search(r"[!<>=]", branch.rest))
+    return [name for test in tests for name in IDENTIFIER.findall(test) if name != "defined"]

@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 from cl_lsp.analysis.model.host import Companion, Holder, Host, HostLanguage
+from cl_lsp.base.cache import Cache
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import Workspace
-
-_KEPT_HOSTS = 128
 
 
 class HostFile(NamedTuple):
@@ -32,7 +31,7 @@ class _Kept(NamedTuple):
     revisions: tuple[object, ...]  # of its headers and companions
 
 
-_hosts: dict[str, _Kept] = {}
+_hosts = Cache[str, _Kept]()
 
 
 def read_host(file: HostFile, sources: Sources, workspace: Workspace) -> Host:
@@ -51,10 +50,7 @@ def _kept_host(file: HostFile, sources: Sources) -> Host | None:
 
 
 def _keep_host(file: HostFile, sources: Sources, host: Host) -> Host:
-    _hosts.pop(file.path, None)
-    _hosts[file.path] = _state(file, sources, host)
-    if len(_hosts) > _KEPT_HOSTS:
-        del _hosts[next(iter(_hosts))]
+    _hosts.put(file.path, _state(file, sources, host), size=4 * len(sources.text(file.path) or ""))
     return host
 
 
@@ -65,16 +61,16 @@ def _state(file: HostFile, sources: Sources, host: Host) -> _Kept:
 
 def _read_with_clang(file: HostFile, sources: Sources, workspace: Workspace) -> Host:
     from cl_lsp.analysis.hosts.c.entries import read_c_host
-    from cl_lsp.analysis.hosts.c.kept_parses import companion_unit, host_unit
+    from cl_lsp.analysis.hosts.c.parsing import host_unit
     from cl_lsp.analysis.hosts.c.units import Units
 
-    unit = host_unit(file.path, file.language, file.flags, sources, workspace)
+    unit = host_unit(file.path, file.language, file.flags, sources, workspace, is_edited=True)
     if unit is None:
         return Host(file.path, file.language, gap="libclang could not parse it. Check its compiler flags")
     units = Units(
         unit,
         file.companions,
-        lambda one: companion_unit(one.path, one.language, file.flags, sources, workspace),
+        lambda other: host_unit(other.path, other.language, file.flags, sources, workspace, is_edited=False),
         flags_known=bool(file.settings.flags),
     )
     return read_c_host(units, file.language, file.holders)

@@ -46,7 +46,8 @@ def run(options: Namespace) -> int:
         output.write(Run(findings, places, problems, analysed, coverage, fixed, with_fixes))
     if any(problem.is_error for problem in problems):
         return status.COULD_NOT_RUN
-    return status.FOUND if _fails(findings, coverage, options) else status.CLEAN
+    has_near_miss = options.strict and any(problem.fails_strict for problem in problems)
+    return status.FOUND if has_near_miss or _fails(findings, coverage, options) else status.CLEAN
 
 
 def _fails(findings: list[Finding], coverage: Coverage, options: Namespace) -> bool:

@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from dataclasses import fields, replace
 
-from cl_lsp.base.encoding import decode
+from cl_lsp.base.encoding import decode, not_text, valid_unicode
 from cl_lsp.base.sources import MAX_FILE_BYTES
 from cl_lsp.cli import status, terminal
 from cl_lsp.cli.inputs import tell_problems
@@ -95,7 +95,9 @@ def _imported(path: str, device_id: str | None) -> list[Profile]:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise DeviceError(f"it has more than {MAX_FILE_BYTES >> 20} MiB, so it is not the output of clinfo")
-        profiles = read_clinfo(decode(data)[0], "clinfo")
+        if fault := not_text(text := decode(data)):
+            raise DeviceError(f"it {fault}. Save it as UTF-8, or pipe clinfo's output in")
+        profiles = read_clinfo(valid_unicode(text), "clinfo")
     except (OSError, DeviceError) as error:
         reason = error.strerror if isinstance(error, OSError) else error
         raise CommandError(f"{'standard input' if path == '-' else path}: {reason}") from error

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from cl_lsp.base.saving import Replacement, replace_files
 from cl_lsp.cli import status, terminal
+from cl_lsp.project.listing import Listing
 from cl_lsp.project.record import RECORD_NAME, record_text
 from cl_lsp.project.resolver import Resolver
-from cl_lsp.project.workspace import source_files
 from cl_lsp.recording.journal import Journal, read_journal
 from cl_lsp.recording.placing import as_record
 from cl_lsp.recording.running import CannotRecord, build_spy, run_watched
@@ -49,7 +49,7 @@ def _save(journal: Journal) -> None:
     folder = os.getcwd()
     file = Path(folder, RECORD_NAME)
     root = Resolver().resolve(str(file)).settings.root
-    record = as_record(journal, folder, source_files(root or folder, deep=root is not None))
+    record = as_record(journal, folder, Listing(root or folder, deep=root is not None).files)
     replace_files({str(file): Replacement(file.read_bytes() if file.exists() else None, record_text(record).encode())})
     kernels = {launch.kernel for program in record.programs for launch in program.launches}
     programs = terminal.counted(len(record.programs), "program")

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 
+from cl_lsp.base.encoding import encode
 from cl_lsp.cli import terminal
 from cl_lsp.cli.fixing.draft import Original
 from cl_lsp.cli.places import relative
@@ -19,11 +20,11 @@ def print_diff(name: str, original: Original, text: str) -> None:
     if sys.stdout.isatty():
         _show([*header, *_hunks(original.text, text)])
         return
-    # The file's own bytes, so that the patch applies. No patch program reads UTF-16, so that is given as UTF-8.
-    codec, mark = original.encoding if original.encoding.codec in ("utf-8", "latin-1") else ("utf-8", b"")
-    hunks = _hunks(mark.decode(codec) + original.text, mark.decode(codec) + text)
+    # The file's own bytes, so that the patch applies.
+    mark = encode("", like=original.data or b"").decode()
+    hunks = _hunks(mark + original.text, mark + text)
     ending = "\t\n" if " " in name else "\n"
-    terminal.write_bytes(os.fsencode(ending.join([*header, ""])) + "".join(hunks).encode(codec, "replace"))
+    terminal.write_bytes(os.fsencode(ending.join([*header, ""])) + encode("".join(hunks)))
 
 
 def _hunks(old: str, new: str) -> Iterator[str]:

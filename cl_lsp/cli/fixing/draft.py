@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.model import Edit
 from cl_lsp.base.edits import apply_edits
-from cl_lsp.base.encoding import Encoding, decode
+from cl_lsp.base.encoding import decode, encode
 from cl_lsp.base.saving import Replacement, replace_files
 from cl_lsp.cli.inputs import read_bytes
 
@@ -14,7 +14,6 @@ from cl_lsp.cli.inputs import read_bytes
 class Original(NamedTuple):
     data: bytes | None  # None for a file that does not exist
     text: str
-    encoding: Encoding
 
 
 class Change(NamedTuple):
@@ -34,7 +33,7 @@ class Draft:
         """Raises UnreadableError."""
         if path not in self._originals:
             data = read_bytes(path) if os.path.lexists(path) else None
-            self._originals[path] = Original(data, *decode(data or b""))
+            self._originals[path] = Original(data, decode(data or b""))
         return self._originals[path]
 
     def text(self, path: str) -> str:
@@ -58,8 +57,5 @@ class Draft:
 
     def _replacements(self, paths: Iterable[str]) -> Iterator[tuple[str, Replacement]]:
         for path in paths:
-            data, _, encoding = self.original(path)
-            try:
-                yield path, Replacement(data, encoding.encode(self.texts[path]))
-            except UnicodeEncodeError as error:
-                raise OSError(None, f"the fix needs a character that {encoding.codec} lacks", path) from error
+            data = self.original(path).data
+            yield path, Replacement(data, encode(self.texts[path], like=data or b""))

@@ -1,8 +1,7 @@
 """Findings as JSON."""
 
-import json
-
 from cl_lsp.analysis.model import Finding, Related
+from cl_lsp.base.encoding import as_json
 from cl_lsp.cli.places import Places
 from cl_lsp.cli.results import Run
 
@@ -11,7 +10,7 @@ SCHEMA = 1
 
 def write(run: Run) -> None:
     diagnostics = [_finding(finding, run.places) for finding in run.findings]
-    print(json.dumps({"schema": SCHEMA, "diagnostics": diagnostics, "coverage": run.counts()}, indent=1))
+    print(as_json({"schema": SCHEMA, "diagnostics": diagnostics, "coverage": run.counts()}, indent=1))
 
 
 def _finding(finding: Finding, places: Places) -> dict[str, object]:

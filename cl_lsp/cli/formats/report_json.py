@@ -1,16 +1,15 @@
 """Kernels' figures as JSON."""
 
-import json
-
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.report import Budget, KernelReport
+from cl_lsp.base.encoding import as_json
 from cl_lsp.cli.formats.json import SCHEMA
 from cl_lsp.cli.places import Places
 from cl_lsp.devices.profiles import LIMITS
 
 
 def write(kernels: list[KernelReport], places: Places) -> None:
-    print(json.dumps({"schema": SCHEMA, "kernels": [_kernel(one, places) for one in kernels]}, indent=1))
+    print(as_json({"schema": SCHEMA, "kernels": [_kernel(one, places) for one in kernels]}, indent=1))
 
 
 def _kernel(report: KernelReport, places: Places) -> dict[str, object]:

@@ -1,6 +1,5 @@
 """Findings as SARIF 2.1.0, for code scanning services."""
 
-import json
 import os
 import re
 from pathlib import Path
@@ -9,6 +8,7 @@ from urllib.parse import quote
 from cl_lsp import __version__
 from cl_lsp.analysis.model import Finding, Fix, Span
 from cl_lsp.analysis.rules import all_rules, page
+from cl_lsp.base.encoding import as_json
 from cl_lsp.cli.places import Places
 from cl_lsp.cli.results import Run
 
@@ -33,7 +33,7 @@ def write(run: Run) -> None:
         "results": [_result(finding, codes.index(finding.code), run.places) for finding in run.findings],
         "properties": {"coverage": run.counts()},
     }
-    print(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [log]}, indent=1))
+    print(as_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [log]}, indent=1))
 
 
 def _rule(code: str) -> _Json:

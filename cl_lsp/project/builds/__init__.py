@@ -18,5 +18,5 @@ def build_sections(path: str, chosen: str | None, watched: Watched) -> tuple[lis
     if kind in (FileKind.CPP, FileKind.HEADER) and (install := installed_sycl_include(command)):
         sections.append(Section(install.origin, {"sycl_include": install.folders}))
     if command:
-        sections.append(Section(command.origin, read_arguments(command, kind, watched)))
+        sections.append(Section(command.origin, read_arguments(command, kind, watched, problems)))
     return sections, problems

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from cl_lsp.base.sources import read_text
+from cl_lsp.base.lexer import macro_name
 from cl_lsp.project.builds.command import Command, split_words
+from cl_lsp.project.builds.database import read_options
 from cl_lsp.project.builds.sycl_installs import is_sycl_include
-from cl_lsp.project.config.merging import macro_name
+from cl_lsp.project.config.problem import Problem
 from cl_lsp.project.config.values import InvalidValueError, absolute_path, define, standard
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.project.watched import Watched
@@ -36,11 +37,11 @@ _MSVC_SPELLINGS = {
 }
 
 
-def read_arguments(command: Command, kind: FileKind, watched: Watched) -> dict[str, Any]:
-    """Values under the names of the fields of Settings."""
+def read_arguments(command: Command, kind: FileKind, watched: Watched, problems: list[Problem]) -> dict[str, Any]:
+    """Returns values under the names of the fields of Settings, and adds each unusable @file to `problems`."""
     lists: dict[str, list[str]] = {name: [] for name in ("defines", "include", "prelude", "sycl_include", "flags")}
     values: dict[str, Any] = {}
-    for option, value in _options(command, watched):
+    for option, value in _options(command, watched, problems):
         with suppress(InvalidValueError):
             if option == "-D":
                 lists["defines"].append(define(value))
@@ -84,11 +85,11 @@ def _language_flags(option: str, value: str, kind: FileKind) -> list[str]:
     return [option] if _CHANGES_LAYOUT.fullmatch(option) else []
 
 
-def _options(command: Command, watched: Watched) -> Iterator[tuple[str, str]]:
+def _options(command: Command, watched: Watched, problems: list[Problem]) -> Iterator[tuple[str, str]]:
     """Each option in its usual spelling, with its value."""
     is_msvc = command.program in _MSVC_DRIVERS and (command.program != "icx" or ".exe" in command.compiler.lower())
     spellings = _OTHER_SPELLINGS | (_MSVC_SPELLINGS if is_msvc else {})
-    words = (word for word in _expanded(command, watched) if word not in ("-Xclang", "-Xpreprocessor"))
+    words = (word for word in _expanded(command, watched, problems) if word not in ("-Xclang", "-Xpreprocessor"))
     for word in words:
         word = next((usual + word[len(other) :] for other, usual in spellings.items() if word.startswith(other)), word)
         if _HIDES_NEXT.fullmatch(word):
@@ -101,7 +102,7 @@ def _options(command: Command, watched: Watched) -> Iterator[tuple[str, str]]:
             yield word, ""
 
 
-def _expanded(command: Command, watched: Watched) -> Iterator[str]:
+def _expanded(command: Command, watched: Watched, problems: list[Problem]) -> Iterator[str]:
     """The words, with those of each @file in its place."""
     pending, files_left = list(reversed(command.words)), _MAX_RESPONSE_FILES
     while pending:
@@ -112,4 +113,8 @@ def _expanded(command: Command, watched: Watched) -> Iterator[str]:
             yield word
         elif files_left and "\0" not in word and watched.exists(path := absolute_path(word[1:], command.directory)):
             files_left -= 1
-            pending += reversed(split_words(read_text(path) or ""))
+            text = read_options(path)
+            if isinstance(text, Problem):
+                problems.append(text)
+            else:
+                pending += reversed(split_words(text))

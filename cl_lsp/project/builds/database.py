@@ -5,7 +5,8 @@ import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from cl_lsp.base.encoding import decode
+from cl_lsp.base.encoding import not_text
+from cl_lsp.base.sources import read_text
 from cl_lsp.project.config.problem import Problem
 from cl_lsp.project.config.values import absolute_path
 from cl_lsp.project.file_kinds import CPP_SUFFIXES, FileKind, suffix
@@ -56,7 +57,7 @@ def read_database(path: str) -> Database | Problem:
         if os.path.getsize(path) > MAX_DATABASE_BYTES:
             return unusable(path, f"it is larger than {MAX_DATABASE_BYTES >> 20} MiB")
         with open(path, "rb") as file:
-            written = json.loads(decode(file.read())[0])
+            written = json.load(file)
     except json.JSONDecodeError as error:
         return unusable(path, f"it is not valid JSON at column {error.colno}: {error.msg}")._replace(line=error.lineno)
     except (OSError, ValueError, RecursionError) as error:
@@ -64,6 +65,14 @@ def read_database(path: str) -> Database | Problem:
     if not isinstance(written, list):
         return unusable(path, "it is not a list of commands")
     return Database(filter(None, (_entry(one, os.path.dirname(path)) for one in written)))
+
+
+def read_options(path: str) -> str | Problem:
+    """Returns the text of a compile_flags.txt or an @file."""
+    text = read_text(path)
+    if text is None or not_text(text):
+        return unusable(path, f"it {not_text(text or '') or 'cannot be read'}")
+    return text
 
 
 def unusable(path: str, reason: str) -> Problem:

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from cl_lsp.base.sources import read_text, stamp
+from cl_lsp.base.sources import stamp
 from cl_lsp.project.builds.command import Command, command_of, split_words
-from cl_lsp.project.builds.database import LENDERS, Database, read_database, unusable
+from cl_lsp.project.builds.database import LENDERS, Database, read_database, read_options, unusable
 from cl_lsp.project.config.problem import Problem
 from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, FileKind, file_kind, suffix
 from cl_lsp.project.roots import ancestors, is_searchable
@@ -45,9 +45,12 @@ def _command_for(path: str, source: str, database: Database, watched: Watched) -
     return command_of(source, entry.directory, words)
 
 
-def _flags_command(path: str) -> Command:
+def _flags_command(path: str) -> Command | Problem:
     """A word a line, though people also write `-I folder` on one."""
-    lines = (line.strip() for line in (read_text(path) or "").splitlines())
+    text = read_options(path)
+    if isinstance(text, Problem):
+        return text
+    lines = (line.strip() for line in text.splitlines())
     words = (word for line in lines if line for word in _SPACE_AFTER_OPTION.split(line, maxsplit=1))
     return Command(path, os.path.dirname(path), tuple(words))
 

@@ -1,22 +1,27 @@
 """The devices that can be named: the built-in ones, and those that the layers define on top of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 from cl_lsp.devices.profiles import Profile, blank_profile, built_in_profiles
 from cl_lsp.project.config.layer import Layer
-from cl_lsp.project.config.problem import Problem, unknown_name
+from cl_lsp.project.config.problem import Problem, is_near_miss, unknown_name
 
 _MAX_BASES = 50
 
 
 class Catalog:
-    def __init__(self, layers: Sequence[Layer]) -> None:
-        """`layers` go from the weakest to the strongest."""
+    def __init__(self, layers: Sequence[Layer], saved: Layer | None = None) -> None:
+        """`layers` go from the weakest to the strongest. The user's `saved` profiles are weaker still."""
+        layers = [saved, *layers] if saved else layers
         self.profiles = dict(built_in_profiles())
-        self.problems: list[Problem] = []
+        self.problems: list[Problem] = list(saved.problems) if saved else []
+        named = {name for layer in layers for section in layer.sections for name in section.values.get("devices", ())}
         for layer in layers:
+            if layer is not saved:
+                self.problems += self._misspelt_tables(layer, named)
             defined: dict[str, Profile] = {}
             for device_id in layer.devices:
                 self._define(device_id, layer, defined, ())
@@ -31,6 +36,20 @@ class Catalog:
 
     def unknown(self, device_id: str) -> str:
         return unknown_name("device", device_id, self.profiles)
+
+    def _misspelt_tables(self, layer: Layer, named: set[str]) -> Iterator[Problem]:
+        """A table with an unknown id and no base makes a device without limits, where the user meant to amend one."""
+        bases = {table.get("base") for table in layer.devices.values()}
+        for device_id, table in layer.devices.items():
+            if device_id in self.profiles or "base" in table:
+                continue
+            meant = [known for known in self.profiles if is_near_miss(device_id, known)]
+            if device_id not in named | bases:  # it is used nowhere, so a looser likeness is enough
+                meant += get_close_matches(device_id, named & self.profiles.keys(), 1, 0.8)
+                meant += [known for known in named & self.profiles.keys() if f"-{device_id}" in known]
+            if meant:
+                message = f"this makes a new device; to amend '{meant[0]}', write [device.{meant[0]}]"
+                yield layer.warning(("device", device_id), message)
 
     def _define(self, device_id: str, layer: Layer, defined: dict[str, Profile], waiting: tuple[str, ...]) -> Profile:
         if device_id not in defined:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cl_lsp.base.finding import Severity
@@ -31,8 +31,9 @@ class Layer:
     ) -> None:
         """Paths in `table` are relative to `folder`. It stands at `prefix` in `document`, if it is from a file."""
         self.origin = origin
-        self.problems: list[Problem] = list(document.problems) if document else []
-        self._folder, self._document, self._prefix = folder, document, prefix
+        self.problems: list[Problem] = []
+        self.folder, self._document, self._prefix = folder, document, prefix
+        self._globs: list[tuple[KeyPath, str]] = []
         top = self._table(table, ())
         values = self._per_file(top, (), options.TOP_LEVEL, ("device", "files"))
         self.excludes = self._matcher(values.pop("exclude", ()), ("exclude",))
@@ -48,6 +49,17 @@ class Layer:
         key = (*self._prefix, *key)
         return Problem(self._document.path, spell_key(key), self._document.line_of(key, entry), message)
 
+    def warning(self, key: KeyPath, message: str, entry: object = None) -> Problem:
+        return self.problem(key, message, entry)._replace(is_error=False, fails_strict=True)
+
+    def idle_globs(self, paths: Sequence[str]) -> list[Problem]:
+        """Returns a warning for each glob under `match` that none of the paths matches."""
+        return [
+            self.warning(key, f"{glob!r} matches no file; globs are relative to {self.folder}", glob)
+            for key, glob in self._globs
+            if not glob.startswith("!") and not any(map(self._matcher((glob,), key), paths))
+        ]
+
     def _files(self, tables: object) -> Iterable[Section]:
         if not isinstance(tables, list | tuple):
             if tables != {}:
@@ -59,7 +71,10 @@ class Layer:
             values = self._per_file(table, key, options.FILES)
             if globs := values.pop("match", ()):
                 origin = f"{self.origin}, [[files]] {', '.join(globs)}"
+                count = len(self.problems)
                 yield Section(origin, values, key, self._matcher(globs, (*key, "match")))
+                if len(self.problems) == count:
+                    self._globs += [((*key, "match"), glob) for glob in globs]
             elif isinstance(written, Mapping) and not table.get("match"):
                 self._report((*key, "match"), 'a [[files]] table needs a glob, such as match = "kernels/*.cl"')
 
@@ -67,6 +82,10 @@ class Layer:
         self, table: dict[str, object], key: KeyPath, known: Mapping[str, Option], others: tuple[str, ...] = ()
     ) -> dict[str, Any]:
         values = self._values(table, key, known, ("rules", *others))
+        if values.get("devices") == () and self._document:  # an editor sends an empty list for a key that is not set
+            self.problems.append(
+                self.warning((*key, "devices"), "an empty list has no effect; name a device, or remove the key")
+            )
         if "rules" in table:
             values["rules"] = dict(self._rules(table["rules"], (*key, "rules")))
         return values
@@ -96,7 +115,7 @@ class Layer:
         else:
             read = self._read(option.type, written, key)
         if option.is_path:
-            read = [absolute_path(path, self._folder) for path in read]
+            read = [absolute_path(path, self.folder) for path in read]
         if option.is_list and (read or written in ([], (), {})):
             return {name: tuple(read)}
         return {name: read[0]} if read else {}
@@ -122,7 +141,7 @@ class Layer:
             return lambda path: False
         from pathspec import GitIgnoreSpec
 
-        inside = os.path.join(self._folder, "")
+        inside = os.path.join(self.folder, "")
         try:
             spec = GitIgnoreSpec.from_lines(_anchored(one, inside) for glob in globs for one in _alternatives(glob))
         except ValueError as error:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from cl_lsp.base.lexer import macro_name
 from cl_lsp.project.config.layer import Section
 
 
@@ -40,10 +41,6 @@ def merge(sections: Iterable[Section]) -> tuple[dict[str, Any], tuple[Origin, ..
         *(Origin("include", folder, origin) for folder, origin in include.items()),
         *(Origin(f"rules.{code}", str(level or "off"), origin) for code, (level, origin) in rules.items()),
     )
-
-
-def macro_name(define: str) -> str:
-    return define.partition("=")[0].partition("(")[0]
 
 
 def _spelled(value: object) -> str:

@@ -1,5 +1,6 @@
 """A fault in the configuration."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,11 +13,16 @@ class Problem(NamedTuple):
     line: int | None  # from 1
     message: str
     origin: str = ""  # stands for the path where there is none
-    is_error: bool = True  # a build system's file that cannot be read is only worth a warning
+    is_error: bool = True  # a near miss, or a build system's file that cannot be read, is a warning
+    fails_strict: bool = False  # a warning that something was passed over which the user meant to count
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.path and self.line else self.path or self.origin
         return ": ".join(part for part in (place, self.key, self.message) if part)
+
+
+def near_miss(path: str, message: str, line: int | None = None) -> Problem:
+    return Problem(path, "", line, message, is_error=False, fails_strict=True)
 
 
 def spell_key(key: KeyPath) -> str:
@@ -34,3 +40,15 @@ def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
     close = get_close_matches(folded, holding or by_folded, n=1, cutoff=0 if holding else 0.5)
     remedy = f"did you mean '{by_folded[close[0]]}'?" if close else f"choose from {', '.join(by_folded.values())}"
     return f"unknown {what} {name!r}; {remedy}"
+
+
+def is_near_miss(written: str, meant: str) -> bool:
+    """Whether the two differ only in case and punctuation, or by one letter that is missing, doubled or swapped."""
+    first, second = (re.sub(r"[\W_]", "", name.casefold()) for name in (written, meant))
+    places = [index for index, letter in enumerate(second) if letter.isalpha()]
+    slips = (
+        *(second[:index] + second[index + 1 :] for index in places),
+        *(second[: index + 1] + second[index:] for index in places),
+        *(second[:index] + second[index : index + 2][::-1] + second[index + 2 :] for index in places),
+    )
+    return first in (second, f"{second}s", *slips)

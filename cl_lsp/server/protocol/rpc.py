@@ -11,11 +11,14 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
+from cl_lsp.base.encoding import valid_unicode
+
 _log = logging.getLogger(__name__)
 
 
 class Protocol(LanguageServerProtocol):
     def __init__(self, server: LanguageServer, converter: Converter) -> None:
+        converter.register_unstructure_hook(str, valid_unicode)  # a file's bytes that are not UTF-8 would break JSON
         super().__init__(server, converter)
         self.is_initialized = self.is_shut_down = False
         # pygls would keep a second copy of each document, which it corrupts after a form feed.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from cl_lsp.project.config.layer import Layer
 from cl_lsp.project.resolver import Resolver
 from cl_lsp.project.settings import Settings
 
@@ -17,6 +18,7 @@ class Configuration:
         self._initial: dict[str, Any] = {}
         self._section: dict[str, Any] = {}
         self._problems: dict[str, set[str]] = {}  # by document
+        self._last_good: dict[str, Layer] = {}  # by file
 
     def start(self, options: object, roots: tuple[str, ...]) -> None:
         self._initial = _keys(options)
@@ -24,7 +26,7 @@ class Configuration:
 
     def set_roots(self, roots: tuple[str, ...]) -> None:
         self.roots = roots
-        self.resolver = Resolver(editor={**self._initial, **self._section}, roots=roots)
+        self.resolver = Resolver(editor={**self._initial, **self._section}, roots=roots, last_good=self._last_good)
 
     def set_section(self, section: object) -> None:
         """A key that the section has once held is its own from then on, so that unsetting it takes effect."""

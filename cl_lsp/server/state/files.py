@@ -7,6 +7,8 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from cl_lsp.analysis.model import Edit, Span
+from cl_lsp.base.encoding import valid_unicode
+from cl_lsp.base.lines import line_start
 from cl_lsp.base.sources import read_text
 from cl_lsp.server.protocol.client import Client
 from cl_lsp.server.protocol.uris import uri_of
@@ -61,11 +63,22 @@ class Files:
         known = (self._open.get(os.path.normcase(path)) for path in paths)
         return any(file and file.snapshot is not file.document.snapshot for file in known)
 
+    def can_place(self, edit: Edit) -> bool:
+        """Whether the editor will put the edit where it is meant.
+
+        It opens a closed file that is not UTF-8 in an encoding of its choice, and counts the columns by that.
+        """
+        path, start, end = edit.span
+        text = self.snapshot(path).text
+        if os.path.normcase(path) in self._open or (text[line_start(text, start) : end] + edit.text).isascii():
+            return True
+        return valid_unicode(text) == text
+
     def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit | None:
-        """None where a file has changed since, or must be created and the client cannot do that."""
+        """None where a file has changed since, an edit cannot be placed, or the client cannot create a file."""
         by_path: dict[str, list[types.TextEdit]] = {}
         for edit in sorted(edits, key=lambda edit: edit.span):
-            if self.any_edited([edit.span.path]):
+            if self.any_edited([edit.span.path]) or not self.can_place(edit):
                 return None
             by_path.setdefault(edit.span.path, []).append(types.TextEdit(self.range(edit.span), edit.text))
         created = [path for path in by_path if os.path.normcase(path) not in self._open and not os.path.exists(path)]

@@ -19,10 +19,11 @@ from cl_lsp.analysis.editing.indexing.walk import Walk
 from cl_lsp.analysis.editing.macros import configured_macros, macro_symbols, macros_reaching
 from cl_lsp.analysis.editing.view import with_guesses
 from cl_lsp.analysis.model import Span
+from cl_lsp.base.cache import Cache
 from cl_lsp.base.edits import difference
 
-_KEPT_HEADERS = 200
-_headers: dict[str, FileIndex] = {}  # by version, the most recently used last
+_BYTES_A_SYMBOL = 600
+_headers = Cache[str, FileIndex]()  # by version
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,15 +126,12 @@ class Indexer:
             yield from ((path, f"{path} {context}") for path in paths)
 
     def _header(self, path: str, version: str) -> FileIndex:
-        file = _headers.pop(version, None)
-        if file is None:
-            walk, code = Walk(self._unit, self._symbols), Code(self._unit.text(path))
-            for top in self._tops[path]:
-                walk.outside(top)
-            symbols = with_guesses(walk.declared[path], path, code, walk.broken[path])
-            shared = tuple(symbol for symbol in symbols if symbol.scope is None)
-            file = FileIndex(path, shared, inactive=self._inactive(path, code), version=version)
-        _headers[version] = file
-        if len(_headers) > _KEPT_HEADERS:
-            del _headers[next(iter(_headers))]
-        return file
+        if kept := _headers.get(version):
+            return kept
+        walk, code = Walk(self._unit, self._symbols), Code(self._unit.text(path))
+        for top in self._tops[path]:
+            walk.outside(top)
+        symbols = with_guesses(walk.declared[path], path, code, walk.broken[path])
+        shared = tuple(symbol for symbol in symbols if symbol.scope is None)
+        file = FileIndex(path, shared, inactive=self._inactive(path, code), version=version)
+        return _headers.put(version, file, size=_BYTES_A_SYMBOL * len(shared))

@@ -11,6 +11,7 @@ from cl_lsp.analysis.editing.builtins import Dialect
 from cl_lsp.analysis.editing.code import Code
 from cl_lsp.analysis.editing.index import Range
 from cl_lsp.analysis.model.unit import opencl_c_version
+from cl_lsp.base.cache import Cache
 
 _FEATURES = ("cl_", "__opencl_", "__OPENCL_")
 
@@ -23,7 +24,7 @@ _all_skipped = function("getAllSkippedRanges", POINTER(_RangeList), c_void_p)
 _dispose_ranges = function("disposeSourceRangeList", None, POINTER(_RangeList))
 _included_file = function("getIncludedFile", c_void_p, clang.Cursor)
 
-_dialects: dict[tuple[str, ...], Dialect] = {}
+_dialects = Cache[tuple[str, ...], Dialect]()
 
 
 def skipped_ranges(unit: TranslationUnit) -> dict[str, list[Range]]:
@@ -56,13 +57,12 @@ def included_paths(unit: TranslationUnit, directives: Iterable[clang.Cursor]) ->
 
 
 def dialect(unit: TranslationUnit, macros: Iterable[clang.Cursor]) -> Dialect:
-    if unit.arguments not in _dialects:
-        if len(_dialects) > 64:
-            _dialects.clear()
-        own = (one for one in macros if one.location.in_system_header or not unit.place(one.location)[0])
-        names = {name for one in own if (name := one.name).startswith(_FEATURES)} - set(options(unit, "-U"))
-        _dialects[unit.arguments] = Dialect(opencl_c_version(options(unit, "-cl-std=")[-1]), frozenset(names))
-    return _dialects[unit.arguments]
+    if kept := _dialects.get(unit.arguments):
+        return kept
+    own = (macro for macro in macros if macro.location.in_system_header or not unit.place(macro.location)[0])
+    names = {name for macro in own if (name := macro.name).startswith(_FEATURES)} - set(options(unit, "-U"))
+    found = Dialect(opencl_c_version(options(unit, "-cl-std=")[-1]), frozenset(names))
+    return _dialects.put(unit.arguments, found, size=100 * len(names))
 
 
 def options(unit: TranslationUnit, prefix: str) -> list[str]:

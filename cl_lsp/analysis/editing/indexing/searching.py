@@ -6,6 +6,7 @@ from contextlib import closing
 
 from cl_lsp.analysis.clang import translation_unit as parsing
 from cl_lsp.analysis.clang.diagnostics import ERROR, diagnostics
+from cl_lsp.analysis.clang.pool import Parser
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.editing.code import any_of
 from cl_lsp.analysis.editing.guessing import guessed_index
@@ -15,7 +16,6 @@ from cl_lsp.analysis.editing.mentions import Mentions, Obstacle, Search, find_me
 from cl_lsp.analysis.editing.renaming import clashes
 from cl_lsp.analysis.editing.view import View
 from cl_lsp.analysis.frontend.opencl.parsing.inference import first_assumptions
-from cl_lsp.analysis.frontend.opencl.parsing.parser import Parser
 from cl_lsp.analysis.frontend.opencl.parsing.surroundings import surroundings
 from cl_lsp.analysis.frontend.opencl.reader import OpenclReader
 from cl_lsp.analysis.frontend.reader import Program, Reader, ReaderType

@@ -10,7 +10,7 @@ from cl_lsp.analysis.frontend.uses.lambdas import lambda_site
 from cl_lsp.analysis.frontend.uses.names import outer_variable_uses
 from cl_lsp.analysis.model import Argument, Capture, Edit, Kernel, Layout, Span
 from cl_lsp.analysis.model.uses import Access, LambdaSite, Use
-from cl_lsp.base.lexer import closing_bracket
+from cl_lsp.base.brackets import closing_bracket, split_at_commas, trimmed
 
 _ENTRY = re.compile(r"[&*]?\s*(\w+)(?:\s*=(?!=).*)?|[=&]", re.DOTALL)
 # With these, another build or another instance may capture other things.
@@ -92,13 +92,5 @@ def recapture(
 
 def _between_commas(code: str, start: int, end: int) -> list[tuple[int, int]]:
     """The stretches between commas outside brackets, without the space around them."""
-    cuts, depth = [start - 1], 0
-    for offset in range(start, end):
-        depth += (code[offset] in "([{") - (code[offset] in ")]}")
-        if code[offset] == "," and depth == 0:
-            cuts.append(offset)
-    pieces = [
-        re.compile(r"\S(?:.*\S)?", re.DOTALL).search(code, a + 1, b)
-        for a, b in zip(cuts, [*cuts[1:], end], strict=True)
-    ]
-    return [piece.span() for piece in pieces if piece]
+    items = (trimmed(code, *item) for item in split_at_commas(code, start, end))
+    return [(first, last) for first, last in items if first < last]

@@ -52,7 +52,7 @@ def appears_elsewhere(pattern: str, path: str, context: FixContext) -> bool:
     if path == context.unit.path and file_kind(path) is not FileKind.HEADER:
         return False
     in_view = context.syntax(project_paths) or ()
-    includers = context.part.program.workspace.includers(path, SOURCE_SUFFIXES)
+    includers = context.part.program.workspace.includes.includers(path, SOURCE_SUFFIXES)
     return any(re.search(pattern, context.code(other)) for other in includers if other not in in_view)
 
 

@@ -4,7 +4,8 @@ import re
 
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.model import Edit, Span
-from cl_lsp.base.lexer import code_only
+from cl_lsp.base.brackets import with_depth
+from cl_lsp.base.lexer import without_directives
 from cl_lsp.base.lines import indent_at, line_end, line_start, newline_of
 from cl_lsp.base.sources import Sources
 
@@ -12,7 +13,6 @@ _STATUS = re.compile(r"(?:[\w:]+\s+)*(?P<name>[\w.>-]+)\s*=\s*")  # `cl_int stat
 _REPEATABLE = re.compile(
     r"(?:[\w.>-]+\s*[|+]=\s*)?(?:(?!(?:if|while|return|switch|for|else|do)\b)[\w:]+\s*\([^;{}()]*)?"
 )
-_DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _PUNCTUATION = re.compile(r"[(){};]")
 _GOES_ON = re.compile(r"\s*(?:else|catch|[;,)])")
 
@@ -21,9 +21,7 @@ class Statement:
     def __init__(self, call: Span, sources: Sources, *, is_python: bool) -> None:
         self._call, self._is_python = call, is_python
         self._text = sources.text(call.path) or ""
-        self._code = (
-            self._text if is_python else _DIRECTIVE.sub(lambda match: " " * len(match[0]), code_only(self._text))
-        )
+        self._code = self._text if is_python else without_directives(self._text)
         self._break = newline_of(self._text) + indent_at(self._text, call.start)
 
     def free_name(self, wanted: str) -> str:
@@ -80,9 +78,7 @@ class Statement:
         return start, self._code.find(";", self._call.end) + 1 or self._call.end
 
     def _end_of_statement_holding(self, span: Span) -> int:
-        depth = 0
-        for match in _PUNCTUATION.finditer(self._code, self._bounds()[1]):
-            depth += (match[0] in "({") - (match[0] in ")}")
+        for match, depth in with_depth(_PUNCTUATION.finditer(self._code, self._bounds()[1])):
             if depth < 0:
                 break
             is_last = match[0] == ";" or (match[0] == "}" and not re.match(r"\s*while\b", self._code[match.end() :]))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cl_lsp.analysis.frontend.embedded.literals import Literal, c_literals, python_literals
-from cl_lsp.base.lexer import IDENTIFIER, blank, code_only, without_comments
+from cl_lsp.base.lexer import IDENTIFIER, blank, code_only, defined_macros, without_comments
 from cl_lsp.base.lines import line_start
 from cl_lsp.base.wrapped import stringified
 
@@ -25,7 +25,6 @@ _NOT_PLAIN_OPENCL = re.compile(
 _COMPUTED_BEFORE = re.compile(r"(?:\+=?|<<|\b(?:append|Template)\s*\(|\b[A-Z][A-Z0-9_]+(?:\([^()]*\))?[ \t]*)\s*\Z")
 _COMPUTED_AFTER = re.compile(r"\s*\)?\s*(?:[+%]|<<|\.\s*(?:format|replace|substitute)\b)|[ \t]*[A-Z_]")
 _MACRO_NAME = re.compile(r"\b[A-Z][A-Z0-9_]*\b")
-_DEFINED = re.compile(r"#[ \t]*define[ \t]+(\w+)")
 _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 
 
@@ -50,7 +49,7 @@ def names_in_other_strings(host: str, program: str, *, is_python: bool) -> set[s
     names = {name for one in others for name in IDENTIFIER.findall(re.sub(r"-D", " ", one.content))}
     # A macro may expand its argument, with any of the host's macros, before it makes a string of it.
     is_stringified = not is_python and program in stringified(host)
-    return names.union(_MACRO_NAME.findall(program), _DEFINED.findall(host)) if is_stringified else names
+    return names.union(_MACRO_NAME.findall(program), defined_macros(host)) if is_stringified else names
 
 
 def _is_program(code: str) -> bool:

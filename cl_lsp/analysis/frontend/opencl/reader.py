@@ -5,6 +5,7 @@ import shlex
 from contextlib import suppress
 from dataclasses import replace
 
+from cl_lsp.analysis.clang.pool import Parser
 from cl_lsp.analysis.clang.translation_unit import MACRO_RECORD, TranslationUnit
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords, is_header, kernel_includers
 from cl_lsp.analysis.frontend.opencl.diagnostics.findings import reading_findings
@@ -13,7 +14,6 @@ from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import unfilled_pl
 from cl_lsp.analysis.frontend.opencl.incremental.edits import read_body, reusable
 from cl_lsp.analysis.frontend.opencl.incremental.state import State
 from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation
-from cl_lsp.analysis.frontend.opencl.parsing.parser import Parser
 from cl_lsp.analysis.frontend.opencl.parsing.surroundings import Surroundings, surroundings
 from cl_lsp.analysis.frontend.opencl.whole_read import Reuse, StaleReuseError, read_whole
 from cl_lsp.analysis.frontend.reader import Program

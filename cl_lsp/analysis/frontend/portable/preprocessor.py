@@ -13,7 +13,14 @@ from cl_lsp.analysis.frontend.device_macros import FP64_MACROS, target_of
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.unit import opencl_c_version
-from cl_lsp.base.lexer import COMMENT_OR_LITERAL, closing_bracket, code_only, only_directives, without_directives
+from cl_lsp.base.brackets import closing_bracket
+from cl_lsp.base.lexer import (
+    COMMENT_OR_LITERAL,
+    branches_at,
+    directives,
+    only_directives,
+    without_directives,
+)
 from cl_lsp.base.lines import LineIndex, line_end, line_start
 from cl_lsp.base.wrapped import unwrapped
 
@@ -96,11 +103,11 @@ class _Engine(pcpp.Preprocessor):  # type: ignore[misc]
         return io.StringIO(_prepared(text))
 
     def on_include_not_found(self, is_malformed: bool, is_system: bool, folder: str, name: str) -> str:
-        folders = [] if is_malformed else self._program.workspace.folders_holding(name, self._program.path)
-        if len(folders) != 1 or folders[0] in self.path:
+        guessed = None if is_malformed else self._program.workspace.guess_folder(name, self._program.path)
+        if guessed is None or guessed in self.path:
             raise pcpp.OutputDirective(pcpp.Action.IgnoreAndRemove)
-        self.path.append(folders[0])
-        return folders[0]
+        self.path.append(guessed)
+        return guessed
 
     def on_directive_handle(self, directive: Any, tokens: list[Any], *_: object) -> bool:
         self.lastdirective = directive
@@ -172,14 +179,14 @@ def _prepared(text: str) -> str:
 
 def _without_bodies(text: str) -> str:
     """pcpp is slow, and bodies are most of a file."""
-    code = without_directives(code_only(text))
+    code = without_directives(text)
     pieces, position = [], 0
     while opening := _BODY_OR_TABLE.search(code, position):
         start, end = opening.end(), closing_bracket(code, opening.end() - 1)
         is_record = _RECORD_HEAD.search(code, max(0, start - 200), start - 1)
         inside = text[start:end] if end and not is_record else ""
         # With branches that open or close braces, only the preprocessor can tell where the body ends.
-        if len(re.findall(r"#\s*if", inside)) != len(re.findall(r"#\s*endif", inside)) or _forks_braces(inside):
+        if _forks_braces(inside):
             inside = ""
         pieces += [text[position:start], only_directives(inside)]
         position = start + len(inside)
@@ -187,5 +194,8 @@ def _without_bodies(text: str) -> str:
 
 
 def _forks_braces(body: str) -> bool:
-    branches = re.findall(r"#\s*el(?:se|if)\b(.*?)#\s*endif", body, re.DOTALL)
-    return any(branch.count("{") != branch.count("}") for branch in branches)
+    ends = [directive for directive in directives(body) if directive.name == "endif"]
+    if branches_at(body, len(body)) or not all(end.follows for end in ends):
+        return True
+    alternatives = (body[end.branches[1].start : end.start] for end in ends)
+    return any(text.count("{") != text.count("}") for text in alternatives)

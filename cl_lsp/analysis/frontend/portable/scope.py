@@ -12,7 +12,7 @@ from cl_lsp.analysis.frontend.portable.evaluation import evaluate
 from cl_lsp.analysis.frontend.portable.records import Placement, lay_out
 from cl_lsp.analysis.frontend.portable.statements import SPACES, Statement, index_of
 from cl_lsp.analysis.model import AddressSpace, Field, Layout, Span, TypeKind
-from cl_lsp.base.lexer import closing_bracket
+from cl_lsp.base.brackets import closing_bracket
 
 _ALIGNED = re.compile(r"\b(?:__)?aligned(?:__)?\b\s*(\()?")
 _VECTOR = re.compile(r"\bext_vector_type \( (\d+) \)")

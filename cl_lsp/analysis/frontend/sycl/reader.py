@@ -5,23 +5,20 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.frontend.summaries import summarise
-from cl_lsp.analysis.frontend.sycl.facts import Reading, facts_of
+from cl_lsp.analysis.frontend.sycl.facts import Reading
 from cl_lsp.analysis.frontend.sycl.incremental.focus import Focus, focus_on, is_in_device_code
-from cl_lsp.analysis.frontend.sycl.incremental.host_edits import plan_edit
-from cl_lsp.analysis.frontend.sycl.incremental.plain_functions import PlainFunctions, plain_functions
 from cl_lsp.analysis.frontend.sycl.incremental.slicing import sliced
-from cl_lsp.analysis.frontend.sycl.kernels.building import kernels_of, root_function
+from cl_lsp.analysis.frontend.sycl.kernels.building import kernels_of
 from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage, broken_alias
 from cl_lsp.analysis.frontend.sycl.kernels.function_kernels import function_kernels
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite, find_sites
 from cl_lsp.analysis.frontend.sycl.launches.constants import Constants
 from cl_lsp.analysis.frontend.sycl.parsing.compilation import Compilation
 from cl_lsp.analysis.frontend.sycl.parsing.detection import compiled_files
-from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation, installation_in
-from cl_lsp.analysis.frontend.sycl.units import Update, updated_unit, whole_unit
-from cl_lsp.analysis.model import Language, Span, Unit
+from cl_lsp.analysis.frontend.sycl.units import updated_unit, whole_unit
+from cl_lsp.analysis.model import Span, Unit
 from cl_lsp.base.edits import Difference, difference
 
 _LONGEST_PAUSE = 16
@@ -39,12 +36,11 @@ class SyclReader:
     def __init__(self) -> None:
         self._compilations: dict[tuple[str, Installation | None], Compilation] = {}
         self._readings: list[Reading] = []  # empty after a parse that left bodies out
-        self._graphs: list[IncludeGraph] = []
+        self._graphs: list[SyclFiles] = []
         self._inputs: object = None
         self._last: tuple[Program, Unit] | None = None
         self._is_whole = False  # whether the last unit was read in full
         self._is_separable = False  # whether parts of the file can be read on their own
-        self._plain: PlainFunctions | None = None  # None where an edit must be read whole
         self._focus: Focus | None = None
         self._misses = 0  # how often in a row a focus was of no use
         self._pause = 0  # the edits that go by before another is tried
@@ -65,7 +61,7 @@ class SyclReader:
         return unit
 
     def dependencies(self) -> frozenset[str]:
-        return frozenset(path for graph in self._graphs for path in graph.outlines)
+        return frozenset(path for graph in self._graphs for path in graph.facts)
 
     def translation_unit(self) -> TranslationUnit | None:
         if self._last and not self._readings:
@@ -84,14 +80,13 @@ class SyclReader:
         self._readings = self._parse(program)
         is_alone = [graph.path for graph in self._graphs] == [program.path]
         self._is_separable, self._is_whole = is_alone and _is_contained(self._readings[0]), True
-        self._plain = plain_functions(self._readings[0].unit) if self._is_separable else None
         return whole_unit(program, self._graphs, self._readings)
 
     def _read_part(self, program: Program, before: Program, last: Unit, focus: Focus | None) -> Unit | None:
         edit = difference(before.text, program.text)
         self._pause = max(0, self._pause - 1)
         if not self._is_separable or self._pause or not is_in_device_code(last, edit):
-            return self._read_function(program, before, last)
+            return None
         if not (focus and focus.holds(edit)):
             if not self._is_whole:
                 return None  # the next edit takes its focus from this whole read
@@ -109,23 +104,8 @@ class SyclReader:
         update = focus.update(reading, last, left_out) if _is_contained(reading) else None
         if not update:
             return None
-        self._focus, self._plain = focus, None
+        self._focus = focus
         return updated_unit(last, update, program, self._graphs[0])
-
-    def _read_function(self, program: Program, before: Program, last: Unit) -> Unit | None:
-        plan = self._plain and plan_edit(last, self._plain, before.text, program.text)
-        if not plan:
-            return None
-        reading = self._parse_part(program, _Part({program.path: plan.compiled(program.text)}, plan.carries))
-        roots = filter(None, (root_function(site) for _, site in reading.kernels))
-        read = summarise(reading.unit, roots, plan.known, Language.SYCL)
-        kernels = [kernel for kernel, _ in reading.kernels]
-        is_enough = _is_contained(reading) and plan.was_enough(plain_functions(reading.unit), kernels, read.values())
-        if not is_enough or facts_of(reading):
-            return None
-        kernels = sorted([*plan.kernels, *kernels], key=lambda kernel: kernel.extent)
-        self._plain = plan.plain
-        return updated_unit(last, Update(kernels, plan.summaries, read), program, self._graphs[0])
 
     def _parse_part(self, program: Program, part: _Part) -> Reading:
         self._readings, self._is_whole = [], False
@@ -141,7 +121,7 @@ class SyclReader:
 
     def _read_best(
         self,
-        graph: IncludeGraph,
+        graph: SyclFiles,
         program: Program,
         unused: dict[tuple[str, Installation | None], Compilation],
         part: _Part | None,
@@ -166,7 +146,7 @@ class SyclReader:
         return installed if len(installed.errors) < len(shipped.errors) else shipped
 
 
-def _reading(compilation: Compilation, graph: IncludeGraph, program: Program, part: _Part | None) -> Reading:
+def _reading(compilation: Compilation, graph: SyclFiles, program: Program, part: _Part | None) -> Reading:
     unit = compilation.parse(graph, program, part.texts if part else {})
     damage = Damage(unit)
     sites = find_sites(unit, compilation.launching_files, program.settings.sycl_wrappers, damage.errors)

@@ -10,9 +10,9 @@ from cl_lsp.analysis.frontend.sycl.facts import Reading, facts_of
 from cl_lsp.analysis.frontend.sycl.kernels.building import root_function
 from cl_lsp.analysis.frontend.sycl.kernels.records import records_in
 from cl_lsp.analysis.frontend.sycl.kernels.variables import with_sycl_spaces
-from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, Unit
-from cl_lsp.base.lines import line_end, line_start
+from cl_lsp.base.lexer import Directive, directives, without_comments
 
 
 class Update(NamedTuple):
@@ -23,8 +23,8 @@ class Update(NamedTuple):
     read: dict[str, FunctionSummary]
 
 
-def updated_unit(last: Unit, update: Update, program: Program, graph: IncludeGraph) -> Unit:
-    functions = update.carried | {key: with_sycl_spaces(one, graph.outlines) for key, one in update.read.items()}
+def updated_unit(last: Unit, update: Update, program: Program, graph: SyclFiles) -> Unit:
+    functions = update.carried | {key: with_sycl_spaces(one, graph.facts) for key, one in update.read.items()}
     unit = replace(last, kernels=tuple(update.kernels), functions=functions)
     return replace(
         unit,
@@ -34,7 +34,7 @@ def updated_unit(last: Unit, update: Update, program: Program, graph: IncludeGra
     )
 
 
-def whole_unit(program: Program, graphs: list[IncludeGraph], readings: list[Reading]) -> Unit:
+def whole_unit(program: Program, graphs: list[SyclFiles], readings: list[Reading]) -> Unit:
     kernels: list[Kernel] = []
     functions: dict[str, FunctionSummary] = {}
     facts: list[object] = []
@@ -45,7 +45,7 @@ def whole_unit(program: Program, graphs: list[IncludeGraph], readings: list[Read
         roots += [one.definition for one in reading.function_kernels]
         functions = {**summarise(reading.unit, roots, {}, Language.SYCL), **functions}
         facts += facts_of(reading)
-    files = {path for graph in graphs for path in graph.outlines}
+    files = {path for graph in graphs for path in graph.facts}
     return Unit(
         program.path,
         Language.SYCL,
@@ -63,19 +63,23 @@ def _identity(kernel: Kernel) -> object:
     return kernel.span, closure and (closure.written_at, closure.instance, closure.size)
 
 
-def _includes(program: Program, graphs: list[IncludeGraph]) -> tuple[tuple[str, Span], ...]:
+def _includes(program: Program, graphs: list[SyclFiles]) -> tuple[tuple[str, Span], ...]:
     graph = next((graph for graph in graphs if graph.path == program.path), None)
     if graph is None:
         return ()
-    text = program.text
-    lines = {}
-    for directive in set(graph.entered_by.values()):
-        at = max(0, text.find(directive.rest))
-        lines[directive] = Span(program.path, line_start(text, at), min(line_end(text, at), at + len(directive.rest)))
-    return tuple((path, lines[directive]) for path, directive in graph.entered_by.items())
+    # The tree may be older than the text, and so may its directives' places.
+    written = {directive: directive for directive in reversed(directives(program.text))}
+    found = ((path, written.get(include, include)) for path, include in graph.tree.headers.items())
+    return tuple((path, _line_of(include, program)) for path, include in found)
 
 
-def _notes(program: Program, graphs: list[IncludeGraph], readings: list[Reading]) -> tuple[tuple[str, str], ...]:
+def _line_of(include: Directive, program: Program) -> Span:
+    """A forced include has no line, so the very start of the file stands in for one."""
+    written = without_comments(program.text[include.start : include.end]).rstrip()
+    return Span(program.path, include.start, include.start + len(written))
+
+
+def _notes(program: Program, graphs: list[SyclFiles], readings: list[Reading]) -> tuple[tuple[str, str], ...]:
     notes = [("language", "SYCL")]
     for graph, reading in zip(graphs, readings, strict=True):
         if graph.path != program.path:
@@ -86,7 +90,7 @@ def _notes(program: Program, graphs: list[IncludeGraph], readings: list[Reading]
             wanted = "; no installed ones were found" if program.settings.sycl_headers == "installed" else ""
             notes.append(("SYCL headers", f"the shipped declarations, with DPC++'s sizes{wanted}"))
         notes.append(("standard library", "the system's" if has_system_library() else "the bundled libc++"))
-        notes += [("include", f"{folder}, found by searching the workspace") for folder in graph.inferred_folders]
+        notes += [("include", f"{folder}, found by searching the workspace") for folder in graph.tree.guessed_folders]
         notes += [("C++ error", _located(reading, index)) for index in range(min(3, len(reading.errors)))]
     return tuple(dict.fromkeys(notes))
 

@@ -11,7 +11,7 @@ from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.uses.scopes import code, tree_around
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.uses import LambdaSite
-from cl_lsp.base.lexer import closing_bracket
+from cl_lsp.base.brackets import closing_bracket
 
 _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
 _QUEUE = re.compile(r"(?:\w+::)*(?:sycl|hipsycl)::queue")

@@ -9,7 +9,7 @@ from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.lexer import code_only
+from cl_lsp.base.lexer import code_only, defined_macros
 
 Result = TypeVar("Result")
 
@@ -70,7 +70,7 @@ def names_in_reach(unit: TranslationUnit, scope: Span) -> frozenset[str]:
     nodes = [node for node in root.walk() if node.kind in named] if root else []
     names = {node.cursor.name for node in nodes if scope.contains(unit.name_span(node.cursor))}
     for path in project_paths(unit):
-        names.update(re.findall(r"#\s*define\s+(\w+)", code(unit, path)))
+        names.update(defined_macros(unit.text(path)))
     return frozenset(names)
 
 

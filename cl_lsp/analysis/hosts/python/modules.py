@@ -4,10 +4,12 @@ import ast
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from cl_lsp.analysis.hosts.python.parsing import parsed
+from cl_lsp.base.cache import Cache
+from cl_lsp.base.encoding import valid_unicode
 from cl_lsp.base.lexer import IDENTIFIER
 from cl_lsp.base.lines import LineIndex
 from cl_lsp.base.sources import Sources
@@ -16,6 +18,7 @@ from cl_lsp.project.roots import ancestors
 LIBRARIES = ("pyopencl", "numpy")
 _MAX_MODULES = 8
 _MAX_CHARACTERS = 100_000
+_BYTES_A_CHARACTER = 50  # of a syntax tree
 _SHORT_FUNCTION = 600  # characters
 _TELLING_WORD = re.compile(
     r"(?<![a-z])(?:cl|ocl|gpu|global)(?![a-z])|opencl|pro?g|kernel|knl|queue|set_arg", re.IGNORECASE
@@ -29,6 +32,7 @@ class Module:
     path: str
     lines: LineIndex
     tree: ast.Module
+    local_names: dict[ast.AST, frozenset[str]] = field(default_factory=dict)  # by function, once they are needed
 
     @cached_property
     def imports(self) -> list[ast.Import | ast.ImportFrom]:
@@ -64,11 +68,15 @@ class Module:
         return os.path.splitext(self.path)[0].removesuffix(_PACKAGE)
 
 
-@lru_cache(maxsize=4 * _MAX_MODULES)
+_modules = Cache[str, Module]()
+
+
 def module_of(path: str, text: str) -> Module | None:
-    lines = LineIndex(text)
-    tree = parsed(text, lines)
-    return Module(path, lines, tree) if tree else None
+    if kept := _modules.get(path, text):
+        return kept
+    lines = LineIndex(valid_unicode(text))
+    tree = parsed(lines.text, lines)
+    return _modules.put(path, Module(path, lines, tree), text, size=_BYTES_A_CHARACTER * len(text)) if tree else None
 
 
 class Modules:

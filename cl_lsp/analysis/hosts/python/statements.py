@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from cl_lsp.analysis.hosts.flow import MAX_UNROLLED, State
@@ -31,10 +31,13 @@ def run_function(walk: Walk, function: Function, call: Call | None) -> Value:
     node = function.node
     walk.followed.add(node)
     bound = _bound(walk, function, call)
+    local_names = function.module.local_names
+    if node not in local_names:
+        local_names[node] = _local_names(node)
     with walk.within(
-        frame := Frame(Scope(node, _local_names(node), function.outer), function.module, function.instance)
+        frame := Frame(Scope(node, local_names[node], function.outer), function.module, function.instance)
     ):
-        for name in _local_names(node):
+        for name in local_names[node]:
             walk.flow.state.values.pop((node, name), None)
         for name, value in bound.items():
             walk.flow.write(walk.variable(name), value)
@@ -66,7 +69,6 @@ def _bound(walk: Walk, function: Function, call: Call | None) -> dict[str, Value
     return bound | dict(zip(names, values, strict=False))
 
 
-@lru_cache(maxsize=1024)
 def _local_names(function: FunctionNode) -> frozenset[str]:
     names, outer = set(), set()
     pending: list[ast.AST] = [function.args, *function.body]

@@ -4,7 +4,7 @@ from cl_lsp.analysis.linking.search.holders import are_one_program, creating_var
 from cl_lsp.analysis.linking.search.index import Index, kernel_names
 from cl_lsp.analysis.linking.search.locating import Locator
 from cl_lsp.base.sources import Sources
-from cl_lsp.project.workspace import closest_first
+from cl_lsp.project.listing import closest_first
 
 
 def candidates(kernel_file: str, index: Index, sources: Sources) -> list[str]:
@@ -28,7 +28,7 @@ def candidates(kernel_file: str, index: Index, sources: Sources) -> list[str]:
         path
         for path, entry in hosts.items()
         if path not in found
-        and any(name in entry.text and name in foreign_variables(entry.text) for name in held)
+        and any(name in entry.text and name in foreign_variables(path, sources) for name in held)
         and any(are_one_program(path, creator, name, index, sources) for creator in found for name in held)
         and any(holder.span.path in found for holder in holders(path, index, sources))
     ]

@@ -2,20 +2,20 @@
 
 import os
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from cl_lsp.analysis.linking.search.holders import may_supply
 from cl_lsp.analysis.linking.search.index import Index
 from cl_lsp.analysis.model.host import Companion, HostLanguage
-from cl_lsp.base.lexer import IDENTIFIER, code_only, without_directives
+from cl_lsp.base.cache import per_file
+from cl_lsp.base.lexer import IDENTIFIER, code_only, includes, without_directives
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
-from cl_lsp.project.workspace import closest_first, shared_depth
+from cl_lsp.project.include_tree import HeaderSearch, include_tree
+from cl_lsp.project.listing import closest_first, shared_depth
 
 _MAX_SUPPLIERS = 3
 _MAX_FILES = 8  # whose calls are looked up
-_MAX_HEADERS = 64
 _DEFINITION = re.compile(
     r"(?<![\w:])(?:\w+::)*?(?P<name>(?:\w+::)?\w+)\s*\((?:[^;{}()]|\([^;{}()]*\))*+\)[\s\w]*+(?:\{|:(?!:))"
 )
@@ -54,6 +54,7 @@ class _Program:
         hosts = {path: entry for path, entry in index.hosts(sources) if file_kind(path) in (FileKind.C, FileKind.CPP)}
         self.sources = {path: entry.language or HostLanguage.C for path, entry in hosts.items()}
         self._known = {path: entry.text for path, entry in hosts.items()}
+        self._outlines: dict[str, _Outline] = {}
 
     def called_by(self, path: str) -> dict[str, str]:
         """By function: the one file that defines it."""
@@ -100,22 +101,19 @@ class _Program:
         return "main" in self._outline(path).defined & self._outline(other).defined
 
     def _headers(self, path: str) -> list[str]:
-        """By file name: the closest that has it."""
-        found = [path]
-        for includer in found:
-            for name in sorted(self._index.workspace.included_names(includer)):
-                header = next(iter(closest_first(self._index.named(name), includer)), None)
-                found += [header] if header and header not in found and len(found) < _MAX_HEADERS else []
-        return found[1:]
+        own = includes(self._texts.text(path) or "")
+        return list(include_tree(path, own, HeaderSearch(), self._texts, self._index.workspace).headers)
 
     def _outline(self, path: str) -> _Outline:
-        return _outline(self._known.get(path) or self._texts.text(path) or "")
+        if path not in self._outlines:
+            self._outlines[path] = _outline(path, self._texts)
+        return self._outlines[path]
 
 
-@lru_cache(maxsize=1024)
-def _outline(text: str) -> _Outline:
+@per_file(weight=1)
+def _outline(_path: str, text: str) -> _Outline:
     code = code_only(text)
-    statements = without_directives(code)
+    statements = without_directives(text)
     found = [match for match in _DEFINITION.finditer(statements) if match["name"] not in _STATEMENTS]
     exported = (one for one in found if not _STATIC.search(statements, max(0, one.start() - _LOOK_BACK), one.start()))
     return _Outline(

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.model.host import HostLanguage
+from cl_lsp.base.cache import per_file
 from cl_lsp.base.lexer import without_comments
-from cl_lsp.base.sources import Sources, Stamp, read_text, stamp
+from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import file_kind
 from cl_lsp.project.workspace import Workspace
 
@@ -24,7 +24,6 @@ _IN_OTHER_ORDER = re.compile(rf"void{_GAP}(?:__)?kernel{_GAP}(\w+)\s*\(")
 
 
 class Entry(NamedTuple):
-    stamp: Stamp
     language: HostLanguage | None
     text: str  # kept for hosts only
     kernels: frozenset[str]
@@ -47,9 +46,7 @@ class Index:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._listing: list[str] | None = None
-        self._entries: dict[str, Entry] = {}
-        self._checked: set[str] = set()  # since the last listing
-        self._by_name: dict[str, list[str]] = {}
+        self._entries: dict[str, Entry] = {}  # of the saved files, since the last listing
         self._telling: list[str] | None = None  # the hosts, and the files with kernels
 
     @property
@@ -59,10 +56,10 @@ class Index:
     def advance(self, count: int) -> tuple[int, int]:
         """Reads some more files. How many have been read, and how many there are."""
         paths = self._paths()
-        if len(self._checked) < len(paths):
-            for path in [path for path in paths if path not in self._checked][:count]:
+        if len(self._entries) < len(paths):
+            for path in [path for path in paths if path not in self._entries][:count]:
                 self._entry(path, None)
-        return len(self._checked), len(paths)
+        return len(self._entries), len(paths)
 
     def hosts(self, sources: Sources) -> Iterator[tuple[str, Entry]]:
         return ((path, entry) for path, entry in self._telling_entries(sources) if entry.language)
@@ -71,11 +68,10 @@ class Index:
         return [path for path, entry in self._telling_entries(sources) if name in entry.kernels]
 
     def named(self, file_name: str) -> list[str]:
-        self._paths()
-        return self._by_name.get(file_name, [])
+        return self.workspace.listing.named(file_name)
 
     def defines(self, path: str, name: str, sources: Sources) -> bool:
-        return name in _entry_of_text(path, sources.text(path) or "").kernels
+        return name in _scan(path, sources).kernels
 
     def _telling_entries(self, sources: Sources) -> Iterator[tuple[str, Entry]]:
         paths = self._paths()
@@ -91,32 +87,22 @@ class Index:
     def _paths(self) -> list[str]:
         listing = self.workspace.files()
         if listing is not self._listing:
-            self._listing, self._by_name = listing, {}
-            for path in listing:
-                self._by_name.setdefault(os.path.basename(path), []).append(path)
-            self._entries = {path: self._entries[path] for path in listing if path in self._entries}
-            self._checked.clear()
+            self._listing = listing
+            self._entries = {}
             self._telling = None
         return listing[:MAX_FILES]
 
     def _entry(self, path: str, sources: Sources | None) -> Entry:
         if sources and path in sources.overlays:
-            return _entry_of_text(path, sources.overlays[path])
-        if path not in self._checked:
-            self._checked.add(path)
-            current = stamp(path)
-            if path not in self._entries or self._entries[path].stamp != current:
-                self._entries[path] = _scan(path, read_text(path) or "", current)
+            return _scan(path, sources)
+        if path not in self._entries:
+            self._entries[path] = _scan(path, Sources())
         return self._entries[path]
 
 
-@lru_cache(maxsize=16)
-def _entry_of_text(path: str, text: str) -> Entry:
-    return _scan(path, text, None)
-
-
-def _scan(path: str, text: str, current: Stamp) -> Entry:
+@per_file(weight=0.2)
+def _scan(path: str, text: str) -> Entry:
     language = host_language(text, file_kind(path))
     naming = _QUOTED_OR_ATTRIBUTE if language is HostLanguage.PYTHON else _QUOTED
     kept = text if language else ""
-    return Entry(current, language, kept, kernel_names(text), frozenset(naming.findall(kept)))
+    return Entry(language, kept, kernel_names(text), frozenset(naming.findall(kept)))

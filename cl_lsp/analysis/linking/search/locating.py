@@ -8,8 +8,8 @@ from cl_lsp.analysis.linking.search.index import Index
 from cl_lsp.analysis.model.host import FILE, HOLE, KernelObject, Text
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
+from cl_lsp.project.listing import closest_first, shared_depth
 from cl_lsp.project.roots import ancestors
-from cl_lsp.project.workspace import closest_first, shared_depth
 
 _INCLUDE = re.compile(r'#\s*include\s*["<]([^">\s]+\.cl)[">]')
 _OPENING_OF_PATH = re.compile(r"""["']((?:[^"'\s]*[/:\\])?)\Z""")

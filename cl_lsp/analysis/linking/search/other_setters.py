@@ -4,14 +4,14 @@ import os
 import re
 from dataclasses import replace
 
-from cl_lsp.analysis.linking.search.holders import KERNEL_TYPE, declares, uncommented
+from cl_lsp.analysis.linking.search.holders import KERNEL_TYPE, declares
 from cl_lsp.analysis.linking.search.index import Index
 from cl_lsp.analysis.model.host import Host, HostLanguage, KernelObject, Shared
+from cl_lsp.base.lexer import without_comments
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES
 
 _C_SUFFIXES = CPP_SUFFIXES | HEADER_SUFFIXES | {".c"}
-_MAX_INCLUDERS = 500
 _SETS_NOTHING = re.compile(
     rf"{KERNEL_TYPE}|clCreateKernel|clRelease|clGetKernel|get\w*Info|nqueueNDRange|\bif\s*\([^(]*$"
 )
@@ -47,9 +47,9 @@ def _is_wrapped(shared: Shared, host: Host, index: Index, sources: Sources) -> b
     headers = [shared.header] if shared.header else [one for one in host.headers if name in (sources.text(one) or "")]
     is_argument = re.compile(rf"\b(?!cl[A-Z]|enqueue|if\b|while\b)\w+\s*\((?:[^();]*,)?\s*&?[\w.>-]*\b{name}\s*[,)\[]")
     for header in headers if host.language is not HostLanguage.PYTHON else ():
-        for path in index.workspace.includers(header, _C_SUFFIXES)[:_MAX_INCLUDERS]:
+        for path in index.workspace.includes.includers(header, _C_SUFFIXES):
             text = "" if host.is_written_in(path) else sources.text(path) or ""
-            if name in text and is_argument.search(code := uncommented(text)) and not declares(name, code):
+            if name in text and is_argument.search(code := without_comments(text)) and not declares(name, code):
                 return True
     return False
 
@@ -59,21 +59,11 @@ def _may_set(path: str, text: str, shared: Shared, host: Host, index: Index) -> 
         return _is_handed_on(shared.variable, text)
     if not _sets(shared.variable, text, host.path):
         return False
-    return not shared.header or _includes(path, os.path.basename(shared.header), index)
-
-
-def _includes(path: str, header: str, index: Index) -> bool:
-    """By file name alone, at any depth."""
-    seen, names = set[str](), set(index.workspace.included_names(path))
-    while names and header not in names:
-        seen |= names
-        files = (one for name in names for one in index.named(name))
-        names = {name for one in files for name in index.workspace.included_names(one)} - seen
-    return bool(names)
+    return not shared.header or path in index.workspace.includes.includers(shared.header, _C_SUFFIXES)
 
 
 def _is_handed_on(name: str, text: str) -> bool:
-    uses = re.finditer(rf'(?<!["\w]){name}\b(?!"|\s*=)', code := uncommented(text))
+    uses = re.finditer(rf'(?<!["\w]){name}\b(?!"|\s*=)', code := without_comments(text))
     starts = ((max(code.rfind(mark, 0, use.start()) for mark in ";{}") + 1, use.end()) for use in uses)
     return any(not _SETS_NOTHING.search(code[start:end]) for start, end in starts)
 

@@ -44,7 +44,10 @@ def register(server: Server) -> None:
         is_intact = all(
             files.snapshot(path).text[start:end] == symbol.name for path, start, end in search.mentions.found
         )
-        edit = files.workspace_edit(Edit(span, name) for span in search.mentions.found) if is_intact else None
+        edits = [Edit(span, name) for span in search.mentions.found]
+        if unplaced := next((edit for edit in edits if not files.can_place(edit)), None):
+            raise _refusal(Obstacle("a file is not UTF-8, so it must be open in the editor", unplaced.span), files)
+        edit = files.workspace_edit(edits) if is_intact else None
         if edit is None:
             raise _refusal(Obstacle("a file has changed meanwhile"), files)
         if left := _left_to_the_user(search, symbol, files):

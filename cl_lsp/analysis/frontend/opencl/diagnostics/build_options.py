@@ -8,7 +8,7 @@ from functools import cached_property
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import definition_before, is_passed_nearby
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.base.lexer import DIRECTIVE, IDENTIFIER, code_only
+from cl_lsp.base.lexer import IDENTIFIER, branches_at, code_only, defined_macros, directives, macro_name
 from cl_lsp.base.lines import line_end, line_start
 
 PREDEFINED_FAMILY = re.compile(r"(?:CLK|FLT|DBL|HALF)_\w+|cl_\w+")
@@ -23,7 +23,6 @@ class BuildOptions:
     def __init__(self, program: Program, headers: frozenset[str]) -> None:
         self._program = program
         self._headers = headers
-        self._codes: dict[str, str] = {}
 
     def demanded(self, found: list[Diagnostic]) -> Uses:
         """The macros for whose lack an `#error` was reached."""
@@ -61,9 +60,9 @@ class BuildOptions:
         as_type = sum(one.message.startswith("unknown type") for one in group)
         if as_type > 1 and not _is_near_a_type(name):
             return not re.search(rf"(?:\b(?:struct|union|enum)\s+|\}}\s*){name}\b", text)
-        if len(group) > 1 and re.search(rf"#[ \t]*(?:el)?if(?:n?def)?\b[^\r\n]*\b{name}\b", text):
+        if len(group) > 1 and name in self._tested:
             return True
-        return is_passed_nearby(name, self._program.path)
+        return is_passed_nearby(name, self._program)
 
     def _cause(self, name: str, group: list[Diagnostic]) -> str | None:
         own = name if self.is_option(name, group) else None
@@ -95,37 +94,34 @@ class BuildOptions:
 
     def _governing(self, path: str, offset: int) -> str | None:
         """The first undefined macro that the conditions around a place test, the innermost first."""
-        groups: list[list[str]] = []
-        for directive in DIRECTIVE.finditer(self._code(path), 0, offset):
-            if directive["name"].startswith("if"):
-                groups.append([])
-            if directive["name"] == "endif":
-                del groups[-1:]
-            elif groups and directive["name"].startswith(("if", "elif")):
-                groups[-1] += IDENTIFIER.findall(re.sub(r"\b\d\w*", "", directive["rest"]))
-        return self._first_undefined(name for group in reversed(groups) for name in group)
+        around = branches_at(self._program.text_of(path), offset)
+        tests = (re.sub(r"\b\d\w*", "", branch.rest) for innermost in around for branch in innermost.branches)
+        return self._first_undefined(name for test in tests for name in IDENTIFIER.findall(test))
 
     def _first_undefined(self, names: Iterable[str]) -> str | None:
-        given = {re.split(r"[=(]", define)[0] for define in self._program.settings.defines}
+        given = {macro_name(define) for define in self._program.settings.defines}
         for name in names:
             if name not in given and name not in self._macros and not _NO_OPTION.fullmatch(name):
                 texts = (self._program.sources.text(header) or "" for header in self._headers)
-                if not any(name in text and re.search(rf"#[ \t]*define[ \t]+{name}\b", text) for text in texts):
+                if not any(name in text and name in defined_macros(text) for text in texts):
                     return name
         return None
 
     @cached_property
     def _macros(self) -> dict[str, int]:
-        return {match[1]: match.start() for match in re.finditer(r"#[ \t]*define[ \t]+(\w+)", self._program.text)}
+        return {name: definitions[-1].start for name, definitions in defined_macros(self._program.text).items()}
+
+    @cached_property
+    def _tested(self) -> set[str]:
+        tests = (directive.rest for directive in directives(self._program.text) if directive.begins_branch)
+        return {name for test in tests for name in IDENTIFIER.findall(test)}
 
     @cached_property
     def _words(self) -> set[str]:
         return set(IDENTIFIER.findall(self._code(self._program.path)))
 
     def _code(self, path: str) -> str:
-        if path not in self._codes:
-            self._codes[path] = code_only(self._program.text_of(path))
-        return self._codes[path]
+        return code_only(self._program.text_of(path))
 
     def _written(self, diagnostic: Diagnostic) -> str:
         path, start, end = diagnostic.token

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.embedded.strings import names_in_other_strings
+from cl_lsp.analysis.frontend.includes import UNREADABLE
 from cl_lsp.analysis.frontend.opencl.diagnostics.build_options import PREDEFINED_FAMILY, BuildOptions, Uses
 from cl_lsp.analysis.frontend.opencl.diagnostics.cascade import without_cascade
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_unexpanded_include, missing_header, undeclared_name
@@ -86,6 +87,11 @@ def _absent_header(diagnostic: Diagnostic, program: Program) -> Finding | None:
         remedy = f"{len(folders)} folders of the workspace hold one: add the right one" if folders else "Add its folder"
         message = f"header '{header}' was not found. {remedy} to `include` in cl-lsp.toml."
         return Finding("missing-include", Severity.ERROR, span, message, subject=header)
+    if diagnostic.message.startswith(UNREADABLE):
+        name, reason = os.path.basename(span.path), diagnostic.message.removeprefix(UNREADABLE)
+        return Finding(
+            "missing-include", Severity.ERROR, Span(span.path, 0, 0), f"header '{name}' {reason}.", subject=name
+        )
     macro = program.sources.slice(diagnostic.token) if is_unexpanded_include(diagnostic) else ""
     if macro.isidentifier():
         message = f"'{macro}' names a header here, but is not defined. {_remedy('it')}"

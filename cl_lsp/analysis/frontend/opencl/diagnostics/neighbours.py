@@ -2,15 +2,16 @@
 
 import os
 import re
-from functools import lru_cache
 from itertools import islice
 
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.base.cache import Cache, per_file, per_text
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import line_start
-from cl_lsp.base.sources import Stamp, read_text, stamp
+from cl_lsp.base.sources import stamp
 from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, SOURCE_SUFFIXES, suffix
+from cl_lsp.project.include_tree import changed_at
 
 _MAX_FILES = 64
 _MAX_MENTIONS = 50
@@ -24,6 +25,7 @@ _DEFINITIONS = re.compile(
     r"|^(?:static |const )*(?:__)?constant\b[\w \t]*?(\w+)[ \t]*[=\[]",
     re.MULTILINE,
 )
+_folders = Cache[tuple[str, frozenset[str]], list[str]]()
 
 
 def suppliers(names: list[str], program: Program, included: frozenset[str]) -> dict[str, list[str]]:
@@ -31,17 +33,17 @@ def suppliers(names: list[str], program: Program, included: frozenset[str]) -> d
     if not names or program.embedded:
         return {}
     offers = {}
-    for path, revision in _neighbours(program.path):
-        text = _text(path, revision)
-        if path not in included and any(name in text for name in names):
-            offers[path] = _defined_names(path, revision)
+    for path in _neighbours(program.path):
+        code = _code(path, program.sources)
+        if path not in included and any(name in code for name in names):
+            offers[path] = _defined_names(code)
     chosen: dict[str, list[str]] = {}
     while offers:
         path = max(offers, key=lambda path: sum(name in offers[path] for name in names))
         defined = offers.pop(path)
         supplied = [name for name in names if name in defined]
         # Another program's default for the same option is no reason to join it.
-        if any(not name.isupper() for name in supplied) or (supplied and "kernel" not in _code(path)):
+        if any(not name.isupper() for name in supplied) or (supplied and "kernel" not in _code(path, program.sources)):
             chosen[path] = supplied
             names = [name for name in names if name not in defined]
     return chosen
@@ -57,49 +59,41 @@ def definition_before(name: str, text: str, end: int) -> int | None:
     return None
 
 
-def is_passed_nearby(name: str, path: str) -> bool:
+def is_passed_nearby(name: str, program: Program) -> bool:
     """Whether a host beside the file, linked to it or not, writes `-D name`."""
-    return any(name in _option_names(*host) for host in _neighbours(path, SOURCE_SUFFIXES - OPENCL_SUFFIXES))
+    hosts = _neighbours(program.path, SOURCE_SUFFIXES - OPENCL_SUFFIXES)
+    return any(name in _option_names(host, program.sources) for host in hosts)
 
 
-def _neighbours(path: str, suffixes: frozenset[str] = OPENCL_SUFFIXES) -> list[tuple[str, Stamp]]:
+def _neighbours(path: str, suffixes: frozenset[str] = OPENCL_SUFFIXES) -> list[str]:
     places = (os.path.dirname(path), os.path.dirname(os.path.dirname(path)))
-    found = [one for place in places for one in _listing(place, _folder_stamp(place), suffixes)]
-    revisions = [(one, stamp(one)) for one in found[:_MAX_FILES] if one != path]
-    return [(one, revision) for one, revision in revisions if revision and revision[1] <= _MAX_FILE_BYTES]
+    found = [other for place in places for other in _files_in(place, suffixes)][:_MAX_FILES]
+    return [other for other in found if other != path and (known := stamp(other)) and known[1] <= _MAX_FILE_BYTES]
 
 
-def _folder_stamp(folder: str) -> int | None:
+def _files_in(folder: str, suffixes: frozenset[str]) -> list[str]:
+    key, revision = (folder, suffixes), changed_at(folder)
+    if (kept := _folders.get(key, revision)) is not None:
+        return kept
     try:
-        return os.stat(folder).st_mtime_ns
-    except OSError:
-        return None
-
-
-@lru_cache(maxsize=16)
-def _listing(folder: str, revision: int | None, suffixes: frozenset[str]) -> list[str]:
-    try:
-        names = sorted(os.listdir(folder))
+        names = sorted(name for name in os.listdir(folder) if suffix(name) in suffixes)
     except OSError:
         return []
-    return [os.path.join(folder, name) for name in names if suffix(name) in suffixes]
+    return _folders.put(
+        key, [os.path.join(folder, name) for name in names[:_MAX_FILES]], revision, size=200 * _MAX_FILES
+    )
 
 
-@lru_cache(maxsize=2 * _MAX_FILES)
-def _text(path: str, revision: Stamp) -> str:
-    return read_text(path) or ""
+@per_file(weight=0)
+def _option_names(_path: str, text: str) -> frozenset[str]:
+    return frozenset(_OPTION.findall(text))
 
 
-@lru_cache(maxsize=2 * _MAX_FILES)
-def _option_names(path: str, revision: Stamp) -> frozenset[str]:
-    return frozenset(_OPTION.findall(read_text(path) or ""))
-
-
-def _code(path: str) -> str:
-    text = _text(path, stamp(path))
+@per_file(weight=1.1)
+def _code(_path: str, text: str) -> str:
     return code_only(unwrapped(text) or text)
 
 
-@lru_cache(maxsize=2 * _MAX_FILES)
-def _defined_names(path: str, revision: Stamp) -> frozenset[str]:
-    return frozenset(name for match in _DEFINITIONS.findall(_code(path)) for name in match if name)
+@per_text(weight=0.1)
+def _defined_names(code: str) -> frozenset[str]:
+    return frozenset(name for match in _DEFINITIONS.findall(code) for name in match if name)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cl_lsp.analysis.frontend.outline import Function
+from cl_lsp.base.brackets import with_depth
 from cl_lsp.base.edits import Difference
-from cl_lsp.base.lexer import COMMENT_OR_LITERAL, DIRECTIVE, IDENTIFIER, code_only, without_directives
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL, IDENTIFIER, code_only, directives, without_directives
 
 _RESERVED = re.compile(
     r"(?:u?(?:char|short|int|long)|half|float|double)(?:2|3|4|8|16)?|void|bool|size_t|signed|unsigned|const|volatile"
@@ -58,10 +59,8 @@ def _changed_names(old: str, new: str) -> set[str] | None:
             del old_chunks[-1], new_chunks[-1]
     changed = old_chunks + new_chunks
     for chunk in changed:
-        for directive in DIRECTIVE.finditer(chunk):
-            macro = IDENTIFIER.search(directive["rest"])
-            if directive["name"] not in ("define", "undef") or not macro or _RESERVED.fullmatch(macro.group()):
-                return None
+        if any(not directive.macro or _RESERVED.fullmatch(directive.macro) for directive in directives(chunk)):
+            return None
         if re.search(r"\b(?:_Pragma|__COUNTER__)\b", chunk):
             return None
     return {name for chunk in changed if chunk != "x" for name in _declared(chunk)}
@@ -79,9 +78,8 @@ def _spread(names: set[str], chunks: list[str], functions: list[Function]) -> se
 
 def _declared(chunk: str) -> set[str]:
     """The names that a chunk may declare, or a few more."""
-    if directive := DIRECTIVE.match(chunk):
-        is_definition = directive["name"] in ("define", "undef")
-        return set(IDENTIFIER.findall(directive["rest"])[:1]) if is_definition else {_ANYTHING}
+    if chunk.startswith("#"):
+        return {directives(chunk)[0].macro or _ANYTHING}
     head = chunk.partition("{")[0]
     is_function = head.rstrip().endswith(")") and not re.search(r"\b(?:struct|union|enum|typedef)\b|=", head)
     words = _FUNCTION_NAME.findall(head) if is_function and "#" not in chunk else IDENTIFIER.findall(chunk)
@@ -90,11 +88,10 @@ def _declared(chunk: str) -> set[str]:
 
 def _chunks(code: str) -> Iterator[str]:
     """Directives and top-level declarations, with their spacing evened out."""
-    plain = without_directives(code) if "#" in code else code
-    pieces = [(match.start(), match.end()) for match in DIRECTIVE.finditer(code)]
-    start = depth = 0
-    for mark in _STRUCTURE.finditer(plain):
-        depth += (mark.group() in "{(") - (mark.group() in "})")
+    plain = without_directives(code)
+    pieces = [(directive.start, directive.end) for directive in directives(code)]
+    start = 0
+    for mark, depth in with_depth(_STRUCTURE.finditer(plain)):
         ends_function = mark.group() == "}" and plain[start : mark.start()].partition("{")[0].rstrip().endswith(")")
         if depth == 0 and (mark.group() == ";" or ends_function):
             pieces.append((_first_word(plain, start), mark.end()))
@@ -114,4 +111,5 @@ def _literals(text: str) -> list[str]:
 
 
 def macro_definitions(texts: Iterable[str]) -> list[str]:
-    return [match.group().strip() for text in texts for match in DIRECTIVE.finditer(text) if match["name"] == "define"]
+    found = (directive for text in texts for directive in directives(text))
+    return [f"#define {directive.rest}" for directive in found if directive.name == "define"]

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic, diagnostics
-from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.pool import Parser
+from cl_lsp.analysis.clang.translation_unit import KEEP_GOING, PREAMBLE, TranslationUnit
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_about_the_stand_in_target
 from cl_lsp.analysis.frontend.opencl.parsing.flags import Assumptions, compiler_arguments
-from cl_lsp.analysis.frontend.opencl.parsing.parser import Parser
 from cl_lsp.analysis.frontend.reader import Program
 
 
@@ -22,7 +22,8 @@ class Compilation:
 
     def parse(self, assumptions: Assumptions, text: str, options: int = 0) -> TranslationUnit:
         path = self.program.path
-        return self.parser.parse(path, self.arguments(assumptions), {**self.files, path: text}, options)
+        files = {**self.files, path: text}
+        return self.parser.parse(path, self.arguments(assumptions), files, options | PREAMBLE | KEEP_GOING)
 
 
 def diagnose(unit: TranslationUnit) -> list[Diagnostic]:

@@ -7,6 +7,7 @@ from cl_lsp.analysis.clang.library import resource_include
 from cl_lsp.analysis.frontend.device_macros import FP64_MACROS, Target, target_of
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model.unit import opencl_c_version
+from cl_lsp.base.lexer import macro_name
 
 _WARNINGS = (
     "-ferror-limit=0",
@@ -106,4 +107,4 @@ def _extension_arguments(target: Target, assumptions: Assumptions) -> list[str]:
 
 
 def _last_definitions(defines: tuple[str, ...]) -> list[str]:
-    return list({define.partition("=")[0].partition("(")[0]: define for define in defines if define}.values())
+    return list({macro_name(define) or define: define for define in defines if define}.values())

@@ -10,7 +10,6 @@ from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import line_end, line_start
 from cl_lsp.project.file_kinds import suffix
-from cl_lsp.project.workspace import shared_depth
 
 _DEFAULT, _CPP = "CL1.2", "CLC++2021"
 _RISING = (_DEFAULT, "CL2.0", "CL3.0", _CPP)
@@ -41,14 +40,12 @@ def first_assumptions(program: Program) -> Assumptions:
 
 
 def with_found_headers(assumptions: Assumptions, diagnostics: list[Diagnostic], program: Program) -> Assumptions:
-    """Adds the workspace folder that holds a missing header, where one is closer than all others."""
+    """Adds the workspace folder that is guessed to hold each missing header."""
     folders = list(assumptions.folders)
     for diagnostic in diagnostics:
-        if header := missing_header(diagnostic):
-            found = program.workspace.folders_holding(header, program.path)
-            depths = [shared_depth(folder, program.path) for folder in found[:2]]
-            if found and depths.count(depths[0]) == 1 and found[0] not in folders:
-                folders.append(found[0])
+        header = missing_header(diagnostic)
+        if header and (folder := program.workspace.guess_folder(header, program.path)) and folder not in folders:
+            folders.append(folder)
     return replace(assumptions, folders=tuple(folders))
 
 

@@ -4,14 +4,14 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from cl_lsp.base.lexer import blank, code_only, only_directives, without_directives
+from cl_lsp.analysis.frontend.outline import with_replacements
+from cl_lsp.base.lexer import blank, directives, only_directives, without_directives
 
 _NOT_A_STATEMENT = r"(?!(?:if|else|for|while|do|switch|case|return)\b)"
 _DEFINITION_START = re.compile(
     r"\b(?:__)?kernel\b"
     rf"|(?<![^\r\n])(?:typedef\b|{_NOT_A_STATEMENT}\w+[\w \t*]*?[\s*]\w+\s*\([^;{{}}]*\)\s*\{{)"
 )
-_ALTERNATIVE = re.compile(r"#[ \t]*el(?:se|if)\b.*?#[ \t]*endif", re.DOTALL)
 
 
 class Unfinished(NamedTuple):
@@ -22,7 +22,7 @@ class Unfinished(NamedTuple):
 
 def unfinished_definitions(text: str) -> list[Unfinished]:
     """Those that are still open where the next definition starts."""
-    code = without_directives(_ALTERNATIVE.sub(lambda match: blank(match.group()), code_only(text)))
+    code = _first_branches(text)
     braces_balance = code.count("{") <= code.count("}")
     starts = [match.start() for match in _DEFINITION_START.finditer(code)]
     found = []
@@ -36,6 +36,17 @@ def unfinished_definitions(text: str) -> list[Unfinished]:
             is_function = head.rstrip().endswith(")")
             found.append(Unfinished(start, start + len(part), start + brace if is_function else None))
     return found
+
+
+def _first_branches(text: str) -> str:
+    """Returns the code without its #elif and #else branches, which may repeat a brace."""
+    later: list[tuple[int, int]] = []
+    for directive in directives(text):
+        if directive.name == "endif" and len(branches := directive.branches) > 2:
+            while later and later[-1][0] > branches[1].start:
+                later.pop()
+            later.append((branches[1].start, directive.start))
+    return with_replacements(without_directives(text), ((start, blank(text[start:end])) for start, end in later))
 
 
 def cut_short(text: str, unfinished: list[Unfinished]) -> str:

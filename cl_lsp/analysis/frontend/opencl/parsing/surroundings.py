@@ -3,14 +3,14 @@
 import os
 from dataclasses import dataclass, field, replace
 
+from cl_lsp.analysis.clang.pool import Parser
 from cl_lsp.analysis.clang.translation_unit import SKIP_BODIES, ParseError
-from cl_lsp.analysis.frontend.includes import awkward_headers, kernel_includers
+from cl_lsp.analysis.frontend.includes import header_stand_ins, kernel_includers
 from cl_lsp.analysis.frontend.opencl.parsing import inference
 from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation, diagnose
-from cl_lsp.analysis.frontend.opencl.parsing.parser import Parser
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.lexer import DIRECTIVE, code_only, without_directives
+from cl_lsp.base.lexer import branches_at, without_directives
 from cl_lsp.base.lines import line_start
 from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.settings import Settings
@@ -31,7 +31,7 @@ class Surroundings:
         program = replace(program, settings=self.settings)
         prelude = self.settings.prelude
         prelude = prelude[: prelude.index(program.path)] if program.path in prelude else prelude
-        files = {**program.sources.overlays, **awkward_headers(program, prelude), **self.openings}
+        files = {**program.sources.overlays, **header_stand_ins(program, prelude), **self.openings}
         return Compilation(program, parser, (*prelude, *self.includers), files)
 
 
@@ -91,10 +91,9 @@ def _include_stack(includer: Program, header: str) -> tuple[list[Span], tuple[st
 def _opening(text: str, include: int) -> str:
     """The text before an include, with its open conditionals closed."""
     before = text[: line_start(text, include)]
-    names = [directive["name"] for directive in DIRECTIVE.finditer(code_only(before))]
-    return before + "\n#endif" * (sum(name.startswith("if") for name in names) - names.count("endif")) + "\n"
+    return before + "\n#endif" * len(branches_at(text, len(before))) + "\n"
 
 
 def _ends_inside_braces(text: str) -> bool:
-    code = without_directives(code_only(text))
+    code = without_directives(text)
     return code.count("{") > code.count("}")

@@ -4,6 +4,7 @@ A focus is taken from a whole parse, and serves for as long as the edits stay in
 slice gave the same kernels and launches; where it did not, the caller reads more.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +14,6 @@ from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.frontend.summaries.keys import holds_an_offset
 from cl_lsp.analysis.frontend.sycl.facts import Reading
-from cl_lsp.analysis.frontend.sycl.incremental.host_edits import REACHES_FAR
 from cl_lsp.analysis.frontend.sycl.incremental.slicing import Macros, Slice, Slicer, is_pattern, is_separable
 from cl_lsp.analysis.frontend.sycl.kernels.building import root_function
 from cl_lsp.analysis.frontend.sycl.kernels.captures import fields_of
@@ -22,13 +22,16 @@ from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.launches.constants import possibly_changed
 from cl_lsp.analysis.frontend.sycl.launches.construction import member_values
 from cl_lsp.analysis.frontend.sycl.launches.origins import Origins, flags_branched_on
-from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.recipe import reparsed_files
 from cl_lsp.analysis.frontend.sycl.units import Update
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, TypeKind, Unit
 from cl_lsp.analysis.model.shifting import shifted
 from cl_lsp.base.edits import Difference
 from cl_lsp.base.lexer import code_only
+
+# Words that change how the whole file is judged.
+_REACHES_FAR = re.compile(r"usm_system_allocations|get_pointer_type|operator\s+new|indirectly_callable")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +62,7 @@ class Focus:
         """None if the body, as it now is, may bear on more than its kernels."""
         body = text[self.body.start : self.body.end]
         names = self.macros.names_in(code_only(body))
-        is_contained = is_separable(body) and not REACHES_FAR.search(body) and self.launching.isdisjoint(names)
+        is_contained = is_separable(body) and not _REACHES_FAR.search(body) and self.launching.isdisjoint(names)
         return self.slice.left_out(names) if is_contained else None
 
     def carries(self, extent: Span) -> bool:
@@ -92,7 +95,7 @@ def is_in_device_code(unit: Unit, edit: Difference) -> bool:
     return any(one.extent.contains(Span(unit.path, edit.start, edit.old_end)) for one in unit.functions.values())
 
 
-def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: IncludeGraph) -> Focus | None:
+def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -> Focus | None:
     """`unit` and `reading` are those of the whole text before the edit."""
     settings = reading.program.settings
     macros = Macros(graph, settings.defines)
@@ -115,7 +118,7 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: IncludeGraph
         or any(map(body.contains, places))
         or any(one.name in host_pointers for kernel in kernels for one in kernel.arguments)
         or not is_separable(text)
-        or REACHES_FAR.search(text)
+        or _REACHES_FAR.search(text)
         or not launching.isdisjoint(slicer.names_in(body))
     ):
         return None

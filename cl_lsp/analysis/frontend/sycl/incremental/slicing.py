@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,8 +12,9 @@ from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, STATEMENTS, Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.outline import FunctionText, with_replacements
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
-from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.model import Span
+from cl_lsp.base.cache import per_text
 from cl_lsp.base.lexer import IDENTIFIER, blank, code_only
 
 _TEMPLATES = (Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
@@ -28,8 +29,8 @@ _PASTED = "##"  # stands among the names where a macro may make any
 class Macros:
     """What the names in a text can expand to."""
 
-    def __init__(self, graph: IncludeGraph, defines: Iterable[str]) -> None:
-        written = (one.rest for file in graph.outlines.values() for one in file.directives if one.word == "define")
+    def __init__(self, graph: SyclFiles, defines: Iterable[str]) -> None:
+        written = (one.rest for file in graph.facts.values() for one in file.directives if one.name == "define")
         self._bodies: dict[str, list[str]] = {}
         for definition in (*written, *defines):
             if name := IDENTIFIER.match(definition):
@@ -105,7 +106,6 @@ class Slice:
 class Slicer:
     def __init__(self, unit: TranslationUnit, files: frozenset[str], macros: Macros) -> None:
         self._unit, self._macros = unit, macros
-        self._code = cache(lambda path: code_only(unit.text(path)))
         found: dict[Span, Definition] = {}
         for cursor, body in _bodies(unit, unit.cursor, files):
             if body not in found:
@@ -113,6 +113,9 @@ class Slicer:
                 found[body] = Definition([], head, body, self.names_in(body))
             found[body].cursors.append(cursor)
         self.definitions = [found[body] for body in sorted(found)]
+
+    def _code(self, path: str) -> str:
+        return code_only(self._unit.text(path))
 
     def names_in(self, span: Span) -> frozenset[str]:
         return self._macros.names_in(self._code(span.path)[span.start : span.end])
@@ -176,7 +179,7 @@ def sliced(text_of: Callable[[str], str], left_out: list[Span]) -> dict[str, str
     return {path: _blanked(text_of(path), tuple(spans)) for path, spans in groupby(left_out, lambda span: span.path)}
 
 
-@lru_cache(maxsize=64)
+@per_text()
 def _blanked(text: str, spans: tuple[Span, ...]) -> str:
     return with_replacements(text, ((start, blank(text[start:end])) for _, start, end in spans))
 

@@ -1,26 +1,18 @@
 """`reqd_work_group_size`. Clang drops the attributes that only DPC++ knows, so it is read from the text."""
 
-import ast
-import operator
 import re
-from collections.abc import Callable
 
+from cl_lsp.analysis.clang.constants import integer_value
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.frontend.sycl.kernels.naming import template_arguments
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.lexer import closing_bracket, code_only
+from cl_lsp.base.brackets import closing_bracket
+from cl_lsp.base.lexer import code_only, defined_macros
 
 _ATTRIBUTE = re.compile(r"\breqd_work_group_size\s*\(")
-_INTEGER_SUFFIX = re.compile(r"\b(\d\w*?)[uUlLzZ]+\b")
-_OPERATORS: dict[type, Callable[[int, int], int]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.floordiv,
-}
 _MAX_MACRO_DEPTH = 8
 
 
@@ -43,31 +35,18 @@ def required_work_group_size(site: KernelSite, body: Span | None) -> tuple[tuple
 
 
 def _value(expression: str, site: KernelSite, depth: int) -> int | None:
-    def evaluate(node: ast.expr) -> int | None:
-        if isinstance(node, ast.Constant) and type(node.value) is int:
-            return node.value
-        if isinstance(node, ast.Name):
-            return _named_value(node.id, site, depth)
-        if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
-            left, right = evaluate(node.left), evaluate(node.right)
-            return _OPERATORS[type(node.op)](left, right) if left and right else None
-        return None
-
-    try:
-        return evaluate(ast.parse(_INTEGER_SUFFIX.sub(r"\1", " ".join(expression.split())), mode="eval").body)
-    except (SyntaxError, ValueError, RecursionError):
-        return None
+    return integer_value(" ".join(expression.split()), lambda name: _named_value(name, site, depth))
 
 
 def _named_value(name: str, site: KernelSite, depth: int) -> int | None:
     """A macro, constant or template parameter. A name with several meanings in sight has no value."""
     unit = site.unit
     text = unit.text(unit.extent(site.user.record).path)
-    macros = re.findall(rf"#[ \t]*define[ \t]+{name}[ \t]+([^\r\n]+)", text)
+    macros = [definition.rest[len(name) :] for definition in defined_macros(text).get(name, ())]
     if macros:
         # One under `#ifndef` yields to the command line.
         is_certain = len(macros) == 1 and not any(re.match(rf"(-D)?{name}\b", flag) for flag in unit.arguments)
-        return _value(code_only(macros[0]), site, depth + 1) if is_certain and depth < _MAX_MACRO_DEPTH else None
+        return _value(macros[0], site, depth + 1) if is_certain and depth < _MAX_MACRO_DEPTH else None
     for scope in (site.user.record, *site.user.scopes):
         values = _template_value(name, scope) or _values(name, scope.descendants({Kind.VAR_DECL, Kind.PARM_DECL}))
         if values:

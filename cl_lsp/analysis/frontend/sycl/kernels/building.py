@@ -17,7 +17,8 @@ from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.launches.captured_sizes import note_launches
 from cl_lsp.analysis.frontend.sycl.launches.geometry import launch_of
 from cl_lsp.analysis.model import Closure, Kernel, Language, Layout, Span, TypeKind
-from cl_lsp.base.lexer import closing_bracket, code_only
+from cl_lsp.base.brackets import closing_bracket
+from cl_lsp.base.lexer import code_only
 
 _SPLIT_BY_DPCPP = re.compile(r"sycl::(?:(?:local_)?accessor<|stream$|sampler$)")
 _STREAM_ARGUMENT_BYTES = 104  # three accessors and a size

@@ -16,7 +16,7 @@ from cl_lsp.analysis.frontend.sycl.kernels.copyable import is_device_copyable
 from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage
 from cl_lsp.analysis.frontend.sycl.kernels.naming import instance_name
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
-from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
 from cl_lsp.analysis.model import Argument, Capture, Closure, Kernel, Language, Launch, Layout, TypeKind
 from cl_lsp.analysis.model.layout import round_up
@@ -34,11 +34,11 @@ class FunctionKernel(NamedTuple):
     definition: Cursor
 
 
-def function_kernels(unit: TranslationUnit, graph: IncludeGraph, damage: Damage) -> list[FunctionKernel]:
+def function_kernels(unit: TranslationUnit, graph: SyclFiles, damage: Damage) -> list[FunctionKernel]:
     """Costs nothing in a program whose text names neither kind."""
-    if not any(outline.names_function_kernel for outline in graph.outlines.values()):
+    if not any(facts.names_function_kernel for facts in graph.facts.values()):
         return []
-    own = declared_in(unit, top_level(unit), graph.outlines)
+    own = declared_in(unit, top_level(unit), graph.facts)
     found = [_free_function(unit, function, damage) for function in _marked(own)]
     calls = (call for declaration in own for call in declaration.descendants({Kind.CALL_EXPR}) if call.name == "launch")
     found += filter(None, (_launched(unit, call, damage) for call in calls))

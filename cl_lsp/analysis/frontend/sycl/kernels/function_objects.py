@@ -10,7 +10,7 @@ from cl_lsp.analysis.clang.cursor import Cursor, Type
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind, TypeId
 from cl_lsp.analysis.clang.library import function as clang_function
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.sycl.parsing.directives import LAUNCH_NAMES
+from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_NAMES
 
 _CALL_OPERATOR = "operator()"
 _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)

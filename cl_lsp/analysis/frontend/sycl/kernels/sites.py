@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
@@ -11,10 +11,12 @@ from cl_lsp.analysis.clang.kinds import FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject, FunctionObjects, is_sycl_name
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
-from cl_lsp.analysis.frontend.sycl.parsing.directives import LAUNCH_NAMES, MEMBER_LAUNCHES
+from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_NAMES, MEMBER_LAUNCHES
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.lexer import closing_bracket, code_only
+from cl_lsp.base.brackets import closing_bracket
+from cl_lsp.base.cache import per_text
+from cl_lsp.base.lexer import code_only
 
 _WALKED = frozenset({Kind.CALL_EXPR, Kind.LAMBDA_EXPR})
 _CALL = r"\s*(?:<[^;{}]*?>\s*)?\("
@@ -168,7 +170,7 @@ def _launch_around(text: str, offset: int, wrappers: tuple[str, ...]) -> str | N
     return None
 
 
-@lru_cache(maxsize=4)
+@per_text()
 def _written_calls(text: str, wrappers: tuple[str, ...]) -> tuple[str, list[tuple[int, int, str]]]:
     code = code_only(text)
 

@@ -3,17 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from cl_lsp.analysis.clang import pool
 from cl_lsp.analysis.clang import translation_unit as clang
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation
 from cl_lsp.analysis.frontend.sycl.parsing.recipe import ENTRY, Recipe, launching_files, recipe_for
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import PrecompiledDeclarations
-
-# Files of one project mostly share a prelude, so a unit that is no longer needed can serve the next file.
-_SPARE_UNITS = 2
-_spare: dict[Recipe, TranslationUnit] = {}
 
 
 class Compilation:
@@ -26,7 +23,7 @@ class Compilation:
         self._unit: TranslationUnit | None = None
         self._precompiled = PrecompiledDeclarations()
 
-    def parse(self, graph: IncludeGraph, program: Program, abridged: Mapping[str, str]) -> TranslationUnit:
+    def parse(self, graph: SyclFiles, program: Program, abridged: Mapping[str, str]) -> TranslationUnit:
         recipe = self._recipe
         if recipe is None or self._planned_for[0] is not graph or self._planned_for[1] != program.settings:
             recipe = recipe_for(graph, program, self.installation)
@@ -37,7 +34,7 @@ class Compilation:
         if recipe != self._recipe:
             self.close()
         files = {**program.sources.overlays, **recipe.files(graph.path), program.path: program.text, **abridged}
-        unit, self._unit = self._unit or _spare.pop(recipe, None), None
+        unit, self._unit = self._unit or pool.take(recipe), None
         if unit:
             unit.path = program.path
             unit.reparse(files)
@@ -52,11 +49,11 @@ class Compilation:
 
     def close(self) -> None:
         if self._unit and self._recipe:
+            # Files of one project mostly share a prelude, so this unit can serve the next file.
             # One with the project's headers is large, and of no use once any of them has changed.
-            if self._recipe.skips_bodies and self._recipe not in _spare:
-                _spare[self._recipe] = self._unit
+            if self._recipe.skips_bodies:
+                self._unit.memo.clear()  # it refers back to the unit
+                pool.keep(self._recipe, self._unit)
             else:
                 self._unit.close()
-            if len(_spare) > _SPARE_UNITS:
-                _spare.pop(next(iter(_spare))).close()
         self._recipe = self._unit = None

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
+from cl_lsp.base.cache import Cache
 from cl_lsp.base.lexer import IDENTIFIER
 from cl_lsp.base.sources import read_text
 
@@ -13,6 +13,7 @@ _UNKNOWN_NAME = re.compile(
     r"no (?:member|type|template) named '(\w+)'|undeclared identifier '(\w+)'|unknown type name '(\w+)'"
 )
 _ADAPTIVECPP_MACROS = ("__ACPP__", "__ADAPTIVECPP__", "__HIPSYCL__", "__OPENSYCL__")
+_names = Cache[tuple[str, ...], frozenset[str]]()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +42,13 @@ def installation_in(folders: tuple[str, ...]) -> Installation | None:
     return found
 
 
-@lru_cache(maxsize=2)
 def _identifiers(folders: tuple[str, ...]) -> frozenset[str]:
     """The names that its headers declare or call, going by what follows them."""
+    if kept := _names.get(folders):
+        return kept
     names: set[str] = set()
     for top in (os.path.join(folder, name) for folder in folders for name in ("sycl", "hipSYCL")):
         for folder, _, files in os.walk(top):
             for file in files:
                 names.update(IDENTIFIER.findall(read_text(os.path.join(folder, file)) or ""))
-    return frozenset(names)
+    return _names.put(folders, frozenset(names), size=100 * len(names))

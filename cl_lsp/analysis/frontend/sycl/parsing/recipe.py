@@ -12,8 +12,7 @@ from dataclasses import dataclass
 
 from cl_lsp.analysis.clang.cpp_flags import standard_library_arguments
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.frontend.sycl.parsing.directives import LAUNCH_WORD, macro_name
-from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph, forced_includes
+from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles, forced_includes
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation
 from cl_lsp.analysis.frontend.sycl.parsing.shipped import (
     ALWAYS_INCLUDED,
@@ -23,7 +22,8 @@ from cl_lsp.analysis.frontend.sycl.parsing.shipped import (
     shipped_file,
     substitute_for,
 )
-from cl_lsp.base.lexer import IDENTIFIER
+from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_WORD
+from cl_lsp.base.lexer import IDENTIFIER, macro_name
 from cl_lsp.project.settings import Settings
 
 LARGE_HEADER_BYTES = 400_000
@@ -65,7 +65,7 @@ class Recipe:
         return {**dict(self.generated), ENTRY: entry}
 
 
-def recipe_for(graph: IncludeGraph, program: Program, installation: Installation | None) -> Recipe:
+def recipe_for(graph: SyclFiles, program: Program, installation: Installation | None) -> Recipe:
     project = list(_leading_lines(graph, program.path)) if graph.header_bytes > LARGE_HEADER_BYTES else []
     precompiles_project = any(line.startswith('#include "') for line in project)
     forced = [f'#include "{path}"' for path in forced_includes(program.settings)]
@@ -79,27 +79,27 @@ def recipe_for(graph: IncludeGraph, program: Program, installation: Installation
     }
     files = {os.path.join(_GENERATED, name): "\n".join(lines) + "\n" for name, lines in generated.items()}
     # An SDK's launches instantiate a generic lambda only if their bodies are read.
-    needs_sdk_bodies = installation and any(outline.has_auto_parameter for outline in graph.outlines.values())
+    needs_sdk_bodies = installation and any(facts.has_auto_parameter for facts in graph.facts.values())
     keeps_bodies = bool(precompiles_project or forced or needs_sdk_bodies)
-    headers = graph.revisions.items() if precompiles_project or forced else ()
+    headers = graph.tree.revisions.items() if precompiles_project or forced else ()
     return Recipe(
         _arguments(graph, program.settings, installation),
-        tuple({**files, **dict.fromkeys(sorted(graph.unreadable), "")}.items()),
+        tuple({**files, **dict.fromkeys(sorted(graph.tree.unreadable), "")}.items()),
         not keeps_bodies,
         tuple((path, revision) for path, revision in headers if path != program.path),
     )
 
 
-def reparsed_files(graph: IncludeGraph, settings: Settings) -> frozenset[str]:
+def reparsed_files(graph: SyclFiles, settings: Settings) -> frozenset[str]:
     """The project's files that are sure to be outside the prelude."""
     may_be_precompiled = graph.header_bytes > LARGE_HEADER_BYTES or forced_includes(settings)
-    return frozenset([graph.path] if may_be_precompiled else graph.outlines.keys() - graph.unreadable)
+    return frozenset([graph.path] if may_be_precompiled else graph.facts.keys() - graph.tree.unreadable)
 
 
-def with_macros_for(words: re.Pattern[str], graph: IncludeGraph, program: Program) -> set[str]:
+def with_macros_for(words: re.Pattern[str], graph: SyclFiles, program: Program) -> set[str]:
     """The listed wrappers' names, and the macros that lead to one of them or to `words`."""
     wrappers = {name.rpartition("::")[2] for name in program.settings.sycl_wrappers}
-    macros = [one for outline in graph.outlines.values() for one in outline.directives if one.word == "define"]
+    macros = [one for facts in graph.facts.values() for one in facts.directives if one.name == "define"]
     names = wrappers | {macro.macro for macro in macros if words.search(macro.rest)}
     count = 0
     while count != len(names):
@@ -108,18 +108,18 @@ def with_macros_for(words: re.Pattern[str], graph: IncludeGraph, program: Progra
     return names
 
 
-def launching_files(graph: IncludeGraph, program: Program) -> frozenset[str]:
+def launching_files(graph: SyclFiles, program: Program) -> frozenset[str]:
     """The files that may hold a launch: those that name one, a listed wrapper, or a macro for either."""
     names = with_macros_for(LAUNCH_WORD, graph, program)
     return frozenset(
         path
-        for path, outline in graph.outlines.items()
-        if outline.has_launch or any(name in (program.sources.text(path) or "") for name in names)
+        for path, facts in graph.facts.items()
+        if facts.has_launch or any(name in (program.sources.text(path) or "") for name in names)
     ) | {graph.path, program.path}
 
 
-def _arguments(graph: IncludeGraph, settings: Settings, installation: Installation | None) -> tuple[str, ...]:
-    headers = {one.directive.header for one in graph.includes if not one.directive.conditions}
+def _arguments(graph: SyclFiles, settings: Settings, installation: Installation | None) -> tuple[str, ...]:
+    headers = {one.directive.header for one in graph.tree.includes if not one.directive.conditions}
     flags = iter(settings.flags)
     kept = []
     for flag in flags:
@@ -135,21 +135,22 @@ def _arguments(graph: IncludeGraph, settings: Settings, installation: Installati
         *(f"-I{folder}" for folder in settings.include),
         *kept,
         *(f"-D{define}" for define in settings.defines),
-        *(f"-I{folder}" for folder in graph.inferred_folders),
+        *(f"-I{folder}" for folder in graph.tree.guessed_folders),
         *(f"-isystem{folder}" for folder in (installation.folders if installation else ())),
         *standard_library_arguments(),
     )
 
 
-def _system_lines(graph: IncludeGraph, settings: Settings, installation: Installation | None) -> Iterator[str]:
-    for directive in (one for outline in graph.outlines.values() for one in outline.directives):
-        if not directive.conditions and "(" not in directive.rest and _CONFIGURES_LIBRARY.fullmatch(directive.macro):
+def _system_lines(graph: SyclFiles, settings: Settings, installation: Installation | None) -> Iterator[str]:
+    for directive in (one for facts in graph.facts.values() for one in facts.directives):
+        is_plain = directive.name == "define" and "(" not in directive.rest and not directive.conditions
+        if is_plain and _CONFIGURES_LIBRARY.fullmatch(directive.macro):
             yield f"#define {directive.rest}"
     # A project's -DN=4 must not reach a template parameter of that name.
     hidden = [name for name in dict.fromkeys(map(macro_name, settings.defines)) if not _CONFIGURES_LIBRARY.match(name)]
     yield from (f'#pragma push_macro("{name}")\n#undef {name}' for name in hidden)
     yield "#include <sycl/sycl.hpp>"
-    if not installation and any(outline.names_khr for outline in graph.outlines.values()):
+    if not installation and any(facts.names_khr for facts in graph.facts.values()):
         yield f'#include "{os.path.join(INCLUDE, "extensions", "khr.hpp")}"'
     yield from map(_optional_include, _shared_headers(graph))
     yield from (f'#pragma pop_macro("{name}")' for name in hidden)
@@ -160,20 +161,20 @@ def _optional_include(header: str) -> str:
     return f"#if __has_include(<{header}>)\n#include <{header}>\n#endif"
 
 
-def _shared_headers(graph: IncludeGraph) -> list[str]:
+def _shared_headers(graph: SyclFiles) -> list[str]:
     """The standard library's and the shipped ones, in an order that other files arrive at too."""
-    outside = [one.directive for one in graph.includes if one.path is None]
+    outside = [one.directive for one in graph.tree.includes if one.path is None]
     standard = {one.header for one in outside if is_standard_header(one.header)} - ALWAYS_INCLUDED
     shipped = {one.header for one in outside if shipped_file(one.header) and not one.conditions}
-    implied = implied_headers({name for outline in graph.outlines.values() for name in outline.standard_names})
+    implied = implied_headers({name for facts in graph.facts.values() for name in facts.standard_names})
     return [*sorted(standard | implied), *sorted(shipped - {"sycl/sycl.hpp", "CL/sycl.hpp"})]
 
 
-def _other_libraries(graph: IncludeGraph) -> list[str]:
+def _other_libraries(graph: SyclFiles) -> list[str]:
     """The system's other headers, but not one that a macro before it may configure."""
     headers = [
         directive.header
-        for source, directive, path in graph.includes
+        for source, directive, path in graph.tree.includes
         if path is None and not directive.conditions and _is_plainly_read(source, graph)
     ]
     return [
@@ -183,45 +184,49 @@ def _other_libraries(graph: IncludeGraph) -> list[str]:
     ]
 
 
-def _is_plainly_read(path: str, graph: IncludeGraph) -> bool:
+def _is_plainly_read(path: str, graph: SyclFiles) -> bool:
     """Whether the file is reached without a condition, and no definition on the way comes before an include."""
-    words = [directive.word for directive in graph.outlines[path].directives]
+    words = [directive.name for directive in graph.facts[path].directives]
     if "define" in words and "include" in words[words.index("define") :]:
         return False
     if path == graph.path:
         return True
-    first = next(one for one in graph.includes if one.path == path)
+    first = next(one for one in graph.tree.includes if one.path == path)
     return not first.directive.conditions and _is_plainly_read(first.source, graph)
 
 
-def _leading_lines(graph: IncludeGraph, edited: str) -> list[str]:
+def _leading_lines(graph: SyclFiles, edited: str) -> list[str]:
     """The directives that open the file, as far as it does no harm to read them twice."""
-    paths = {one.directive: one.path for one in graph.includes if one.source == graph.path}
+    paths = {one.directive: one.path for one in graph.tree.includes if one.source == graph.path}
     lines: list[str] = []
     complete = 0
-    for directive in graph.outlines[graph.path].directives:
+    for directive in graph.facts[graph.path].directives:
         path = paths.get(directive)
-        leads_to_edit = edited != graph.path and graph.entered_by.get(edited) == directive
-        if not directive.leading or leads_to_edit or (path and not graph.outlines[path].is_guarded):
+        leads_to_edit = edited != graph.path and graph.tree.headers.get(edited) == directive
+        if not directive.is_leading or leads_to_edit or (path and not graph.facts[path].is_guarded):
             break
-        if directive.word != "pragma":
-            lines.append(f'#include "{path}"' if path else f"#{directive.word} {directive.rest}")
-        if not directive.conditions and directive.word in ("include", "endif"):
+        if directive.name != "pragma":
+            lines.append(f'#include "{path}"' if path else f"#{directive.name} {directive.rest}")
+        if not directive.conditions and directive.name in ("include", "endif"):
             complete = len(lines)
     return lines[:complete]
 
 
-def _missing_wrappers(graph: IncludeGraph, program: Program) -> Iterator[str]:
+def _missing_wrappers(graph: SyclFiles, program: Program) -> Iterator[str]:
     """Clang skips a call into an unknown namespace, lambda and all, so a listed wrapper needs some declaration."""
     for wrapper in program.settings.sycl_wrappers if graph.missing else ():
         *scopes, name = wrapper.lstrip(":").split("::")
         declares = re.compile(rf"\b(?:class|struct|namespace)\s+(?:{'|'.join(map(re.escape, scopes))})\s*[:={{]")
-        if scopes and not any(declares.search(program.sources.text(path) or "") for path in graph.outlines):
+        if scopes and not any(declares.search(program.sources.text(path) or "") for path in graph.facts):
             yield f"namespace {'::'.join(scopes)} {{ template <class...> void {name}(...); }}"
 
 
-def _stand_ins(graph: IncludeGraph, installation: Installation | None) -> dict[str, list[str]]:
-    headers = {"sycl/sycl.hpp", "CL/sycl.hpp", *(one.directive.header for one in graph.includes if one.path is None)}
+def _stand_ins(graph: SyclFiles, installation: Installation | None) -> dict[str, list[str]]:
+    headers = {
+        "sycl/sycl.hpp",
+        "CL/sycl.hpp",
+        *(one.directive.header for one in graph.tree.includes if one.path is None),
+    }
     substitutes = {header: [f'#include "{file}"'] for header in graph.missing if (file := substitute_for(header))}
     return substitutes | {
         header: [f'#include "{file}"']

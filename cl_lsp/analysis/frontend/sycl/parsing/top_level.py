@@ -13,9 +13,9 @@ from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
-from cl_lsp.analysis.frontend.sycl.parsing.directives import LAUNCH_WORD
-from cl_lsp.analysis.frontend.sycl.parsing.include_graph import IncludeGraph
+from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.recipe import with_macros_for
+from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_WORD
 
 _SEARCHED_FOR = re.compile(
     rf"{LAUNCH_WORD.pattern}|\b(?:launch|is_device_copyable|SYCL_EXT_ONEAPI_FUNCTION_PROPERTY)\b"
@@ -32,7 +32,7 @@ class PrecompiledDeclarations:
     def __init__(self) -> None:
         self._noted: list[tuple[int, int]] = []  # kinds and raw locations, which hold for as long as the preamble does
 
-    def restore(self, unit: TranslationUnit, graph: IncludeGraph, program: Program) -> None:
+    def restore(self, unit: TranslationUnit, graph: SyclFiles, program: Program) -> None:
         """To be called after each parse."""
         listed = unit.cursor.children()
         # The entry file's semicolon stands between the preamble's declarations and this parse's instances.
@@ -50,11 +50,11 @@ class PrecompiledDeclarations:
         unit.memo[top_level] = listed
 
 
-def _searched_for(unit: TranslationUnit, listed: list[Cursor], graph: IncludeGraph, program: Program) -> list[Cursor]:
+def _searched_for(unit: TranslationUnit, listed: list[Cursor], graph: SyclFiles, program: Program) -> list[Cursor]:
     """Global variables, and what names a launch or the trait for copying."""
     names = with_macros_for(_SEARCHED_FOR, graph, program)
     pattern = re.compile("|".join([_SEARCHED_FOR.pattern, *(rf"\b{re.escape(name)}\b" for name in names)]))
-    files = {path for path in graph.outlines if pattern.search(program.sources.text(path) or "")}
+    files = {path for path in graph.facts if pattern.search(program.sources.text(path) or "")}
 
     def naming(declarations: list[Cursor]) -> Iterator[Cursor]:
         for declaration in declarations:
@@ -63,7 +63,7 @@ def _searched_for(unit: TranslationUnit, listed: list[Cursor], graph: IncludeGra
             elif pattern.search(unit.text((extent := unit.extent(declaration)).path), extent.start, extent.end):
                 yield declaration
 
-    variables = declared_in(unit, [one for one in listed if one.kind == Kind.VAR_DECL], graph.outlines)
+    variables = declared_in(unit, [one for one in listed if one.kind == Kind.VAR_DECL], graph.facts)
     found = (*variables, *naming(declared_in(unit, listed, files)))
     return list({one.declared: one for one in found}.values())
 
