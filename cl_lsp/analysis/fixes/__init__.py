@@ -3,12 +3,14 @@
 import importlib
 import pkgutil
 from functools import cache
+from typing import TYPE_CHECKING
 
-from cl_lsp.analysis.fixes.fixer import Fixer
+if TYPE_CHECKING:  # the server imports `choice` as it starts
+    from cl_lsp.analysis.fixes.fixer import Fixer
 
 
 @cache
-def all_fixers() -> tuple[Fixer, ...]:
+def all_fixers() -> tuple["Fixer", ...]:
     names = [found.name for found in pkgutil.iter_modules(__path__) if not found.ispkg]
     modules = [importlib.import_module(f"{__name__}.{name}") for name in names]
     return tuple(

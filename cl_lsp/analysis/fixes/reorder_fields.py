@@ -96,20 +96,20 @@ def _order_is_free(record: Layout, lines: list[_Line], context: FixContext) -> b
     constructor = rf"\b{re.escape(context.code_at(record.span))}\s*\("
     if re.search(f"{constructor}|<=>", context.code_at(record.declaration)):
         return False
-    if not all(_stands_alone(line, record, context) for line in lines):
+    names = {field.name for field in record.fields}
+    if not all(_stands_alone(line, names, context) for line in lines):
         return False
     uses = changeable_record(record, context)
     # C++ wants designators in the order of the fields.
     return uses is not None and not uses.positional and not (is_cpp(context.unit) and uses.designated)
 
 
-def _stands_alone(line: _Line, record: Layout, context: FixContext) -> bool:
+def _stands_alone(line: _Line, names: set[str], context: FixContext) -> bool:
     """It defines no type that another field could use, and names no other field."""
     code = context.code_at(line.span)
-    others = {field.name for field in record.fields if field not in line.fields}
-    return not re.search(r"\b(?:struct|union|enum|class)\b[^;]*\{|#", code) and others.isdisjoint(
-        IDENTIFIER.findall(code)
-    )
+    named = names.intersection(IDENTIFIER.findall(code))
+    defines_type = re.search(r"\b(?:struct|union|enum|class)\b[^;]*\{|#", code)
+    return not defines_type and named <= {field.name for field in line.fields}
 
 
 def _move(line: _Line, slot: _Line, context: FixContext) -> Edit:

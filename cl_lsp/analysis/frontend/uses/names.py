@@ -1,19 +1,24 @@
 """Every use of one variable or field."""
 
 import re
+from collections.abc import Iterator
+from typing import cast
 
+from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.layouts import layouts
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.clang.tree import Node
+from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.uses.access import access_of, place_of, type_matters
-from cl_lsp.analysis.frontend.uses.scopes import code, is_written_in_place, mentions, tree_around, trees_naming
+from cl_lsp.analysis.frontend.uses.scopes import code, declarations, is_written_in_place, project_paths, tree_around
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.uses import Access, Use
+from cl_lsp.base.lexer import IDENTIFIER
 
 _REFERENCES = (Kind.DECL_REF_EXPR, Kind.VARIABLE_REF)
 _DECLARATIONS = (Kind.VAR_DECL, Kind.PARM_DECL, Kind.FIELD_DECL)
 _MEMBERS = (Kind.MEMBER_REF_EXPR, Kind.MEMBER_REF)
+_MEMBER_ACCESS = re.compile(r"(?:\.|->|&\s*\w+::)\s*(\w+)\b(?!\s*\()")
 
 
 def outer_variable_uses(unit: TranslationUnit, name: str, scope: Span) -> tuple[Use, ...] | None:
@@ -54,23 +59,49 @@ def local_variable_uses(unit: TranslationUnit, name: str, declaration: Span) -> 
 
 def field_uses(unit: TranslationUnit, name: str, declared_at: Span) -> tuple[Use, ...] | None:
     """The uses of a field in all the project's files, but for designators and constructors' `field(value)`."""
+    if _Members not in unit.memo:
+        unit.memo[_Members] = _Members(unit)
+    members = cast(_Members, unit.memo[_Members])
     uses, seen = [], set()
-    for root in trees_naming(unit, name):
-        for node in root.walk():
-            target = node.cursor.referenced if node.kind in _MEMBERS and node.cursor.name == name else None
-            if target is None:
-                continue
-            span = unit.name_span(node.cursor)
-            seen.add(span[:2])
-            if unit.name_span(target) != declared_at:
-                continue
-            if not is_written_in_place(unit, node.cursor.location):
-                return None
-            if node.kind == Kind.MEMBER_REF_EXPR:
-                uses.append(_use(unit, node, span))
-            elif not re.compile(r"\s*[(=\[.]").match(code(unit, span.path), span.end):
-                return None  # offsetof, or `field{value}`, which may not narrow
-    return tuple(uses) if mentions(unit, rf"(?:\.|->|&\s*\w+::)\s*({re.escape(name)})\b(?!\s*\()") <= seen else None
+    for node in members.named(name):
+        if (target := node.cursor.referenced) is None:
+            continue
+        span = unit.name_span(node.cursor)
+        seen.add(span[:2])
+        if unit.name_span(target) != declared_at:
+            continue
+        if not is_written_in_place(unit, node.cursor.location):
+            return None
+        if node.kind == Kind.MEMBER_REF_EXPR:
+            uses.append(_use(unit, node, span))
+        elif not re.compile(r"\s*[(=\[.]").match(code(unit, span.path), span.end):
+            return None  # offsetof, or `field{value}`, which may not narrow
+    return tuple(uses) if members.written.get(name, set()) <= seen else None
+
+
+class _Members:
+    """The members that a parse refers to, by name, so that asking about every field of a struct takes one walk."""
+
+    def __init__(self, unit: TranslationUnit) -> None:
+        self.written: dict[str, set[tuple[str, int]]] = {}  # where the text seems to name one
+        for path in project_paths(unit):
+            for match in _MEMBER_ACCESS.finditer(code(unit, path)):
+                self.written.setdefault(match[1], set()).add((path, match.start(1)))
+        self._unwalked: dict[int, Cursor] = {}
+        self._naming: dict[str, list[int]] = {}  # by word: the declarations that hold it
+        for index, (cursor, (path, start, end)) in enumerate(declarations(unit)):
+            self._unwalked[index] = cursor
+            for word in set(IDENTIFIER.findall(code(unit, path), start, end)):
+                self._naming.setdefault(word, []).append(index)
+        self._nodes: dict[tuple[int, str], list[Node]] = {}
+
+    def named(self, name: str) -> Iterator[Node]:
+        for index in self._naming.get(name, ()):
+            if index in self._unwalked:
+                for node in tree(self._unwalked.pop(index)).walk():
+                    if node.kind in _MEMBERS:
+                        self._nodes.setdefault((index, node.cursor.name), []).append(node)
+            yield from self._nodes.get((index, name), ())
 
 
 def _use(unit: TranslationUnit, node: Node, name: Span) -> Use:
