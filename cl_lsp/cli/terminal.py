@@ -86,4 +86,4 @@ def _plain_spelling(error: UnicodeError) -> tuple[str, int]:
     if not isinstance(error, UnicodeEncodeError):
         raise error
     characters = error.object[error.start : error.end]
-    return "".join(_PLAIN.get(one) or ascii(one)[1:-1] for one in characters), error.end
+    return "".join(_PLAIN.get(character) or ascii(character)[1:-1] for character in characters), error.end

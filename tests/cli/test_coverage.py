@@ -9,7 +9,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from tests.hosts.hosting import KERNELS, python_host
-from tests.projects import isolated, run  # noqa: F401
+from tests.projects import diagnostics, isolated, run  # noqa: F401
 
 CLEAN = "kernel void fill(global int *out) { out[0] = 1; }\n"
 
@@ -96,3 +96,8 @@ def test_libclang_is_required_only_where_it_has_a_wheel(system, machine, has_whe
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
     (libclang,) = (Requirement(line) for line in project["dependencies"] if line.startswith("libclang"))
     assert libclang.marker.evaluate({"sys_platform": system, "platform_machine": machine}) is has_wheel
+
+
+def test_a_stray_first_character_does_not_make_a_kernel_lisp(tmp_path):
+    files = {"a.cl": ";\nkernel void k(global int *o) { *o = nope; }", "b.cl": '; a kernel void here\n(print "x")'}
+    assert [found["path"] for found in diagnostics(run(tmp_path, "check", "--format", "json", files=files))] == ["a.cl"]

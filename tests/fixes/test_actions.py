@@ -1,5 +1,8 @@
 import pytest
 
+from cl_lsp.analysis.fixes import all_fixers
+from cl_lsp.analysis.fixes.fixer import Fixer
+from cl_lsp.analysis.session.handlers import fixes
 from cl_lsp.devices.device import Device
 from tests.fixes.harness import apply_fix, offered, offered_ids
 
@@ -43,3 +46,17 @@ def test_it_fits_only_if_it_does_on_every_device(tmp_path):
 def test_no_figures_where_a_size_is_unknown(tmp_path):
     applied = apply_fix(tmp_path, "kernel void k(mystery m, double x) {}", "narrow-type")
     assert applied.fix.title.startswith("Narrow `x` to `float`;")
+
+
+def test_a_failing_fixer_costs_only_its_own_fixes(tmp_path, monkeypatch, caplog):
+    def fail(*_):
+        raise KeyError("lost")
+
+    source = "typedef struct { float w[600]; } W;\nkernel void k(global float *o, W w) { *o = w.w[0]; }"
+    sound = offered_ids(tmp_path, source)
+    fixers = (Fixer(for_finding=fail, for_file_finding=fail, refactorings=fail), *all_fixers())
+    monkeypatch.setattr(fixes, "all_fixers", lambda: fixers)
+    assert "pass-by-pointer" in sound
+    assert offered_ids(tmp_path, source) == sound
+    assert "KeyError: 'lost'" in caplog.text
+    caplog.clear()

@@ -21,3 +21,4 @@ def test_a_failing_rule_costs_only_itself(tmp_path, monkeypatch, caplog):
     assert "'local-memory'" in note.message
     assert [marked(TWO_KERNELS, one.span) for one in (note, *note.related)] == ["first", "second"]
     assert "KeyError: 'first'" in caplog.text
+    caplog.clear()

@@ -97,3 +97,11 @@ async def test_requests_out_of_range_or_for_unopened_documents_get_empty_answers
         )
         lenses = await client.text_document_code_lens_async(types.CodeLensParams(document))
         assert bool(lenses) == (uri == buffer.uri)
+
+
+async def test_a_bad_variable_is_shown_and_the_log_keeps_a_failure(launch, tmp_path):
+    log = tmp_path / "log"
+    editor = await launch(environment={"CL_LSP_MEMORY_MB": "4G", "CL_LSP_DEADLINE": "0.3", "CL_LSP_LOG": str(log)})
+    assert "analysis-limit" in await (await editor.open("a.cl", FORGOTTEN_STAR)).codes()
+    assert "CL_LSP_MEMORY_MB is '4G'" in editor.client.messages[0].message
+    assert "a.cl did not finish" in log.read_text()

@@ -41,40 +41,40 @@ class Mismatch(NamedTuple):
 def mismatches(linkage: Linkage) -> Iterator[Mismatch]:
     """One for each pair of a host's record and a kernel's type that disagree."""
     seen, names = set(), dict[Span, set[str]]()
-    for one in linkage.host.sets:
-        names.setdefault(one.span, set()).add(one.kernel.name)
-    for one in linkage.host.sets:
-        link, layout = linkage.links.get(one.kernel), one.value.layout
-        if one.span in linkage.host.conditional and len(names[one.span]) > 1:  # it may only run for the other kernel
+    for call in linkage.host.sets:
+        names.setdefault(call.span, set()).add(call.kernel.name)
+    for call in linkage.host.sets:
+        link, layout = linkage.links.get(call.kernel), call.value.layout
+        if call.span in linkage.host.conditional and len(names[call.span]) > 1:  # it may only run for the other kernel
             continue
-        if not (link and link.stable and layout and layout.is_record and one.index is not None):
+        if not (link and link.stable and layout and layout.is_record and call.index is not None):
             continue
         if (
-            not 0 <= one.index < len(link.stable)
-            or not link.stable[one.index]
-            or one.count not in (None, len(link.stable))
+            not 0 <= call.index < len(link.stable)
+            or not link.stable[call.index]
+            or call.count not in (None, len(link.stable))
         ):
             continue
-        argument = link.kernel.arguments[one.index]
-        device = counterpart(one, argument)
-        if device and (layout.name, device.name) not in seen and (difference := _difference(one, layout, device)):
+        argument = link.kernel.arguments[call.index]
+        device = counterpart(call, argument)
+        if device and (layout.name, device.name) not in seen and (difference := _difference(call, layout, device)):
             seen.add((layout.name, device.name))
-            yield Mismatch(one, link.kernel, argument, layout, device, difference)
+            yield Mismatch(call, link.kernel, argument, layout, device, difference)
 
 
-def _difference(one: ArgumentSet, host: Layout, device: Layout) -> Difference | None:
+def _difference(call: ArgumentSet, host: Layout, device: Layout) -> Difference | None:
     """In a buffer of one element, the host's padding after the last field moves nothing."""
     difference = first_difference(host, device)
-    is_single = one.value.capacity == host.size and (host.size or 0) >= (device.size or 0)
+    is_single = call.value.capacity == host.size and (host.size or 0) >= (device.size or 0)
     return None if is_single and difference == Difference() and holds(host, device) else difference
 
 
-def counterpart(one: ArgumentSet, argument: Argument) -> Layout | None:
+def counterpart(call: ArgumentSet, argument: Argument) -> Layout | None:
     """The kernel's type that a host's record is meant to mirror."""
     is_pointer = argument.layout.kind is TypeKind.POINTER
     device = argument.layout.element if is_pointer else argument.layout
-    host = one.value.layout and plain(one.value.layout)
-    if not (host and host.is_record and device and device.size) or is_pointer == (one.value.kind is Passed.VALUE):
+    host = call.value.layout and plain(call.value.layout)
+    if not (host and host.is_record and device and device.size) or is_pointer == (call.value.kind is Passed.VALUE):
         return None
     if device.kind is TypeKind.VECTOR:  # `struct { float x, y, z; }` for a float3
         return device if len(leaves(host)) == device.count else None
@@ -127,7 +127,8 @@ def data_fields(record: Layout) -> list[Field]:
     for field in record.fields:
         if field.is_base:
             fields += [
-                replace(one, offset=(one.offset or 0) + (field.offset or 0)) for one in data_fields(field.layout)
+                replace(inherited, offset=(inherited.offset or 0) + (field.offset or 0))
+                for inherited in data_fields(field.layout)
             ]
         elif not _PADDING.fullmatch(field.name):
             fields.append(field)
@@ -148,7 +149,11 @@ def matched(ours: Layout | None, theirs: Layout) -> list[tuple[Field | None, Fie
     by_name = {field.name: field for field in ours.fields} if ours else {}
     pairs: list[tuple[Field | None, Field]] = [*((paired(ours, theirs) if ours else None) or ())]
     pairs = pairs or [(by_name.get(field.name), field) for field in data_fields(theirs)]
-    pairs += [(by_name[one.name], one) for one in theirs.fields if one.name in by_name and _PADDING.fullmatch(one.name)]
+    pairs += [
+        (by_name[field.name], field)
+        for field in theirs.fields
+        if field.name in by_name and _PADDING.fullmatch(field.name)
+    ]
     return sorted(pairs, key=lambda pair: pair[1].offset or 0)
 
 

@@ -23,9 +23,9 @@ class Misfit(NamedTuple):
     severity: Severity = Severity.ERROR
 
 
-def misfit(one: ArgumentSet, argument: Argument, language: HostLanguage, *, is_stable: bool) -> Misfit | None:
+def misfit(call: ArgumentSet, argument: Argument, language: HostLanguage, *, is_stable: bool) -> Misfit | None:
     """Of a parameter that is not stable, only a `*` that is written out can be trusted."""
-    value, layout = one.value, argument.layout
+    value, layout = call.value, argument.layout
     if layout.size is None or not (is_stable or (layout.kind is TypeKind.POINTER and not layout.aliases)):
         return None
     if layout.kind is TypeKind.POINTER and layout.element:
@@ -40,7 +40,7 @@ def misfit(one: ArgumentSet, argument: Argument, language: HostLanguage, *, is_s
         return _for_handle(value, layout, Passed.IMAGE if layout.kind is TypeKind.IMAGE else Passed.SAMPLER)
     if layout.kind in (TypeKind.HANDLE, TypeKind.OTHER):
         return None
-    mirrored = counterpart(one, argument)
+    mirrored = counterpart(call, argument)
     if (
         mirrored
         and value.layout

@@ -13,17 +13,17 @@ from cl_lsp.base.sources import Sources
 def argument_notes(linkage: Linkage) -> tuple[tuple[Span, str, str], ...]:
     """One for each place that always sets the same parameter."""
     by_place: dict[Span, set[tuple[str, str]]] = {}
-    for one in linkage.host.sets:
-        link = linkage.links.get(one.kernel)
-        if link and one.index is not None and 0 <= one.index < len(link.kernel.arguments):
-            argument = link.kernel.arguments[one.index]
+    for call in linkage.host.sets:
+        link = linkage.links.get(call.kernel)
+        if link and call.index is not None and 0 <= call.index < len(link.kernel.arguments):
+            argument = link.kernel.arguments[call.index]
             size = argument.layout.size
             declared = (
                 f"{argument.layout.spelling}{'' if argument.layout.spelling.endswith('*') else ' '}{argument.name}"
             )
             label = argument.name if size is None else f"{argument.name}: {size} B"
-            line = f"Argument {one.index} of kernel '{link.kernel.name}': {declared}"
-            by_place.setdefault(one.span, set()).add((label, line if size is None else f"{line}, {size} bytes"))
+            line = f"Argument {call.index} of kernel '{link.kernel.name}': {declared}"
+            by_place.setdefault(call.span, set()).add((label, line if size is None else f"{line}, {size} bytes"))
     places = sorted(span for span, notes in by_place.items() if len(notes) == 1 and span.path == linkage.host.path)
     return tuple((span, *next(iter(by_place[span]))) for span in places)
 

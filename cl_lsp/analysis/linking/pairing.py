@@ -121,7 +121,7 @@ def _certainty(kernel: KernelObject, home: Home, host: Host) -> Certainty:
     """A macro that the host ever defines through an option is taken to be defined in no other way."""
     options = kernel.build.options
     deciding = [build.options for build in host.builds] if options.is_plain else [options]
-    decided = frozenset(name for one in deciding if not one.rewritten for name in _DEFINED.findall(one.value))
+    decided = frozenset(name for text in deciding if not text.rewritten for name in _DEFINED.findall(text.value))
     return Certainty(home.sure and options.is_plain, decided)
 
 
@@ -138,7 +138,7 @@ def _joined(first: Link, other: Link) -> Link:
 
 
 def _shape(layout: Layout) -> list[object]:
-    return [(one.name, one.size, one.space, [field.offset for field in one.fields]) for one in types_in(layout)]
+    return [(part.name, part.size, part.space, [field.offset for field in part.fields]) for part in types_in(layout)]
 
 
 def _link(found: Kernel, built: Signatures, kernel: KernelObject, certainty: Certainty) -> Link:

@@ -69,7 +69,7 @@ class Signatures:
     def cannot_define(self, name: str) -> bool:
         """Whether no build of this program, with any options, has a kernel of this name."""
         unit = self._unit
-        if any(one.code == "missing-include" for one in unit.findings):
+        if any(finding.code == "missing-include" for finding in unit.findings):
             return False
         if any("##" in code_only(text) for text in self._texts.values()):
             return False
@@ -80,11 +80,15 @@ class Signatures:
     def _has_fixed_count(self, kernel: Kernel, certainty: Certainty) -> bool:
         conditionals = self._conditionals_if(certainty)
         path, start, end = signature = kernel.extent._replace(end=(kernel.body or kernel.extent).start)
-        errors = [one for one in self._unit.findings if one.severity is Severity.ERROR and one.code == "compile"]
-        errors = [one for one in errors if not one.message.startswith(_TOLERATED)]
+        errors = [
+            finding
+            for finding in self._unit.findings
+            if finding.severity is Severity.ERROR and finding.code == "compile"
+        ]
+        errors = [finding for finding in errors if not finding.message.startswith(_TOLERATED)]
         written = code_only(self._texts.get(path, "")[start:end])
         directives = (Span(path, start + at.start(), start + at.end()) for at in re.finditer("#", written))
-        if any(signature._replace(start=kernel.span.start).touches(one.span) for one in errors) or any(
+        if any(signature._replace(start=kernel.span.start).touches(finding.span) for finding in errors) or any(
             map(conditionals.encloses, directives)
         ):
             return False
@@ -101,8 +105,8 @@ class Signatures:
         if certainty not in self._conditionals:
             settings = self._settings
             from_host = {option[2:] for option, _ in settings.host_options}
-            unsure = [one.subject for one in self._unit.findings if one.code == "missing-define"]
-            unsure += [re.split(r"[=(]", one)[0] for one in settings.defines if one not in from_host]
-            unsure += [one.partition("=")[0] for one in from_host if one.endswith(AT_RUN_TIME)]
+            unsure = [finding.subject for finding in self._unit.findings if finding.code == "missing-define"]
+            unsure += [re.split(r"[=(]", define)[0] for define in settings.defines if define not in from_host]
+            unsure += [define.partition("=")[0] for define in from_host if define.endswith(AT_RUN_TIME)]
             self._conditionals[certainty] = Conditionals(self._texts.get, self._texts, unsure, certainty.is_open)
         return self._conditionals[certainty]

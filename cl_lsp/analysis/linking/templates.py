@@ -41,7 +41,9 @@ def confirmed(kernel: Kernel, stable: Stability, written: str, source: Text) -> 
 
     if kernel.body is None or _squeezed(written[kernel.span.start : kernel.body.start]) not in built:
         return None
-    return tuple(is_stable and is_confirmed(one) for is_stable, one in zip(stable, kernel.arguments, strict=True))
+    return tuple(
+        is_stable and is_confirmed(argument) for is_stable, argument in zip(stable, kernel.arguments, strict=True)
+    )
 
 
 def _names_in(record: Layout) -> set[str]:

@@ -63,5 +63,7 @@ async def _unless_faulty(contribution: Awaitable[Part | None]) -> Part | None:
 
 
 def _merged(parts: list[Sequence[types.Location]]) -> list[types.Location] | None:
-    places = {(one.uri, one.range.start.line, one.range.start.character): one for part in parts for one in part}
+    places = {
+        (place.uri, place.range.start.line, place.range.start.character): place for part in parts for place in part
+    }
     return list(places.values()) or None

@@ -66,8 +66,8 @@ def _argument_at(report: Report, cursor: Span, word: str) -> Found | None:
     ]
     if len(hits) > 1:
         rows = [
-            (_title(one.kernel), figures.size(own.layout.size), figures.argument_usage(one.tightest))
-            for one, own, _ in hits[:_MOST_INSTANCES]
+            (_title(taker.kernel), figures.size(own.layout.size), figures.argument_usage(taker.tightest))
+            for taker, own, _ in hits[:_MOST_INSTANCES]
         ]
         blocks.append(Table([("passed to", "size", "total"), *rows], "<>>"))
     return span, [*blocks, *_assumptions(kernel.kernel, [argument])]
@@ -83,10 +83,12 @@ def _mention(kernel: Kernel, argument: Argument, cursor: Span, word: str) -> Spa
 
 
 def _kernel_at(report: Report, cursor: Span) -> Found | None:
-    instances = [one for one in report.kernels if any(span.touches(cursor) for span in _heads(one.kernel))]
+    instances = [
+        instance for instance in report.kernels if any(span.touches(cursor) for span in _heads(instance.kernel))
+    ]
     if not instances:
         return None
-    instances.sort(key=lambda one: one.tightest.room)
+    instances.sort(key=lambda instance: instance.tightest.room)
     tightest = instances[0]
     kernel, budget = tightest.kernel, tightest.tightest
     blocks: list[Block] = [Heading(_title(kernel)), figures.budget_table(tightest)]
@@ -109,8 +111,8 @@ def _title(kernel: Kernel) -> str:
 
 
 def _instance_table(instances: list[KernelReport]) -> Table:
-    budgets = [one.tightest for one in instances]
-    rows = [(_title(one.kernel), figures.argument_usage(one), one.device.name) for one in budgets]
+    budgets = [instance.tightest for instance in instances]
+    rows = [(_title(budget.kernel), figures.argument_usage(budget), budget.device.name) for budget in budgets]
     return Table([("instance", "arguments", "device"), *rows], "<><")
 
 
@@ -120,7 +122,7 @@ def _memory_tables(report: KernelReport) -> Iterator[Table]:
         space, budget = min(zip(alike, report.budgets, strict=True), key=lambda pair: pair[0].room)
         if space.is_used:
             items = sorted(space.memory.items, key=lambda item: -(item.bytes or 0))
-            rows = [(f"· {one.name}", figures.size(one.bytes), one.note) for one in items[: figures.MOST_ROWS]]
+            rows = [(f"· {item.name}", figures.size(item.bytes), item.note) for item in items[: figures.MOST_ROWS]]
             if len(items) > len(rows):
                 rows.append((f"… {len(items) - len(rows)} more", "", ""))
             yield Table([(f"{space.name} memory", space.usage, budget.device.name), *rows], "<><")
@@ -156,9 +158,9 @@ def _holds_implementation_type(argument: Argument) -> bool:
 
 def _variable_at(report: Report, cursor: Span) -> Found | None:
     hits = [
-        (one.tightest, space, item)
-        for one in report.kernels
-        for space in figures.spaces(one.tightest)
+        (kernel.tightest, space, item)
+        for kernel in report.kernels
+        for space in figures.spaces(kernel.tightest)
         for item in space.memory.items
         if item.span.touches(cursor)
     ]

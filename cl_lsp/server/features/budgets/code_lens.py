@@ -30,8 +30,8 @@ def register(server: Server) -> None:
     async def show_report(uri: str, line: int, name: str) -> None:
         document = server.documents.get(uri)
         answer = await server.scheduler.current(document, REPORT) if document else None
-        named = [one for one in answer.value.kernels if one.kernel.name == name] if answer else []
-        here = [one for one in named if answer and answer.files.range(one.kernel.span).start.line == line]
+        named = [report for report in answer.value.kernels if report.kernel.name == name] if answer else []
+        here = [report for report in named if answer and answer.files.range(report.kernel.span).start.line == line]
         message = "\n".join(map(_summary, here or named)) or f"There is no kernel '{name}' in an open file."
         server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
 
@@ -43,7 +43,7 @@ def register(server: Server) -> None:
 
 
 def _lens(uri: str, place: types.Range, instances: list[Budget]) -> types.CodeLens:
-    budget = min(instances, key=lambda one: one.room)
+    budget = min(instances, key=lambda instance: instance.room)
     parts = [_totals(budget), *([f"largest of {len(instances)} instances"] if len(instances) > 1 else [])]
     command = types.Command(
         " · ".join(parts), command=SHOW_REPORT, arguments=[uri, place.start.line, budget.kernel.name]
@@ -59,7 +59,7 @@ def _totals(budget: Budget) -> str:
 
 def _summary(report: KernelReport) -> str:
     kernel = report.kernel
-    sizes = (f"{figures.argument_name(one)} {figures.size(one.layout.size)}" for one in kernel.arguments)
+    sizes = (f"{figures.argument_name(argument)} {figures.size(argument.layout.size)}" for argument in kernel.arguments)
     return (
         f"kernel '{kernel.name}': {'; '.join(map(_totals, report.budgets))}. Arguments: {', '.join(sizes) or 'none'}."
     )

@@ -71,7 +71,9 @@ def bar(count: int | None, limit: int | None) -> str:
 
 
 def budget_table(report: KernelReport) -> Table:
-    return Table([(one.device.name, argument_usage(one), _argument_bar(one)) for one in report.budgets], "<><")
+    return Table(
+        [(budget.device.name, argument_usage(budget), _argument_bar(budget)) for budget in report.budgets], "<><"
+    )
 
 
 def argument_table(budget: Budget) -> Table:
@@ -80,8 +82,13 @@ def argument_table(budget: Budget) -> Table:
     if len(arguments) > MOST_ROWS:
         arguments = tuple(sorted(arguments, key=lambda argument: -(argument.layout.size or 0)))
     rows = [
-        (argument_name(one), one.layout.spelling, size(one.layout.size), share(one.layout.size, budget))
-        for one in arguments[:MOST_ROWS]
+        (
+            argument_name(argument),
+            argument.layout.spelling,
+            size(argument.layout.size),
+            share(argument.layout.size, budget),
+        )
+        for argument in arguments[:MOST_ROWS]
     ]
     if len(arguments) > MOST_ROWS:
         rows.append((f"… {len(arguments) - MOST_ROWS} more", "", "", ""))

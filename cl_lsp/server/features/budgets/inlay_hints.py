@@ -29,7 +29,7 @@ def register(server: Server) -> None:
 
 def _labels(report: Report, path: str) -> Iterator[tuple[Span, str]]:
     sizes: dict[tuple[Span, str], set[int]] = {}  # a template's instances share their places
-    for kernel in (one.kernel for one in report.kernels):
+    for kernel in (measured.kernel for measured in report.kernels):
         for argument in kernel.arguments:
             layout, span = argument.layout, argument.span
             if layout.is_aggregate and layout.size is not None and span.path == path and span != kernel.span:

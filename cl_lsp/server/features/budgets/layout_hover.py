@@ -41,7 +41,7 @@ def _describe(report: Report, cursor: Span) -> tuple[Span, list[Block]] | None:
 def _records(report: Report) -> Iterator[tuple[Span, Layout]]:
     """The places that declare a record, then those where a kernel takes one."""
     yield from report.records
-    for kernel in (one.kernel for one in report.kernels):
+    for kernel in (measured.kernel for measured in report.kernels):
         for argument in kernel.arguments:
             layout = argument.layout
             record = layout.element if layout.kind is TypeKind.POINTER and layout.element else layout

@@ -22,7 +22,7 @@ def register(server: Server) -> None:
         fitting = call.signatures[call.fitting]
         argument = min(call.argument, len(fitting.parameters) - 1) if fitting.takes(call.argument) else call.argument
         return types.SignatureHelp(
-            [_information(one, takes_offsets) for one in call.signatures], call.fitting, argument
+            [_information(signature, takes_offsets) for signature in call.signatures], call.fitting, argument
         )
 
 

@@ -77,8 +77,10 @@ def register(server: Server) -> None:
 
 async def _search(server: Server, query: str) -> list[Symbol]:
     """Under the workspace's folders; without any, beside the open files."""
-    documents = [one for one in server.documents if one.kind in (FileKind.OPENCL, FileKind.HEADER)]
-    overlays = tuple([(one.path, one.text) for one in documents if await indexes_of(server).prompt(one)])
+    documents = [document for document in server.documents if document.kind in (FileKind.OPENCL, FileKind.HEADER)]
+    overlays = tuple(
+        [(document.path, document.text) for document in documents if await indexes_of(server).prompt(document)]
+    )
     found: dict[tuple[int, Symbol], None] = {}
     for root in server.configuration.roots or {os.path.dirname(path) for path, _ in overlays}:
         request = Request(root, "", Settings(root=root), overlays)

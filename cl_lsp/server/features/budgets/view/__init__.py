@@ -10,7 +10,9 @@ from cl_lsp.server.state.files import Files
 
 def budget_view(report: Report, path: str, files: Files) -> Json:
     """The kernels of `path` come first. Of a template's instances the tightest does, as it is the one on the lens."""
-    kernels = sorted(report.kernels, key=lambda one: (one.kernel.span.path != path, one.kernel.span, one.tightest.room))
+    kernels = sorted(
+        report.kernels, key=lambda kernel: (kernel.kernel.span.path != path, kernel.kernel.span, kernel.tightest.room)
+    )
     return {"kernels": [_kernel(kernel, path, files) for kernel in kernels]}
 
 
