@@ -1,4 +1,4 @@
-"""The file could not be analysed in full: it is too large, or the compiler crashed or hung on it.
+"""The file could not be analysed in full: it is too large or unreadable, or the compiler crashed or hung on it.
 
 ## Why
 
