@@ -1,14 +1,12 @@
 """The language server: the only code that knows LSP."""
 
 import gc
-import signal
 
 from cl_lsp.worker import Worker
 
 
 def serve() -> int:
     """Serves one editor on stdio, and returns the exit status."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # pygls would wait for the next line of input
     with Worker(warm=True) as worker:
         worker.start()  # it loads libclang while pygls is imported
         gc.disable()  # the imports make many objects and no garbage

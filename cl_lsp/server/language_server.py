@@ -1,13 +1,18 @@
 """The server's state, and all that a feature can use."""
 
+import asyncio
+import contextlib
 import logging
+import os
 import sys
+import threading
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInternalError
+from pygls.io_ import StdoutWriter, run
 from pygls.lsp.server import LanguageServer
 
 from cl_lsp import __version__
@@ -54,6 +59,7 @@ class Server(LanguageServer):
         )
         self.scheduler = Scheduler(self.lanes, self.prepare)
         self.answers = Answers(self.lanes.queries, self.scheduler, self.prepare)
+        self._stopped = asyncio.Event()
 
         # Methods that several features answer; their results are put together.
         self.hovers: list[Hoverer] = []
@@ -67,9 +73,12 @@ class Server(LanguageServer):
 
     def serve(self) -> int:
         log_to_standard_error()
-        with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes it at the end
-            self.start_io(stdout=output)
+        with contextlib.suppress(SystemExit):  # how pygls ends on `exit`
+            asyncio.run(self._serve())
         return 0 if self.protocol.is_shut_down else 1
+
+    def stop(self) -> None:
+        self._stopped.set()
 
     def prepare(self, document: Document) -> tuple[Request, Files]:
         """Returns the document's present request, and the texts that its spans will refer to."""
@@ -123,3 +132,22 @@ class Server(LanguageServer):
             self.protocol.refuse({"id": None}, types.ErrorCodes.ParseError, f"the message is not JSON: {error}")
         elif isinstance(error, JsonRpcInternalError) or not isinstance(error, JsonRpcException):
             log_fault(sys.exception() or error)
+
+    async def _serve(self) -> None:
+        self.protocol.loop = asyncio.get_running_loop()
+        self.protocol.loop.set_exception_handler(
+            lambda _, context: log_fault(context.get("exception") or Exception(context))
+        )
+        self.protocol.set_writer(StdoutWriter(os.fdopen(sys.stdout.fileno(), "wb", closefd=False)))
+        threading.Thread(target=self._read, daemon=True).start()
+        try:
+            await self._stopped.wait()
+        finally:
+            for lane in self.lanes:
+                lane.close()
+
+    def _read(self) -> None:
+        """Runs pygls's reader. `start_io` would change threads for each line, and cannot end during a read."""
+        stdin = os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
+        run(threading.Event(), stdin, self.protocol, error_handler=self.report_server_error)
+        self.protocol.on_loop(self.stop)

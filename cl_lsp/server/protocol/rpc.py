@@ -1,7 +1,10 @@
 """pygls's protocol, with an answer to every malformed request. pygls alone leaves some of them unanswered."""
 
+import asyncio
+import contextlib
 import json
 import logging
+from collections.abc import Callable
 from typing import Any
 
 from cattrs import Converter, transform_error
@@ -17,6 +20,8 @@ _log = logging.getLogger(__name__)
 
 
 class Protocol(LanguageServerProtocol):
+    loop: asyncio.AbstractEventLoop
+
     def __init__(self, server: LanguageServer, converter: Converter) -> None:
         converter.register_unstructure_hook(str, valid_unicode)  # a file's bytes that are not UTF-8 would break JSON
         super().__init__(server, converter)
@@ -30,12 +35,12 @@ class Protocol(LanguageServerProtocol):
         return data
 
     def handle_message(self, message: Any) -> None:
-        if not isinstance(message, dict) or not isinstance(message.get("id"), int | str | None):
-            self.refuse({"id": None}, ErrorCodes.InvalidRequest, "this is not an object with a valid id")
-        elif fault := self._fault_of(message):
-            self.refuse(message, *fault)
-        else:
-            self._handle(message)
+        self.on_loop(self._receive, message)
+
+    def on_loop(self, function: Callable[..., object], *arguments: object) -> None:
+        """Passes from the thread that reads to the event loop."""
+        with contextlib.suppress(RuntimeError):  # the loop has ended
+            self.loop.call_soon_threadsafe(function, *arguments)
 
     def refuse(self, message: dict[str, Any], code: ErrorCodes, reason: str) -> None:
         """Answers a request with an error. Anything else can only be logged."""
@@ -44,6 +49,14 @@ class Protocol(LanguageServerProtocol):
         elif self.writer:
             body = json.dumps({"jsonrpc": "2.0", "id": message["id"], "error": {"code": code, "message": reason}})
             self.writer.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
+
+    def _receive(self, message: object) -> None:
+        if not isinstance(message, dict) or not isinstance(message.get("id"), int | str | None):
+            self.refuse({"id": None}, ErrorCodes.InvalidRequest, "this is not an object with a valid id")
+        elif fault := self._fault_of(message):
+            self.refuse(message, *fault)
+        else:
+            self._handle(message)
 
     def _fault_of(self, message: dict[str, Any]) -> tuple[ErrorCodes, str] | None:
         method = message.get("method")

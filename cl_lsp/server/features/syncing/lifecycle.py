@@ -1,14 +1,13 @@
 """The start of a session, and its end."""
 
 import asyncio
-import os
 
 from lsprotocol import types
 
 from cl_lsp.base import environment
 from cl_lsp.server.language_server import Server
 from cl_lsp.server.protocol.client import Client
-from cl_lsp.server.protocol.faults import log_fault, notify_all
+from cl_lsp.server.protocol.faults import notify_all
 from cl_lsp.server.protocol.uris import path_of
 
 _EDITOR_POLL_SECONDS = 1.0
@@ -20,10 +19,8 @@ def register(server: Server) -> None:
         server.client = Client(params.capabilities, server.workspace.position_encoding or "utf-16")
         uris = [folder.uri for folder in params.workspace_folders or ()] or [server.workspace.root_uri or ""]
         server.configuration.start(params.initialization_options, tuple(filter(None, map(path_of, uris))))
-        asyncio.get_running_loop().set_exception_handler(
-            lambda _, context: log_fault(context.get("exception") or Exception(context))
-        )
-        server.scheduler.spawn(_live(server, params.process_id))
+        if params.process_id:
+            server.scheduler.spawn(_follow_editor(server, params.process_id))
         notify_all(server.on_initialize)
 
     @server.feature(types.INITIALIZED)
@@ -33,21 +30,11 @@ def register(server: Server) -> None:
         notify_all(server.on_initialized)
 
 
-async def _live(server: Server, editor: int | None) -> None:
-    """Runs until pygls ends its event loop, and then ends the workers while that loop can still hear of it."""
-    try:
-        # An editor that does not run now is in another container, or on another machine.
-        if editor and _is_running(editor):
-            while _is_running(editor):  # stdin may stay open, as another process can inherit the editor's end of it
-                await asyncio.sleep(_EDITOR_POLL_SECONDS)
-            os._exit(1)  # pygls would wait for its next line. The workers end with their pipes
-        await asyncio.Event().wait()
-    finally:
-        for lane in server.lanes:
-            lane.close()
-
-
-def _is_running(pid: int) -> bool:
+async def _follow_editor(server: Server, pid: int) -> None:
+    """Stops the server when the editor has gone. Its stdin may stay open, as another process can inherit the pipe."""
     import psutil
 
-    return psutil.pid_exists(pid)
+    if psutil.pid_exists(pid):  # else it runs in another container, or on another machine
+        while psutil.pid_exists(pid):
+            await asyncio.sleep(_EDITOR_POLL_SECONDS)
+        server.stop()
