@@ -182,7 +182,7 @@ def _opencl_start(bench: Bench) -> Iterator[Row]:
             theirs += workloads.starts(bench.peer, path, 1)
             imports += workloads.pygls_imports(1)
         extra = median(ours) - median(imports)
-        over = f"{extra:+.2f} s on importing pygls ({median(imports):.2f} s)"
+        over = f"{extra:+.2f} s more than importing pygls alone, which takes {median(imports):.2f} s"
         work = f"Start to first diagnostics, `{path.name}`"
         if bench.options.beside:
             yield _start_beside(work, ours, theirs)

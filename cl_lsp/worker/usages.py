@@ -1,6 +1,7 @@
 """Finding what hosts do with a kernel file. Each host is a query of its own, so its failure costs only its usage."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.model.usage import Usage
@@ -23,6 +24,7 @@ def find_usages(
     """Returns what goes into `Request.usages`. `on_progress` hears how many files are searched, and of how many."""
     if not can_have_hosts(request):
         return ()
+    request = replace(request, portable=False, usages=())  # libclang may fail on the kernels, yet read their hosts
     try:
         while (search := runner.run(FindHosts(request))).searched < search.total:
             on_progress(search.searched, search.total)

@@ -1,11 +1,14 @@
 """A host that cannot be read costs only its own options and launches, and that is said."""
 
+from dataclasses import replace
+
 from cl_lsp.analysis.queries.hosts import ReadUsage
 from cl_lsp.analysis.session import hosts
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.worker import AnalysisFailure
 from cl_lsp.worker.checking import check
-from tests.hosts.hosting import python_host
+from cl_lsp.worker.usages import find_usages
+from tests.hosts.hosting import c_host, python_host
 from tests.support import codes, request_for
 
 TILED = "kernel void k(global float *p) { local float tile[TILE]; *p = tile[0]; }"
@@ -59,3 +62,11 @@ def test_without_libclang_all_that_it_would_read_is_noted(tmp_path, monkeypatch)
         ("plain.cpp", "int main() {}", []),
     ):
         assert codes(check(Session(), request_for(tmp_path, text, name)).findings) == expected
+
+
+def test_a_c_host_is_read_even_where_libclang_has_failed_on_the_kernels(tmp_path):
+    request = request_for(
+        tmp_path, TILED, "k.cl", {"host.c": c_host("").replace("0, NULL, NULL,", '0, NULL, "-DTILE=4",')}
+    )
+    (usage,) = find_usages(Session(), replace(request, portable=True))
+    assert ([option for option, _ in usage.option_sets[0]], usage.gap) == (["-DTILE=4"], "")

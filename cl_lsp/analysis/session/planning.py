@@ -4,7 +4,6 @@ import os
 import re
 from dataclasses import replace
 
-from cl_lsp.analysis.clang.library import loading_fault
 from cl_lsp.analysis.frontend.device_macros import device_groups
 from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
 from cl_lsp.analysis.frontend.includes import KERNEL_DEFINITION, has_opencl_keywords, kernel_includers
@@ -28,6 +27,8 @@ def libclang_fault(request: Request) -> str:
         return "libclang has failed on this text"
     if os.environ.get("CL_LSP_FRONTEND") == "portable":
         return "CL_LSP_FRONTEND=portable turns libclang off. Unset it"
+    from cl_lsp.analysis.clang.library import loading_fault
+
     return loading_fault()
 
 

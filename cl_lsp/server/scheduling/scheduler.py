@@ -149,6 +149,7 @@ class Scheduler:
         try:
             value = await task.compute(run)
         finally:
+            run.previous = None  # or two results would be kept
             run.ended.set()  # its waiters go on only after this function has stored the result
         if value is None or run.is_stale or run.document not in self._entries:
             return

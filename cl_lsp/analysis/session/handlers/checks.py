@@ -1,6 +1,5 @@
 """Findings, figures, and the upkeep of the session."""
 
-from cl_lsp.analysis.clang.library import loading_fault
 from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.linking.notes import description
 from cl_lsp.analysis.model.coverage import Coverage
@@ -73,4 +72,6 @@ def files_changed(_query: FilesChanged, session: Session) -> None:
 
 @handles(LibclangFault)
 def libclang_fault(_query: LibclangFault, _session: Session) -> str:
+    from cl_lsp.analysis.clang.library import loading_fault  # a worker that only finds hosts does without it
+
     return loading_fault()
