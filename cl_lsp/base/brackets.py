@@ -1,11 +1,17 @@
 """The lexer's brackets and lists. Each function takes text from `lexer.code_only`."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import itemgetter
+from typing import NamedTuple
+
+from cl_lsp.base.cache import per_text
 
 _PAIRS = {"(": re.compile(r"[()]"), "[": re.compile(r"[\[\]]"), "{": re.compile(r"[{}]")}
 _PUNCTUATION = re.compile(r"[(\[{}\]),;]")
 _TEMPLATE_PUNCTUATION = re.compile(r"[<(\[{}\])>,;]")
+_STRUCTURE = re.compile(r"[{};]")
 _STEPS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
@@ -66,6 +72,34 @@ def split_at_commas(code: str, start: int, end: int, *, in_template: bool = Fals
             end = mark.start()
             break
     yield start, end
+
+
+class TopLevel(NamedTuple):
+    """A declaration or a function at file scope."""
+
+    start: int
+    end: int
+    is_in_body: bool  # whether the offset that was asked about lies in a function's body
+
+
+def top_level_part(code: str, offset: int) -> TopLevel:
+    """Returns the declaration around an offset, or the next one. The code must be without directives."""
+    parts = _top_level_parts(code)
+    start, body, end = parts[min(bisect_right(parts, offset, key=itemgetter(2)), len(parts) - 1)]
+    return TopLevel(start, end, body < offset)
+
+
+@per_text(weight=0.1)
+def _top_level_parts(code: str) -> list[tuple[int, int, int]]:
+    """Returns where each starts, where its body does if it is a function, and where it ends."""
+    parts, start, body = [], 0, None
+    for mark, depth in with_depth(_STRUCTURE.finditer(code)):
+        if (mark[0], depth) == ("{", 1) and code[start : mark.start()].rstrip().endswith(")"):
+            body = mark.start()
+        elif depth <= 0 and (mark[0] == ";" or body is not None):
+            parts.append((start, mark.end() if body is None else body, mark.end()))
+            start, body = mark.end(), None
+    return [*parts, (start, len(code) if body is None else body, len(code))]
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:

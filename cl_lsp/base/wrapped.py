@@ -16,7 +16,7 @@ _HOST_STRING = re.compile(
 )
 _ASSIGNED_MACRO = re.compile(r"(?:(?<![=+])=|\breturn\b)\s*[A-Za-z_]\w*\s*\(")
 _KERNEL = re.compile(r"\b(?:__)?kernel\s+(?:void|__attribute__)\b")
-_ENDS = re.compile(r"\)\s*;")
+_ENDS = re.compile(r"\)\s*[;,]")
 
 
 def stringified(text: str) -> list[str]:

@@ -1,12 +1,20 @@
-"""What a file holds, going by its name and the editor's word."""
+"""What a file holds, going by its name, the editor's word, and for `.cl` its text."""
 
 import os
+import re
 from enum import StrEnum
 
 OPENCL_SUFFIXES = frozenset({".cl", ".clcpp", ".ocl", ".opencl", ".clh"})
 HEADER_SUFFIXES = frozenset({".h", ".hpp", ".hh", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tpp", ".cuh"})
 CPP_SUFFIXES = frozenset({".cpp", ".cc", ".cxx", ".c++", ".sycl"})
 SOURCE_SUFFIXES = OPENCL_SUFFIXES | HEADER_SUFFIXES | CPP_SUFFIXES | {".c", ".py"}
+
+_OTHER_OPENING = re.compile(r"\s*(?:[;(]|#[|+!-]|--|class\s+\w+\s+inherits\b)")
+_OTHER_DEFINITION = re.compile(r"^(?:\((?:[\w-]+:)?(?:def[\w-]+|in-package)\s|class\s+\w+\s+inherits\b)", re.MULTILINE)
+_C_DEFINITION = re.compile(
+    r"kernel\s+void\s+\w+\(|#[ \t]*(?:include|define)\b|\btypedef\b"
+    r"|\b(?:struct\s+\w+|\w+[\s*]+\w+\s*\([^(){};]*\))\s*\{"
+)
 
 
 class FileKind(StrEnum):
@@ -36,6 +44,13 @@ def file_kind(path: str, language_id: str = "") -> FileKind:
     if ending in CPP_SUFFIXES:
         return FileKind.CPP
     return {".c": FileKind.C, ".py": FileKind.PYTHON}.get(ending) or _BY_LANGUAGE_ID.get(language_id, FileKind.OTHER)
+
+
+def is_other_language(text: str) -> bool:
+    """Whether a `.cl` file is Common Lisp or Cool. Its first character alone could be a stray key."""
+    if not _OTHER_OPENING.match(text):
+        return False
+    return bool(_OTHER_DEFINITION.search(text)) or not _C_DEFINITION.search(text)
 
 
 def suffix(path: str) -> str:

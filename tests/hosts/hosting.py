@@ -76,7 +76,9 @@ def findings(folder, text, name, files=None, **options):
 
 
 def messages(folder, text, name, files=None, **options):
-    return [finding.message for finding in findings(folder, text, name, files, **options)]
+    """Without the notes on kernel strings and Python lines that are not compiled, which have tests of their own."""
+    found = findings(folder, text, name, files, **options)
+    return [finding.message for finding in found if finding.subject not in ("kernel string", "Python syntax")]
 
 
 def linkage(folder, text, name, files=None):

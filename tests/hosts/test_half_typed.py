@@ -44,4 +44,5 @@ def test_a_half_typed_line_does_not_put_blame_on_the_others(tmp_path, name, line
     session, request = Session(), original(tmp_path, name)
     for length in range(line.index("(") + 1, len(line) - 1, 2):
         found = session.run(Check(replace(request, text=request.text.replace(line, line[:length])))).findings
-        assert [one.message for one in found if "not set" not in one.message] == [], line[:length]
+        blamed = [finding for finding in found if "not set" not in finding.message and finding.code != "not-checked"]
+        assert blamed == [], line[:length]

@@ -292,50 +292,15 @@ def test_a_prelude_that_does_not_exist_is_named(tmp_path):
     assert (finding.code, "`prelude`" in finding.message) == ("missing-include", True)
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        kernel("${DTYPE} sum = 0; out[0] = sum;"),
-        kernel("out[0] = $scale * 2;"),
-        "#define TILE %(tile)d\n" + kernel("__local int cells[TILE]; out[0] = cells[0];"),
-        "#define TILE %d\n" + kernel("out[0] = TILE;"),
-        kernel("out[0] = %.3f;"),
-        kernel("@@UNROLLED LOOP@@"),
-        kernel("out[0] = {{ scale }} * 2;"),
-        kernel("{% for i in range(4) %} out[0] += 1; {% endfor %}"),
-        "kernel void k(global ${T} *in, ${T} scale, global float *out) { out[0] = in[0] * scale; }",
-        kernel("% for i in range(4):\n  out[0] += 1;\n  % endfor"),
-    ],
-)
-def test_a_template_draws_no_errors_and_doctor_says_why(tmp_path, source):
-    assert codes(check(tmp_path, source)) == ["not-checked"]
-    assert "the host fills in" in described(tmp_path, source)["template"]
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        "out[0] = @;",
-        "out[0] = $;",
-        "int d = 2; out[0] = oops %d;",
-        'printf("%(x)d ${y} = %d", oops);',
-        "out[0] = oops; // ${x}",
-        "int one = 1, grid[1][1] = {{one}}; out[0] = grid[0][0] + oops;",
-        "out[0] = oops;\n#if 0\n${x}\n#endif",
-    ],
-)
-def test_what_only_resembles_a_placeholder_hides_no_error(tmp_path, body):
-    assert codes(check(tmp_path, kernel(body))) == ["compile"]
-
-
 def test_a_chained_comparison_is_a_warning_since_drivers_build_it(tmp_path):
     (finding,) = check(tmp_path, kernel("out[0] = 0 < out[1] <= out[2];"))
     assert (finding.code, finding.severity) == ("compile", Severity.WARNING)
 
 
 def test_a_header_that_pyopencl_supplies_is_only_a_note(tmp_path):
-    (finding,) = check(tmp_path, "#include <pyopencl-complex.h>\n" + kernel("out[0] = cfloat_new(1, 2).real;"))
-    assert (finding.code, finding.severity) == ("missing-include", Severity.INFORMATION)
+    found = check(tmp_path, "#include <pyopencl-complex.h>\n" + kernel("out[0] = cfloat_new(1, 2).real;"))
+    assert codes(found) == ["missing-include", "not-checked"]
+    assert {finding.severity for finding in found} == {Severity.INFORMATION}
 
 
 def test_a_header_that_is_named_from_a_build_folder_is_found(tmp_path):

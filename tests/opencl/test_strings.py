@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from cl_lsp.analysis.frontend.embedded import strings
 from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
 from cl_lsp.base.wrapped import unwrapped
 from tests.fixes.harness import apply_fix
@@ -66,6 +67,28 @@ def test_sizes_errors_and_fixes_land_in_the_right_place(tmp_path, name):
         'S = f"""kernel void k(global {kind} *out) {{ out[0] = 1; }}"""',
         'S = """kernel void k(global {0} *out) {{\n out[0] = 1; }}"""',
         'S = preamble + "kernel void k(global real *out) { helper(out); }"',
+    ],
+)
+def test_a_string_that_is_completed_at_run_time_is_noted_as_not_checked(tmp_path, source):
+    (finding,) = check(tmp_path, source + "\n", "host.py")
+    assert (finding.code, marked(source, finding.span)) == ("not-checked", "kernel void k(")
+
+
+def test_a_lost_brace_does_not_make_a_string_pass(tmp_path):
+    (finding,) = check(tmp_path, HOSTS["raw.cpp"].replace("}", ""), "raw.cpp")
+    assert (finding.code, "braces" in finding.message) == ("not-checked", True)
+
+
+def test_each_of_many_strings_is_checked_and_those_past_the_limit_are_noted(tmp_path, monkeypatch):
+    monkeypatch.setattr(strings, "MAX_PROGRAMS", 34)
+    values = ["1"] * 33 + ["oops", "1"]
+    source = "".join(f'S{at} = "kernel void k(global int *o) {{ *o = {value}; }}"\n' for at, value in enumerate(values))
+    assert [finding.code for finding in check(tmp_path, source, "host.py")] == ["compile", "not-checked"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
         'S = "kernel void k(global TYPE *out) { out[0] = 1; }"\nbuild(S.replace("TYPE", name))',
         'S = "kernel void k(global int *out) { out[WIDTH] = 1; }"\nbuild(S, f"-DWIDTH={width}")',
         'A = "int one() { return 1; }"\nB = "kernel void k(global int *p) { *p = one(); }"\nbuild(A + B)',
@@ -74,7 +97,7 @@ def test_sizes_errors_and_fixes_land_in_the_right_place(tmp_path, name):
         '# S = "kernel void k(oops x) {}"',
     ],
 )
-def test_templates_and_prose_stay_quiet(tmp_path, source):
+def test_names_that_the_host_supplies_and_prose_stay_quiet(tmp_path, source):
     assert check(tmp_path, source + "\n", "host.py") == ()
 
 

@@ -1,4 +1,4 @@
-"""Keeping clang from ending a preamble in the middle of a directive's line."""
+"""The two openings of a file with which a preamble would change how clang reads it."""
 
 import re
 
@@ -9,7 +9,18 @@ _OPENING_PIECE = re.compile(
     % (_COMMENT, _COMMENT),
     re.DOTALL,
 )
+_LOOP_PRAGMA = re.compile(rb"#\s*pragma\s+(?:(?:GCC\s+)?(?:no)?unroll|clang\s+loop)")
 _NO_LINE_END = re.compile(rb"[^\r\n]")
+
+
+def opens_with_loop_pragma(source: bytes) -> bool:
+    """Whether one stands before any code. It spoils the next declaration, unless a preamble ends between the two."""
+    position = 0
+    while piece := _OPENING_PIECE.match(source, position):
+        if _LOOP_PRAGMA.match(piece[0]):
+            return True
+        position = piece.end()
+    return False
 
 
 def with_sound_opening(source: bytes) -> bytes:

@@ -28,7 +28,7 @@ from typing import Any, NamedTuple
 from cl_lsp.analysis.clang.cursor import Cursor, Location, Range
 from cl_lsp.analysis.clang.library import String, function, take_bytes
 from cl_lsp.analysis.clang.offsets import OffsetMap
-from cl_lsp.analysis.clang.preamble import with_sound_opening
+from cl_lsp.analysis.clang.preamble import opens_with_loop_pragma, with_sound_opening
 from cl_lsp.analysis.clang.preamble_store import PreambleStore, has_anonymous_files
 from cl_lsp.analysis.model import Span
 from cl_lsp.base.encoding import decode, encode
@@ -94,9 +94,9 @@ class TranslationUnit:
         self.reparse(files)
 
     def reparse(self, files: Mapping[str, str]) -> None:
-        if self._preamble.is_worn:
-            self.close()
         self._start(files)
+        if self._preamble.is_worn or (not self._entry and opens_with_loop_pragma(self._main_bytes)):
+            self.close()
         with self._preamble.parsing():
             status = _reparse(self.handle, len(self.unsaved), self.unsaved, 0) if self.handle else self._parse()
         self._finish(status)
@@ -245,7 +245,7 @@ class TranslationUnit:
         encoded = {path: encode(text) for path, text in files.items()}
         self._main_size = len(encoded[self.path])
         self._main_offsets = OffsetMap(files[self.path])
-        encoded[self.path] = with_sound_opening(encoded[self.path])
+        encoded[self.path] = self._main_bytes = with_sound_opening(encoded[self.path])
         self.unsaved = (UnsavedFile * len(files))(
             *(UnsavedFile(os.fsencode(path), data, len(data)) for path, data in encoded.items())
         )

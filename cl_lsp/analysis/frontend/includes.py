@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.model import Finding, Span
 from cl_lsp.base.cache import per_file
-from cl_lsp.base.lexer import Directive, includes, without_directives
+from cl_lsp.base.finding import not_checked
+from cl_lsp.base.lexer import Directive, code_only, includes, without_directives
 from cl_lsp.base.sources import Sources
 from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
@@ -15,7 +17,8 @@ from cl_lsp.project.include_tree import HeaderSearch, include_tree
 
 KERNEL_DEFINITION = re.compile(r"(?:kernel|KERNEL)\w*\s+(?:void\b|__attribute__)")
 _KEYWORD = re.compile(r"\b__(?:kernel|global|local|constant)\s+\w+[\s*]+\w|\bkernel\s+void\s+\w+\s*\(")
-_INCLUDERS_TRIED = 3
+_SERVES_OTHERS = re.compile(r"__OPENCL|__cplusplus|sycl|#\s*define\s+__(?:global|kernel)\b")
+INCLUDERS_TRIED = 8
 UNREADABLE = "unreadable header: "  # starts the error that stands in for one
 
 
@@ -25,7 +28,7 @@ def is_header(program: Program) -> bool:
 
 def has_opencl_keywords(text: str) -> bool:
     """Whether a header is written for the device alone. One that tests for OpenCL serves other languages too."""
-    if not _KEYWORD.search(text) or re.search(r"__OPENCL|__cplusplus|sycl|#\s*define\s+__(?:global|kernel)\b", text):
+    if not _KEYWORD.search(text) or _SERVES_OTHERS.search(code_only(text)):
         return False
     return bool(_KEYWORD.search(without_directives(text)))
 
@@ -40,9 +43,23 @@ def kernel_includers(program: Program) -> list[str]:
     for path in program.workspace.includes.includers(program.path, OPENCL_SUFFIXES):
         if suffix(path) in OPENCL_SUFFIXES:
             (programs if _scan(path, program.sources).has_kernel else parts).append(path)
-        if len(programs) == _INCLUDERS_TRIED:
+        if len(programs) == INCLUDERS_TRIED:
             break
-    return programs or parts[:_INCLUDERS_TRIED]
+    return programs or parts[:INCLUDERS_TRIED]
+
+
+def doubtful_guesses(folders: Sequence[str], includes: Mapping[str, Span], program: Program) -> Iterator[Finding]:
+    """Yields a note for each header in a guessed folder that the build may take from where git does not look."""
+    for folder in folders:
+        for path in (path for path in includes if path.startswith(folder + os.sep)):
+            others = program.workspace.ignored_alternatives(path[len(folder) + 1 :], program.path, folder)
+            if others:
+                used, other = (os.path.relpath(header, program.workspace.root) for header in (path, others[0]))
+                message = (
+                    f"{used} was guessed for this header, but {other} differs from it, and the build may use that. "
+                    "Add the right folder to `include` in cl-lsp.toml."
+                )
+                yield not_checked(includes[path], "guessed header", message)
 
 
 def header_stand_ins(program: Program, prelude: tuple[str, ...]) -> dict[str, str]:

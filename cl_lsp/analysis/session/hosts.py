@@ -19,6 +19,7 @@ from cl_lsp.analysis.session.kernel_files import KernelFiles
 from cl_lsp.analysis.session.planning import libclang_fault
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import file_kind
+from cl_lsp.project.listing import MAX_ENTRIES
 from cl_lsp.project.resolver import Resolver
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.workspace import Workspace
@@ -42,7 +43,10 @@ class Hosts:
         too_many = f"only the {MAX_HOSTS} closest hosts of a file are read. Check that host itself"
         skipped = [Usage(path, gap=too_many) for path in found[MAX_HOSTS:]]
         if not self.index.is_complete:
-            too_large = f"only {MAX_FILES:,} of its sources are searched. Put a cl-lsp.toml in a folder with fewer"
+            too_large = (
+                f"only {MAX_FILES:,} sources among its first {MAX_ENTRIES:,} files are searched. "
+                "Put a cl-lsp.toml in a folder with fewer"
+            )
             skipped.append(Usage(self.index.workspace.root, gap=too_large))
         return HostSearch(searched, total, tuple(found[:MAX_HOSTS]), tuple(skipped))
 

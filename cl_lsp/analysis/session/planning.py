@@ -1,24 +1,19 @@
 """Which programs a file holds, and which front end reads each. Front ends are imported only when they are needed."""
 
 import os
-import re
 from dataclasses import replace
 
 from cl_lsp.analysis.frontend.device_macros import device_groups
 from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
-from cl_lsp.analysis.frontend.includes import KERNEL_DEFINITION, has_opencl_keywords, kernel_includers
+from cl_lsp.analysis.frontend.includes import has_opencl_keywords, kernel_includers
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.model.request import Request
-from cl_lsp.base.lexer import code_only
 from cl_lsp.base.sources import Sources
 from cl_lsp.base.wrapped import opens_with_host_string, unwrapped
-from cl_lsp.project.file_kinds import FileKind, file_kind
+from cl_lsp.project.file_kinds import FileKind, file_kind, is_other_language
 from cl_lsp.project.workspace import Workspace
 
 Planned = list[tuple[ReaderType, Program]]
-
-_LISP_COMMENT = re.compile(r"^;+ .*", re.MULTILINE)
-_OTHER_LANGUAGE = re.compile(r"\s*(?:[;(]|#[|+!-]|--|class\s+\w+\s+inherits\b)")
 
 
 def libclang_fault(request: Request) -> str:
@@ -36,7 +31,7 @@ def programs(request: Request, sources: Sources, workspace: Workspace, *, has_cl
     settings, text = request.settings, request.text
     whole = Program(request.path, text, settings, settings.devices, sources, workspace)
     kind = file_kind(request.path, request.language_id)
-    if kind is FileKind.OTHER or (kind is FileKind.OPENCL and _is_other_language(text)):
+    if kind is FileKind.OTHER or (kind is FileKind.OPENCL and is_other_language(text)):
         return []
     if kind is FileKind.OPENCL:
         if opens_with_host_string(text):
@@ -62,11 +57,6 @@ def opencl_reader(*, has_clang: bool) -> ReaderType:
     from cl_lsp.analysis.frontend.portable.reader import PortableReader
 
     return PortableReader
-
-
-def _is_other_language(text: str) -> bool:
-    """Common Lisp and Cool use `.cl` too. A kernel after a stray first character is still a kernel."""
-    return bool(_OTHER_LANGUAGE.match(text)) and not KERNEL_DEFINITION.search(code_only(_LISP_COMMENT.sub("", text)))
 
 
 def _in_strings(whole: Program, kind: FileKind, has_clang: bool) -> Planned:

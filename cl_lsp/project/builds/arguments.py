@@ -15,7 +15,6 @@ from cl_lsp.project.config.values import InvalidValueError, absolute_path, defin
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.project.watched import Watched
 
-_MAX_RESPONSE_FILES = 16
 _WITH_VALUE = re.compile(r"(-isystem|-idirafter|-iquote|-include|-cl-std=|--?std=|-D|-U|-I)(.*)", re.DOTALL)
 # The next word is meant for another tool, whatever it looks like.
 _HIDES_NEXT = re.compile(r"-X(?!clang$|preprocessor$).*|-Xs|-o|-M[FTQJ]|-mllvm|-include-pch|-load|-plugin(-arg.*)?")
@@ -104,16 +103,16 @@ def _options(command: Command, watched: Watched, problems: list[Problem]) -> Ite
 
 def _expanded(command: Command, watched: Watched, problems: list[Problem]) -> Iterator[str]:
     """The words, with those of each @file in its place."""
-    pending, files_left = list(reversed(command.words)), _MAX_RESPONSE_FILES
+    pending, seen = list(reversed(command.words)), set[str]()
     while pending:
         word = pending.pop()
         if word.startswith("-Wp,"):
             pending += reversed(word.split(",")[1:])
         elif not word.startswith("@"):
             yield word
-        elif files_left and "\0" not in word and watched.exists(path := absolute_path(word[1:], command.directory)):
-            files_left -= 1
-            text = read_options(path)
+        elif "\0" not in word and watched.exists(path := absolute_path(word[1:], command.directory)):
+            text = "" if path in seen else read_options(path)
+            seen.add(path)
             if isinstance(text, Problem):
                 problems.append(text)
             else:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cl_lsp.base.lexer import COMMENT_OR_LITERAL
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL, blank
 
 _PYTHON_TOKEN = re.compile(
     r"#[^\r\n]*|(?P<prefix>\b[rRbBuUfF]{1,2})?"
@@ -43,6 +43,11 @@ def python_literals(text: str) -> Iterator[Literal]:
             yield Literal(
                 match.start(), match.end(), start, content if "r" in prefix else _decoded(content), "f" in prefix
             )
+
+
+def python_code(text: str) -> str:
+    """Returns the text with spaces in place of comments and strings."""
+    return _PYTHON_TOKEN.sub(lambda match: blank(match[0]), text)
 
 
 def _decoded(content: str) -> str:

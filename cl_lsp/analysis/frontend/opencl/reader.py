@@ -7,19 +7,21 @@ from dataclasses import replace
 
 from cl_lsp.analysis.clang.pool import Parser
 from cl_lsp.analysis.clang.translation_unit import MACRO_RECORD, TranslationUnit
-from cl_lsp.analysis.frontend.includes import has_opencl_keywords, is_header, kernel_includers
+from cl_lsp.analysis.frontend.includes import INCLUDERS_TRIED, has_opencl_keywords, is_header, kernel_includers
 from cl_lsp.analysis.frontend.opencl.diagnostics.findings import reading_findings
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import missing_header
-from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import unfilled_placeholder, without_templated
+from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import unfilled_placeholders, without_templated
 from cl_lsp.analysis.frontend.opencl.incremental.edits import read_body, reusable
 from cl_lsp.analysis.frontend.opencl.incremental.state import State
 from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation
 from cl_lsp.analysis.frontend.opencl.parsing.surroundings import Surroundings, surroundings
 from cl_lsp.analysis.frontend.opencl.whole_read import Reuse, StaleReuseError, read_whole
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.model import Language, Unit
+from cl_lsp.analysis.model import Finding, Language, Span, Unit
 from cl_lsp.analysis.model.unit import BodyChange
 from cl_lsp.base.edits import difference
+from cl_lsp.base.finding import not_checked
+from cl_lsp.base.wrapped import unwrapped
 
 
 class OpenclReader:
@@ -27,7 +29,7 @@ class OpenclReader:
         self._parser = Parser()
         self._last: _Read | None = None
         self._complete: TranslationUnit | None = None
-        self._not_included: tuple[object, Surroundings] | None = None
+        self._no_includer: tuple[object, Surroundings] | None = None
 
     def read(self, program: Program) -> Unit:
         last = self._last if self._last and self._last.still_applies(program) else None
@@ -38,8 +40,8 @@ class OpenclReader:
         self._complete = None
         around = last.around if last else self._surroundings(program)
         if not around.includers and is_header(program) and not has_opencl_keywords(program.text):
-            self._last = None  # only its name is that of a header which some kernel includes
-            return Unit(program.path, Language.OPENCL, "CL1.2")
+            self._last = None
+            return _not_included(program, around.candidates)
         compilation = around.compilation(program, self._parser)
         change = None
         if last and last.state.is_incremental:
@@ -74,24 +76,24 @@ class OpenclReader:
         arguments = [one for one in self._last.compilation.arguments(assumptions) if not one.startswith("-W")]
         with_folders = replace(program.settings, include=(*program.settings.include, *assumptions.folders))
         untested = preprocess(replace(program, settings=with_folders)).undefined
-        placeholder = unfilled_placeholder(self._last.state.diagnostics, program)
+        placeholders = unfilled_placeholders(self._last.state.diagnostics, program)
         return (
             ("language", f"{assumptions.std} ({origin})"),
             ("front end", "libclang"),
             *(("read as part of", path) for path in self._last.around.includers[:1]),
             *(("include folder", f"{folder} (found in the workspace)") for folder in assumptions.folders),
             *((("tested but never defined", ", ".join(untested)),) if untested else ()),
-            *((("template", f"the host fills in {placeholder}, so errors are not shown"),) if placeholder else ()),
+            *(("template", f"the host fills in {program.sources.slice(span)}") for span, _ in placeholders[:1]),
             ("flags", shlex.join(arguments)),
         )
 
     def _surroundings(self, program: Program) -> Surroundings:
         """Finding that no candidate includes a header costs their parses, so that answer is kept."""
         revisions = [(path, program.sources.revision(path)) for path in kernel_includers(program)]
-        if self._not_included and self._not_included[0] == (program.settings, revisions):
-            return self._not_included[1]
+        if self._no_includer and self._no_includer[0] == (program.settings, revisions):
+            return self._no_includer[1]
         around = surroundings(program)
-        self._not_included = None if around.includers else ((program.settings, revisions), around)
+        self._no_includer = None if around.includers else ((program.settings, revisions), around)
         return around
 
     def close(self) -> None:
@@ -107,6 +109,29 @@ def _read_rest(compilation: Compilation, last: State, reuse: Reuse | None) -> St
                 state.header_macros = last.header_macros
                 return state
     return read_whole(compilation, Reuse())
+
+
+def _findings_in_includer(fragment: Program, includer: str) -> tuple[Finding, ...]:
+    """A file that is included in the middle of a declaration can only be compiled as part of the whole."""
+    text = fragment.sources.text(includer) or ""
+    whole, parser = replace(fragment, path=includer, text=unwrapped(text) or text), Parser()
+    try:
+        state = read_whole(Surroundings(whole.settings).compilation(whole, parser), Reuse())
+    finally:
+        parser.close()
+    findings = reading_findings(whole, state, unfilled_placeholders(state.diagnostics, whole))
+    return tuple(finding for finding in findings if finding.span.path == fragment.path)
+
+
+def _not_included(program: Program, candidates: tuple[str, ...]) -> Unit:
+    """Returns the unit of a header that kernel files name, though none of those tried includes it when compiled."""
+    message = (
+        f"this header is not checked as OpenCL: the {len(candidates)} closest kernel files that name it leave it out "
+        "with their defines, and no others were tried. Check a file that does include it."
+    )
+    is_cut = len(candidates) == INCLUDERS_TRIED
+    notes = (not_checked(Span(program.path, 0, 0), "includers", message),) if is_cut else ()
+    return Unit(program.path, Language.OPENCL, "CL1.2", findings=notes)
 
 
 def _same_ground(old: State, new: State) -> bool:
@@ -125,15 +150,19 @@ class _Read:
         paths = {*state.headers, *compilation.in_front, *around.includers, *awaited}
         self.revisions = {path: program.sources.revision(path) for path in paths}
         self._holders = {name: program.workspace.folders_holding(name, program.path) for name in missing}
-        is_template = unfilled_placeholder(state.diagnostics, program) is not None
+        placeholders = unfilled_placeholders(state.diagnostics, program)
+        if around.is_fragment:
+            findings = _findings_in_includer(compilation.program, around.includers[0])
+        else:
+            findings = reading_findings(compilation.program, state, placeholders)
         self.unit = Unit(
             program.path,
             Language.OPENCL,
             state.assumptions.std,
-            without_templated(state.kernels, program) if is_template else state.kernels,
+            without_templated(state.kernels, placeholders, program) if placeholders else state.kernels,
             state.summaries,
             state.records,
-            () if around.is_fragment else reading_findings(compilation.program, state),
+            findings,
             state.includes,
             change=change,
         )

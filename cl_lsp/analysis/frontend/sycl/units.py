@@ -1,9 +1,12 @@
 """Putting a Unit together from what was read."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.clang.cpp_flags import has_system_library
+from cl_lsp.analysis.frontend.includes import doubtful_guesses
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.frontend.sycl.facts import Reading, facts_of
@@ -11,7 +14,8 @@ from cl_lsp.analysis.frontend.sycl.kernels.building import root_function
 from cl_lsp.analysis.frontend.sycl.kernels.records import records_in
 from cl_lsp.analysis.frontend.sycl.kernels.variables import with_sycl_spaces
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
-from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, Unit
+from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Language, Span, Unit
+from cl_lsp.base.finding import not_checked
 from cl_lsp.base.lexer import Directive, directives, without_comments
 
 
@@ -30,6 +34,7 @@ def updated_unit(last: Unit, update: Update, program: Program, graph: SyclFiles)
         unit,
         functions={one.key: one for kernel in unit.kernels for one in unit.reachable(kernel.function)},
         records=tuple(records_in(program.path, unit.kernels)),
+        findings=tuple(_header_notes(program, [graph])),
         includes=_includes(program, [graph]),
     )
 
@@ -52,6 +57,7 @@ def whole_unit(program: Program, graphs: list[SyclFiles], readings: list[Reading
         kernels=tuple(kernels),
         functions={key: with_sycl_spaces(function, files) for key, function in functions.items()},
         records=tuple(records_in(program.path, kernels)),
+        findings=tuple(_header_notes(program, graphs)),
         includes=_includes(program, graphs),
         facts=tuple(facts),
         notes=_notes(program, graphs, readings),
@@ -71,6 +77,15 @@ def _includes(program: Program, graphs: list[SyclFiles]) -> tuple[tuple[str, Spa
     written = {directive: directive for directive in reversed(directives(program.text))}
     found = ((path, written.get(include, include)) for path, include in graph.tree.headers.items())
     return tuple((path, _line_of(include, program)) for path, include in found)
+
+
+def _header_notes(program: Program, graphs: list[SyclFiles]) -> Iterator[Finding]:
+    for tree in (graph.tree for graph in graphs if graph.path == program.path):
+        lines = dict(_includes(program, graphs)) if tree.guessed_folders or tree.unreadable else {}
+        yield from doubtful_guesses(tree.guessed_folders, lines, program)
+        for path, reason in tree.unreadable.items():
+            message = f"header '{os.path.basename(path)}' {reason}, so what it declares is unknown."
+            yield not_checked(lines[path], "unreadable header", message)
 
 
 def _line_of(include: Directive, program: Program) -> Span:

@@ -51,7 +51,7 @@ class Index:
 
     @property
     def is_complete(self) -> bool:
-        return len(self.workspace.files()) <= MAX_FILES
+        return self.workspace.listing.is_complete and len(self.workspace.files()) <= MAX_FILES
 
     def advance(self, count: int) -> tuple[int, int]:
         """Reads some more files. How many have been read, and how many there are."""

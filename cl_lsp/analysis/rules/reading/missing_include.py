@@ -3,8 +3,8 @@
 ## Why
 
 Hosts pass include folders as build options, and many join several sources into one program. cl-lsp searches the
-workspace for a missing header, and uses the closest one without a word. This finding is left when there is none, or
-several are equally close. It stands in for the errors about unknown names that would follow.
+workspace for a missing header, and uses the closest one. This finding is left when there is none, when equally close
+ones differ, or when the header cannot be read. It stands in for the errors about unknown names that would follow.
 
 ## Example
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.clang.spelling import readable
+from cl_lsp.analysis.frontend.includes import doubtful_guesses
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import needs_flow_analysis, undeclared_name
 from cl_lsp.analysis.frontend.opencl.diagnostics.missing import explain_missing
-from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import unfilled_placeholder
+from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import Placeholder, without_consequences
 from cl_lsp.analysis.frontend.opencl.incremental.state import State
 from cl_lsp.analysis.frontend.outline import holder
 from cl_lsp.analysis.frontend.reader import Program
@@ -25,26 +26,55 @@ _TO_PLAIN_POINTER = re.compile(
 )
 
 
-def reading_findings(program: Program, state: State) -> tuple[Finding, ...]:
-    shown = {program.path, "", *(path for path, _ in state.includes)}
+def reading_findings(program: Program, state: State, placeholders: list[Placeholder]) -> tuple[Finding, ...]:
     found = sorted(state.diagnostics, key=lambda one: (one.token.path == program.path, one.token, one.message))
     found = [one for one in found if one.is_error or one.span.path == program.path]
     fault = state.first_fault
     found = [one for one in found if not (needs_flow_analysis(one) and one.token.start > fault)]
     found = [one for one in found if not _is_unused_global(one, state) and not _is_about_shared(one, program)]
-    if placeholder := unfilled_placeholder(found, program):
-        start = max(0, program.text.find(placeholder))
-        message = f"'{placeholder}' looks like a placeholder, which hides compile errors. Check the filled-in text."
-        return (not_checked(Span(program.path, start, start + len(placeholder)), "template", message),)
+    notes = list(doubtful_guesses(state.assumptions.folders, dict(state.includes), program))
+    if placeholders:
+        found = without_consequences(found, placeholders, program)
+        notes.append(_template_note(placeholders[0].span, program))
     missing, rest = explain_missing(found, program, state)
-    per_file: Counter[str] = Counter()
-    findings = []
-    for diagnostic in _once_for_each_name(rest):
-        path = diagnostic.span.path
-        per_file[path] += 1
-        if path in shown and per_file[path] <= (MAX_COMPILE_FINDINGS if path == program.path else _PER_HEADER):
-            findings.append(_with_version_hint(_finding(diagnostic, program), program, state))
-    return (*missing, *findings)
+    # What stands in the file that includes this one is reported there.
+    shown = {program.path, "", *(path for path, _ in state.includes)}
+    kept, cut = _capped(
+        [one for one in _once_for_each_name(rest) if one.span.path in shown or one.system], program.path
+    )
+    if cut:
+        notes.append(_cut_note(cut, program.path))
+    return (*notes, *missing, *(_with_version_hint(_finding(one, program), program, state) for one in kept))
+
+
+def _template_note(span: Span, program: Program) -> Finding:
+    written = program.text_of(span.path)[span.start : span.end].strip().splitlines()[0]
+    message = (
+        f"'{written}' is taken for a template's placeholder, so the code that depends on placeholders is not checked. "
+        "Check the filled-in text, or pass the values with -D."
+    )
+    return not_checked(span, "template", message)
+
+
+def _capped(found: list[Diagnostic], path: str) -> tuple[list[Diagnostic], list[Diagnostic]]:
+    """Returns those that are shown and those that are cut. Errors get the places first."""
+    counts: Counter[str] = Counter()
+    kept: list[Diagnostic] = []
+    cut: list[Diagnostic] = []
+    for diagnostic in sorted(found, key=lambda diagnostic: not diagnostic.is_error):
+        counts[diagnostic.span.path] += 1
+        limit = MAX_COMPILE_FINDINGS if diagnostic.span.path == path else _PER_HEADER
+        (kept if counts[diagnostic.span.path] <= limit else cut).append(diagnostic)
+    return kept, cut
+
+
+def _cut_note(cut: list[Diagnostic], path: str) -> Finding:
+    errors = sum(diagnostic.is_error for diagnostic in cut)
+    message = (
+        f"{len(cut)} more of the compiler's findings are not shown, {errors or 'none'} of them errors. The limit is "
+        f"{MAX_COMPILE_FINDINGS} in a file and {_PER_HEADER} in each header: mend those that are shown to see the rest."
+    )
+    return not_checked(cut[0].span if cut[0].span.path == path else Span(path, 0, 0), "too many findings", message)
 
 
 def compiler_fixes(diagnostic: Diagnostic, program: Program) -> tuple[Fix, ...]:
@@ -77,6 +107,8 @@ def _finding(diagnostic: Diagnostic, program: Program) -> Finding:
     message = message or "an #error is reached here"
     if not span.path:
         span, message = Span(program.path, 0, 0), f"in the build options: {message}"
+    elif diagnostic.system and span.path != program.path:
+        span, message = Span(program.path, 0, 0), f"a define breaks the compiler's own header: {message}"
     elif span.path != program.path:
         message = f"in {os.path.basename(span.path)}: {message}"
     # Each overload of a built-in is declared at the call itself.

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from functools import cache
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.embedded.strings import names_in_other_strings
@@ -15,6 +16,9 @@ from cl_lsp.analysis.frontend.opencl.incremental.state import State
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Finding, Related, Severity, Span
 from cl_lsp.analysis.model.usage import AT_RUN_TIME
+from cl_lsp.base.brackets import top_level_part
+from cl_lsp.base.finding import not_checked
+from cl_lsp.base.lexer import without_directives
 from cl_lsp.project.file_kinds import suffix
 
 _SEPARATE_FINDINGS = 4
@@ -41,8 +45,13 @@ def explain_missing(found: list[Diagnostic], program: Program, state: State) -> 
     findings = [replace(finding, covers=_places(uses, list(uses))) for finding in findings]
     if findings:
         causes = [*(one for one, _ in absent), *(one for group in uses.values() for one in group)]
-        rest = without_cascade(found, causes, program)
-        return findings, rest if len(uses) < _NAMES_SHOWN else []
+        rest = without_cascade(found, [*causes, *_in_broken_declarations(found, causes, program)], program)
+        if uses and all(finding.severity is Severity.INFORMATION for finding in findings):
+            message = (
+                f"the code that uses names from '{findings[0].subject}' is not checked. Add its folder to `include`."
+            )
+            findings.append(not_checked(findings[0].span, "missing header", message))
+        return findings, rest
 
     from_host = _names_from_host(program)
     if taken_as_known := [name for name in uses if name in from_host or _is_vendors_own(name, program)]:
@@ -61,6 +70,21 @@ def explain_missing(found: list[Diagnostic], program: Program, state: State) -> 
     causes = [*(one for name in explained for one in uses[name]), *(one for group in macros.values() for one in group)]
     rest = without_cascade(found, causes, program) if causes else found
     return [*findings, *_missing_defines(macros)], rest
+
+
+def _in_broken_declarations(found: list[Diagnostic], causes: list[Diagnostic], program: Program) -> list[Diagnostic]:
+    """Returns the errors in the declarations and functions that use an unknown name.
+
+    It may be a macro of any shape, such as a qualifier or a loop's head, and the parser loses its way behind it.
+    """
+    code = cache(lambda path: without_directives(program.text_of(path)))
+
+    def holders(diagnostic: Diagnostic) -> set[tuple[str, int]]:
+        places = (place.token for place in (diagnostic, *diagnostic.notes) if place.token.path)
+        return {(path, top_level_part(code(path), start).start) for path, start, _ in places}
+
+    broken = {holder for cause in causes if undeclared_name(cause) for holder in holders(cause)}
+    return [error for error in found if error.is_error and not broken.isdisjoint(holders(error))]
 
 
 def _names_from_host(program: Program) -> set[str]:
