@@ -21,13 +21,13 @@ _Value = TypeVar("_Value")
 _Rest = ParamSpec("_Rest")
 
 
-class _Entry(NamedTuple):
+class _Stored(NamedTuple):
     value: Any
     revision: object
     size: int
 
 
-def _share(part: float) -> LRUCache[Hashable, _Entry]:
+def _share(part: float) -> LRUCache[Hashable, _Stored]:
     return LRUCache(int(MAX_BYTES * part), lambda entry: entry.size)
 
 
@@ -114,14 +114,14 @@ def kept_bytes() -> int:
     return int(_units.currsize + _by_text.currsize + _by_key.currsize)
 
 
-def _find(entries: LRUCache[Hashable, _Entry], key: Hashable) -> _Entry | None:
+def _find(entries: LRUCache[Hashable, _Stored], key: Hashable) -> _Stored | None:
     with _lock:
         return entries.get(key)
 
 
-def _keep(entries: LRUCache[Hashable, _Entry], key: Hashable, value: object, revision: object, size: int) -> None:
+def _keep(entries: LRUCache[Hashable, _Stored], key: Hashable, value: object, revision: object, size: int) -> None:
     # A value that is larger than the bound is kept alone: computing it again at every use would cost the most.
-    entry = _Entry(value, revision, min(size + _ENTRY_BYTES, int(entries.maxsize)))
+    entry = _Stored(value, revision, min(size + _ENTRY_BYTES, int(entries.maxsize)))
     with _lock:
         entries.pop(key, None)
         entries[key] = entry

@@ -18,12 +18,12 @@ def project_root(
     chain = list(takewhile(is_searchable, ancestors(folder)))
     config_folder = os.path.dirname(config_path) if config_path else None
     candidates = (
-        ("the editor's workspace folder", lambda one: _is_among(one, workspaces)),
-        ("the configuration's folder", lambda one: one == config_folder),
-        ("the top of the repository", lambda one: _holds(one, _REPOSITORY)),
-        ("the folder that was named", lambda one: _is_among(one, named)),
+        ("the editor's workspace folder", lambda place: _is_among(place, workspaces)),
+        ("the configuration's folder", lambda place: place == config_folder),
+        ("the top of the repository", lambda place: _holds(place, _REPOSITORY)),
+        ("the folder that was named", lambda place: _is_among(place, named)),
         ("the folder with the build files", _is_top_of_build),
-        ("the nearest folder", lambda one: os.path.basename(one).lower() not in _PARTS or one == chain[-1]),
+        ("the nearest folder", lambda place: os.path.basename(place).lower() not in _PARTS or place == chain[-1]),
     )
     for reason, fits in candidates:
         if root := next(filter(fits, chain), None):
@@ -47,7 +47,9 @@ def is_searchable(folder: str) -> bool:
 @lru_cache(maxsize=1)
 def _crowded(home: str, *temporary: str) -> frozenset[str]:
     folders = (*ancestors(os.path.abspath(home)), *temporary, "/tmp", "/home", "/Users", "/usr")
-    return frozenset(os.path.normcase(spell(one)) for one in folders for spell in (os.path.abspath, os.path.realpath))
+    return frozenset(
+        os.path.normcase(spell(place)) for place in folders for spell in (os.path.abspath, os.path.realpath)
+    )
 
 
 def _is_among(folder: str, folders: Sequence[str]) -> bool:

@@ -35,7 +35,7 @@ def diagnostics(unit: TranslationUnit, least: int = WARNING) -> list[Diagnostic]
 
 def _convert_set(unit: TranslationUnit, handle: int | None, least: int) -> list[Diagnostic]:
     handles = [_in_set(handle, index) for index in range(_set_size(handle))] if handle else []
-    return [_convert(unit, one) for one in handles if _level(one) >= least]
+    return [_convert(unit, entry) for entry in handles if _level(entry) >= least]
 
 
 def _convert(unit: TranslationUnit, handle: int) -> Diagnostic:

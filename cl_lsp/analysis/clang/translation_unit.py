@@ -209,13 +209,16 @@ class TranslationUnit:
         found = [self._inclusion(handle, tuple(map(self.token_span, stack))) for handle, stack in raw if stack]
         # Out of a preamble, libclang lists files backwards, and drops the command line and the files that it names.
         forced = [path for flag, path in pairwise(self.arguments) if flag == "-include" and os.path.isabs(path)]
-        listed = {one.path for one in found if not one.stack[0].path}
+        listed = {inclusion.path for inclusion in found if not inclusion.stack[0].path}
         handles = (self.file_handle(path) for path in forced if path not in listed)
         found += [self._inclusion(handle, (_COMMAND_LINE,)) for handle in handles if handle]
         found = [
-            one._replace(stack=(*one.stack, _COMMAND_LINE)) if one.stack[-1].path in forced else one for one in found
+            inclusion._replace(stack=(*inclusion.stack, _COMMAND_LINE))
+            if inclusion.stack[-1].path in forced
+            else inclusion
+            for inclusion in found
         ]
-        return sorted(found, key=lambda one: _reading_order(one, forced))
+        return sorted(found, key=lambda inclusion: _reading_order(inclusion, forced))
 
     def include_line(self, place: Span) -> Span:
         """The directive at a place in an inclusion's stack, without indentation or comment."""

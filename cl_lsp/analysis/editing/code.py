@@ -14,7 +14,7 @@ _BRACE = re.compile(r"[{}]")
 _LONGEST_EXPRESSION = 20_000  # how far back a bracket is looked for
 
 
-class Code:
+class SourceCode:
     def __init__(self, text: str) -> None:
         self.text = text
         self.masked = code_only(text)  # without comments and literals

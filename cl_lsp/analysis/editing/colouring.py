@@ -40,14 +40,14 @@ _LINE = re.compile(r"[^\s](?:[^\r\n]*[^\s])?")
 _C_TYPES = frozenset({"void", "char", "short", "int", "long", "float", "double"})
 
 
-class Token(NamedTuple):
+class SemanticToken(NamedTuple):
     start: int
     end: int  # on the same line
     kind: str
     modifiers: int = 0  # a bit for each of MODIFIERS
 
 
-def tokens(view: View, within: Range) -> Iterator[Token]:
+def tokens(view: View, within: Range) -> Iterator[SemanticToken]:
     """In order. The words of plain C are left to the editor's grammar, which tells more kinds of them apart."""
     position, end = within
     for first, last in (*view.main.inactive, (end, end)):
@@ -55,20 +55,20 @@ def tokens(view: View, within: Range) -> Iterator[Token]:
         for word in WORD.finditer(view.code.masked, position, first):
             if token := _classify(view, word[0], word.start()):
                 yield token
-        yield from (Token(*line.span(), "comment") for line in _LINE.finditer(view.code.text, first, last))
+        yield from (SemanticToken(*line.span(), "comment") for line in _LINE.finditer(view.code.text, first, last))
         position = last
 
 
-def _classify(view: View, name: str, start: int) -> Token | None:
+def _classify(view: View, name: str, start: int) -> SemanticToken | None:
     end = start + len(name)
     if (view.knows(name) or view.code.directive_at(start)) and (meant := meanings(view, start, name)):
-        return Token(start, end, _OF_ROLES[meant[0].role], _modifiers(view, meant[0], start))
+        return SemanticToken(start, end, _OF_ROLES[meant[0].role], _modifiers(view, meant[0], start))
     known = builtin(name)
     if name in _C_TYPES or (known and not known.description):
         return None
     if (known or name.strip("_") in builtins("attribute")) and (entry := builtin_at(view, start, name)):
-        return Token(start, end, _OF_BUILTINS[entry.kind], 0 if entry.kind == "keyword" else _BUILT_IN)
-    return Token(start, end, "property", _BUILT_IN) if accessor_before(view, start) is not None else None
+        return SemanticToken(start, end, _OF_BUILTINS[entry.kind], 0 if entry.kind == "keyword" else _BUILT_IN)
+    return SemanticToken(start, end, "property", _BUILT_IN) if accessor_before(view, start) is not None else None
 
 
 def _modifiers(view: View, symbol: Symbol, start: int) -> int:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from cl_lsp.analysis.editing.builtins import Builtin, builtins
+from cl_lsp.analysis.editing.builtins import BuiltinEntry, builtins
 from cl_lsp.analysis.editing.index import TAGS, Role, Symbol
 from cl_lsp.analysis.editing.macros import macro_parameters
 from cl_lsp.analysis.editing.members import VECTOR, accessor_before, members_of, owner_type, swizzle_type, swizzles
@@ -90,7 +90,9 @@ def _in_directive(view: View, directive: Directive, start: int, matches: _Matche
     elif directive.name in _CONDITIONS:
         yield from _of_symbols(view, _visible(view, start, matches, frozenset({Role.MACRO})))
         yield from (Candidate(name, Role.MACRO, rank=_BUILT_IN) for name in features)
-        yield from _of_builtins(view, (one for name, one in builtins().items() if re.match(r"__[A-Z]|CL_VER", name)))
+        yield from _of_builtins(
+            view, (entry for name, entry in builtins().items() if re.match(r"__[A-Z]|CL_VER", name))
+        )
         yield Candidate("defined", "keyword", rank=_BUILT_IN)
     elif directive.name == "pragma" and written == ["OPENCL", "EXTENSION"]:
         yield from (Candidate(name, Role.MACRO) for name in features if name.startswith("cl_"))
@@ -132,7 +134,7 @@ def _of_symbols(view: View, symbols: Iterable[Symbol]) -> Iterator[Candidate]:
         yield Candidate(symbol.name, symbol.role, symbol.detail.splitlines()[0][:200].rstrip("\\ "), rank=rank)
 
 
-def _of_builtins(view: View, entries: Iterable[Builtin]) -> Iterator[Candidate]:
+def _of_builtins(view: View, entries: Iterable[BuiltinEntry]) -> Iterator[Candidate]:
     for entry in entries:
         if entry.exists_in(view.dialect):
             is_variant = entry.kind != "keyword" and _IS_VARIANT.match(entry.name)
@@ -164,7 +166,7 @@ def _best(candidates: Iterable[Candidate], typed: str, *, in_order: bool = False
             unique.setdefault(candidate.label, candidate)
     if in_order:
         return list(unique.values())
-    return sorted(unique.values(), key=lambda one: (not one.label.startswith(typed), one.rank, one.label))
+    return sorted(unique.values(), key=lambda symbol: (not symbol.label.startswith(typed), symbol.rank, symbol.label))
 
 
 def _matcher(typed: str) -> _Matcher:

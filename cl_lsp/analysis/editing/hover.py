@@ -4,7 +4,7 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from cl_lsp.analysis.editing.builtins import Builtin
+from cl_lsp.analysis.editing.builtins import BuiltinEntry
 from cl_lsp.analysis.editing.code import one_line
 from cl_lsp.analysis.editing.comments import documentation
 from cl_lsp.analysis.editing.index import Range, Role, Symbol
@@ -59,7 +59,7 @@ def _declaration(view: View, symbol: Symbol, sources: Sources) -> str:
     return detail
 
 
-def _of_builtin(view: View, word: Range, entry: Builtin) -> Description:
+def _of_builtin(view: View, word: Range, entry: BuiltinEntry) -> Description:
     first = entry.forms[0]
     version = f"OpenCL C {first.since / 100:.1f}" if first.since > 100 else ""
     needs = " with ".join(filter(None, (version, " or ".join(first.needs))))

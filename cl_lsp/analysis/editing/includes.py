@@ -4,14 +4,14 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from cl_lsp.analysis.editing.code import Code
-from cl_lsp.analysis.editing.index import Include
+from cl_lsp.analysis.editing.code import SourceCode
+from cl_lsp.analysis.editing.index import IncludeLink
 from cl_lsp.base.sources import stamp
 
 _FILE_NAME = re.compile(r"""[ \t]*(?:"([^"\r\n]+)"|<([^>\r\n]+)>)""")
 
 
-def includes(path: str, code: Code, folders: Sequence[str], followed: Mapping[int, str]) -> Iterator[Include]:
+def includes(path: str, code: SourceCode, folders: Sequence[str], followed: Mapping[int, str]) -> Iterator[IncludeLink]:
     """`followed` is the compiler's answer, by where a directive starts. Any other is looked for in `folders`."""
     for directive in code.directives:
         if directive.name != "include":
@@ -25,4 +25,4 @@ def includes(path: str, code: Code, folders: Sequence[str], followed: Mapping[in
             rest = code.masked[directive.argument : directive.end]
             written = directive.end - len(rest.lstrip()), directive.argument + len(rest.rstrip())
         if target:
-            yield Include(written, target)
+            yield IncludeLink(written, target)

@@ -52,7 +52,7 @@ class Symbol(NamedTuple):
     is_guessed: bool = False  # read from the text alone, where the compiler has not looked
 
 
-class Include(NamedTuple):
+class IncludeLink(NamedTuple):
     written: Range  # what follows `#include`
     path: str
 
@@ -63,7 +63,7 @@ class FileIndex:
     symbols: tuple[Symbol, ...] = ()
     uses: Mapping[int, tuple[str, ...]] = field(default_factory=dict)  # by offset; a macro's text can have many keys
     inactive: tuple[Range, ...] = ()  # without the directives around them
-    includes: tuple[Include, ...] = ()
+    includes: tuple[IncludeLink, ...] = ()
     version: str = ""  # a header's: the same as long as its index is
 
     @cached_property
@@ -78,7 +78,7 @@ class FileIndex:
 
 
 @dataclass(frozen=True, slots=True)
-class Index:
+class SymbolIndex:
     """One file, with the declarations of the other files of its program."""
 
     text: str

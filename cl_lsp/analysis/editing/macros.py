@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from cl_lsp.analysis.editing.code import WORD, Code, any_of
+from cl_lsp.analysis.editing.code import WORD, SourceCode, any_of
 from cl_lsp.analysis.editing.index import Role, Symbol, local_key, macro_key
 from cl_lsp.analysis.model import Span
 from cl_lsp.base.lexer import Directive
@@ -12,7 +12,7 @@ _HEAD = re.compile(r"[ \t]*((?!\d)\w+)(?:\(([^)]*)\))?")
 _PREFIX = "#define "
 
 
-def macro_symbols(path: str, code: Code) -> Iterator[Symbol]:
+def macro_symbols(path: str, code: SourceCode) -> Iterator[Symbol]:
     """Every `#define`, active or not."""
     for directive in code.directives:
         if directive.name == "define" and (head := _HEAD.match(code.masked, directive.argument, directive.end)):
@@ -28,7 +28,7 @@ def configured_macros(defines: Iterable[str]) -> Iterator[Symbol]:
             yield _symbol(head, Span("", 0, 0), (0, 0), f"{_PREFIX}{name} {value if assigned else 1}")
 
 
-def macro_parameters(path: str, code: Code, directive: Directive) -> Iterator[Symbol]:
+def macro_parameters(path: str, code: SourceCode, directive: Directive) -> Iterator[Symbol]:
     head = _HEAD.match(code.masked, directive.argument, directive.end) if directive.name == "define" else None
     if head and head[2]:
         for word in WORD.finditer(code.masked, *head.span(2)):
@@ -47,7 +47,7 @@ def macros_reaching(names: Collection[str], macros: Sequence[Symbol]) -> set[str
     added = set(names)
     while added:
         pattern = any_of(added)
-        added = {one.name for one in macros if pattern.search(one.detail) and added & _free_words(one)} - found
+        added = {macro.name for macro in macros if pattern.search(macro.detail) and added & _free_words(macro)} - found
         found |= added
     return found
 
@@ -56,7 +56,7 @@ def _free_words(macro: Symbol) -> set[str]:
     return set(WORD.findall(macro_body(macro))).difference(macro.parameters or ())
 
 
-def _end(code: Code, directive: Directive) -> int:
+def _end(code: SourceCode, directive: Directive) -> int:
     """Before a comment that trails the definition, but after a string that ends it."""
     last = directive.start + len(code.masked[directive.start : directive.end].rstrip())
     tail = code.text[last : directive.end]

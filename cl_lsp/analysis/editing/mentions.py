@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.editing.index import MEMBERS, Symbol
 from cl_lsp.analysis.editing.members import accessor_before, owner_type
-from cl_lsp.analysis.editing.occurrences import Target
+from cl_lsp.analysis.editing.occurrences import SoughtSymbol
 from cl_lsp.analysis.editing.resolution import meanings
 from cl_lsp.analysis.editing.view import View
 from cl_lsp.analysis.model import Span
@@ -15,7 +15,7 @@ from cl_lsp.analysis.model import Span
 class Search(NamedTuple):
     """What to look for in one program. Given `new_name`, also what stands in the way of it."""
 
-    target: Target
+    target: SoughtSymbol
     known: frozenset[Span]
     new_name: str | None = None
     covered: frozenset[str] = frozenset()  # the files that earlier searches have read whole
@@ -59,7 +59,7 @@ class Mentions:
 
 
 def find_mentions(
-    views: Sequence[View], target: Target, known: Collection[Span], hollow: Container[str] = ()
+    views: Sequence[View], target: SoughtSymbol, known: Collection[Span], hollow: Container[str] = ()
 ) -> Mentions:
     """`known` are mentions from other programs. One that shares none of them has a symbol of its own by that name.
 
@@ -79,7 +79,9 @@ def find_mentions(
     return mentions if is_shared else Mentions(unresolved=unresolved)
 
 
-def _sort(mentions: Mentions, view: View, span: Span, meant: list[Symbol], target: Target, *, is_known: bool) -> None:
+def _sort(
+    mentions: Mentions, view: View, span: Span, meant: list[Symbol], target: SoughtSymbol, *, is_known: bool
+) -> None:
     ours = [symbol for symbol in meant if symbol.key in target.keys]
     is_certain = span.start in view.main.uses or span.start in view.declared_at
     accessor = None if is_certain else accessor_before(view, span.start)
@@ -89,7 +91,7 @@ def _sort(mentions: Mentions, view: View, span: Span, meant: list[Symbol], targe
         return
     if ours:
         mentions.found.add(span)
-        if any(one.span == span for symbol in ours for one in view.declarations(symbol)):
+        if any(declaration.span == span for symbol in ours for declaration in view.declarations(symbol)):
             mentions.declarations.add(span)
     elif is_certain:
         mentions.foreign.add(span)
@@ -97,7 +99,7 @@ def _sort(mentions: Mentions, view: View, span: Span, meant: list[Symbol], targe
         mentions.obstacles.append(Obstacle(f"a macro uses the same '{target.name}' for another declaration too", span))
 
 
-def _could_be_meant(view: View, start: int, target: Target) -> bool:
+def _could_be_meant(view: View, start: int, target: SoughtSymbol) -> bool:
     directive, accessor = view.code.directive_at(start), accessor_before(view, start)
     if target.symbol.scope or (directive and directive.name in ("include", "error", "warning")):
         return False

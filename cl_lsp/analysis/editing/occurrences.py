@@ -13,7 +13,7 @@ from cl_lsp.analysis.model import Span
 _ASSIGNMENT = re.compile(r"\s*(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--)")
 
 
-class Target(NamedTuple):
+class SoughtSymbol(NamedTuple):
     """What is looked for, in terms that hold in every program of the workspace."""
 
     symbol: Symbol
@@ -34,7 +34,7 @@ class Highlight(NamedTuple):
     is_write: bool
 
 
-def target_of(view: View, symbol: Symbol) -> Target:
+def target_of(view: View, symbol: Symbol) -> SoughtSymbol:
     """Some declarations of one name go together.
 
     Another `#if` branch often has a macro in place of a function, type or constant, and `typedef struct T T` makes
@@ -42,11 +42,18 @@ def target_of(view: View, symbol: Symbol) -> Target:
     """
     name = symbol.name
     if symbol.scope or symbol.role in MEMBERS:
-        return Target(symbol, frozenset({symbol.key}))
-    alias = next((one for one in view.named(name) if one.role is Role.TYPEDEF and one.type == tag_key(name)), None)
+        return SoughtSymbol(symbol, frozenset({symbol.key}))
+    alias = next(
+        (
+            candidate
+            for candidate in view.named(name)
+            if candidate.role is Role.TYPEDEF and candidate.type == tag_key(name)
+        ),
+        None,
+    )
     if alias and not alias.scope and symbol.key in (alias.key, alias.type):
-        return Target(alias, frozenset({alias.key, alias.type, macro_key(name)}))
-    return Target(symbol, frozenset({symbol.key} if symbol.role in TAGS else {symbol.key, name, macro_key(name)}))
+        return SoughtSymbol(alias, frozenset({alias.key, alias.type, macro_key(name)}))
+    return SoughtSymbol(symbol, frozenset({symbol.key} if symbol.role in TAGS else {symbol.key, name, macro_key(name)}))
 
 
 def definitions(view: View, offset: int) -> list[Span]:
@@ -63,7 +70,11 @@ def definitions(view: View, offset: int) -> list[Span]:
 def declarations(view: View, offset: int) -> list[Span]:
     """A function's prototypes; for all else, the same as `definitions`."""
     symbol = symbol_at(view, offset)
-    prototypes = [one.span for one in view.declarations(symbol) if not one.is_definition] if symbol else []
+    prototypes = (
+        [declaration.span for declaration in view.declarations(symbol) if not declaration.is_definition]
+        if symbol
+        else []
+    )
     return prototypes or definitions(view, offset)
 
 
@@ -86,4 +97,4 @@ def highlights(view: View, offset: int) -> Iterator[Highlight]:
 
 def _definition(view: View, symbol: Symbol, offset: int) -> Symbol:
     candidates = (symbol, *view.declarations(symbol))
-    return max(candidates, key=lambda one: (view.is_live(one, offset), one.is_definition))
+    return max(candidates, key=lambda candidate: (view.is_live(candidate, offset), candidate.is_definition))

@@ -8,7 +8,7 @@ from cl_lsp.analysis.editing.index import MEMBERS, TAGS, Role, Symbol, tag_key
 from cl_lsp.analysis.editing.macros import macro_parameters, macros_reaching
 from cl_lsp.analysis.editing.members import accessor_before
 from cl_lsp.analysis.editing.mentions import Obstacle
-from cl_lsp.analysis.editing.occurrences import Target
+from cl_lsp.analysis.editing.occurrences import SoughtSymbol
 from cl_lsp.analysis.editing.resolution import builtin_at, meanings
 from cl_lsp.analysis.editing.view import View
 from cl_lsp.analysis.model import Span
@@ -32,7 +32,7 @@ def renamable(view: View, offset: int) -> Symbol | Obstacle:
     symbol = meant[0]
     if len(meant) > 1:
         return Obstacle(f"here '{name}' can stand for several declarations; start from one of them")
-    if any(not one.span.path for one in view.declarations(symbol)):
+    if any(not declaration.span.path for declaration in view.declarations(symbol)):
         return Obstacle(f"'{name}' is defined by the configuration, and so by the host")
     if symbol.is_pasted:
         return Obstacle(f"a macro makes the name '{name}' with ##", symbol.span)
@@ -49,7 +49,7 @@ def invalid_name(view: View, symbol: Symbol, name: str) -> Obstacle | None:
     return None
 
 
-def clashes(views: Sequence[View], target: Target, found: Collection[Span], name: str) -> Iterator[Obstacle]:
+def clashes(views: Sequence[View], target: SoughtSymbol, found: Collection[Span], name: str) -> Iterator[Obstacle]:
     """Within one program. `views` are its files that have either name."""
     symbol = target.symbol
     for other in views[0].named(name) if views else ():
@@ -89,34 +89,40 @@ def _hidden(view: View, symbol: Symbol, starts: list[int], name: str) -> Iterato
     for start in starts:
         directive = view.code.directive_at(start)
         parameters = macro_parameters(view.path, view.code, directive) if directive else ()
-        inner = next((one for one in parameters if one.name == name), None) or view.lookup(name, start)
+        inner = next((parameter for parameter in parameters if parameter.name == name), None) or view.lookup(
+            name, start
+        )
         if inner and inner.scope and (symbol.scope is None or inner.scope[0] > symbol.scope[0]):
             yield Obstacle(f"another '{name}' would hide it", inner.span)
 
 
-def _captured(view: View, target: Target, name: str) -> Iterator[Obstacle]:
+def _captured(view: View, target: SoughtSymbol, name: str) -> Iterator[Obstacle]:
     """Uses of the new name that would come to mean the renamed symbol."""
-    scopes = [one.scope for one in view.main.by_name.get(target.name, ()) if one.key in target.keys and one.scope]
+    scopes = [
+        other.scope for other in view.main.by_name.get(target.name, ()) if other.key in target.keys and other.scope
+    ]
     if target.symbol.span.path == view.path and target.symbol.scope and view.code.directive_at(target.symbol.scope[0]):
         scopes.append(target.symbol.scope)  # a macro's parameter
     for start in view.code.mentions(name) if scopes or target.symbol.role is Role.MACRO else ():
         meant = meanings(view, start, name)
         if target.symbol.role is Role.MACRO:
-            is_captured = not any(one.scope and view.code.directive_at(one.span.start) for one in meant)
+            is_captured = not any(other.scope and view.code.directive_at(other.span.start) for other in meant)
         else:
-            declared = max((one.scope[0] for one in meant if one.scope), default=-1)
-            is_ordinary = accessor_before(view, start) is None and not any(one.role in MEMBERS | TAGS for one in meant)
+            declared = max((other.scope[0] for other in meant if other.scope), default=-1)
+            is_ordinary = accessor_before(view, start) is None and not any(
+                other.role in MEMBERS | TAGS for other in meant
+            )
             is_captured = is_ordinary and any(declared < first <= start <= last for first, last in scopes)
         if is_captured:
             yield Obstacle(f"'{name}' already means something else", Span(view.path, start, start + len(name)))
 
 
-def _through_macros(view: View, target: Target, name: str) -> Iterator[Obstacle]:
+def _through_macros(view: View, target: SoughtSymbol, name: str) -> Iterator[Obstacle]:
     """A macro that holds one of the two names, used where a local of the other name is in scope."""
     macros = [symbol for symbol in view.symbols() if symbol.role is Role.MACRO]
-    renamed = [one for one in view.main.by_name.get(target.name, ()) if one.key in target.keys]
+    renamed = [other for other in view.main.by_name.get(target.name, ()) if other.key in target.keys]
     for locals_, held in ((renamed, name), (view.main.by_name.get(name, []), target.name)):
-        scopes = [one.scope for one in locals_ if one.scope and one.role in view.ordinary_roles]
+        scopes = [other.scope for other in locals_ if other.scope and other.role in view.ordinary_roles]
         for macro in sorted(macros_reaching([held], macros)) if scopes else ():
             for start in view.code.mentions(macro):
                 if any(first <= start <= last for first, last in scopes):

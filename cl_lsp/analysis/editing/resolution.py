@@ -1,6 +1,6 @@
 """What a name in the text stands for: the compiler's answer where there is one, or else by the rules of scope."""
 
-from cl_lsp.analysis.editing.builtins import Builtin, builtin, builtins
+from cl_lsp.analysis.editing.builtins import BuiltinEntry, builtin, builtins
 from cl_lsp.analysis.editing.index import MEMBERS, TAGS, Role, Symbol
 from cl_lsp.analysis.editing.macros import macro_parameters
 from cl_lsp.analysis.editing.members import accessor_before, member, owner_type, swizzle_type
@@ -34,7 +34,7 @@ def symbol_at(view: View, offset: int) -> Symbol | None:
     return found[0] if found else None
 
 
-def builtin_at(view: View, start: int, name: str) -> Builtin | None:
+def builtin_at(view: View, start: int, name: str) -> BuiltinEntry | None:
     """For a name that has no meaning of the user's."""
     if accessor_before(view, start) is not None:
         return None
@@ -55,7 +55,9 @@ def is_in_attribute(view: View, offset: int) -> bool:
 def _by_keys(view: View, name: str, keys: tuple[str, ...]) -> list[Symbol]:
     """For each key, the declaration that says most."""
     found = filter(None, (view.with_key(name, key) for key in keys))
-    return [max(symbols, key=lambda one: (not one.is_guessed, one.is_definition)) for symbols in found]
+    return [
+        max(symbols, key=lambda candidate: (not candidate.is_guessed, candidate.is_definition)) for symbols in found
+    ]
 
 
 def _is_parameter(view: View, directive: Directive, name: str, start: int) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from cl_lsp.analysis.editing.code import WORD, Code, one_line
+from cl_lsp.analysis.editing.code import WORD, SourceCode, one_line
 from cl_lsp.analysis.editing.index import Range, Role, Symbol, local_key, member_key, tag_key
 from cl_lsp.analysis.model import Span
 from cl_lsp.base.brackets import closing_bracket, split_at_commas
@@ -45,7 +45,9 @@ class _Place(NamedTuple):
     depth: int = 0
 
 
-def scan(path: str, code: Code, bodies: Sequence[Range] | None = None, window: Range | None = None) -> list[Symbol]:
+def scan(
+    path: str, code: SourceCode, bodies: Sequence[Range] | None = None, window: Range | None = None
+) -> list[Symbol]:
     """All but macros. Given `bodies`, it enters only the functions that touch one of those ranges."""
     scanner = _Scanner(path, code, bodies)
     scanner.block(*(window or (0, len(code.text))), _Place())
@@ -53,7 +55,7 @@ def scan(path: str, code: Code, bodies: Sequence[Range] | None = None, window: R
 
 
 class _Scanner:
-    def __init__(self, path: str, code: Code, bodies: Sequence[Range] | None) -> None:
+    def __init__(self, path: str, code: SourceCode, bodies: Sequence[Range] | None) -> None:
         self.found: list[Symbol] = []
         self._path = path
         self._text = _without_attributes(code.statements)

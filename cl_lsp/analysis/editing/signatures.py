@@ -9,25 +9,25 @@ from cl_lsp.analysis.editing.view import View
 from cl_lsp.base.sources import Sources
 
 
-class Signature(NamedTuple):
+class Overload(NamedTuple):
     label: str
     parameters: tuple[str, ...]
     description: str
 
     def takes(self, argument: int) -> bool:
-        return argument < len(self.parameters) or any(one.endswith("...") for one in self.parameters)
+        return argument < len(self.parameters) or any(parameter.endswith("...") for parameter in self.parameters)
 
 
-class Call(NamedTuple):
-    signatures: list[Signature]
+class OpenCall(NamedTuple):
+    signatures: list[Overload]
     argument: int
 
     @property
     def fitting(self) -> int:
-        return next((index for index, one in enumerate(self.signatures) if one.takes(self.argument)), 0)
+        return next((index for index, overload in enumerate(self.signatures) if overload.takes(self.argument)), 0)
 
 
-def call_at(view: View, offset: int, sources: Sources) -> Call | None:
+def call_at(view: View, offset: int, sources: Sources) -> OpenCall | None:
     """The innermost one whose callee is known."""
     code = view.code
     for opening, commas in code.open_brackets(offset):
@@ -37,24 +37,28 @@ def call_at(view: View, offset: int, sources: Sources) -> Call | None:
         if code.masked[opening] == "(" and name.isidentifier():
             start = code.before(opening) - len(name)
             if start not in view.declared_at and (signatures := _signatures(view, start, name, sources)):
-                return Call(signatures, commas)
+                return OpenCall(signatures, commas)
     return None
 
 
-def _signatures(view: View, start: int, name: str, sources: Sources) -> list[Signature]:
+def _signatures(view: View, start: int, name: str, sources: Sources) -> list[Overload]:
     if meant := meanings(view, start, name):
         first = meant[0]
-        overloads = [one for one in view.named(name) if (one.role, one.owner) == (first.role, first.owner)]
-        others = [one for one in overloads if one.key != first.key and not one.is_guessed]
-        callees = {one.key: one for one in (first, *others) if one.parameters is not None}
+        overloads = [
+            candidate
+            for candidate in view.named(name)
+            if (candidate.role, candidate.owner) == (first.role, first.owner)
+        ]
+        others = [candidate for candidate in overloads if candidate.key != first.key and not candidate.is_guessed]
+        callees = {candidate.key: candidate for candidate in (first, *others) if candidate.parameters is not None}
         return [_signature(view, callee, sources) for callee in callees.values()]
     entry = builtin_at(view, start, name)
     if entry is None or entry.kind not in ("function", "attribute"):
         return []
-    return [Signature(form.label, form.parameters, entry.description) for form in entry.forms_in(view.dialect)]
+    return [Overload(form.label, form.parameters, entry.description) for form in entry.forms_in(view.dialect)]
 
 
-def _signature(view: View, callee: Symbol, sources: Sources) -> Signature:
+def _signature(view: View, callee: Symbol, sources: Sources) -> Overload:
     parameters = callee.parameters or ()
     label = f"{callee.name}({', '.join(parameters)})" if callee.role is Role.MACRO else callee.detail
-    return Signature(label, parameters, "\n\n".join(documentation(view, callee, sources)))
+    return Overload(label, parameters, "\n\n".join(documentation(view, callee, sources)))

@@ -4,8 +4,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from cl_lsp.analysis.editing.code import Code
-from cl_lsp.analysis.editing.index import MEMBERS, TAGS, FileIndex, Include, Index, Range, Role, Symbol
+from cl_lsp.analysis.editing.code import SourceCode
+from cl_lsp.analysis.editing.index import MEMBERS, TAGS, FileIndex, IncludeLink, Range, Role, Symbol, SymbolIndex
 from cl_lsp.analysis.editing.macros import macro_symbols
 from cl_lsp.analysis.editing.scanning import scan
 from cl_lsp.analysis.model import Span
@@ -15,11 +15,11 @@ _NOT_ORDINARY = frozenset({*MEMBERS, *TAGS, Role.LABEL, Role.MACRO})
 
 
 class View:
-    def __init__(self, index: Index, text: str | None = None) -> None:
+    def __init__(self, index: SymbolIndex, text: str | None = None) -> None:
         """`text` is the file's text now, if it has changed since the index was made."""
         self.path = index.main.path
         self.dialect = index.dialect
-        self.code = Code(index.text if text is None else text)
+        self.code = SourceCode(index.text if text is None else text)
         self.main = index.main if self.code.text == index.text else _carried_over(index, self.code)
         self._by_key: dict[str, dict[str, list[Symbol]]] = {}
         self.files = (self.main, *index.others)
@@ -95,24 +95,28 @@ def in_scope(symbol: Symbol, offset: int) -> bool:
     return symbol.scope is None or symbol.scope[0] <= offset <= symbol.scope[1]
 
 
-def with_guesses(symbols: Iterable[Symbol], path: str, code: Code, doubtful: Sequence[Range]) -> tuple[Symbol, ...]:
+def with_guesses(
+    symbols: Iterable[Symbol], path: str, code: SourceCode, doubtful: Sequence[Range]
+) -> tuple[Symbol, ...]:
     """`symbols`, the file's macros, and what else the text seems to declare in and around the `doubtful` ranges."""
     known = [symbol for symbol in symbols if symbol.role is not Role.MACRO]
     return (*macro_symbols(path, code), *known, *(_guesses(known, path, code, doubtful) if doubtful else ()))
 
 
-def _guesses(known: list[Symbol], path: str, code: Code, doubtful: Sequence[Range]) -> Iterator[Symbol]:
+def _guesses(known: list[Symbol], path: str, code: SourceCode, doubtful: Sequence[Range]) -> Iterator[Symbol]:
     """One error can cost the compiler a whole loop, so all locals of a function count that has a doubtful range."""
     first, last = min(start for start, _ in doubtful), max(end for _, end in doubtful)
-    function_ends = [one.extent[1] for one in known if one.role in (Role.KERNEL, Role.FUNCTION) and one.is_definition]
+    function_ends = [
+        other.extent[1] for other in known if other.role in (Role.KERNEL, Role.FUNCTION) and other.is_definition
+    ]
     window = (
         max((end for end in function_ends if end < first), default=0),
         min((end for end in function_ends if end > last), default=len(code.text)),
     )
     guesses = scan(path, code, doubtful, window)
     names = {guess.name for guess in guesses}
-    taken = {one.span for one in known if one.name in names}
-    keys = {_slot(one): one.key for one in known if one.name in names}
+    taken = {other.span for other in known if other.name in names}
+    keys = {_slot(other): other.key for other in known if other.name in names}
     for guess in guesses:
         is_doubtful = guess.scope or any(start <= guess.extent[1] and guess.extent[0] <= end for start, end in doubtful)
         if is_doubtful and guess.span not in taken:
@@ -124,7 +128,7 @@ def _slot(symbol: Symbol) -> tuple[object, ...]:
     return symbol.name, symbol.role in TAGS, symbol.role in MEMBERS and symbol.owner, symbol.scope and symbol.scope[1]
 
 
-def _carried_over(index: Index, code: Code) -> FileIndex:
+def _carried_over(index: SymbolIndex, code: SourceCode) -> FileIndex:
     """Moves what stands after the edit, and reads what the edit touches from the text."""
     main, change = index.main, difference(index.text, code.text)
     first, last, growth = code.word_start(change.start), change.old_end, change.new_end - change.old_end
@@ -134,11 +138,11 @@ def _carried_over(index: Index, code: Code) -> FileIndex:
         symbols=with_guesses(symbols, main.path, code, [(change.start, change.new_end)]),
         uses={at if at < first else at + growth: keys for at, keys in main.uses.items() if not first <= at <= last},
         inactive=tuple(_moved(bounds, change) for bounds in main.inactive),
-        includes=tuple(Include(_moved(at, change), path) for at, path in main.includes if not _touches(at, change)),
+        includes=tuple(IncludeLink(_moved(at, change), path) for at, path in main.includes if not _touches(at, change)),
     )
 
 
-def _moved_symbol(symbol: Symbol, change: Difference, index: Index) -> Symbol | None:
+def _moved_symbol(symbol: Symbol, change: Difference, index: SymbolIndex) -> Symbol | None:
     """None if the edit has made it stale. This runs for each symbol at each keystroke, so it avoids `_replace`."""
     name, role, key, span, extent, detail, held, owner, scope, *rest = symbol
     if extent[1] < change.start and (scope is None or scope[1] < change.start):

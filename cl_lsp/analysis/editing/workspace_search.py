@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from cl_lsp.analysis.editing.code import Code, any_of
+from cl_lsp.analysis.editing.code import SourceCode, any_of
 from cl_lsp.analysis.editing.index import Symbol
 from cl_lsp.analysis.editing.macros import macro_symbols
 from cl_lsp.analysis.editing.scanning import scan
@@ -37,7 +37,7 @@ def suspects(workspace: Workspace, sources: Sources, files: Collection[str], nam
     def has_name(path: str) -> bool:
         text = sources.overlays.get(path) or read_text(path) or ""
         code = code_only(unwrapped(text) or text) if pattern.search(text) else ""
-        return any(not re.match(r"\w", code[one.start() - 1 : one.start()]) for one in pattern.finditer(code))
+        return any(not re.match(r"\w", code[match.start() - 1 : match.start()]) for match in pattern.finditer(code))
 
     includers = dict.fromkeys(
         path for file in files for path in workspace.includes.includers(file, _INCLUDABLE | _HOSTS)
@@ -72,7 +72,7 @@ def matching_symbols(path: str, sources: Sources, query: str) -> Iterator[tuple[
 
 @per_file(weight=1)
 def _symbols(path: str, text: str) -> list[Symbol]:
-    code = Code(unwrapped(text) or text)
+    code = SourceCode(unwrapped(text) or text)
     found = (*macro_symbols(path, code), *scan(path, code, ()))
     return [symbol._replace(detail="", parameters=None) for symbol in found if symbol.is_definition]
 

@@ -80,13 +80,13 @@ class _OpenclSearch(HeaderSearch):
         return False
 
 
-class _Scan(NamedTuple):
+class _HeaderScan(NamedTuple):
     includes: tuple[Directive, ...]
     stand_in: str | None
     has_kernel: bool
 
 
 @per_file()
-def _scan(_path: str, text: str) -> _Scan:
+def _scan(_path: str, text: str) -> _HeaderScan:
     stand_in = unwrapped(text)
-    return _Scan(includes(stand_in or text), stand_in, bool(KERNEL_DEFINITION.search(text)))
+    return _HeaderScan(includes(stand_in or text), stand_in, bool(KERNEL_DEFINITION.search(text)))

@@ -34,13 +34,13 @@ class FunctionText:
         return is_closed and all(_stays_inside(directive) and directive.end < len(code) for directive in found)
 
     @cached_property
-    def hollow(self) -> str:
+    def emptied(self) -> str:
         """The definition with nothing between its braces."""
         return f"{self.head}{{{blank(self.body[1:-1])}}}"
 
     @cached_property
     def absent(self) -> str:
-        return blank(self.head + self.body) if "#" not in self.head else self.hollow
+        return blank(self.head + self.body) if "#" not in self.head else self.emptied
 
 
 def _stays_inside(directive: Directive) -> bool:
@@ -50,7 +50,7 @@ def _stays_inside(directive: Directive) -> bool:
 
 
 @dataclass(slots=True)
-class Function:
+class PlacedFunction:
     text: FunctionText
     start: int
 
@@ -69,7 +69,7 @@ class Function:
         return span.path == path and self.body_start <= span.start < self.end
 
 
-def holder(functions: list[Function], span: Span, path: str) -> Function | None:
+def holder(functions: list[PlacedFunction], span: Span, path: str) -> PlacedFunction | None:
     """The function in whose body `span` starts."""
     index = bisect_right(functions, span.start, key=lambda function: function.start) - 1
     return functions[index] if index >= 0 and functions[index].holds(span, path) else None
@@ -84,5 +84,5 @@ def with_replacements(text: str, replacements: Iterable[tuple[int, str]]) -> str
     return "".join([*pieces, text[position:]])
 
 
-def hollowed(text: str, functions: Iterable[Function]) -> str:
-    return with_replacements(text, ((function.start, function.text.hollow) for function in functions))
+def with_empty_bodies(text: str, functions: Iterable[PlacedFunction]) -> str:
+    return with_replacements(text, ((function.start, function.text.emptied) for function in functions))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cl_lsp.analysis.editing.index import Index, Symbol
+from cl_lsp.analysis.editing.index import Symbol, SymbolIndex
 from cl_lsp.analysis.editing.mentions import Mentions, Search
 from cl_lsp.analysis.editing.workspace_search import Suspects
 from cl_lsp.analysis.model.request import Request
@@ -12,7 +12,7 @@ from cl_lsp.analysis.queries import Query
 
 @dataclass(frozen=True, slots=True)
 class Indexed:
-    index: Index | None  # None if there is no OpenCL source
+    index: SymbolIndex | None  # None if there is no OpenCL source
 
 
 @dataclass(frozen=True, slots=True)

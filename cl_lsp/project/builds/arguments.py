@@ -45,7 +45,7 @@ def read_arguments(command: Command, kind: FileKind, watched: Watched, problems:
             if option == "-D":
                 lists["defines"].append(define(value))
             elif option == "-U":
-                lists["defines"] = [one for one in lists["defines"] if macro_name(one) != value]
+                lists["defines"] = [earlier for earlier in lists["defines"] if macro_name(earlier) != value]
             elif option.endswith("std=") and value.upper().startswith("CL"):
                 values["std"] = standard(value)
             elif option == "-include":

@@ -17,23 +17,23 @@ MAX_DATABASE_BYTES = 256 << 20
 LENDERS = {FileKind.CPP: CPP_SUFFIXES, FileKind.C: frozenset({".c"}), FileKind.HEADER: CPP_SUFFIXES | {".c"}}
 
 
-class Entry(NamedTuple):
+class CompileEntry(NamedTuple):
     file: str
     directory: str
     command: str | list[str]
 
 
 class Database:
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self._by_file: dict[str, Entry] = {}
+    def __init__(self, entries: Iterable[CompileEntry]) -> None:
+        self._by_file: dict[str, CompileEntry] = {}
         for entry in entries:
             self._by_file.setdefault(os.path.normcase(entry.file), entry)
-        self._lenders: dict[FileKind, dict[tuple[str, str], Entry]] = {}
+        self._lenders: dict[FileKind, dict[tuple[str, str], CompileEntry]] = {}
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> CompileEntry | None:
         return self._by_file.get(os.path.normcase(path)) or self._by_file.get(os.path.normcase(os.path.realpath(path)))
 
-    def lender(self, path: str, kind: FileKind) -> Entry | None:
+    def lender(self, path: str, kind: FileKind) -> CompileEntry | None:
         """For a header, the source of the same name. Otherwise the entry that shares the deepest folder."""
         if kind not in self._lenders:
             self._lenders[kind] = self._index(kind)
@@ -41,9 +41,9 @@ class Database:
         keys = ((folder, name) for name in ((stem, "") if kind is FileKind.HEADER else ("",)) for folder in folders)
         return next(filter(None, map(self._lenders[kind].get, keys)), None)
 
-    def _index(self, kind: FileKind) -> dict[tuple[str, str], Entry]:
+    def _index(self, kind: FileKind) -> dict[tuple[str, str], CompileEntry]:
         """By each folder above an entry, with and without the entry's name. The shallowest entry is kept."""
-        index: dict[tuple[str, str], Entry] = {}
+        index: dict[tuple[str, str], CompileEntry] = {}
         for file in sorted(self._by_file, key=lambda file: (file.count(os.sep), suffix(file) == ".c", file)):
             if suffix(file) in LENDERS.get(kind, ()):
                 folders, stem = _folders_and_stem(file)
@@ -64,7 +64,7 @@ def read_database(path: str) -> Database | Problem:
         return unusable(path, f"it cannot be read: {error}")
     if not isinstance(written, list):
         return unusable(path, "it is not a list of commands")
-    return Database(filter(None, (_entry(one, os.path.dirname(path)) for one in written)))
+    return Database(filter(None, (_entry(item, os.path.dirname(path)) for item in written)))
 
 
 def read_options(path: str) -> str | Problem:
@@ -79,7 +79,7 @@ def unusable(path: str, reason: str) -> Problem:
     return Problem(path, "", None, f"not used, since {reason}", is_error=False)
 
 
-def _entry(written: Any, folder: str) -> Entry | None:
+def _entry(written: Any, folder: str) -> CompileEntry | None:
     match written:
         case {"file": str(file), "arguments": [*words]} if all(isinstance(word, str) for word in words):
             command: str | list[str] = words
@@ -91,7 +91,7 @@ def _entry(written: Any, folder: str) -> Entry | None:
     if "\0" in directory + file:
         return None
     directory = absolute_path(directory, folder)
-    return Entry(absolute_path(file, directory), directory, command)
+    return CompileEntry(absolute_path(file, directory), directory, command)
 
 
 def _folders_and_stem(path: str) -> tuple[list[str], str]:

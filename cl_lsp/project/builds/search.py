@@ -61,7 +61,7 @@ def _candidates(folder: str, watched: Watched) -> Iterator[str]:
         yield from filter(watched.exists, (os.path.join(parent, name) for name in (DATABASE_NAME, FLAGS_NAME)))
         if not is_searchable(parent):
             return
-        built = [os.path.join(one, DATABASE_NAME) for one in _build_folders(parent, watched)]
+        built = [os.path.join(build, DATABASE_NAME) for build in _build_folders(parent, watched)]
         yield from sorted(filter(watched.exists, built), key=lambda path: stamp(path) or (0, 0), reverse=True)
 
 

@@ -72,7 +72,7 @@ def _folders_in(variable: str) -> list[str]:
 def _beside(program: str) -> tuple[str, ...]:
     """The compiler lies in `bin`, or for DPC++'s clang++ in `bin/compiler`; what is on PATH may be a link to it."""
     folders = [os.path.dirname(path) for path in (os.path.normpath(program), os.path.realpath(program))]
-    folders = [os.path.dirname(one) if os.path.basename(one) == "compiler" else one for one in folders]
+    folders = [os.path.dirname(folder) if os.path.basename(folder) == "compiler" else folder for folder in folders]
     return next(filter(None, (_under(os.path.dirname(folder)) for folder in folders)), ())
 
 

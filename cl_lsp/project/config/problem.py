@@ -34,9 +34,9 @@ def spell_key(key: KeyPath) -> str:
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
     from difflib import get_close_matches
 
-    by_folded = {one.casefold(): one for one in sorted(valid)}
+    by_folded = {known.casefold(): known for known in sorted(valid)}
     folded = name.casefold()[:100]
-    holding = [one for one in by_folded if len(folded) > 2 and folded in one]
+    holding = [known for known in by_folded if len(folded) > 2 and folded in known]
     close = get_close_matches(folded, holding or by_folded, n=1, cutoff=0 if holding else 0.5)
     remedy = f"did you mean '{by_folded[close[0]]}'?" if close else f"choose from {', '.join(by_folded.values())}"
     return f"unknown {what} {name!r}; {remedy}"

@@ -43,7 +43,7 @@ class Form(NamedTuple):
         return self.since <= dialect.version and (not self.needs or any(name in macros for name in self.needs))
 
 
-class Builtin(NamedTuple):
+class BuiltinEntry(NamedTuple):
     name: str
     kind: str  # function, type, constant, keyword, attribute or directive
     description: str
@@ -60,19 +60,19 @@ class Builtin(NamedTuple):
 _USUAL_MACROS = frozenset({"cl_khr_fp64", "cl_khr_global_int32_base_atomics"})
 
 
-def builtin(name: str) -> Builtin | None:
+def builtin(name: str) -> BuiltinEntry | None:
     """The function, type, constant or keyword of that name, in any version."""
     return builtins().get(name)
 
 
-def builtins(group: str = "code") -> dict[str, Builtin]:
+def builtins(group: str = "code") -> dict[str, BuiltinEntry]:
     """By name. Attributes and directives are groups of their own, since their names are free for other uses."""
     return _tables()[group]
 
 
 @cache
-def _tables() -> dict[str, dict[str, Builtin]]:
-    groups: dict[str, dict[str, Builtin]] = {"code": {}, "attribute": {}, "directive": {}}
+def _tables() -> dict[str, dict[str, BuiltinEntry]]:
+    groups: dict[str, dict[str, BuiltinEntry]] = {"code": {}, "attribute": {}, "directive": {}}
     for table in ("functions.txt", "names.txt"):
         with open(os.path.join(os.path.dirname(__file__), table), encoding="utf-8") as lines:
             for entry in _entries(lines):
@@ -82,7 +82,7 @@ def _tables() -> dict[str, dict[str, Builtin]]:
     return groups
 
 
-def _entries(lines: Iterator[str]) -> Iterator[Builtin]:
+def _entries(lines: Iterator[str]) -> Iterator[BuiltinEntry]:
     families: _Families = {}
     heading: list[str] = []
     for line in map(str.strip, lines):
@@ -108,16 +108,16 @@ def _expanded(line: str, families: _Families) -> Iterator[str]:
     return (template.format(*members) for members in product(*(families[family] for family in used)))
 
 
-def _entry(text: str, kind: str, since: int, needs: tuple[str, ...]) -> Builtin:
+def _entry(text: str, kind: str, since: int, needs: tuple[str, ...]) -> BuiltinEntry:
     head, _, description = text.partition(" -- ")
     match = _ENTRY.fullmatch(head)
     if match is None:
         raise ValueError(f"the table of built-ins has an entry that cannot be read: {text}")
     if match["parameters"] is None:
-        return Builtin(match["name"], kind, description, [Form(head, (), since, needs)])
+        return BuiltinEntry(match["name"], kind, description, [Form(head, (), since, needs)])
     forms, written = [], ""
     for piece in match["parameters"].split("["):
         written += piece.rstrip("]")
         parameters = tuple(written.split(", ")) if written else ()
         forms.append(Form(f"{match['result']}{match['name']}({written})", parameters, since, needs))
-    return Builtin(match["name"], kind, description, forms)
+    return BuiltinEntry(match["name"], kind, description, forms)

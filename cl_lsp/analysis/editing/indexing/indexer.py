@@ -10,12 +10,12 @@ from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.diagnostics import ERROR, diagnostics
 from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.editing.code import Code, any_of, one_line
+from cl_lsp.analysis.editing.code import SourceCode, any_of, one_line
 from cl_lsp.analysis.editing.includes import includes
-from cl_lsp.analysis.editing.index import FileIndex, Index, Range, Role
+from cl_lsp.analysis.editing.index import FileIndex, Range, Role, SymbolIndex
 from cl_lsp.analysis.editing.indexing import preprocessing
 from cl_lsp.analysis.editing.indexing.symbols import Symbols
-from cl_lsp.analysis.editing.indexing.walk import Walk
+from cl_lsp.analysis.editing.indexing.walk import IndexWalk
 from cl_lsp.analysis.editing.macros import configured_macros, macro_symbols, macros_reaching
 from cl_lsp.analysis.editing.view import with_guesses
 from cl_lsp.analysis.model import Span
@@ -27,8 +27,8 @@ _headers = Cache[str, FileIndex]()  # by version
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
-    indexes: list[Index]  # one for each file of the program that has one of the names
+class SearchResult:
+    indexes: list[SymbolIndex]  # one for each file of the program that has one of the names
     pasted: dict[str, Span]  # by key: a use of a macro that makes the name with `##`
 
 
@@ -37,7 +37,7 @@ class Indexer:
 
     def __init__(self, unit: TranslationUnit, text: str) -> None:
         self._unit = unit
-        self._code = Code(text)
+        self._code = SourceCode(text)
         self._tops: dict[str, list[Cursor]] = defaultdict(list)
         self._records: dict[int, list[Cursor]] = defaultdict(list)
         for cursor in unit.cursor.children():
@@ -49,39 +49,46 @@ class Indexer:
         self._symbols = Symbols(unit, is_cpp=self._dialect.is_cpp)
         self._skipped = preprocessing.skipped_ranges(unit)
 
-    def index(self) -> Index:
+    def index(self) -> SymbolIndex:
         """All about the main file, and what the others declare."""
-        walk = Walk(self._unit, self._symbols)
+        walk = IndexWalk(self._unit, self._symbols)
         for top in self._tops[self._unit.path]:
             walk.whole(top)
         main = self._file(self._unit.path, self._code, walk, self._errors())
-        return Index(self._code.text, main, self._others(), self._dialect)
+        return SymbolIndex(self._code.text, main, self._others(), self._dialect)
 
-    def search(self, names: Collection[str]) -> Search:
+    def search(self, names: Collection[str]) -> SearchResult:
         """All about those parts of all files that have one of the names, themselves or through a macro."""
         unit, others, errors = self._unit, self._others(), self._errors()
         texts = {unit.path: self._code.text} | {file.path: unit.text(file.path) for file in others if file.path}
         macros = [symbol for file in others for symbol in file.symbols if symbol.role is Role.MACRO]
         macros += macro_symbols(unit.path, self._code)
         direct, indirect = any_of(names), any_of({*names, *macros_reaching(names, macros)})
-        walk = Walk(unit, self._symbols)
+        walk = IndexWalk(unit, self._symbols)
         for path, text in texts.items():
             is_concerned = path == unit.path or indirect.search(text)
             for top in self._tops[path] if is_concerned else ():
                 is_wanted = path == unit.path or indirect.search(text, *unit.extent(top)[1:])
                 (walk.whole if is_wanted else walk.outside)(top)
-        codes = {path: Code(text) for path, text in texts.items() if path in walk.declared or direct.search(text)}
+        codes = {path: SourceCode(text) for path, text in texts.items() if path in walk.declared or direct.search(text)}
         files = {file.path: file for file in others}
         files |= {path: self._file(path, code, walk, errors, direct) for path, code in codes.items()}
         indexes = [
-            Index(code.text, files[path], tuple(file for file in files.values() if file.path != path), self._dialect)
+            SymbolIndex(
+                code.text, files[path], tuple(file for file in files.values() if file.path != path), self._dialect
+            )
             for path, code in codes.items()
             if direct.search(code.masked)
         ]
-        return Search(indexes, walk.pasted)
+        return SearchResult(indexes, walk.pasted)
 
     def _file(
-        self, path: str, code: Code, walk: Walk, errors: dict[str, list[Range]], wanted: re.Pattern[str] | None = None
+        self,
+        path: str,
+        code: SourceCode,
+        walk: IndexWalk,
+        errors: dict[str, list[Range]],
+        wanted: re.Pattern[str] | None = None,
     ) -> FileIndex:
         inactive = self._inactive(path, code)
         doubtful = [*errors[path], *walk.broken[path]]
@@ -104,13 +111,15 @@ class Indexer:
             found[path].append((change.start, change.new_end))
         return found
 
-    def _inactive(self, path: str, code: Code) -> tuple[Range, ...]:
+    def _inactive(self, path: str, code: SourceCode) -> tuple[Range, ...]:
         skipped = self._skipped.get(path, ())
         compiled = [self._unit.expansion_place(top.location)[1] for top in self._tops[path]] if skipped else []
         return preprocessing.inactive_ranges(code, skipped, compiled)
 
     def _others(self) -> tuple[FileIndex, ...]:
-        defines = [one for one in preprocessing.options(self._unit, "-D") if not one.startswith(("cl_", "__OPENCL"))]
+        defines = [
+            define for define in preprocessing.options(self._unit, "-D") if not define.startswith(("cl_", "__OPENCL"))
+        ]
         configured = FileIndex("", tuple(configured_macros(defines)), version=repr(defines))
         return (*(self._header(path, version) for path, version in dict(self._versions()).items()), configured)
 
@@ -118,7 +127,9 @@ class Indexer:
         """A header's index depends on the flags and on all the code before its end, and is shared if those agree."""
         unit = self._unit
         context = hash(unit.arguments)
-        inclusions = (one for one in unit.inclusions() if not one.system and one.path != unit.path)
+        inclusions = (
+            inclusion for inclusion in unit.inclusions() if not inclusion.system and inclusion.path != unit.path
+        )
         for include, group in groupby(inclusions, key=lambda inclusion: inclusion.stack[-1]):
             paths = [inclusion.path for inclusion in group]
             before = one_line(self._code.masked[: include.start]) if include.path == unit.path else ""
@@ -128,7 +139,7 @@ class Indexer:
     def _header(self, path: str, version: str) -> FileIndex:
         if kept := _headers.get(version):
             return kept
-        walk, code = Walk(self._unit, self._symbols), Code(self._unit.text(path))
+        walk, code = IndexWalk(self._unit, self._symbols), SourceCode(self._unit.text(path))
         for top in self._tops[path]:
             walk.outside(top)
         symbols = with_guesses(walk.declared[path], path, code, walk.broken[path])

@@ -8,7 +8,7 @@ from cl_lsp.analysis.clang import cursor as clang
 from cl_lsp.analysis.clang.library import function
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.editing.builtins import Dialect
-from cl_lsp.analysis.editing.code import Code
+from cl_lsp.analysis.editing.code import SourceCode
 from cl_lsp.analysis.editing.index import Range
 from cl_lsp.analysis.model.unit import opencl_c_version
 from cl_lsp.base.cache import Cache
@@ -38,7 +38,7 @@ def skipped_ranges(unit: TranslationUnit) -> dict[str, list[Range]]:
     return found
 
 
-def inactive_ranges(code: Code, skipped: Iterable[Range], compiled: Sequence[int]) -> tuple[Range, ...]:
+def inactive_ranges(code: SourceCode, skipped: Iterable[Range], compiled: Sequence[int]) -> tuple[Range, ...]:
     """Less their directives. A file can be included twice, so a branch that holds something `compiled` is active."""
     found = set()
     for start, end in skipped:

@@ -10,7 +10,7 @@ from cl_lsp.analysis.clang.pool import Parser
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.editing.code import any_of
 from cl_lsp.analysis.editing.guessing import guessed_index
-from cl_lsp.analysis.editing.index import Index
+from cl_lsp.analysis.editing.index import SymbolIndex
 from cl_lsp.analysis.editing.indexing.indexer import Indexer
 from cl_lsp.analysis.editing.mentions import Mentions, Obstacle, Search, find_mentions
 from cl_lsp.analysis.editing.renaming import clashes
@@ -25,7 +25,7 @@ from cl_lsp.base.edits import apply_edits
 _WITHOUT_HEADER_BODIES = parsing.PREAMBLE_AT_ONCE | parsing.SKIP_PREAMBLE_BODIES
 
 
-def index_of(reader: Reader, program: Program) -> Index:
+def index_of(reader: Reader, program: Program) -> SymbolIndex:
     if unit := reader.translation_unit():
         return Indexer(unit, program.text).index()
     return guessed_index(program.path, program.text, program.settings, program.sources)

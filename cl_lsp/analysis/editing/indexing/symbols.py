@@ -112,8 +112,8 @@ class Symbols:
         return self.name_and_key(record)[1]
 
     def _callable(self, cursor: Cursor, plain: Symbol) -> Symbol:
-        declared = cursor.arguments() or [one for one in cursor.children() if one.kind == Kind.PARM_DECL]
-        parameters = tuple(_declaration(self._type(one.type)[0], one.name) for one in declared)
+        declared = cursor.arguments() or [child for child in cursor.children() if child.kind == Kind.PARM_DECL]
+        parameters = tuple(_declaration(self._type(child.type)[0], child.name) for child in declared)
         spelling, held, _ = self._type(cursor.result_type)
         detail = _declaration(spelling, f"{plain.name}({', '.join(parameters)})")
         is_kernel = spelling == "void" and "device_kernel" in cursor.type.spelling

@@ -20,7 +20,7 @@ _GROUPS = frozenset({Kind.NAMESPACE, Kind.LINKAGE_SPEC})
 _LONGEST_LIST = 20_000  # characters; a table of constants can hold millions of nodes
 
 
-class Walk:
+class IndexWalk:
     """Each result is by path."""
 
     def __init__(self, unit: TranslationUnit, symbols: Symbols) -> None:

@@ -126,8 +126,12 @@ def _obstacle(code: str, programs_before: int) -> str:
 def names_in_other_strings(host: str, program: str, *, is_python: bool) -> set[str]:
     """What the host may supply: through build options, a preamble or a replacement."""
     literals = python_literals(host) if is_python else c_literals(host)
-    others = (one for one in literals if program[one.content_start : one.content_start + len(one.content)].isspace())
-    names = {name for one in others for name in IDENTIFIER.findall(re.sub(r"-D", " ", one.content))}
+    others = (
+        literal
+        for literal in literals
+        if program[literal.content_start : literal.content_start + len(literal.content)].isspace()
+    )
+    names = {name for literal in others for name in IDENTIFIER.findall(re.sub(r"-D", " ", literal.content))}
     # A macro may expand its argument, with any of the host's macros, before it makes a string of it.
     is_stringified = not is_python and program in stringified(host)
     return names.union(_MACRO_NAME.findall(program), defined_macros(host)) if is_stringified else names

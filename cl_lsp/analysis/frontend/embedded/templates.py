@@ -16,9 +16,9 @@ def laid_out(path: str, text: str, source: Text) -> str:
     """The file with all blanked but the parts of `source`, and with an undefined macro for each placeholder."""
     spans = [span for span in source.literals if span.path == path]
     pieces = [
-        (one.content_start, _without_placeholders(one.content, source))
-        for one in (python_literals(text) if path.endswith(".py") else c_literals(text))
-        if any(span.start <= one.content_start < span.end for span in spans)
+        (literal.content_start, _without_placeholders(literal.content, source))
+        for literal in (python_literals(text) if path.endswith(".py") else c_literals(text))
+        if any(span.start <= literal.content_start < span.end for span in spans)
     ]
     quoted_by_macro = filter(None, (_MACRO_CALL.fullmatch(text, span.start, span.end) for span in set(spans)))
     pieces += [(match.start(1), match[1]) for match in quoted_by_macro]

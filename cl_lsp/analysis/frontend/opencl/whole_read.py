@@ -14,7 +14,7 @@ from cl_lsp.analysis.frontend.opencl.parsing import inference
 from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation, diagnose
 from cl_lsp.analysis.frontend.opencl.parsing.flags import Assumptions
 from cl_lsp.analysis.frontend.opencl.parsing.recovery import Unfinished, cut_short, unfinished_definitions
-from cl_lsp.analysis.frontend.outline import Function, FunctionText, holder, hollowed
+from cl_lsp.analysis.frontend.outline import FunctionText, PlacedFunction, holder, with_empty_bodies
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span
 
@@ -27,7 +27,7 @@ class StaleReuseError(Exception):
 class Reuse:
     """Results for bodies that stay out of the parse, and for the headers, already moved to their new places."""
 
-    functions: list[Function] = field(default_factory=list)
+    functions: list[PlacedFunction] = field(default_factory=list)
     diagnostics: dict[Assumptions, list[Diagnostic]] | None = None
     summaries: dict[str, FunctionSummary] = field(default_factory=dict)
     traits: dict[str, object] = field(default_factory=dict)  # of the functions that those call
@@ -38,7 +38,7 @@ class Reuse:
 def read_whole(compilation: Compilation, reuse: Reuse) -> State:
     program = compilation.program
     text = program.text
-    unit, attempts = _settle(compilation, hollowed(text, reuse.functions), reuse)
+    unit, attempts = _settle(compilation, with_empty_bodies(text, reuse.functions), reuse)
     assumptions, found = next(reversed(attempts.items()))
     unfinished = _left_open(unit, text) if any(map(is_syntax_error, found)) else []
     if unfinished:
@@ -83,7 +83,7 @@ def _left_open(unit: TranslationUnit, text: str) -> list[Unfinished]:
     """Counting braces can be misled by macros, so a definition that the compiler saw end in time is finished."""
     suspects = unfinished_definitions(text)
     extents = [unit.extent(function) for function in declarations(unit).functions] if suspects else []
-    return [one for one in suspects if not any(one.start < extent.end <= one.end for extent in extents)]
+    return [suspect for suspect in suspects if not any(suspect.start < extent.end <= suspect.end for extent in extents)]
 
 
 def _extract(
@@ -113,8 +113,14 @@ def _extract(
     header_kernels = reuse.header_kernels
     if header_kernels is None:
         shown = {path for path, span in includes if span.end}
-        cursors = [one for one in declared.header_functions if is_kernel(one) and unit.place(one.location)[0] in shown]
-        header_kernels = [kernel(unit, one, unit.extent(body) if (body := body_of(one)) else None) for one in cursors]
+        cursors = [
+            cursor
+            for cursor in declared.header_functions
+            if is_kernel(cursor) and unit.place(cursor.location)[0] in shown
+        ]
+        header_kernels = [
+            kernel(unit, cursor, unit.extent(body) if (body := body_of(cursor)) else None) for cursor in cursors
+        ]
         roots += cursors
     summaries = {**reuse.summaries, **summarise(unit, roots, reuse.summaries, Language.OPENCL)}
     if reused or any(key not in summaries or summaries[key].traits != old for key, old in reuse.traits.items()):
@@ -122,7 +128,9 @@ def _extract(
 
     repeated = {key for key, count in Counter(cursor.key for cursor in declared.functions).items() if count > 1}
     found = next(reversed(attempts.values()))
-    unclosed = {note.token.start for one in found if one.message == "expected '}'" for note in one.notes}
+    unclosed = {
+        note.token.start for diagnostic in found if diagnostic.message == "expected '}'" for note in diagnostic.notes
+    }
     history: History = []
     kernels = [*header_kernels, *kernels]
     return State(
@@ -130,10 +138,14 @@ def _extract(
         text=compilation.program.text,
         compiled_text=text,
         attempts=attempts,
-        outline=[one for one in outline if one.text.key not in repeated and one.body_start not in unclosed],
+        outline=[
+            function
+            for function in outline
+            if function.text.key not in repeated and function.body_start not in unclosed
+        ],
         history=history,
         kernels=MovingList(kernels, history),
-        kernel_keys=[one.function for one in kernels],
+        kernel_keys=[entry.function for entry in kernels],
         summaries=Moving(summaries, history),
         callees={key: summary.callees for key, summary in summaries.items()},
         records=MovingList(records(unit, declared.types), history),
@@ -146,7 +158,7 @@ def _extract(
     )
 
 
-def _locate(unit: TranslationUnit, cursor: Cursor, text: str) -> Function | None:
+def _locate(unit: TranslationUnit, cursor: Cursor, text: str) -> PlacedFunction | None:
     """None unless both braces of the body are written in the file."""
     body = body_of(cursor)
     if body is None:
@@ -156,7 +168,7 @@ def _locate(unit: TranslationUnit, cursor: Cursor, text: str) -> Function | None
     if unit.is_from_macro(body.location) or not extent.contains(braces) or not written.endswith("}"):
         return None
     head = text[extent.start : braces.start]
-    return Function(FunctionText(cursor.key, cursor.name, is_kernel(cursor), head, written), extent.start)
+    return PlacedFunction(FunctionText(cursor.key, cursor.name, is_kernel(cursor), head, written), extent.start)
 
 
 def _includes(unit: TranslationUnit, prelude: tuple[str, ...]) -> tuple[tuple[tuple[str, Span], ...], frozenset[str]]:
@@ -176,9 +188,9 @@ def _with_unfinished(
     swallowing: list[Diagnostic], cut: list[Diagnostic], unfinished: list[Unfinished], path: str
 ) -> list[Diagnostic]:
     """Inside an unfinished definition the first parse is right; elsewhere, the one that cut it short."""
-    regions = [Span(path, one.start, one.end) for one in unfinished]
-    kept = [one for one in cut if not any(region.touches(one.token) for region in regions)]
-    kept += [one for one in swallowing if one.is_error and regions[0].contains(one.token)]
+    regions = [Span(path, definition.start, definition.end) for definition in unfinished]
+    kept = [diagnostic for diagnostic in cut if not any(region.touches(diagnostic.token) for region in regions)]
+    kept += [diagnostic for diagnostic in swallowing if diagnostic.is_error and regions[0].contains(diagnostic.token)]
     for _, end, brace in unfinished:
         last = Span(path, end - 1, end)
         opening = () if brace is None else (_note(Span(path, brace, brace + 1), "its body starts here"),)
@@ -194,20 +206,30 @@ def _note(span: Span, message: str) -> Diagnostic:
 def _with_later_warnings(compilation: Compilation, state: State, reuse: Reuse) -> list[Diagnostic]:
     """Clang gives up on flow warnings after an error. A parse without the faulty bodies brings the others' back."""
     path, found = compilation.program.path, state.diagnostics
-    errors = [one for one in found if one.is_error]
+    errors = [diagnostic for diagnostic in found if diagnostic.is_error]
     if not errors:
         return found
-    faulty_keys = {function.text.key for one in errors if (function := holder(state.outline, one.token, path))}
+    faulty_keys = {
+        function.text.key for diagnostic in errors if (function := holder(state.outline, diagnostic.token, path))
+    }
     faulty = [function for function in state.outline if function.text.key in faulty_keys]
     known = faulty_keys | {function.text.key for function in reuse.functions}
     others = [function for function in state.outline if function.text.key not in known]
     if faulty and others:
-        left_out = [one for one in state.outline if one.text.key in known and one.text.is_separable]
-        again = diagnose(compilation.parse(state.assumptions, hollowed(state.compiled_text, left_out)))
-        found = [one for one in found if one.is_error or holder(others, one.token, path) is None]
-        found += [one for one in again if not one.is_error and holder(others, one.token, path)]
-    return [one for one in found if not (needs_flow_analysis(one) and holder(faulty, one.token, path))]
+        left_out = [function for function in state.outline if function.text.key in known and function.text.is_separable]
+        again = diagnose(compilation.parse(state.assumptions, with_empty_bodies(state.compiled_text, left_out)))
+        found = [
+            diagnostic for diagnostic in found if diagnostic.is_error or holder(others, diagnostic.token, path) is None
+        ]
+        found += [
+            diagnostic for diagnostic in again if not diagnostic.is_error and holder(others, diagnostic.token, path)
+        ]
+    return [
+        diagnostic
+        for diagnostic in found
+        if not (needs_flow_analysis(diagnostic) and holder(faulty, diagnostic.token, path))
+    ]
 
 
-def _outside(found: list[Diagnostic], functions: list[Function], path: str) -> list[Diagnostic]:
-    return [one for one in found if holder(functions, one.token, path) is None]
+def _outside(found: list[Diagnostic], functions: list[PlacedFunction], path: str) -> list[Diagnostic]:
+    return [diagnostic for diagnostic in found if holder(functions, diagnostic.token, path) is None]

@@ -82,7 +82,7 @@ def statements(tokens: list[Token]) -> Iterator[Statement]:
         token = tokens[index]
         if token.text in ("__attribute__", "__attribute") and index + 1 < len(tokens):
             end, position = _closing(tokens, index + 1), len(current.tokens)
-            text = " ".join(one.text for one in tokens[index + 1 : end + 1])
+            text = " ".join(token.text for token in tokens[index + 1 : end + 1])
             current.attributes[position] = current.attributes.get(position, "") + text
             if position not in current.attribute_spans or "reqd_work_group_size" in text:
                 current.attribute_spans[position] = token.span._replace(end=max(token.span.end, tokens[end].span.end))

@@ -28,11 +28,11 @@ class Update(NamedTuple):
 
 
 def updated_unit(last: Unit, update: Update, program: Program, graph: SyclFiles) -> Unit:
-    functions = update.carried | {key: with_sycl_spaces(one, graph.facts) for key, one in update.read.items()}
+    functions = update.carried | {key: with_sycl_spaces(summary, graph.facts) for key, summary in update.read.items()}
     unit = replace(last, kernels=tuple(update.kernels), functions=functions)
     return replace(
         unit,
-        functions={one.key: one for kernel in unit.kernels for one in unit.reachable(kernel.function)},
+        functions={summary.key: summary for kernel in unit.kernels for summary in unit.reachable(kernel.function)},
         records=tuple(records_in(program.path, unit.kernels)),
         findings=tuple(_header_notes(program, [graph])),
         includes=_includes(program, [graph]),
@@ -45,9 +45,11 @@ def whole_unit(program: Program, graphs: list[SyclFiles], readings: list[Reading
     facts: list[object] = []
     for reading in readings:
         earlier = {_identity(kernel) for kernel in kernels}
-        kernels += [one for one, _ in (*reading.kernels, *reading.function_kernels) if _identity(one) not in earlier]
+        kernels += [
+            kernel for kernel, _ in (*reading.kernels, *reading.function_kernels) if _identity(kernel) not in earlier
+        ]
         roots = [root for _, site in reading.kernels if (root := root_function(site))]
-        roots += [one.definition for one in reading.function_kernels]
+        roots += [found.definition for found in reading.function_kernels]
         functions = {**summarise(reading.unit, roots, {}, Language.SYCL), **functions}
         facts += facts_of(reading)
     files = {path for graph in graphs for path in graph.facts}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from cl_lsp.analysis.editing.guessing import guessed_index
-from cl_lsp.analysis.editing.index import Index
+from cl_lsp.analysis.editing.index import SymbolIndex
 from cl_lsp.analysis.editing.view import View
 from cl_lsp.analysis.queries.editing import Indexed, IndexFile
 from cl_lsp.base.edits import difference
@@ -41,10 +41,10 @@ class Reading(NamedTuple):
 
 @dataclass(slots=True)
 class _State:
-    index: Index | None = None
+    index: SymbolIndex | None = None
     is_foreign: bool = False  # it has turned out not to be OpenCL source
     has_new_surroundings: bool = False  # a header or a setting has changed since the index was made
-    view: tuple[Index, Snapshot, View] | None = None
+    view: tuple[SymbolIndex, Snapshot, View] | None = None
 
 
 @cache

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from cl_lsp.analysis.editing.mentions import Mentions, Obstacle, Search
-from cl_lsp.analysis.editing.occurrences import Target
+from cl_lsp.analysis.editing.occurrences import SoughtSymbol
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.queries.editing import FindMentions, FindSuspects
@@ -18,7 +18,7 @@ _FILES_WORTH_PROGRESS = 5
 
 class MentionSearch:
     def __init__(
-        self, server: Server, document: Document, reading: Reading, target: Target, new_name: str | None = None
+        self, server: Server, document: Document, reading: Reading, target: SoughtSymbol, new_name: str | None = None
     ) -> None:
         self.mentions = Mentions()
         self.hosts: list[str] = []  # C and C++ files that may use the symbol too

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from cl_lsp.analysis.editing.signatures import Signature, call_at
+from cl_lsp.analysis.editing.signatures import Overload, call_at
 from cl_lsp.server.features.editing.indexes import indexes_of
 from cl_lsp.server.language_server import Server
 
@@ -26,7 +26,7 @@ def register(server: Server) -> None:
         )
 
 
-def _information(signature: Signature, takes_offsets: bool) -> types.SignatureInformation:
+def _information(signature: Overload, takes_offsets: bool) -> types.SignatureInformation:
     """Editors find a parameter's text by searching the label, so offsets are given where that would go wrong."""
     label, parameters = signature.label, []
     position = max(0, label.find(f"({', '.join(signature.parameters)})"))

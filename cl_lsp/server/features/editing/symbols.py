@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from cl_lsp.analysis.editing.index import Role, Symbol
-from cl_lsp.analysis.editing.outline import Entry, outline
+from cl_lsp.analysis.editing.outline import OutlineEntry, outline
 from cl_lsp.analysis.editing.workspace_search import closest
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.queries.editing import FindSymbols
@@ -41,7 +41,7 @@ def register(server: Server) -> None:
             kinds[0] if kinds[0] in (server.client.capability(f"{support}.symbol_kind.value_set") or ()) else kinds[-1]
         )
 
-    def nested(entry: Entry, reading: Reading) -> types.DocumentSymbol:
+    def nested(entry: OutlineEntry, reading: Reading) -> types.DocumentSymbol:
         symbol, in_text = entry.symbol, reading.snapshot.range
         children = [nested(child, reading) for child in entry.children] or None
         detail = symbol.detail.splitlines()[0][:200].rstrip("\\ ")
@@ -49,7 +49,9 @@ def register(server: Server) -> None:
             symbol.name, kind(symbol), in_text(*entry.extent), in_text(*entry.name), detail, children=children
         )
 
-    def flat(entries: list[Entry], reading: Reading, holder: str | None = None) -> Iterator[types.SymbolInformation]:
+    def flat(
+        entries: list[OutlineEntry], reading: Reading, holder: str | None = None
+    ) -> Iterator[types.SymbolInformation]:
         for entry in entries:
             location = types.Location(reading.files.uri(reading.view.path), reading.snapshot.range(*entry.extent))
             yield types.SymbolInformation(location, entry.symbol.name, kind(entry.symbol), container_name=holder)

@@ -26,7 +26,7 @@ class BuildOptions:
 
     def demanded(self, found: list[Diagnostic]) -> Uses:
         """The macros for whose lack an `#error` was reached."""
-        reached = (one for one in found if one.is_error and self._written(one) == "error")
+        reached = (diagnostic for diagnostic in found if diagnostic.is_error and self._written(diagnostic) == "error")
         demands: Uses = {}
         for error in reached:
             path, offset, _ = error.token
@@ -57,7 +57,7 @@ class BuildOptions:
             is_single = len(group) == 1 and len(re.findall(rf"\b{name}\b", self._code(self._program.path))) <= 1
             is_misspelt = is_single and get_close_matches(name, self._macros.keys() - {name}, 1, 0.88)
             return not is_defined_later and not is_misspelt
-        as_type = sum(one.message.startswith("unknown type") for one in group)
+        as_type = sum(diagnostic.message.startswith("unknown type") for diagnostic in group)
         if as_type > 1 and not _is_near_a_type(name):
             return not re.search(rf"(?:\b(?:struct|union|enum)\s+|\}}\s*){name}\b", text)
         if len(group) > 1 and name in self._tested:
@@ -78,7 +78,7 @@ class BuildOptions:
         """The `TYPE` in `convert_TYPE4`."""
         if self._written(use) == name:
             return None
-        words = {word for one in (use, *use.notes) for word in IDENTIFIER.findall(self._line(one))}
+        words = {word for place in (use, *use.notes) for word in IDENTIFIER.findall(self._line(place))}
         parts = (word for word in words if word in name and word != word.lower())
         return None if name in words else self._first_undefined(sorted(parts, key=lambda word: (-len(word), word)))
 

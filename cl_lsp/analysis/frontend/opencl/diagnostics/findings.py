@@ -27,11 +27,20 @@ _TO_PLAIN_POINTER = re.compile(
 
 
 def reading_findings(program: Program, state: State, placeholders: list[Placeholder]) -> tuple[Finding, ...]:
-    found = sorted(state.diagnostics, key=lambda one: (one.token.path == program.path, one.token, one.message))
-    found = [one for one in found if one.is_error or one.span.path == program.path]
+    found = sorted(
+        state.diagnostics,
+        key=lambda diagnostic: (diagnostic.token.path == program.path, diagnostic.token, diagnostic.message),
+    )
+    found = [diagnostic for diagnostic in found if diagnostic.is_error or diagnostic.span.path == program.path]
     fault = state.first_fault
-    found = [one for one in found if not (needs_flow_analysis(one) and one.token.start > fault)]
-    found = [one for one in found if not _is_unused_global(one, state) and not _is_about_shared(one, program)]
+    found = [
+        diagnostic for diagnostic in found if not (needs_flow_analysis(diagnostic) and diagnostic.token.start > fault)
+    ]
+    found = [
+        diagnostic
+        for diagnostic in found
+        if not _is_unused_global(diagnostic, state) and not _is_about_shared(diagnostic, program)
+    ]
     notes = list(doubtful_guesses(state.assumptions.folders, dict(state.includes), program))
     if placeholders:
         found = without_consequences(found, placeholders, program)
@@ -40,11 +49,16 @@ def reading_findings(program: Program, state: State, placeholders: list[Placehol
     # What stands in the file that includes this one is reported there.
     shown = {program.path, "", *(path for path, _ in state.includes)}
     kept, cut = _capped(
-        [one for one in _once_for_each_name(rest) if one.span.path in shown or one.system], program.path
+        [diagnostic for diagnostic in _once_for_each_name(rest) if diagnostic.span.path in shown or diagnostic.system],
+        program.path,
     )
     if cut:
         notes.append(_cut_note(cut, program.path))
-    return (*notes, *missing, *(_with_version_hint(_finding(one, program), program, state) for one in kept))
+    return (
+        *notes,
+        *missing,
+        *(_with_version_hint(_finding(diagnostic, program), program, state) for diagnostic in kept),
+    )
 
 
 def _template_note(span: Span, program: Program) -> Finding:
@@ -92,12 +106,12 @@ def _once_for_each_name(found: list[Diagnostic]) -> list[Diagnostic]:
     for diagnostic in found:
         if name := undeclared_name(diagnostic):
             uses.setdefault((diagnostic.span.path, name), []).append(diagnostic)
-    folded = {id(one): group for group in uses.values() if len(group) > _SEPARATE_USES for one in group}
+    folded = {id(diagnostic): group for group in uses.values() if len(group) > _SEPARATE_USES for diagnostic in group}
     kept = []
     for diagnostic in found:
         first, *others = folded.get(id(diagnostic), [diagnostic])
         if first is diagnostic:
-            notes = tuple(replace(one, message="also used here") for one in others[:_MAX_NOTES])
+            notes = tuple(replace(diagnostic, message="also used here") for diagnostic in others[:_MAX_NOTES])
             kept.append(replace(first, notes=(*first.notes, *notes)) if notes else first)
     return kept
 

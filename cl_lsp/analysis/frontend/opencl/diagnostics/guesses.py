@@ -12,6 +12,10 @@ _GUESS = re.compile(r"did you mean '(\w+)'\?")
 def guessed_names(unit: TranslationUnit) -> dict[Span, str]:
     guessing = TranslationUnit(unit.path, (*unit.arguments, "-fspell-checking"), unit.files, KEEP_GOING)
     try:
-        return {one.token: match[1] for one in diagnostics(guessing, ERROR) if (match := _GUESS.search(one.message))}
+        return {
+            diagnostic.token: match[1]
+            for diagnostic in diagnostics(guessing, ERROR)
+            if (match := _GUESS.search(diagnostic.message))
+        }
     finally:
         guessing.close()

@@ -30,7 +30,7 @@ _VENDOR_BUILTIN = re.compile(r"(intel|amd|arm|qcom)_\w|clock_read_")
 
 def explain_missing(found: list[Diagnostic], program: Program, state: State) -> tuple[list[Finding], list[Diagnostic]]:
     """The missing-include and missing-define findings, and the diagnostics that they do not account for."""
-    if not any(one.is_error for one in found):
+    if not any(diagnostic.is_error for diagnostic in found):
         return [], found
     uses: Uses = {}
     for diagnostic in found:
@@ -38,13 +38,16 @@ def explain_missing(found: list[Diagnostic], program: Program, state: State) -> 
             uses.setdefault(name, []).append(diagnostic)
 
     # With a header absent, any unknown name may be one of its.
-    absent = [(one, finding) for one in found if (finding := _absent_header(one, program))]
+    absent = [(diagnostic, finding) for diagnostic in found if (finding := _absent_header(diagnostic, program))]
     findings = list({finding.subject: finding for _, finding in reversed(absent)}.values())[::-1]
     options = BuildOptions(program, state.headers)
     findings = findings or _skipped_includes(uses, options, program, state)
     findings = [replace(finding, covers=_places(uses, list(uses))) for finding in findings]
     if findings:
-        causes = [*(one for one, _ in absent), *(one for group in uses.values() for one in group)]
+        causes = [
+            *(diagnostic for diagnostic, _ in absent),
+            *(diagnostic for group in uses.values() for diagnostic in group),
+        ]
         rest = without_cascade(found, [*causes, *_in_broken_declarations(found, causes, program)], program)
         if uses and all(finding.severity is Severity.INFORMATION for finding in findings):
             message = (
@@ -55,9 +58,13 @@ def explain_missing(found: list[Diagnostic], program: Program, state: State) -> 
 
     from_host = _names_from_host(program)
     if taken_as_known := [name for name in uses if name in from_host or _is_vendors_own(name, program)]:
-        found = without_cascade(found, [one for name in taken_as_known for one in uses[name]], program)
+        found = without_cascade(found, [diagnostic for name in taken_as_known for diagnostic in uses[name]], program)
         left = set(map(id, found))
-        uses = {name: kept for name, group in uses.items() if (kept := [one for one in group if id(one) in left])}
+        uses = {
+            name: kept
+            for name, group in uses.items()
+            if (kept := [diagnostic for diagnostic in group if id(diagnostic) in left])
+        }
 
     demanded = options.demanded(found)
     sought = [name for name in uses if name not in demanded and not PREDEFINED_FAMILY.fullmatch(name)]
@@ -67,7 +74,10 @@ def explain_missing(found: list[Diagnostic], program: Program, state: State) -> 
     unexplained = {name: group for name, group in uses.items() if name not in explained and name not in demanded}
     macros = options.behind(unexplained, has_others=bool(demanded))
     macros |= {name: [*group, *uses.get(name, ()), *macros.get(name, ())] for name, group in demanded.items()}
-    causes = [*(one for name in explained for one in uses[name]), *(one for group in macros.values() for one in group)]
+    causes = [
+        *(diagnostic for name in explained for diagnostic in uses[name]),
+        *(diagnostic for group in macros.values() for diagnostic in group),
+    ]
     rest = without_cascade(found, causes, program) if causes else found
     return [*findings, *_missing_defines(macros)], rest
 
@@ -182,7 +192,7 @@ def _missing_defines(macros: Uses) -> list[Finding]:
 
 
 def _places(uses: Uses, names: list[str]) -> tuple[Span, ...]:
-    return tuple(dict.fromkeys(one.token for name in names for one in uses[name]))
+    return tuple(dict.fromkeys(diagnostic.token for name in names for diagnostic in uses[name]))
 
 
 def _listed(names: list[str]) -> str:

@@ -15,7 +15,7 @@ from cl_lsp.analysis.frontend.opencl.parsing import inference
 from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation, diagnose
 from cl_lsp.analysis.frontend.opencl.parsing.flags import Assumptions
 from cl_lsp.analysis.frontend.opencl.whole_read import Reuse
-from cl_lsp.analysis.frontend.outline import Function, holder, with_replacements
+from cl_lsp.analysis.frontend.outline import PlacedFunction, holder, with_replacements
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.model import Language, Span
 from cl_lsp.analysis.model.shifting import shifted
@@ -36,7 +36,7 @@ def read_body(compilation: Compilation, state: State, edit: Difference) -> BodyC
     old = holder(state.outline, Span(path, edit.start - 1, edit.start), path)
     if old is None or edit.old_end >= old.end or len(state.history) >= _MAX_HISTORY:
         return None
-    new = Function(replace(old.text, body=text[old.body_start : old.end + delta]), old.start)
+    new = PlacedFunction(replace(old.text, body=text[old.body_start : old.end + delta]), old.start)
     key, replaced = old.text.key, old.body(path)
     callers = _callers(key, state.callees)
     if not (old.text.is_separable and new.text.is_separable) or not callers.isdisjoint(state.callees[key]):
@@ -45,7 +45,7 @@ def read_body(compilation: Compilation, state: State, edit: Difference) -> BodyC
     attempts: dict[Assumptions, list[Diagnostic]] = {}
     for assumptions, expected in zip(state.attempts, [*list(state.attempts)[1:], state.assumptions], strict=True):
         unit, inside = _parse_alone(compilation, assumptions, state, new)
-        outside = [one for one in state.attempts[assumptions] if not old.holds(one.token, path)]
+        outside = [diagnostic for diagnostic in state.attempts[assumptions] if not old.holds(diagnostic.token, path)]
         attempts[assumptions] = [*shifted(tuple(outside), replaced, delta), *inside]
         if inference.with_evident_language(assumptions, attempts[assumptions], compilation.program) != expected:
             return None
@@ -96,12 +96,20 @@ def reusable(compilation: Compilation, state: State, edit: Difference) -> Reuse 
     keys = {function.text.key for function in functions}
     old_places = [function for function in state.outline if function.text.key in keys]
     diagnostics = {
-        assumptions: [shifted(one, replaced, delta) for one in found if holder(old_places, one.token, program.path)]
+        assumptions: [
+            shifted(diagnostic, replaced, delta)
+            for diagnostic in found
+            if holder(old_places, diagnostic.token, program.path)
+        ]
         for assumptions, found in state.attempts.items()
     }
     # Moved all at once, so that the layouts which they share are walked once.
-    kept = tuple(one for key, one in state.summaries.items() if key in keys or one.span.path != program.path)
-    kept, kernels = shifted((kept, tuple(one for one in state.kernels if one.function in keys)), replaced, delta)
+    kept = tuple(
+        summary for key, summary in state.summaries.items() if key in keys or summary.span.path != program.path
+    )
+    kept, kernels = shifted(
+        (kept, tuple(kernel for kernel in state.kernels if kernel.function in keys)), replaced, delta
+    )
     summaries = {summary.key: summary for summary in kept}
     called = {key for summary in summaries.values() for key in summary.callees} - summaries.keys()
     return Reuse(
@@ -122,31 +130,38 @@ def _callers(key: str, callees: dict[str, frozenset[str]]) -> frozenset[str]:
 
 
 def _parse_alone(
-    compilation: Compilation, assumptions: Assumptions, state: State, edited: Function
+    compilation: Compilation, assumptions: Assumptions, state: State, edited: PlacedFunction
 ) -> tuple[TranslationUnit, list[Diagnostic]]:
     """Parses up to the end of `edited`, with no other body, and without the kernels that it does not name."""
     path, text = compilation.program.path, compilation.program.text
     earlier = [function for function in state.outline if function.start < edited.start and function.text.is_separable]
     needed = {*IDENTIFIER.findall(edited.text.head + edited.text.body)}
-    faults = [one.token.start for one in state.attempts[assumptions] if one.is_error and one.token.path == path]
+    faults = [
+        diagnostic.token.start
+        for diagnostic in state.attempts[assumptions]
+        if diagnostic.is_error and diagnostic.token.path == path
+    ]
     before_faults = ((earlier[at - 1], fault) for fault in faults if (at := bisect_right(earlier, fault, key=_start)))
     faulty_heads = {function.text.name for function, fault in before_faults if fault < function.body_start}
     droppable = {function.text.name for function in earlier if function.text.is_kernel} - faulty_heads
     while True:
         dropped = droppable - needed
-        forms = ((one.start, one.text.absent if one.text.name in dropped else one.text.hollow) for one in earlier)
+        forms = (
+            (function.start, function.text.absent if function.text.name in dropped else function.text.emptied)
+            for function in earlier
+        )
         unit = compilation.parse(assumptions, with_replacements(text[: edited.end], forms) + _SENTINEL)
         found = diagnose(unit)
         missed = dropped.intersection(map(undeclared_name, found))  # called through a macro, or from a kept body
         if not missed:
             break
         needed |= missed
-    inside = [one for one in found if edited.holds(one.token, path)]
-    has_errors = any(one.is_error for one in inside)
-    return unit, [one for one in inside if not (has_errors and needs_flow_analysis(one))]
+    inside = [diagnostic for diagnostic in found if edited.holds(diagnostic.token, path)]
+    has_errors = any(diagnostic.is_error for diagnostic in inside)
+    return unit, [diagnostic for diagnostic in inside if not (has_errors and needs_flow_analysis(diagnostic))]
 
 
-def _definition(unit: TranslationUnit, edited: Function) -> Cursor | None:
+def _definition(unit: TranslationUnit, edited: PlacedFunction) -> Cursor | None:
     """The edited function, if the parser has left it where its text ends."""
     sentinel = unit.cursor_at(unit.path, edited.end + _SENTINEL.index("__"))
     scope = sentinel.parent if sentinel and sentinel.kind == Kind.TYPEDEF_DECL else None

@@ -56,7 +56,7 @@ class MovingList(Sequence[Value], Generic[Value]):
 
     def __getitem__(self, index: int | slice) -> Any:
         chosen = range(len(self._values))[index]
-        return self._values[chosen] if isinstance(chosen, int) else [self._values[one] for one in chosen]
+        return self._values[chosen] if isinstance(chosen, int) else [self._values[item] for item in chosen]
 
     def __len__(self) -> int:
         return len(self._values)

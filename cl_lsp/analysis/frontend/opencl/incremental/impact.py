@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from cl_lsp.analysis.frontend.outline import Function
+from cl_lsp.analysis.frontend.outline import PlacedFunction
 from cl_lsp.base.brackets import with_depth
 from cl_lsp.base.edits import Difference
 from cl_lsp.base.lexer import COMMENT_OR_LITERAL, IDENTIFIER, code_only, directives, without_directives
@@ -21,8 +21,8 @@ _ANYTHING = "*"  # a condition that tests a changed name can bring any declarati
 
 
 def untouched_functions(
-    old: str, new: str, edit: Difference, functions: list[Function], header_macros: list[str]
-) -> list[Function] | None:
+    old: str, new: str, edit: Difference, functions: list[PlacedFunction], header_macros: list[str]
+) -> list[PlacedFunction] | None:
     """They come with their places in `new`. None if the edit may reach anything, as a changed `#if` does."""
     delta = edit.new_end - edit.old_end
     before = [function for function in functions if function.end <= edit.start]
@@ -31,7 +31,7 @@ def untouched_functions(
     names = _changed_names(old[start:end], new[start : end + delta])
     if names is None:
         return None
-    after = [Function(function.text, function.start + delta) for function in after]
+    after = [PlacedFunction(function.text, function.start + delta) for function in after]
     kept = [*before, *after]
     if names:
         gaps = zip([0, *(function.end for function in kept)], [*(f.start for f in kept), len(new)], strict=True)
@@ -66,7 +66,7 @@ def _changed_names(old: str, new: str) -> set[str] | None:
     return {name for chunk in changed if chunk != "x" for name in _declared(chunk)}
 
 
-def _spread(names: set[str], chunks: list[str], functions: list[Function]) -> set[str]:
+def _spread(names: set[str], chunks: list[str], functions: list[PlacedFunction]) -> set[str]:
     """Adds what is declared in terms of a changed name. A macro that pastes tokens may form any name."""
     links = [(set(IDENTIFIER.findall(chunk)), _declared(chunk)) for chunk in chunks]
     links += [(set(IDENTIFIER.findall(function.text.head)), {function.text.name}) for function in functions]

@@ -6,7 +6,7 @@ from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_syntax_error
 from cl_lsp.analysis.frontend.opencl.incremental.history import History, Moving, MovingList
 from cl_lsp.analysis.frontend.opencl.parsing.flags import Assumptions
-from cl_lsp.analysis.frontend.outline import Function, holder
+from cl_lsp.analysis.frontend.outline import PlacedFunction, holder
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Layout, Span
 
 
@@ -17,7 +17,7 @@ class State:
     compiled_text: str  # differs where an unfinished function was cut short
     # Clang's raw diagnostics under each set of assumptions that led to a revision of the language, then the last.
     attempts: dict[Assumptions, list[Diagnostic]]
-    outline: list[Function]
+    outline: list[PlacedFunction]
     history: History
     kernels: MovingList[Kernel]
     kernel_keys: list[str]
@@ -42,12 +42,16 @@ class State:
     @property
     def first_fault(self) -> float:
         """Where the first error stands that cannot be left out of a parse. Clang gives no flow warnings after it."""
-        errors = ((one.token, holder(self.outline, one.token, self.path)) for one in self.diagnostics if one.is_error)
+        errors = (
+            (diagnostic.token, holder(self.outline, diagnostic.token, self.path))
+            for diagnostic in self.diagnostics
+            if diagnostic.is_error
+        )
         lasting = [token for token, function in errors if not (function and function.text.is_separable)]
         return min((token.start if token.path == self.path else 0 for token in lasting), default=float("inf"))
 
     @property
     def has_broken_header(self) -> bool:
         """A kept preamble would close what such a header leaves open, and so change the errors."""
-        faults = (one for one in self.diagnostics if is_syntax_error(one))
-        return any(place.token.path != self.path for one in faults for place in (one, *one.notes))
+        faults = (diagnostic for diagnostic in self.diagnostics if is_syntax_error(diagnostic))
+        return any(place.token.path != self.path for diagnostic in faults for place in (diagnostic, *diagnostic.notes))

@@ -53,7 +53,7 @@ class Focus:
     def after(self, edit: Difference, unit: Unit) -> tuple["Focus", Unit]:
         """Both, moved past the edit."""
         body, delta = self.body, edit.new_end - edit.old_end
-        functions = {key: shifted(one, body, delta) for key, one in {**unit.functions, **self.known}.items()}
+        functions = {key: shifted(summary, body, delta) for key, summary in {**unit.functions, **self.known}.items()}
         known = {key: functions[key] for key in self.known}
         focus = replace(shifted(self, body, delta), known=known, slice=self.slice.after(body, delta))
         return focus, replace(shifted(unit, body, delta), functions=functions)
@@ -66,7 +66,7 @@ class Focus:
         return self.slice.left_out(names) if is_contained else None
 
     def carries(self, extent: Span) -> bool:
-        return not self.body.contains(extent) and all(extent[:2] != one[:2] for one in self.targets)
+        return not self.body.contains(extent) and all(extent[:2] != target[:2] for target in self.targets)
 
     def update(self, reading: Reading, last: Unit, left_out: list[Span]) -> Update | None:
         """`last` has been moved past the edit. None if the slice was not enough."""
@@ -76,23 +76,25 @@ class Focus:
         if (
             new.keys() != old.keys()
             or _influence(sites, self.body) != self.influence
-            or any(one.name in self.host_pointers for kernel in new.values() for one in kernel.arguments)
+            or any(argument.name in self.host_pointers for kernel in new.values() for argument in kernel.arguments)
             or not _errors_outside(reading.errors, self.body) <= self.errors
         ):
             return None
         read = summarise(reading.unit, filter(None, map(root_function, sites)), self.known, Language.SYCL)
         others = (kernel for kernel in last.kernels if kernel.extent not in self.targets)
-        carried = {one.key: one for kernel in others for one in last.reachable(kernel.function)}
+        carried = {summary.key: summary for kernel in others for summary in last.reachable(kernel.function)}
         ends = list(map(_last_character, read.values()))
         if not carried.keys().isdisjoint(read) or any(span.touches(end) for span in left_out for end in ends):
             return None
         successors = (_successor(kernel, new[identity]) for identity, kernel in old.items())
-        kernels = [next(successors) if one.extent in self.targets else one for one in last.kernels]
+        kernels = [next(successors) if kernel.extent in self.targets else kernel for kernel in last.kernels]
         return Update(kernels, self.known | carried, read)
 
 
 def is_in_device_code(unit: Unit, edit: Difference) -> bool:
-    return any(one.extent.contains(Span(unit.path, edit.start, edit.old_end)) for one in unit.functions.values())
+    return any(
+        summary.extent.contains(Span(unit.path, edit.start, edit.old_end)) for summary in unit.functions.values()
+    )
 
 
 def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -> Focus | None:
@@ -103,12 +105,12 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
     body = _edited_body(Span(unit.path, edit.start - 1, edit.old_end + 1), unit, slicer)
     if body is None:
         return None
-    edited = {key for key, one in unit.functions.items() if body.touches(one.extent)}
+    edited = {key for key, summary in unit.functions.items() if body.touches(summary.extent)}
     pairs = [pair for pair in reading.kernels if not edited.isdisjoint(_reached(unit, [pair[0]]))]
     kernels, sites = [kernel for kernel, _ in pairs], [site for _, site in pairs]
     targets = frozenset(kernel.extent for kernel in kernels)
     places = [place for kernel in unit.kernels for place in _anchors(kernel)]
-    launching = slicer.leading_to([one for one in places if not one.contains(body)], only_instances=False)
+    launching = slicer.leading_to([place for place in places if not place.contains(body)], only_instances=False)
     host_pointers = frozenset(name for site in sites for name in _host_pointers(site, Origins(reading.unit)))
     text = reading.program.text[body.start : body.end]
     if (
@@ -116,7 +118,7 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
         or not all(kernel.launches for kernel in kernels)
         or sum(kernel.extent in targets for kernel in unit.kernels) != len(kernels)
         or any(map(body.contains, places))
-        or any(one.name in host_pointers for kernel in kernels for one in kernel.arguments)
+        or any(argument.name in host_pointers for kernel in kernels for argument in kernel.arguments)
         or not is_separable(text)
         or _REACHES_FAR.search(text)
         or not launching.isdisjoint(slicer.names_in(body))
@@ -124,13 +126,13 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
         return None
     stale = _with_callers(unit, edited | set(filter(holds_an_offset, unit.functions)))
     anchors = [place for kernel in kernels for place in _anchors(kernel)]
-    holders = [one for one in slicer.definitions if any(map(one.body.contains, anchors))]
+    holders = [definition for definition in slicer.definitions if any(map(definition.body.contains, anchors))]
     return Focus(
         body,
         targets,
         slicer.slice(anchors, [unit.functions[key].extent for key in stale & _reached(unit, kernels)]),
         macros,
-        frozenset(span for one in holders for span in _changed_in(reading, one.cursors)),
+        frozenset(span for definition in holders for span in _changed_in(reading, definition.cursors)),
         host_pointers,
         launching,
         _influence(sites, body),
@@ -141,8 +143,8 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
 
 def _edited_body(edit: Span, unit: Unit, slicer: Slicer) -> Span | None:
     """A kernel's, or that of a function on whose body no type or constant depends."""
-    lambdas = (one.body for one in unit.kernels if one.closure and one.closure.introducer)
-    functions = (one.body for one in slicer.definitions if not one.is_needed_by_callers)
+    lambdas = (kernel.body for kernel in unit.kernels if kernel.closure and kernel.closure.introducer)
+    functions = (definition.body for definition in slicer.definitions if not definition.is_needed_by_callers)
     return next((body for body in (*lambdas, *functions) if body and body.contains(edit)), None)
 
 
@@ -164,17 +166,24 @@ def _by_identity(kernels: Iterable[Kernel]) -> dict[object, Kernel]:
 
 def _successor(old: Kernel, new: Kernel) -> Kernel:
     """A slice lacks the kernels that a name is counted among, and may lack what instantiates a pointer's target."""
-    pointers = {(one.name, one.declaration): one.layout for one in old.arguments if one.layout.kind is TypeKind.POINTER}
-    arguments = (replace(one, layout=pointers.get((one.name, one.declaration), one.layout)) for one in new.arguments)
+    pointers = {
+        (argument.name, argument.declaration): argument.layout
+        for argument in old.arguments
+        if argument.layout.kind is TypeKind.POINTER
+    }
+    arguments = (
+        replace(argument, layout=pointers.get((argument.name, argument.declaration), argument.layout))
+        for argument in new.arguments
+    )
     return replace(new, name=old.name, arguments=tuple(arguments))
 
 
 def _reached(unit: Unit, kernels: list[Kernel]) -> set[str]:
-    return {one.key for kernel in kernels for one in unit.reachable(kernel.function)}
+    return {summary.key for kernel in kernels for summary in unit.reachable(kernel.function)}
 
 
 def _with_callers(unit: Unit, keys: set[str]) -> set[str]:
-    while more := {key for key, one in unit.functions.items() if not keys.isdisjoint(one.callees)} - keys:
+    while more := {key for key, summary in unit.functions.items() if not keys.isdisjoint(summary.callees)} - keys:
         keys = keys | more
     return keys
 
@@ -185,13 +194,19 @@ def _last_character(summary: FunctionSummary) -> Span:
 
 def _errors_outside(errors: list[Diagnostic], body: Span) -> frozenset[tuple[Span, str]]:
     """But for those in a library, which the body may have brought about."""
-    return frozenset((one.token, one.message) for one in errors if not one.system and not body.contains(one.token))
+    return frozenset(
+        (error.token, error.message) for error in errors if not error.system and not body.contains(error.token)
+    )
 
 
 def _changed_in(reading: Reading, functions: Iterable[Cursor]) -> Iterator[Span]:
     for function in functions:
         if not is_pattern(function):
-            own = (one for one in possibly_changed(function) if one.parent and one.parent.declared == function.declared)
+            own = (
+                variable
+                for variable in possibly_changed(function)
+                if variable.parent and variable.parent.declared == function.declared
+            )
             yield from map(reading.unit.name_span, own)
 
 
@@ -214,5 +229,5 @@ def _influence(sites: list[KernelSite], body: Span) -> frozenset[str]:
         unit, written = site.unit, site.user.expression
         if written and (extent := unit.extent(written)).contains(body):
             used = [*possibly_changed(written, with_const_pointers=True), *flags_branched_on(written)]
-            found.update(one.name for one in used if not extent.contains(unit.name_span(one)))
+            found.update(variable.name for variable in used if not extent.contains(unit.name_span(variable)))
     return frozenset(found)

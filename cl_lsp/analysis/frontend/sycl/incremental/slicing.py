@@ -30,7 +30,12 @@ class Macros:
     """What the names in a text can expand to."""
 
     def __init__(self, graph: SyclFiles, defines: Iterable[str]) -> None:
-        written = (one.rest for file in graph.facts.values() for one in file.directives if one.name == "define")
+        written = (
+            directive.rest
+            for file in graph.facts.values()
+            for directive in file.directives
+            if directive.name == "define"
+        )
         self._bodies: dict[str, list[str]] = {}
         for definition in (*written, *defines):
             if name := IDENTIFIER.match(definition):
@@ -66,7 +71,7 @@ class Definition:
 
     @cached_property
     def is_instantiated(self) -> bool:
-        return any(one.template or is_pattern(one) for one in self.cursors)
+        return any(cursor.template or is_pattern(cursor) for cursor in self.cursors)
 
 
 class Stretch(NamedTuple):
@@ -87,20 +92,22 @@ class Slice:
         path, _, edge = body
         return Slice(
             [
-                one._replace(span=Span(path, one.span.start + delta, one.span.end + delta))
-                if one.span.path == path and one.span.start >= edge
-                else one
-                for one in self._optional
+                stretch._replace(span=Span(path, stretch.span.start + delta, stretch.span.end + delta))
+                if stretch.span.path == path and stretch.span.start >= edge
+                else stretch
+                for stretch in self._optional
             ],
             self._names,
         )
 
     def left_out(self, more_names: frozenset[str]) -> list[Span]:
         names, rest = set(self._names | more_names), self._optional
-        while needed := {one for one in rest if one.declares and (_PASTED in names or one.declares & names)}:
-            names.update(*(one.names for one in needed))
-            rest = [one for one in rest if one not in needed]
-        return [one.span for one in rest]
+        while needed := {
+            stretch for stretch in rest if stretch.declares and (_PASTED in names or stretch.declares & names)
+        }:
+            names.update(*(stretch.names for stretch in needed))
+            rest = [stretch for stretch in rest if stretch not in needed]
+        return [stretch.span for stretch in rest]
 
 
 class Slicer:
@@ -122,9 +129,9 @@ class Slicer:
 
     def leading_to(self, places: list[Span], *, only_instances: bool) -> frozenset[str]:
         """The names of the functions that hold one of the places, and of those that name such a function."""
-        functions = [one for one in self.definitions if one.is_instantiated or not only_instances]
-        names = {one.name for one in functions if any(map(one.body.contains, places))}
-        while more := {one.name for one in functions if not names.isdisjoint(one.names)} - names:
+        functions = [definition for definition in self.definitions if definition.is_instantiated or not only_instances]
+        names = {definition.name for definition in functions if any(map(definition.body.contains, places))}
+        while more := {definition.name for definition in functions if not names.isdisjoint(definition.names)} - names:
             names |= more
         return frozenset(names)
 
@@ -136,11 +143,11 @@ class Slicer:
         for function in self.definitions:
             body = function.body
             is_holder = any(map(body.contains, anchors)) or not templates.isdisjoint(function.names)
-            if function.is_needed_by_callers or any(one[::2] == body[::2] for one in whole):
+            if function.is_needed_by_callers or any(extent[::2] == body[::2] for extent in whole):
                 continue
             if is_holder or self._code(body.path)[body.start] != "{":  # a `try` around the body keeps its braces
                 own = list(self._optional_in(function.cursors[0].children()[-1], anchors, templates))
-                edges = [body.start, *(edge for one in own for edge in one.span[1:]), body.end]
+                edges = [body.start, *(edge for stretch in own for edge in stretch.span[1:]), body.end]
                 kept = (Span(body.path, *pair) for pair in zip(edges[::2], edges[1::2], strict=True))
                 names.update(*map(self.names_in, kept))
                 optional += own
@@ -151,10 +158,12 @@ class Slicer:
     def _optional_in(self, holder: Cursor, anchors: list[Span], templates: frozenset[str]) -> Iterator[Stretch]:
         """Expressions are not entered, so a lambda stays whole."""
         path = self._unit.extent(holder).path
-        parts = [(one, self._unit.extent(one)) for one in holder.children()]
+        parts = [(child, self._unit.extent(child)) for child in holder.children()]
         for index, (statement, span) in enumerate(parts):
             others = (other for _, other in (*parts[max(0, index - 1) : index], *parts[index + 1 : index + 2]))
-            if span.path != path or any(span.start < one.end and one.start < span.end for one in others):
+            if span.path != path or any(
+                span.start < neighbour.end and neighbour.start < span.end for neighbour in others
+            ):
                 continue  # one macro gives several statements, or another file does
             names = self.names_in(span)
             if any(map(span.contains, anchors)) or not templates.isdisjoint(names) or holder.kind in _TRYING:
@@ -162,8 +171,8 @@ class Slicer:
                     yield from self._optional_in(statement, anchors, templates)
             elif holder.kind == Kind.COMPOUND_STMT and statement.kind not in _LABELS and self._stands_alone(span):
                 declared = statement.children() if statement.kind == Kind.DECL_STMT else []
-                if all(one.kind == Kind.VAR_DECL for one in declared):
-                    yield Stretch(span, frozenset(one.name for one in declared), names)
+                if all(variable.kind == Kind.VAR_DECL for variable in declared):
+                    yield Stretch(span, frozenset(variable.name for variable in declared), names)
 
     def _stands_alone(self, span: Span) -> bool:
         """Whether the text is the whole statement, and no pragma before it is about it."""
@@ -193,17 +202,17 @@ def is_separable(body: str) -> bool:
 
 def is_pattern(function: Cursor) -> bool:
     """Whether it is a template or a member of one, rather than an instance."""
-    return function.kind == Kind.FUNCTION_TEMPLATE or any(one.kind in _TEMPLATES for one in _scopes_of(function))
+    return function.kind == Kind.FUNCTION_TEMPLATE or any(scope.kind in _TEMPLATES for scope in _scopes_of(function))
 
 
 def _bodies(unit: TranslationUnit, scope: Cursor, files: frozenset[str]) -> Iterator[tuple[Cursor, Span]]:
-    wanted = [one for one in scope.children() if one.kind in _SCOPES or one.kind in _DEFINITIONS]
+    wanted = [child for child in scope.children() if child.kind in _SCOPES or child.kind in _DEFINITIONS]
     for cursor in declared_in(unit, wanted, files):
         if cursor.kind in _SCOPES:
             yield from _bodies(unit, cursor, files)
         elif (last := cursor.children()[-1:]) and last[0].kind in (Kind.COMPOUND_STMT, Kind.CXX_TRY_STMT):
             is_lambda = cursor.parent is not None and cursor.parent.name.startswith("(lambda")
-            is_local = any(one.kind in _DEFINITIONS for one in _scopes_of(cursor))
+            is_local = any(scope.kind in _DEFINITIONS for scope in _scopes_of(cursor))
             if not (is_lambda or is_local or unit.is_from_macro(last[0].location)):
                 yield cursor, unit.extent(last[0])
 

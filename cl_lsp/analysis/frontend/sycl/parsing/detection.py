@@ -46,7 +46,7 @@ def _is_sycl(graph: SyclFiles, program: Program) -> bool:
     own = graph.facts[graph.path]
     if own.names_sycl and own.has_launch:
         return True
-    if not any(one.path is None and shipped_file(one.directive.header) for one in graph.tree.includes):
+    if not any(include.path is None and shipped_file(include.directive.header) for include in graph.tree.includes):
         return False
     return own.names_sycl or _reaches_sycl(graph, program)
 
@@ -54,7 +54,7 @@ def _is_sycl(graph: SyclFiles, program: Program) -> bool:
 def _reaches_sycl(graph: SyclFiles, program: Program) -> bool:
     """Follows only the includes that can be active. Portable libraries keep SYCL behind a macro of their own."""
     defined = set(map(macro_name, program.settings.defines))
-    if not any(one.directive.conditions for one in graph.tree.includes):
+    if not any(include.directive.conditions for include in graph.tree.includes):
         return True
 
     def can_be_active(directive: Directive) -> bool:
@@ -69,8 +69,10 @@ def _reaches_sycl(graph: SyclFiles, program: Program) -> bool:
             if directive.name == "define" and can_be_active(directive)
         }
     reached, count = {graph.path}, 0
-    active = [one for one in graph.tree.includes if can_be_active(one.directive)]
+    active = [include for include in graph.tree.includes if can_be_active(include.directive)]
     while count != len(reached):
         count = len(reached)
-        reached |= {one.path for one in active if one.path and one.source in reached}
-    return any(one.source in reached and not one.path and shipped_file(one.directive.header) for one in active)
+        reached |= {include.path for include in active if include.path and include.source in reached}
+    return any(
+        include.source in reached and not include.path and shipped_file(include.directive.header) for include in active
+    )

@@ -99,7 +99,9 @@ def reparsed_files(graph: SyclFiles, settings: Settings) -> frozenset[str]:
 def with_macros_for(words: re.Pattern[str], graph: SyclFiles, program: Program) -> set[str]:
     """The listed wrappers' names, and the macros that lead to one of them or to `words`."""
     wrappers = {name.rpartition("::")[2] for name in program.settings.sycl_wrappers}
-    macros = [one for facts in graph.facts.values() for one in facts.directives if one.name == "define"]
+    macros = [
+        directive for facts in graph.facts.values() for directive in facts.directives if directive.name == "define"
+    ]
     names = wrappers | {macro.macro for macro in macros if words.search(macro.rest)}
     count = 0
     while count != len(names):
@@ -119,7 +121,7 @@ def launching_files(graph: SyclFiles, program: Program) -> frozenset[str]:
 
 
 def _arguments(graph: SyclFiles, settings: Settings, installation: Installation | None) -> tuple[str, ...]:
-    headers = {one.directive.header for one in graph.tree.includes if not one.directive.conditions}
+    headers = {include.directive.header for include in graph.tree.includes if not include.directive.conditions}
     flags = iter(settings.flags)
     kept = []
     for flag in flags:
@@ -142,7 +144,7 @@ def _arguments(graph: SyclFiles, settings: Settings, installation: Installation 
 
 
 def _system_lines(graph: SyclFiles, settings: Settings, installation: Installation | None) -> Iterator[str]:
-    for directive in (one for facts in graph.facts.values() for one in facts.directives):
+    for directive in (directive for facts in graph.facts.values() for directive in facts.directives):
         is_plain = directive.name == "define" and "(" not in directive.rest and not directive.conditions
         if is_plain and _CONFIGURES_LIBRARY.fullmatch(directive.macro):
             yield f"#define {directive.rest}"
@@ -163,9 +165,9 @@ def _optional_include(header: str) -> str:
 
 def _shared_headers(graph: SyclFiles) -> list[str]:
     """The standard library's and the shipped ones, in an order that other files arrive at too."""
-    outside = [one.directive for one in graph.tree.includes if one.path is None]
-    standard = {one.header for one in outside if is_standard_header(one.header)} - ALWAYS_INCLUDED
-    shipped = {one.header for one in outside if shipped_file(one.header) and not one.conditions}
+    outside = [include.directive for include in graph.tree.includes if include.path is None]
+    standard = {directive.header for directive in outside if is_standard_header(directive.header)} - ALWAYS_INCLUDED
+    shipped = {directive.header for directive in outside if shipped_file(directive.header) and not directive.conditions}
     implied = implied_headers({name for facts in graph.facts.values() for name in facts.standard_names})
     return [*sorted(standard | implied), *sorted(shipped - {"sycl/sycl.hpp", "CL/sycl.hpp"})]
 
@@ -191,13 +193,13 @@ def _is_plainly_read(path: str, graph: SyclFiles) -> bool:
         return False
     if path == graph.path:
         return True
-    first = next(one for one in graph.tree.includes if one.path == path)
+    first = next(include for include in graph.tree.includes if include.path == path)
     return not first.directive.conditions and _is_plainly_read(first.source, graph)
 
 
 def _leading_lines(graph: SyclFiles, edited: str) -> list[str]:
     """The directives that open the file, as far as it does no harm to read them twice."""
-    paths = {one.directive: one.path for one in graph.tree.includes if one.source == graph.path}
+    paths = {include.directive: include.path for include in graph.tree.includes if include.source == graph.path}
     lines: list[str] = []
     complete = 0
     for directive in graph.facts[graph.path].directives:
@@ -225,7 +227,7 @@ def _stand_ins(graph: SyclFiles, installation: Installation | None) -> dict[str,
     headers = {
         "sycl/sycl.hpp",
         "CL/sycl.hpp",
-        *(one.directive.header for one in graph.tree.includes if one.path is None),
+        *(include.directive.header for include in graph.tree.includes if include.path is None),
     }
     substitutes = {header: [f'#include "{file}"'] for header in graph.missing if (file := substitute_for(header))}
     return substitutes | {

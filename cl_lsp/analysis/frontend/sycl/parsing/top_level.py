@@ -36,12 +36,12 @@ class PrecompiledDeclarations:
         """To be called after each parse."""
         listed = unit.cursor.children()
         # The entry file's semicolon stands between the preamble's declarations and this parse's instances.
-        if precompiled := list(takewhile(lambda one: one.location.is_precompiled, listed)):
+        if precompiled := list(takewhile(lambda cursor: cursor.location.is_precompiled, listed)):
             # An instance stands at its template's place, so it cannot be looked up.
             self._noted = [
-                (one.kind, one.location.raw)
-                for one in _searched_for(unit, precompiled, graph, program)
-                if (found := _declaration(unit, one.kind, one.location)) and found.declared == one.declared
+                (cursor.kind, cursor.location.raw)
+                for cursor in _searched_for(unit, precompiled, graph, program)
+                if (found := _declaration(unit, cursor.kind, cursor.location)) and found.declared == cursor.declared
             ]
         elif listed:
             manager, options = listed[0].location.manager, listed[0].location.options
@@ -63,9 +63,9 @@ def _searched_for(unit: TranslationUnit, listed: list[Cursor], graph: SyclFiles,
             elif pattern.search(unit.text((extent := unit.extent(declaration)).path), extent.start, extent.end):
                 yield declaration
 
-    variables = declared_in(unit, [one for one in listed if one.kind == Kind.VAR_DECL], graph.facts)
+    variables = declared_in(unit, [cursor for cursor in listed if cursor.kind == Kind.VAR_DECL], graph.facts)
     found = (*variables, *naming(declared_in(unit, listed, files)))
-    return list({one.declared: one for one in found}.values())
+    return list({cursor.declared: cursor for cursor in found}.values())
 
 
 def _declaration(unit: TranslationUnit, kind: int, location: Location) -> Cursor | None:
