@@ -19,7 +19,10 @@ def decode(data: bytes) -> str:
 def encode(text: str, *, like: bytes = b"") -> bytes:
     """Returns the bytes that `decode` read, with the byte order mark if the file `like` has one."""
     mark = codecs.BOM_UTF8 if like.startswith(codecs.BOM_UTF8) else b""
-    return mark + (text if text.isascii() else _NO_BYTE.sub("\ufffd", text)).encode("utf-8", "surrogateescape")
+    try:
+        return mark + text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return encode(_NO_BYTE.sub("\ufffd", text), like=like)
 
 
 def valid_unicode(text: str) -> str:

@@ -68,6 +68,7 @@ BEYOND_THE_SCHEMA = [
     ("[device.a]\nbase = 'portible'", 2, "device.a.base", "did you mean 'portable'?"),
     ("[device.a]\nbase = 'b'\n[device.b]\nbase = 'a'", 4, "device.b.base", "a -> b -> a"),
     ("std =\xa0'CL1.2'", 1, "", "a no-break space stands at column 6"),
+    ("```toml\nstd = 'CL1.2'\n```", 1, "", "Markdown"),
     ("\nstd = CL1.2", 2, "", "text needs quotes"),
     ('include = ["C:\\kernels"]', 1, "", "write / in paths"),
     ('include = ["kernels\\tables"]', 1, "include", "control character"),

@@ -89,6 +89,8 @@ def _hint(line: str, column: int) -> str:
         return f"; a {unicodedata.name(character, 'strange character').lower()} stands at column {column + 1}"
     if "\\" in line[max(0, column - 2) : column + 1]:
         return "; write / in paths, or use single quotes"
+    if line.startswith("```"):
+        return "; remove the Markdown fences"
     if _STATEMENT.match(line) and not line[:column].strip():
         return "; a bracket above this line may not be closed"
     return "; text needs quotes" if character.isalpha() and re.search(r"[=\[,]\s*$", line[:column]) else ""
