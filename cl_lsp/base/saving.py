@@ -1,12 +1,16 @@
-"""Replacing files so that a failure leaves each of them whole."""
+"""Replacing several files so that either all of them change or none does."""
 
 import errno
 import os
 import secrets
-import stat
-from collections.abc import Mapping
-from contextlib import suppress
+import shutil
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
+
+_STOPPING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
 
 class Replacement(NamedTuple):
@@ -15,28 +19,53 @@ class Replacement(NamedTuple):
 
 
 def replace_files(replacements: Mapping[str, Replacement]) -> None:
-    """Raises an OSError that names the file. All are written out and compared before the first is put in place.
+    """Replaces all the files, or raises an OSError that names the one that failed. A signal waits until then.
 
-    A symbolic link stays one, and its target is replaced. Mode and, where that is permitted, owner are kept.
+    A symbolic link stays one, and its target is replaced. Mode and extended attributes are kept, and so is the owner
+    where that is permitted.
     """
     staged: dict[str, str] = {}
+    backups: dict[str, str] = {}
+    replaced: list[str] = []
     path = ""
+    with _signals_held():
+        try:
+            for path, (old, new) in replacements.items():
+                _stage(path, staged.setdefault(path, _temporary_beside(path)), new)
+                if old is not None and len(replacements) > 1:
+                    _stage(path, backups.setdefault(path, _temporary_beside(path)), old)
+            for path, replacement in replacements.items():
+                if _content(path) != replacement.old:
+                    raise OSError(errno.EBUSY, "it was changed by something else meanwhile")
+            for path, temporary in staged.items():
+                os.replace(temporary, os.path.realpath(path))
+                replaced.append(path)
+        except OSError as error:
+            stuck = "".join(_restore(done, backups.pop(done, None)) for done in replaced)
+            raise OSError(error.errno, f"{error.strerror}{stuck}", path) from error
+        finally:
+            for temporary in (*staged.values(), *backups.values()):
+                with suppress(OSError):
+                    os.unlink(temporary)
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Delays the signals that stop a process. A mask would not do, since any other thread could still take them."""
+    received: list[int] = []
+    numbers = [getattr(signal, name) for name in _STOPPING_SIGNALS if hasattr(signal, name)]
     try:
-        for path, replacement in replacements.items():
-            folder = os.path.dirname(os.path.realpath(path))
-            staged[path] = os.path.join(folder, f".cl-lsp-{secrets.token_hex(6)}.tmp")
-            _stage(path, staged[path], replacement.new)
-        for path, replacement in replacements.items():
-            if _content(path) != replacement.old:
-                raise OSError(errno.EBUSY, "it was changed by something else meanwhile")
-        for path, temporary in staged.items():
-            os.replace(temporary, os.path.realpath(path))
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, path) from error
+        with ExitStack() as handlers:
+            for number in numbers if threading.current_thread() is threading.main_thread() else ():
+                handlers.callback(signal.signal, number, signal.signal(number, lambda sent, _: received.append(sent)))
+            yield
     finally:
-        for temporary in staged.values():
-            with suppress(OSError):
-                os.unlink(temporary)
+        for number in received:
+            signal.raise_signal(number)
+
+
+def _temporary_beside(path: str) -> str:
+    return os.path.join(os.path.dirname(os.path.realpath(path)), f".cl-lsp-{secrets.token_hex(6)}.tmp")
 
 
 def _stage(path: str, temporary: str, data: bytes) -> None:
@@ -52,7 +81,20 @@ def _stage(path: str, temporary: str, data: bytes) -> None:
         if hasattr(os, "chown"):
             with suppress(OSError):
                 os.chown(temporary, original.st_uid, original.st_gid)
-        os.chmod(temporary, stat.S_IMODE(original.st_mode))
+        shutil.copystat(path, temporary)
+        os.utime(temporary)  # builds must see the change
+
+
+def _restore(path: str, backup: str | None) -> str:
+    """Undoes one replacement. If even that fails, the backup stays, and a clause that tells of it is returned."""
+    try:
+        if backup:
+            os.replace(backup, os.path.realpath(path))
+        else:
+            os.unlink(os.path.realpath(path))
+    except OSError:
+        return f"; {path} could not be put back" + (f", and its old text is in {backup}" if backup else "")
+    return ""
 
 
 def _content(path: str) -> bytes | None:
