@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 import subprocess
 
@@ -55,10 +54,10 @@ def test_an_unsafe_fix_must_be_asked_for(tmp_path):
 
 
 def test_a_define_that_two_files_lack_is_added_once(tmp_path):
-    source = "kernel void k(global cl_int *out) {\n  local int tile[TILE];\n  tile[0] = 1;\n  out[0] = tile[0];\n}\n"
+    source = "#ifndef TILED\n#error define TILED\n#endif\nkernel void k(global cl_int *out) { out[0] = 1; }\n"
     files = {"a.cl": source, "b.cl": source, "cl-lsp.toml": b"# caf\xe9\r\n"}
     assert diagnostics(run(tmp_path, "check", "--fix", "--unsafe-fixes", "--format", "json", files=files)) == []
-    assert re.fullmatch(rb'# caf\xe9\r\ndefines = \["TILE=\d+"\]\r\n', (tmp_path / "cl-lsp.toml").read_bytes())
+    assert (tmp_path / "cl-lsp.toml").read_bytes() == b'# caf\xe9\r\ndefines = ["TILED"]\r\n'
 
 
 def test_a_fault_in_a_shared_header_is_fixed_once(tmp_path):
@@ -103,6 +102,7 @@ class TestRounds:
                 return Checked(tuple(findings))
 
             monkeypatch.setattr(fixing.checking, "check", check)
+            monkeypatch.setattr(fixing.FileFixer, "_count_errors", lambda *_: 0)
             write(tmp_path, {"a.cl": text})
             draft = Draft()
             ended = fixing.FileFixer(None, Input(path, "a.cl", Settings()), draft, unsafe=False).settle()
@@ -140,7 +140,7 @@ def test_files_that_one_fix_spans_are_saved_together_or_not_at_all(tmp_path):
     meanwhile = b"saved by an editor"
     write(tmp_path, {"a.cl": "a", "b.h": b"\xe9"})
     draft = Draft()
-    draft.accept(draft.edited([Edit(Span(str(tmp_path / name), 0, 0), "x") for name in ("a.cl", "b.h")]), 1)
+    draft.accept(draft.edited([Edit(Span(str(tmp_path / name), 0, 0), "x") for name in ("a.cl", "b.h")]), ())
     write(tmp_path, {"b.h": meanwhile})
     with pytest.raises(OSError, match=r"b\.h"):
         draft.save(draft.changes[0])

@@ -177,7 +177,7 @@ def test_the_fix_adds_the_define_and_keeps_the_comments(tmp_path):
     options = {"files": {"cl-lsp.toml": config}, "config_path": str(tmp_path / "cl-lsp.toml")}
     (finding,) = check(tmp_path, kernel("out[TILE] = 0;"), with_fixes=True, **options)
     edited = apply_edits(config, finding.fixes[0].edits)
-    assert all(part in edited for part in ("# the lab", "# first", '"TILE=1"'))
+    assert all(part in edited for part in ("# the lab", "# first", '"TILE=?"'))
 
 
 def test_doctor_lists_macros_that_are_tested_but_never_defined(tmp_path):

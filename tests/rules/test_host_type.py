@@ -9,9 +9,9 @@ from tests.support import check, marked
     [
         ("kernel void k(global cl_float4 *out) {}", "cl_float4", "float4"),
         ("kernel void k(global int *out, const cl_uint n) { *out = n; }", "cl_uint", "uint"),
-        ("typedef struct { cl_long a; } S;", "cl_long", "long"),
-        ("typedef cl_double real;", "cl_double", "double"),
-        ("int f(cl_short x) { return x; }", "cl_short", "short"),
+        ("typedef struct { cl_long a; } S; kernel void k(S s) {}", "cl_long", "long"),
+        ("typedef cl_double real; kernel void k(real r) {}", "cl_double", "double"),
+        ("int f(cl_short x) { return x; } kernel void k(void) {}", "cl_short", "short"),
         ("kernel void k(global int *out) { cl_int a = 1, b = 2; out[a] = b; }", "cl_int", "int"),
         ("kernel void k(global int *out) { for (cl_int i = 0; i < 4; i++) out[i] = 0; }", "cl_int", "int"),
         ("kernel void k(global int *out) { *out = sizeof(cl_char); }", "cl_char", "char"),
@@ -37,7 +37,8 @@ def test_no_fix_for_a_handle_or_through_a_macro(tmp_path):
 
 
 def test_not_safe_in_a_header_that_a_host_may_share(tmp_path):
-    (finding,) = check(tmp_path, '#include "shared.h"\n', files={"shared.h": "typedef struct { cl_uint n; } S;"})
+    files = {"shared.h": "typedef struct { cl_uint n; } S;"}
+    (finding,) = check(tmp_path, '#include "shared.h"\n', files=files, with_fixes=True)
     assert [fix.safe for fix in finding.fixes] == [False]
 
 

@@ -40,7 +40,9 @@ async def test_a_missing_define_creates_the_configuration_file(vscode):
     action = next(one for one in await buffer.actions("TI|LE") if "cl-lsp.toml" in one.title)
     assert isinstance(action.edit.document_changes[0], types.CreateFile)
     vscode.apply(action.edit)
-    assert tomllib.loads((vscode.folder / "cl-lsp.toml").read_text())["defines"][0].startswith("TILE")
+    written = (vscode.folder / "cl-lsp.toml").read_text()
+    assert tomllib.loads(written)["defines"] == ["TILE=?"]
+    vscode.write("cl-lsp.toml", written.replace("?", "16"))
     assert await buffer.diagnostics(until=lambda found: not found) == []
 
 

@@ -1,17 +1,19 @@
 """Adds what the host would supply to the configuration.
 
 Before:  __local float tile[TILE];
-After:   defines = ["TILE=1"]        (in cl-lsp.toml)
+After:   defines = ["TILE=?"]        (in cl-lsp.toml, for a person to fill in)
 """
 
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
 from cl_lsp.analysis.model import Edit, Finding, Fix, Span
 from cl_lsp.base.edits import apply_edits, difference
 from cl_lsp.base.sources import Sources
+from cl_lsp.project.config.values import BLANK
 from cl_lsp.project.config_edits import add_to_list
 
 _FOLDERS_OFFERED = 5
@@ -21,28 +23,26 @@ def configure(finding: Finding, context: FixContext) -> Iterator[Fix]:
     if finding.code == "missing-define":
         code = context.code((finding.origin or finding.span).path)
         entries = [_definition(name, code) for name in finding.subject.split()]
-        is_guess = any("=" in entry for entry in entries)
-        ending = " (then put in the host's value)" if is_guess else ""
-        yield from _added("add-define", f"Add {', '.join(entries)}", ending, "defines", entries, context)
+        has_blank = any(entry.endswith(BLANK) for entry in entries)
+        ending = " (then put in the host's value)" if has_blank else ""
+        fixes = _added("add-define", f"Add {', '.join(entries)}", ending, "defines", entries, context)
+        yield from (replace(fix, complete=not has_blank) for fix in fixes)
     elif os.path.isabs(finding.subject) and os.path.isfile(finding.subject):
         name = os.path.basename(finding.subject)
         yield from _added("add-prelude", f"Add {name}", "", "prelude", [finding.subject], context)
     else:
         program = context.part.program
-        for folder in program.workspace.folders_holding(finding.subject, program.path)[:_FOLDERS_OFFERED]:
+        folders = program.workspace.folders_holding(finding.subject, program.path)
+        for folder in folders[:_FOLDERS_OFFERED]:
             shown = os.path.relpath(folder, program.workspace.root)
-            yield from _added("add-include", f"Add {shown}", "", "include", [folder], context)
+            fixes = _added("add-include", f"Add {shown}", "", "include", [folder], context)
+            yield from (replace(fix, complete=len(folders) == 1) for fix in fixes)  # only a person can choose
 
 
 def _definition(name: str, code: str) -> str:
-    """With a stand-in value of the kind that its uses call for."""
-    uses = re.sub(r"#[ \t]*(?:if|el|error).*", "", code)
-    if not re.search(rf"\b{name}\b", uses):
-        return name
-    if re.search(rf"\b{name}\s+(?:void|\w+\s+\w+\s*\()", uses):
-        return f"{name}="  # a qualifier
-    as_type = rf"\b{name}\s+[A-Za-z_]|\b(?:const|(?:__)?(?:global|local|constant))\s+{name}\b|\b{name}\s*\*\s*\)"
-    return f"{name}=float" if re.search(as_type, re.sub(r"#.*", "", uses)) else f"{name}=1"
+    """Leaves a blank for the value, unless the code only asks whether the macro is defined."""
+    uses = re.sub(r"#[ \t]*(?:(?:el)?ifn?def|error)\b.*|\bdefined[\s(]*\w+", "", code)
+    return f"{name}={BLANK}" if re.search(rf"\b{name}\b", uses) else name
 
 
 def _added(fix_id: str, action: str, ending: str, key: str, entries: list[str], context: FixContext) -> Iterator[Fix]:

@@ -24,8 +24,9 @@ def declare_then_assign(finding: Finding, context: FixContext) -> Iterator[Fix]:
     if union and union.assignments and union.statement and union.braces:
         edits = _edits(union, union.statement, union.braces, context)
         if edits:
-            # Compilers clear the bytes beyond the member, though they need not.
-            yield Fix("declare-then-assign", f"Declare '{union.name}', then assign it", edits, safe=union.fills_union)
+            # Compilers clear the bytes beyond the member, though they need not. C++ overloads on `const`.
+            safe = union.fills_union and not (union.is_const and "++" in context.unit.std)
+            yield Fix("declare-then-assign", f"Declare '{union.name}', then assign it", edits, safe)
 
 
 def _edits(union: BracedUnion, statement: Span, braces: Span, context: FixContext) -> tuple[Edit, ...]:

@@ -6,9 +6,10 @@ After:   [out, gain, in](sycl::id<1> i) { out[i] = gain * in[i]; }
 
 from collections.abc import Iterator
 
-from cl_lsp.analysis.fixes.arguments.captures import capture_list, is_conditional
+from cl_lsp.analysis.fixes.arguments.captures import capture_list, is_conditional, sees_every_instance
 from cl_lsp.analysis.fixes.arguments.offering import Rewrite, kernel_fixer
 from cl_lsp.analysis.fixes.fixer import FixContext
+from cl_lsp.analysis.frontend.uses.scopes import uses_project_macros
 from cl_lsp.analysis.model import Argument, Capture, Edit, Kernel
 
 
@@ -28,7 +29,10 @@ def expand(kernel: Kernel, _chosen: tuple[Argument, ...], context: FixContext) -
         edits = (Edit(captures.default._replace(end=first.start), ""), Edit(captures.end, ", " + ", ".join(names)))
     else:
         edits = (Edit(captures.default, ", ".join(names)),)
-    yield Rewrite("List the captures of `[=]`", edits, kernel, safe=True, cosmetic=True)
+    # In another build, a macro may name variables that it leaves out in this one.
+    uses_macros = context.syntax(uses_project_macros, kernel.body)
+    safe = sees_every_instance(captures, context) and not uses_macros
+    yield Rewrite("List the captures of `[=]`", edits, kernel, safe=safe, cosmetic=True)
 
 
 FIXER = kernel_fixer("expand-captures", expand, order=90)

@@ -11,13 +11,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cl_lsp.analysis.fixes.arguments.captures import NewCapture, capture_list, copy_uses, recapture
+from cl_lsp.analysis.fixes.arguments.captures import (
+    UNCHANGING,
+    NewCapture,
+    capture_list,
+    copy_uses,
+    recapture,
+    sees_every_instance,
+)
 from cl_lsp.analysis.fixes.arguments.members import written_path
 from cl_lsp.analysis.fixes.arguments.offering import Rewrite, kernel_fixer
 from cl_lsp.analysis.fixes.arguments.parameters import parameter_uses, plain_signature, separator
 from cl_lsp.analysis.fixes.arguments.pieces import Piece, as_parameter, names_are_free, used_pieces
 from cl_lsp.analysis.fixes.arguments.sharing import appears_elsewhere, changeable_record, record_changes
 from cl_lsp.analysis.fixes.fixer import FixContext
+from cl_lsp.analysis.frontend.uses.copies import only_values_are_used
 from cl_lsp.analysis.frontend.uses.names import field_uses
 from cl_lsp.analysis.model import Argument, Capture, Edit, Field, Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, NewArgument
@@ -44,7 +52,9 @@ def _split_capture(kernel: Kernel, argument: Argument, context: FixContext) -> R
     captures = capture_list(kernel, context) if argument.capture is Capture.COPY else None
     uses = captures and copy_uses(kernel, argument, context)
     pieces = uses and used_pieces(argument, uses, context)
-    if not captures or not pieces or not names_are_free([piece.name for piece in pieces], kernel.extent, context):
+    if not captures or not uses or any(use.access not in UNCHANGING for use in uses):
+        return None  # only a `mutable` field can change, and its copy could not
+    if not pieces or not names_are_free([piece.name for piece in pieces], kernel.extent, context):
         return None
     # An init-capture of an array is a pointer to the host's copy, and that of a reference is no longer one.
     if any(piece.layout.kind in (TypeKind.ARRAY, TypeKind.REFERENCE) for piece in pieces):
@@ -54,7 +64,8 @@ def _split_capture(kernel: Kernel, argument: Argument, context: FixContext) -> R
     if recaptured is None:
         return None
     edits = (*recaptured[0], *(edit for piece in pieces for edit in piece.renames))
-    return Rewrite(f"Capture only the used fields of `{argument.name}`", edits, recaptured[1], safe=True)
+    safe = sees_every_instance(captures, context) and context.syntax(only_values_are_used, argument.name, kernel.body)
+    return Rewrite(f"Capture only the used fields of `{argument.name}`", edits, recaptured[1], safe=bool(safe))
 
 
 def _split_parameter(kernel: Kernel, argument: Argument, context: FixContext) -> Rewrite | None:

@@ -28,3 +28,10 @@ class ActionsAt(Query[Actions]):
     span: Span
     slow_findings: tuple[Finding, ...] = ()  # they get fixes too, and are not looked for again
     reads_hosts = True
+
+
+@dataclass(frozen=True, slots=True)
+class CountErrors(Query[int]):
+    """Counts the compiler's errors, also those that no finding shows: C++'s, and the silenced ones."""
+
+    request: Request

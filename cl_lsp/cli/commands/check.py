@@ -8,7 +8,7 @@ from cl_lsp.analysis.model import Finding, Severity
 from cl_lsp.analysis.model.coverage import Coverage, joined
 from cl_lsp.base.finding import GAP_CODES
 from cl_lsp.cli import status, terminal
-from cl_lsp.cli.fixing.rewriting import apply_fixes, print_fixes
+from cl_lsp.cli.fixing.rewriting import apply_fixes, print_fixes, tell_unsafe
 from cl_lsp.cli.inputs import gather, tell_problems
 from cl_lsp.cli.places import Places
 from cl_lsp.cli.pool import Pool
@@ -33,7 +33,9 @@ def run(options: Namespace) -> int:
         elif options.fix and any(problem.is_error and problem.path for problem in inputs.problems):
             terminal.tell("warning", "nothing is fixed until the configuration is mended")
         elif options.fix:
-            results, fixed, failures = apply_fixes(pool, results, options)
+            results, applied, failures = apply_fixes(pool, results, options)
+            tell_unsafe(applied, Places(inputs.given, {}))
+            fixed = len(applied)
     failures += [problem for result in results for problem in result.problems]
     tell_problems(failures)
     problems = [*inputs.problems, *failures]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cl_lsp.analysis.model import Edit
+from cl_lsp.analysis.model import Edit, Fix
 from cl_lsp.base.edits import apply_edits
 from cl_lsp.base.encoding import decode, encode
 from cl_lsp.base.saving import Replacement, replace_files
@@ -16,11 +16,16 @@ class Original(NamedTuple):
     text: str
 
 
+class Applied(NamedTuple):
+    path: str  # of the file whose finding it mends
+    fix: Fix
+
+
 class Change(NamedTuple):
     """Files that are saved together or not at all, since a fix spans them."""
 
     paths: frozenset[str]
-    fixes: int
+    fixes: tuple[Applied, ...]
 
 
 class Draft:
@@ -42,14 +47,16 @@ class Draft:
     def edited(self, edits: list[Edit]) -> dict[str, str]:
         """The texts that the edits would give. The draft stays as it is."""
         paths = dict.fromkeys(edit.span.path for edit in edits)
-        return {path: apply_edits(self.text(path), (one for one in edits if one.span.path == path)) for path in paths}
+        return {
+            path: apply_edits(self.text(path), (edit for edit in edits if edit.span.path == path)) for path in paths
+        }
 
-    def accept(self, texts: dict[str, str], fixes: int) -> None:
+    def accept(self, texts: dict[str, str], fixes: Iterable[Applied]) -> None:
         self.texts |= texts
         joined = [change for change in self.changes if not change.paths.isdisjoint(texts)]
         self.changes = [change for change in self.changes if change not in joined]
         paths = frozenset(texts).union(*(change.paths for change in joined))
-        self.changes.append(Change(paths, fixes + sum(change.fixes for change in joined)))
+        self.changes.append(Change(paths, (*(fix for change in joined for fix in change.fixes), *fixes)))
 
     def save(self, change: Change) -> None:
         """Raises an OSError that names the file."""

@@ -9,6 +9,7 @@ from cl_lsp.devices.profiles import UNKNOWN
 from cl_lsp.project.config.problem import unknown_name
 
 STANDARDS = ("CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++2021")
+BLANK = "?"  # what a fix writes where only a person knows the value
 DEFINE_PATTERN = r"^[A-Za-z_][A-Za-z0-9_]*(\([A-Za-z0-9_,. ]*\))?(=[^\r\n]*)?$"
 
 
@@ -59,6 +60,8 @@ def define(value: object) -> str:
     if not re.fullmatch(DEFINE_PATTERN, text := _text(value)):
         hint = "; leave out the -D" if text.startswith("-D") else ""
         raise InvalidValueError(f"{text!r} is not NAME, NAME=VALUE or NAME(x)=VALUE{hint}")
+    if text.partition("=")[2] == BLANK:
+        raise InvalidValueError(f"{text!r} has no value yet; put the host's in place of the {BLANK}")
     return text
 
 

@@ -11,6 +11,7 @@ from cl_lsp.analysis.frontend.uses.names import outer_variable_uses
 from cl_lsp.analysis.model import Argument, Capture, Edit, Kernel, Layout, Span
 from cl_lsp.analysis.model.uses import Access, LambdaSite, Use
 from cl_lsp.base.brackets import closing_bracket, split_at_commas, trimmed
+from cl_lsp.project.file_kinds import FileKind, file_kind
 
 _ENTRY = re.compile(r"[&*]?\s*(\w+)(?:\s*=(?!=).*)?|[=&]", re.DOTALL)
 # With these, another build or another instance may capture other things.
@@ -58,6 +59,13 @@ def capture_list(kernel: Kernel, context: FixContext) -> CaptureList | None:
 
 def is_conditional(kernel: Kernel, context: FixContext) -> bool:
     return kernel.body is None or bool(_CONDITIONAL.search(context.code_at(kernel.body)))
+
+
+def sees_every_instance(captures: CaptureList, context: FixContext) -> bool:
+    """False for a template in a header, which other files may instantiate with other types."""
+    path = captures.end.path
+    is_header = path != context.unit.path or file_kind(path) is FileKind.HEADER
+    return not (captures.site.in_template and is_header)
 
 
 def copy_uses(kernel: Kernel, argument: Argument, context: FixContext) -> tuple[Use, ...] | None:

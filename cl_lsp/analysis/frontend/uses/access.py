@@ -40,7 +40,7 @@ def access_of(place: Node) -> Access:
     # In a template, operands are not converted until their types are known.
     if operator or holder.kind == Kind.ARRAY_SUBSCRIPT_EXPR:
         return Access.READ
-    outlives = _consumer(place)[0].kind == Kind.RETURN_STMT
+    outlives = consumer(place)[0].kind == Kind.RETURN_STMT
     return Access.LENT if (type_.is_const or _is_implicit_cast(holder)) and not outlives else Access.ADDRESS
 
 
@@ -49,7 +49,7 @@ def type_matters(place: Node) -> bool:
     is_integer = _type(place).kind in kinds.INTEGER_TYPES
     node = place
     while True:
-        holder, operand = _consumer(node)
+        holder, operand = consumer(node)
         if holder.kind in EXPLICIT_CASTS or holder.kind in _CONDITIONS:
             return False
         if holder.kind in (Kind.VAR_DECL, Kind.ARRAY_SUBSCRIPT_EXPR):
@@ -85,7 +85,7 @@ def _part(node: Node) -> Node | None:
     return None
 
 
-def _consumer(node: Node) -> tuple[Node, Node]:
+def consumer(node: Node) -> tuple[Node, Node]:
     """What takes the value, past parentheses and implicit casts, and its operand."""
     while node.parent and (node.parent.kind == Kind.PAREN_EXPR or _is_implicit_cast(node.parent)):
         node = node.parent

@@ -9,7 +9,7 @@ from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.lexer import code_only, defined_macros
+from cl_lsp.base.lexer import IDENTIFIER, code_only, defined_macros
 
 Result = TypeVar("Result")
 
@@ -69,9 +69,11 @@ def names_in_reach(unit: TranslationUnit, scope: Span) -> frozenset[str]:
     named = (Kind.DECL_REF_EXPR, Kind.VAR_DECL, Kind.PARM_DECL, Kind.TYPE_REF)
     nodes = [node for node in root.walk() if node.kind in named] if root else []
     names = {node.cursor.name for node in nodes if scope.contains(unit.name_span(node.cursor))}
-    for path in project_paths(unit):
-        names.update(defined_macros(unit.text(path)))
-    return frozenset(names)
+    return _project_macros(unit) | names
+
+
+def uses_project_macros(unit: TranslationUnit, scope: Span) -> bool:
+    return not _project_macros(unit).isdisjoint(IDENTIFIER.findall(code(unit, scope.path), scope.start, scope.end))
 
 
 def declaration_around(unit: TranslationUnit, span: Span) -> Span | None:
@@ -81,6 +83,10 @@ def declaration_around(unit: TranslationUnit, span: Span) -> Span | None:
 def is_written_in_place(unit: TranslationUnit, location: Location) -> bool:
     """False for what the body of a macro supplies; true for a macro's argument."""
     return not unit.is_from_macro(location) or unit.spelling_place(location) == unit.place(location)
+
+
+def _project_macros(unit: TranslationUnit) -> frozenset[str]:
+    return frozenset(name for path in project_paths(unit) for name in defined_macros(unit.text(path)))
 
 
 def _tree(unit: TranslationUnit, cursor: Cursor) -> Node:

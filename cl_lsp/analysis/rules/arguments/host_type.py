@@ -28,10 +28,9 @@ __kernel void fill(__global float *out, float value) {
 import re
 from collections.abc import Iterator
 
-from cl_lsp.analysis.model import Edit, Finding, Fix, Kernel, Language, Layout, Severity, Span, TypeKind
+from cl_lsp.analysis.model import Finding, Kernel, Language, Layout, Severity, Span, TypeKind
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules.rule import Rule
-from cl_lsp.project.file_kinds import FileKind, file_kind
 
 CODE = "host-type"
 
@@ -42,7 +41,6 @@ HOST_TYPE = re.compile(rf"\bcl_(?:{_NUMBER}|bool|bitfield|sampler|mem|{_HOST_ONL
 
 _UNKNOWN_NAME = re.compile(r"(?:unknown type name|undeclared identifier) '(\w+)'")
 _DECLARATORS = re.compile(r"(?:^|,)[\s*]*(?:(?:const|volatile|restrict)\b[\s*]*)*(\w+)")
-_POINTEES = ("float", "int", "uchar")
 
 
 def check_unknown_names(context: Context) -> Iterator[Finding]:
@@ -52,7 +50,7 @@ def check_unknown_names(context: Context) -> Iterator[Finding]:
     unknown = [(match[1], one.span) for one in unit.findings if (match := _UNKNOWN_NAME.search(one.message))]
     for name, span in unknown:
         if HOST_TYPE.fullmatch(name):
-            yield _finding(name, span, context, _lost_variables(span, unknown, context))
+            yield _finding(name, span, _lost_variables(span, unknown, context))
 
 
 def check_arguments(kernel: Kernel, context: Context) -> Iterator[Finding]:
@@ -65,16 +63,12 @@ def check_arguments(kernel: Kernel, context: Context) -> Iterator[Finding]:
         for layout, place in ((argument.layout, argument.declaration), *fields):
             match = HOST_TYPE.search(context.sources.slice(place)) if place and _is_unknown(layout) else None
             if place and match and match[0] in layout.spelling and not _is_defined(match[0], context):
-                yield _finding(
-                    match[0], Span(place.path, place.start + match.start(), place.start + match.end()), context
-                )
+                yield _finding(match[0], Span(place.path, place.start + match.start(), place.start + match.end()))
 
 
-def _finding(name: str, span: Span, context: Context, covers: tuple[Span, ...] = ()) -> Finding:
-    text = context.sources.text(span.path) or ""
+def _finding(name: str, span: Span, covers: tuple[Span, ...] = ()) -> Finding:
     message = f"'{name}' is a type of the host's API; {_advice(name)}."
-    fixes = _fixes(name, span, text) if text[span.start : span.end] == name else ()
-    return Finding(CODE, Severity.ERROR, span, message, fixes=fixes, subject=name, covers=covers)
+    return Finding(CODE, Severity.ERROR, span, message, subject=name, covers=covers)
 
 
 def _is_unknown(layout: Layout) -> bool:
@@ -88,7 +82,7 @@ def _is_defined(name: str, context: Context) -> bool:
     return any(definition.search(context.sources.text(path) or "") for path in paths)
 
 
-def _device_type(name: str) -> str | None:
+def device_type(name: str) -> str | None:
     plain = name.removeprefix("cl_")
     return plain if re.fullmatch(_NUMBER, plain) else _RENAMED.get(name)
 
@@ -96,21 +90,8 @@ def _device_type(name: str) -> str | None:
 def _advice(name: str) -> str:
     if name == "cl_mem":
         return "a kernel receives it as a __global pointer or an image"
-    device_type = _device_type(name)
-    return f"device code calls it '{device_type}'" if device_type else "device code has no such thing"
-
-
-def _fixes(name: str, span: Span, text: str) -> tuple[Fix, ...]:
-    if name == "cl_mem":  # what the buffer holds is for the user to say
-        gap = Span(span.path, span.start, span.end + text.startswith(" ", span.end))
-        pointers = [f"__global {pointee} *" for pointee in _POINTEES]
-        return tuple(Fix("device-type", f"Replace `cl_mem` with `{one}`", (Edit(gap, one),)) for one in pointers)
-    device_type = _device_type(name)
-    if device_type is None:
-        return ()
-    # A host may include the same header, and a `half` value needs its extension.
-    safe = file_kind(span.path) is not FileKind.HEADER and "half" not in name
-    return (Fix("device-type", f"Replace `{name}` with `{device_type}`", (Edit(span, device_type),), safe),)
+    substitute = device_type(name)
+    return f"device code calls it '{substitute}'" if substitute else "device code has no such thing"
 
 
 def _lost_variables(span: Span, unknown: list[tuple[str, Span]], context: Context) -> tuple[Span, ...]:

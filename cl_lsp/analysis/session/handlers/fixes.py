@@ -9,9 +9,10 @@ from typing import Any
 
 from cl_lsp.analysis.fixes import all_fixers
 from cl_lsp.analysis.fixes.fixer import FixContext
+from cl_lsp.analysis.fixes.safety import with_safety_checked
 from cl_lsp.analysis.frontend.analysed import Analysis
 from cl_lsp.analysis.model import Edit, Finding, Fix
-from cl_lsp.analysis.queries.fixes import Actions, ActionsAt, AddFixes
+from cl_lsp.analysis.queries.fixes import Actions, ActionsAt, AddFixes, CountErrors
 from cl_lsp.analysis.session.session import Session, handles
 
 _BREAKS_A_STRING = re.compile(r"""["'\\\r\n]""")
@@ -36,7 +37,7 @@ def actions_at(query: ActionsAt, session: Session) -> Actions:
         if finding.span.touches(query.span)
     )
     refactorings = [
-        fix
+        with_safety_checked(fix, context)
         for context in contexts
         for fixer in all_fixers()
         for fix in _isolated(fixer.refactorings, query.span, context)
@@ -44,6 +45,16 @@ def actions_at(query: ActionsAt, session: Session) -> Actions:
     ]
     offered = {(fix.id, fix.edits) for finding in findings for fix in finding.fixes}
     return Actions(findings, tuple(fix for fix in _unique(refactorings) if (fix.id, fix.edits) not in offered))
+
+
+@handles(CountErrors)
+def count_errors(query: CountErrors, session: Session) -> int:
+    trees = [tree for part in session.analyse(query.request).parts if (tree := part.reader.translation_unit())]
+    if not trees:
+        return 0
+    from cl_lsp.analysis.clang.diagnostics import ERROR, diagnostics  # the portable front end does without libclang
+
+    return sum(len(diagnostics(tree, ERROR)) for tree in trees)
 
 
 def _contexts(analysis: Analysis, session: Session) -> list[FixContext]:
@@ -61,7 +72,7 @@ def _completed(finding: Finding, analysis: Analysis, contexts: list[FixContext],
             if context:
                 built += _isolated(fixer.for_finding, finding, context)
     if context:
-        built = [fix for fix in built if _keeps_strings_whole(fix, context)]
+        built = [with_safety_checked(fix, context) for fix in built if _keeps_strings_whole(fix, context)]
     return replace(finding, fixes=tuple(sorted(_unique([*finding.fixes, *built]), key=lambda fix: not fix.complete)))
 
 

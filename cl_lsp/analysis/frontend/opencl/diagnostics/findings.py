@@ -92,9 +92,10 @@ def _cut_note(cut: list[Diagnostic], path: str) -> Finding:
 
 
 def compiler_fixes(diagnostic: Diagnostic, program: Program) -> tuple[Fix, ...]:
-    """Clang's fix-its are guesses at what was meant, so none is safe."""
+    """Clang's fix-its are guesses, so none is safe. A variable's first value is a person's choice."""
+    complete = not diagnostic.option.endswith("uninitialized")
     return tuple(
-        Fix("compiler-fix", _title(source, source is not diagnostic, program.text), source.edits)
+        Fix("compiler-fix", _title(source, source is not diagnostic, program.text), source.edits, complete=complete)
         for source in (diagnostic, *diagnostic.notes)
         if source.edits and all(edit.span.path == program.path for edit in source.edits)
     )

@@ -36,7 +36,7 @@ def _described(node: Node, variable: Variable, scan: Scan) -> BracedUnion:
     if item.kind == Kind.UNEXPOSED_EXPR and item.children and item.children[0].kind == Kind.MEMBER_REF:
         named = item.children[0].cursor.name if len(item.children) == 2 else ""
         item, fields = item.children[-1], tuple(field for field in fields if field.name == named)
-    if not fields or not fields[0].name:
+    if not fields or not fields[0].name or _has_const_part(fields[0].layout):
         return union
     return union._replace(
         statement=unit.extent(statement.cursor),
@@ -47,11 +47,18 @@ def _described(node: Node, variable: Variable, scan: Scan) -> BracedUnion:
     )
 
 
+def _has_const_part(layout: Layout) -> bool:
+    parts = (layout, *(field.layout for _, field in layout.members()))
+    return any(part.const or (part.kind is TypeKind.ARRAY and part.element and part.element.const) for part in parts)
+
+
 def _assignments(path: str, layout: Layout, item: Node, scan: Scan) -> tuple[tuple[str, Span], ...]:
     """Empty unless every part is listed, in order."""
     if item.kind != Kind.INIT_LIST_EXPR:
         is_designated = item.kind == Kind.UNEXPOSED_EXPR and len(item.children) > 1
-        fits = not layout.is_aggregate or scan.declarations.layouts.of(item.cursor.type).kind is TypeKind.STRUCT
+        given = scan.declarations.layouts.of(item.cursor.type)
+        # With its braces left out, a value fills only the start of an aggregate.
+        fits = not layout.is_aggregate or (given.kind is TypeKind.STRUCT and given.span == layout.span)
         return ((path, scan.unit.extent(item.cursor)),) if fits and not is_designated else ()
     parts = [(f"{path}.{field.name}", field.layout) for field in layout.fields if field.name]
     if layout.kind is TypeKind.ARRAY and layout.element and layout.count == len(item.children):

@@ -47,7 +47,7 @@ def _by_structure(unit: TranslationUnit, type_: Type, record: Cursor) -> bool | 
         return True
     if name in _HOLDERS:
         parts = [argument for argument in type_.template_arguments() if argument.kind]
-    elif not is_closure(record) and _has_own_copying(type_):
+    elif not is_closure(record) and has_own_copying(type_):
         return False
     else:
         parts = [member.type for member in (*type_.bases(), *type_.fields())]
@@ -56,7 +56,7 @@ def _by_structure(unit: TranslationUnit, type_: Type, record: Cursor) -> bool | 
     return False if False in verdicts else None if None in verdicts else True
 
 
-def _has_own_copying(type_: Type) -> bool:
+def has_own_copying(type_: Type) -> bool:
     return any(map(_spoils_trivial_copy, type_.methods())) or any(map(_is_virtual_base, type_.bases()))
 
 
