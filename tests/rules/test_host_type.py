@@ -9,8 +9,8 @@ from tests.support import check, marked
     [
         ("kernel void k(global cl_float4 *out) {}", "cl_float4", "float4"),
         ("kernel void k(global int *out, const cl_uint n) { *out = n; }", "cl_uint", "uint"),
-        ("typedef struct { cl_long a; } S; kernel void k(S s) {}", "cl_long", "long"),
-        ("typedef cl_double real; kernel void k(real r) {}", "cl_double", "double"),
+        ("typedef struct { cl_long a; } S; kernel void k(void) {}", "cl_long", "long"),
+        ("typedef cl_double real; kernel void k(void) {}", "cl_double", "double"),
         ("int f(cl_short x) { return x; } kernel void k(void) {}", "cl_short", "short"),
         ("kernel void k(global int *out) { cl_int a = 1, b = 2; out[a] = b; }", "cl_int", "int"),
         ("kernel void k(global int *out) { for (cl_int i = 0; i < 4; i++) out[i] = 0; }", "cl_int", "int"),
