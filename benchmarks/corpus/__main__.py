@@ -79,9 +79,7 @@ def _record_sizes(project: Project) -> None:
     from benchmarks.corpus.truth import true_sizes
 
     root = project.unpacked()
-    places = [root / path for path in project.paths()]
-    files = [file for place in places for file in (sorted(place.rglob("*.cl")) if place.is_dir() else [place])]
-    _write(project, "sizes", [row for file in files for row in true_sizes(root, file)])
+    _write(project, "sizes", [row for file in project.kernel_files() for row in true_sizes(root, file)])
 
 
 def _run(command: str, project: Project, paths: list[str]) -> Any:

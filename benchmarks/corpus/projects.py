@@ -8,6 +8,9 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.project.resolver import Resolver
+
 HERE = Path(__file__).parent
 _CACHE = HERE.parent.parent / ".cache" / "corpus"
 
@@ -36,6 +39,10 @@ class Project:
             return ["."]
         return sorted(str(path.relative_to(root)) for path in root.glob(self.checked))[:: self.every]
 
+    def kernel_files(self) -> list[Path]:
+        places = [self.unpacked() / path for path in self.paths()]
+        return [file for place in places for file in (sorted(place.rglob("*.cl")) if place.is_dir() else [place])]
+
     def _download(self, root: Path) -> None:
         _CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=_CACHE) as scratch:
@@ -50,6 +57,10 @@ class Project:
                 subprocess.run(["apt-get", "download", "-qq", self.package], cwd=folder, check=True)
                 subprocess.run(["dpkg", "-x", next(folder.glob("*.deb")), folder], check=True)
             (folder / self.folder).rename(root)
+
+
+def request_for(path: Path) -> Request:
+    return Request(str(path), path.read_bytes().decode(errors="replace"), Resolver().resolve(str(path)).settings)
 
 
 PROJECTS = {

@@ -28,5 +28,6 @@ class Device:
     fp64: bool | None = True
     fp16: bool | None = None
     svm: bool = False
+    sub_group_sizes: tuple[int, ...] | None = None
     extensions: tuple[str, ...] | None = None  # None: not known, so the Khronos ones are assumed
     enforced: frozenset[str] = frozenset()  # names of the limits above that the driver refuses to pass

@@ -60,7 +60,8 @@ def _built_in(device_id: str, table: dict[str, Any]) -> Profile:
     source, sources = table.pop("source"), table.pop("sources", {})
     if driver := DRIVERS.get(table.pop("driver", "")):
         table, sources = table | driver.values(), sources | driver.sources()
-    if "extensions" in table:
-        table["extensions"] = tuple(table["extensions"])
+    table = {
+        name: tuple(value) if name in ("extensions", "sub_group_sizes") else value for name, value in table.items()
+    }
     profile = blank_profile(device_id).with_values(table, source)
     return profile._replace(sources={**profile.sources, **sources})

@@ -1,7 +1,8 @@
-"""Edits to the configuration file, for the fixes that supply a define or an include folder."""
+"""Edits to the configuration file, for the fixes that supply a define, an include folder or a launch."""
 
 import os
 import re
+from collections.abc import Callable
 from typing import Any
 
 from cl_lsp.base.edits import difference
@@ -12,7 +13,7 @@ from cl_lsp.base.sources import Sources
 from cl_lsp.base.span import Span
 from cl_lsp.project.config.document import Document
 from cl_lsp.project.config.files import CONFIG_NAME, PYPROJECT_NAME, PYPROJECT_TABLE
-from cl_lsp.project.settings import Settings
+from cl_lsp.project.settings import LaunchTable, Settings
 
 _PYPROJECT_HEADER = re.compile(r"^\[tool\.cl-lsp\].*\n", re.MULTILINE)
 
@@ -22,13 +23,41 @@ def add_to_list(settings: Settings, sources: Sources, source_path: str, key: str
 
     An absolute path is written relative to that file. None if the list has it already, or the file is broken.
     """
+
+    def added(text: str, path: str, table_path: tuple[str, ...]) -> str | None:
+        return _with_entry(
+            text, table_path, key, value if key == "defines" else _relative(value, os.path.dirname(path))
+        )
+
+    return _edit(settings, sources, source_path, added)
+
+
+def add_launch(settings: Settings, sources: Sources, source_path: str, launch: LaunchTable) -> Edit | None:
+    """Adds a [[launch]] table at the end of the configuration in force, or of a new cl-lsp.toml in the root."""
+    import tomlkit
+
+    table: dict[str, Any] = {"kernel": launch.kernel, "local": list(launch.local_size or ())}
+    if launch.arguments:
+        table["args"] = tomlkit.inline_table()
+        table["args"].update(launch.arguments)
+
+    def added(text: str, _path: str, table_path: tuple[str, ...]) -> str:
+        head = text.rstrip("\n") + "\n\n" if text.strip() else ""
+        return f"{head}[[{'.'.join((*table_path, 'launch'))}]]\n{tomlkit.dumps(table)}"
+
+    return _edit(settings, sources, source_path, added)
+
+
+def _edit(
+    settings: Settings, sources: Sources, source_path: str, change: Callable[[str, str, tuple[str, ...]], str | None]
+) -> Edit | None:
+    """`change` gets the file's text with plain line ends, its path, and the key of the settings' table."""
     path = settings.config_path or os.path.join(settings.root or os.path.dirname(source_path), CONFIG_NAME)
     saved = sources.text(path)
     if saved is None and os.path.lexists(path):
         return None
     old = re.sub(r"\r\n?", "\n", saved or "")
-    entry = value if key == "defines" else _relative(value, os.path.dirname(path))
-    new = _with_entry(old, PYPROJECT_TABLE if os.path.basename(path) == PYPROJECT_NAME else (), key, entry)
+    new = change(old, path, PYPROJECT_TABLE if os.path.basename(path) == PYPROJECT_NAME else ())
     if new is None or Document(path, new).error:
         return None
     start, old_end, new_end = difference(old, new)

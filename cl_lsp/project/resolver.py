@@ -101,6 +101,7 @@ class Resolver:
         inferred, build_problems = build_sections(path, merge(sections)[0].get("compile_commands"), watched)
         values, origins = merge([*inferred, *sections])
         values.pop("compile_commands", None)
+        values["launches"] = tuple(table for layer in layers for table in layer.launches)
         config_path = config.path if config else None
         root, reason = project_root(folder, self._roots, config_path, self._named_folders)
         return Resolution(

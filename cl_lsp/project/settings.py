@@ -9,6 +9,18 @@ from cl_lsp.devices.device import Device
 
 
 @dataclass(frozen=True, slots=True)
+class LaunchTable:
+    """A [[launch]] table: how some kernels are launched."""
+
+    kernel: str  # a name or a glob
+    local_size: tuple[int, ...] | None = None
+    global_size: tuple[int, ...] | None = None
+    arguments: tuple[tuple[str, int], ...] = ()  # a scalar's value, or the bytes behind a pointer
+    path: str | None = None  # the file that holds it
+    line: int = 1
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     """All paths are absolute."""
 
@@ -22,6 +34,7 @@ class Settings:
     sycl_headers: Literal["auto", "shipped", "installed"] = "auto"
     sycl_include: tuple[str, ...] = ()  # the include folders of an installed SYCL implementation
     sycl_wrappers: tuple[str, ...] = ()  # functions that launch the lambda that they are given
+    launches: tuple[LaunchTable, ...] = ()
     root: str | None = None  # the folder that is searched for headers, includers and hosts
     config_path: str | None = None  # the cl-lsp.toml or pyproject.toml in force
     host_options: tuple[tuple[str, Span], ...] = ()  # the build options taken from hosts, and where each is written

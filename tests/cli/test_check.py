@@ -15,7 +15,7 @@ from tests.projects import COMMAND, diagnostics, isolated, run, write  # noqa: F
 BIG = """\
 typedef struct { float weight[600]; } Filter;
 /* é */\tkernel void blur(global float *out, Filter filter) {
-  out[0] = filter.weight[get_global_id(0)];
+  out[get_global_id(0)] = filter.weight[get_global_id(0)];
 }
 """
 CLEAN = "kernel void fill(global int *out) { out[0] = 1; }\n"

@@ -14,7 +14,7 @@ from tests.projects import diagnostics, isolated, run, write  # noqa: F401
 
 BAD = "// café\nkernel void fill(global cl_int *out,\n\tcl_float x) { out[0] = x; }"
 GOOD = BAD.replace("cl_", "")
-BIG = "typedef struct { float w[600]; } F;\nkernel void k(global float *out, F f) { out[0] = f.w[get_global_id(0)]; }\n"
+BIG = "typedef struct { float w[600]; } F;\nkernel void k(global float *out, F f, int at) { out[0] = f.w[at]; }\n"
 FORMS = {
     "plain.cl": lambda text: text.encode(),
     "bom and crlf.cl": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -50,7 +50,7 @@ def test_an_unsafe_fix_must_be_asked_for(tmp_path):
     run(tmp_path, "check", "--fix", files={"a.cl": BIG})
     assert (tmp_path / "a.cl").read_text() == BIG
     assert diagnostics(run(tmp_path, "check", "--fix", "--unsafe-fixes", "--format", "json")) == []
-    assert "F f)" not in (tmp_path / "a.cl").read_text()
+    assert "F f," not in (tmp_path / "a.cl").read_text()
 
 
 def test_a_define_that_two_files_lack_is_added_once(tmp_path):

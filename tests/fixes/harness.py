@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from cl_lsp.analysis.budgets.argument_bytes import argument_total
 from cl_lsp.analysis.model import Fix, Severity, Span
+from cl_lsp.analysis.queries.checks import CheckSlowly
 from cl_lsp.analysis.queries.fixes import ActionsAt
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.base.edits import apply_edits
@@ -66,12 +67,14 @@ def apply_and_recompile(session, request, fix):
     }
     overlays = {path: text for path, text in {**dict(request.overlays), **files}.items() if path != request.path}
     text = files.get(request.path, request.text)
-    after = session.analyse(replace(request, text=text, overlays=tuple(overlays.items())))
+    edited = replace(request, text=text, overlays=tuple(overlays.items()))
+    slow = session.run(CheckSlowly(edited)).findings
+    after = session.analyse(edited)
     assert not compiler_errors(after) - errors, f"{fix.title} leaves {compiler_errors(after) - errors} in:\n{text}"
     if totals and (promised := re.search(r"\((?:(\d+) →|stays) (\d+) B", fix.title)):
         figures = (int(promised[1] or promised[2]), int(promised[2]))
         assert figures in zip(totals, _totals(after), strict=True), f"{fix.title}, but {totals} became {_totals(after)}"
-    return Applied(fix, text, files, after.findings)
+    return Applied(fix, text, files, after.findings + slow)
 
 
 def compiler_errors(analysis):
@@ -92,7 +95,7 @@ def _offers(folder, text, name, options):
     session, start = Session(), text.find(CURSOR)
     request = with_usages(session, request_for(folder, text.replace(CURSOR, ""), name, **options))
     span = Span(request.path, start, start) if start >= 0 else Span(request.path, 0, len(text))
-    actions = session.run(ActionsAt(request, span))
+    actions = session.run(ActionsAt(request, span, session.run(CheckSlowly(request)).findings))
     yield session, request, [*(fix for finding in actions.findings for fix in finding.fixes), *actions.refactorings]
     session.release(request.path)  # which lets the next test reuse the precompiled SYCL declarations
 

@@ -14,7 +14,7 @@ clSetKernelArg(kernel, 0, sizeof data, &data);""",
     "typedef struct { int steps; float rate; } Plan;",
 )
 PYTHON_HOST = python_host("program.scale(queue, (16,), None, data, np.float32(2), np.int32(16))")
-TILED = "kernel void k(global float *p) { local float tile[TILE]; *p = tile[0]; }"
+TILED = "kernel void k(global float *p) { local float tile[TILE]; *p = tile[0] = 1; }"
 
 
 async def places(buffer, request, params, place, *more):

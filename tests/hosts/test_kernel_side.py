@@ -88,7 +88,7 @@ def test_argument_size_links_the_place_where_the_host_passes_it(tmp_path):
 
 
 NEEDS_OPTIONS = (
-    '#include "shared.h"\nkernel void k(global float *p) { local float t[TILE]; float *any = p; *any = t[ONE]; }'
+    '#include "shared.h"\nkernel void k(global float *p) { local float t[TILE]; float *any = p; *any = t[ONE] = 1; }'
 )
 OPTIONS = "-DTILE=16 -I a/include -cl-std=CL2.0"
 HEADERS = {"a/include/shared.h": "#define ONE 1", "b/include/shared.h": "#error the wrong one"}

@@ -282,7 +282,7 @@ def test_an_ignore_comment_reaches_one_line(tmp_path, body, silenced):
 
 
 def test_a_local_variable_that_one_work_item_sets_is_not_uninitialised(tmp_path):
-    body = "%s int stop; if (get_local_id(0) == 0) stop = 1; barrier(CLK_LOCAL_MEM_FENCE); out[0] = stop;"
+    body = "%s int stop; if (get_local_id(0) == 0) stop = 1; barrier(CLK_LOCAL_MEM_FENCE); out[get_local_id(0)] = stop;"
     assert check(tmp_path, kernel(body % "__local")) == ()
     assert codes(check(tmp_path, kernel(body % ""))) == ["compile"]
 

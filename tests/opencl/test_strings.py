@@ -19,6 +19,10 @@ HOSTS = {
     ),
     "continued.c": 'char *source = "\\\n__kernel void k(__global int *out, long n) { \\\n  out[0] = NAME; \\\n}";\n',
     "lines.c": 'const char *lines[] = {\n "kernel void k(global int *out, long n)\\n",\n "{ out[0] = NAME; }\\n"};\n',
+    "line_macro.c": (
+        '#define NL "\\n"\nconst char *lines[] = {\n NL, "kernel void k(global int *out, long n) { // a note"\n'
+        ' NL, "out[0] = NAME; }" NL};\n'
+    ),
     "reversed.cpp": 'std::string source = "void kernel k(global int *out, long n) { out[0] = NAME; }";\n',
     "long.py": '# "é"\nSOURCE = """\nkernel void k(global int *out, long n) {\n  out[0] = NAME;\n}"""\n',
     "added.py": "build(context, 'kernel void k(global int *out, long n) {' +\n  r'out[0] = NAME; }')\n",

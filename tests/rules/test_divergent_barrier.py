@@ -1,5 +1,6 @@
 import pytest
 
+from cl_lsp.project.settings import LaunchTable
 from tests.summaries.support import check, check_sycl
 from tests.support import codes, marked
 
@@ -170,7 +171,7 @@ def test_reports(tmp_path, body):
     ],
 )
 def test_stays_quiet(tmp_path, body):
-    assert codes(check(tmp_path, opencl(body))) == []
+    assert codes(check(tmp_path, opencl(body), rules=(("data-race", None),))) == []  # two of them do race
 
 
 @pytest.mark.parametrize(
@@ -264,6 +265,8 @@ def test_stands_at_the_call_that_leads_to_a_barrier_in_a_header(tmp_path):
         ("apply(n, [&] { it.barrier(); });", False),
         ("if (Place(it).group) it.barrier();", False),
         ("if (std::make_pair(n, lid).first) it.barrier();", False),
+        ("auto [all, own] = std::make_tuple(n, lid); if (all) it.barrier();", False),
+        ("auto [all, own] = std::make_tuple(n, lid); if (own) it.barrier();", True),
         ("sycl::int2 at(n, lid); if (at.x()) it.barrier();", False),
         ("sycl::int2 at(n, lid); if (at.y()) it.barrier();", True),
         ("if (gid / it.get_local_range().size() < n) it.barrier();", False),
@@ -398,7 +401,7 @@ template <int N> void run(sycl::queue &q) {
 @pytest.mark.parametrize(
     ("call", "is_divergent"),
     [
-        ("out[0] = intel_sub_group_block_read((__global uint *)out);", True),
+        ("out[n + gid] = intel_sub_group_block_read((__global uint *)out);", True),
         ("intel_sub_group_block_write((__global uint *)out, 1u);", True),
         ("out[0] = intel_sub_group_shuffle(n, 0);", False),  # it needs only the lanes that it reads
     ],
@@ -407,3 +410,25 @@ def test_intel_sub_group_functions(tmp_path, call, is_divergent):
     source = opencl(f"if (get_sub_group_local_id() < 3) {call}")
     found = check(tmp_path, source, device={"vendor": "intel", "extensions": ("cl_intel_subgroups",)})
     assert codes(found) == ["divergent-barrier"] * is_divergent
+
+
+@pytest.mark.parametrize(
+    ("call", "is_varying"),
+    [
+        ("barrier(lid & 1);", True),
+        ("barrier(n & 1);", False),
+        ("event_t done = async_work_group_copy(tile, out + lid, 8, 0); wait_group_events(1, &done);", True),
+        ("event_t done = async_work_group_copy(tile, out + gid - lid, 8, 0); wait_group_events(1, &done);", False),
+        ("out[gid] = work_group_broadcast(n, lid);", True),
+        ("out[gid] = work_group_broadcast(lid, n);", False),
+    ],
+)
+def test_arguments_that_must_be_uniform(tmp_path, call, is_varying):
+    found = [finding for finding in check(tmp_path, opencl(call), std="CL2.0") if finding.code == "divergent-barrier"]
+    assert ["must be the same in every work-item" in finding.message for finding in found] == [True] * is_varying
+
+
+@pytest.mark.parametrize(("count", "expected"), [(1024, []), (960, []), (1000, ["divergent-barrier"])])
+def test_a_launch_can_make_a_bounds_check_uniform(tmp_path, count, expected):
+    launch = LaunchTable("k", (64,), (1024,), (("n", count),))
+    assert codes(check(tmp_path, opencl("if (gid >= n) return; SYNC"), launches=(launch,))) == expected

@@ -9,7 +9,7 @@ void smooth(float *line, float *tile) { float window[64]; window[int(*line)] = *
 void sharpen(float *line) { short taps[5]; taps[int(*line)] = 1; *line = taps[1]; }
 void launch(sycl::handler &h, float *line) {
   sycl::local_accessor<float> tile(100, h);
-  h.parallel_for(sycl::nd_range<1>(8, 8), [=](sycl::nd_item<1>) { smooth(line, &tile[0]); });
+  h.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1>) { smooth(line, &tile[0]); });
   h.single_task([=]() { sharpen(line); });
 }
 int ask(dpct::kernel_function handle, dpct::kernel_library library) {

@@ -18,7 +18,7 @@ __kernel void k(__global float *out, __local float *scratch, int at) {
   char own[3];
   own[at] = count = 1;
   tile[at].x = shallow(at) + deep(at) + own[0];
-  out[0] = tile[0].x + count;
+  out[0] = tile[at].x + count;
 }
 """
 

@@ -39,7 +39,8 @@ def test_a_struct_that_holds_itself_leaves_the_other_kernels_checked(worker, tmp
 
 def test_expressions_that_overflow_a_default_stack_are_read(worker, tmp_path):
     for body in ("*a = " + "!" * 5000 + "*a;", "*a = " + "(" * 1000 + "1" + ")" * 1000 + ";"):
-        assert check(worker, request_for(tmp_path, f"kernel void k(global int *a) {{ {body} }}")).findings == ()
+        found = check(worker, request_for(tmp_path, f"kernel void k(global int *a) {{ {body} }}")).findings
+        assert [finding.subject for finding in found] == ["lowering"] * ("!" in body)  # too deep to be run for races
 
 
 def test_too_large_a_file_is_refused_without_a_parse(worker, tmp_path):

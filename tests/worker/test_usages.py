@@ -11,7 +11,7 @@ from cl_lsp.worker.usages import find_usages
 from tests.hosts.hosting import c_host, python_host
 from tests.support import codes, request_for
 
-TILED = "kernel void k(global float *p) { local float tile[TILE]; *p = tile[0]; }"
+TILED = "kernel void k(global float *p) { local float tile[TILE]; *p = tile[0] = 1; }"
 GREEDY = python_host("").replace("build()", "build('-DTILE=80000')")
 
 

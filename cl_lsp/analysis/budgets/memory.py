@@ -1,6 +1,6 @@
 """How much local, private and constant memory a kernel declares."""
 
-from cl_lsp.analysis.model import AddressSpace, Argument, FunctionSummary, Kernel, Layout, TypeKind, Unit
+from cl_lsp.analysis.model import AddressSpace, Argument, FunctionSummary, Kernel, TypeKind, Unit
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.report import Memory, MemoryItem
 from cl_lsp.analysis.model.summary import Variable
@@ -80,11 +80,7 @@ def _points_into(argument: Argument, space: AddressSpace) -> bool:
     if argument.capture is None:
         return layout.kind is TypeKind.POINTER and layout.element is not None and layout.element.space is space
     held = (layout, *(field.layout for _, field in layout.members()))
-    return space is AddressSpace.LOCAL and any(map(is_local_accessor, held))
-
-
-def is_local_accessor(layout: Layout) -> bool:
-    return layout.system and ("sycl::local_accessor<" in layout.name or "target::local" in layout.name)
+    return space is AddressSpace.LOCAL and any(part.is_local_accessor for part in held)
 
 
 def _is_private_array(variable: Variable) -> bool:

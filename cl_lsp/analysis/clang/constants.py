@@ -47,12 +47,17 @@ _SYMBOLS = {
 
 def work_group_size(declaration: str, value_of: NameValue) -> tuple[int | None, ...] | None:
     """From a declaration whose macros are expanded."""
-    match = re.search(r"\breqd_work_group_size\w*\s*\(", declaration)
+    size = attribute_values(declaration, "reqd_work_group_size", value_of)
+    return size if size is None or len(size) == 3 else (None, None, None)
+
+
+def attribute_values(declaration: str, name: str, value_of: NameValue) -> tuple[int | None, ...] | None:
+    """Returns the arguments of an attribute in a declaration whose macros are expanded; None if it has no such."""
+    match = re.search(rf"\b{name}\w*\s*\(", declaration)
     end = closing_bracket(declaration, match.end() - 1) if match else None
     if not match or end is None:
         return None
-    parts = declaration[match.end() : end].split(",")
-    return tuple(integer_value(part, value_of) for part in parts) if len(parts) == 3 else (None, None, None)
+    return tuple(integer_value(part, value_of) for part in declaration[match.end() : end].split(","))
 
 
 def integer_value(expression: str, value_of: NameValue) -> int | None:

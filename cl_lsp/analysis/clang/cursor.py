@@ -253,6 +253,8 @@ class Cursor(Structure):
 
     def evaluate(self) -> int | float | str | None:
         """A constant's value. On a variable it is the initializer's, even if the variable changes later."""
+        if self.kind == Kind.INIT_LIST_EXPR and self.type.kind == TypeId.VOID:  # as after a designator; it would crash
+            return None
         result = _evaluate(self)
         if not result:
             return None

@@ -51,6 +51,8 @@ def compare(symbol: str, left: Number, right: Number, ids: Ids) -> Test | Number
 def _differs(difference: Number, ids: Ids) -> Test | Number:
     if not difference.terms:
         return ONE if difference.constant else ZERO
+    if (bounds := ids.bounds(difference)) and not bounds[0] <= 0 <= bounds[1]:
+        return ONE
     uniformity = difference.uniformity
     if found := ids.identify(difference) or ids.identify(difference.times(-1)):
         return Test(uniformity, EVERYONE, ActiveItems(frozenset({Limit(*found, 1)})), not_zero=difference)
@@ -59,8 +61,8 @@ def _differs(difference: Number, ids: Ids) -> Test | Number:
 
 
 def _is_negative(difference: Number, ids: Ids) -> Test | Number:
-    if not difference.terms:
-        return ONE if difference.constant < 0 else ZERO
+    if (bounds := ids.bounds(difference)) and (bounds[0] >= 0 or bounds[1] < 0):
+        return ONE if bounds[1] < 0 else ZERO
     if _strides_by_sub_group(difference, ids):
         return Test(difference.uniformity.capped(Scope.SUB_GROUP), SOME, SOME, difference)
     if _rising(difference, ids):

@@ -1,7 +1,7 @@
 """Following expressions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from cl_lsp.analysis import ir
@@ -11,7 +11,16 @@ from cl_lsp.analysis.flow.arithmetic import apply
 from cl_lsp.analysis.flow.comparisons import logical
 from cl_lsp.analysis.flow.ids import Ids
 from cl_lsp.analysis.flow.paths import State
-from cl_lsp.analysis.flow.trace import Calls, CrossBuffer, DivergentCall, Event, Iterations, Printing, Punning
+from cl_lsp.analysis.flow.trace import (
+    Calls,
+    CrossBuffer,
+    DivergentCall,
+    Event,
+    Iterations,
+    Printing,
+    Punning,
+    VaryingArgument,
+)
 from cl_lsp.analysis.flow.values import (
     UNKNOWN,
     UNSET,
@@ -36,8 +45,9 @@ _TELLS_APART = (*_COUNTING, ir.AtomicOperation.EXCHANGE, ir.AtomicOperation.COMP
 class Evaluator(ABC):
     """Evaluates in `state`, and notes the events. What involves control is left to the subclass."""
 
-    def __init__(self, ids: Ids) -> None:
-        self.ids = ids
+    def __init__(self, ids: Ids, scalars: Mapping[str, int]) -> None:
+        """`scalars` are the arguments and captures whose values the launch gives."""
+        self.ids, self._scalars = ids, scalars
         self.state = State({}, {}, EVERYONE)
         self.events: list[Event] = []
         self.calls: Calls = ()
@@ -87,6 +97,11 @@ class Evaluator(ABC):
             value = self._from_host.setdefault(slot, as_number(UNKNOWN))
         return value
 
+    def at_launch(self, variable: ir.Variable) -> Value:
+        if variable.name in self._scalars:
+            return Number(self._scalars[variable.name], {})
+        return self.evaluate(variable.initial) if variable.initial else UNKNOWN
+
     def assign(self, slot: str, value: Value) -> None:
         self.state.variables[slot] = as_number(value) if isinstance(value, Unknown) else value
 
@@ -119,8 +134,9 @@ class Evaluator(ABC):
     def _address(self, variable: ir.Variable) -> Value:
         if variable.space is not ir.AddressSpace.PRIVATE:
             return UNKNOWN
-        if variable.initial and variable.key not in self._from_host and variable.key not in self.state.variables:
-            self._from_host[variable.key] = self.evaluate(variable.initial)
+        is_new = variable.key not in self._from_host and variable.key not in self.state.variables
+        if is_new and (variable.initial or variable.name in self._scalars):
+            self._from_host[variable.key] = self.at_launch(variable)
         return InPrivate(variable.key)
 
     def _member(self, member: ir.Member) -> Value:
@@ -129,9 +145,11 @@ class Evaluator(ABC):
 
     def _index(self, node: ir.Index) -> Value:
         """Addresses are kept in elements, whatever their size."""
-        return apply(
-            "+" if node.stride >= 0 else "-", self.evaluate(node.base), self.evaluate(node.subscript), self.ids
-        )
+        base, subscript = self.evaluate(node.base), self.evaluate(node.subscript)
+        array = node.base.base if isinstance(node.base, ir.Member) else None
+        if isinstance(array, ir.Variable) and array.space is ir.AddressSpace.LOCAL and not self.state.diverged:
+            self.ids.note_subscript(subscript, array.type.length)
+        return apply("+" if node.stride >= 0 else "-", base, subscript, self.ids)
 
     def _temporary(self, temporary: ir.Temporary) -> Value:
         self.assign(temporary.variable.key, self.evaluate(temporary.value))
@@ -189,8 +207,10 @@ class Evaluator(ABC):
         return Unknown(answer.uniformity.capped(Scope.GROUP)) if self.is_alone else answer
 
     def _collective(self, collective: ir.Collective) -> Value:
-        for operand in collective.operands:
-            self.evaluate(operand)
+        operands = [self.evaluate(operand) for operand in collective.operands]
+        for position, span in () if self.is_alone else collective.uniform:
+            if position < len(operands) and (uniformity := operands[position].uniformity).scope > collective.scope:
+                self.events.append(VaryingArgument(collective, span, uniformity, self.calls))
         self._exchanges += collective.name == "permute_group_by_xor"
         branches = [branch for branch in self.state.diverged.values() if branch.uniformity.scope > collective.scope]
         if branches and not self.is_alone:

@@ -2,7 +2,7 @@
 
 from math import prod
 
-from cl_lsp.analysis.flow.values import UNIFORM, ZERO, Number, Symbol, Uniformity
+from cl_lsp.analysis.flow.values import UNIFORM, ZERO, Number, Symbol, Uniformity, Value
 from cl_lsp.analysis.ir import LINEAR, Scope, WorkItem, WorkItemFunction
 
 LocalSize = tuple[int | None, ...]  # a dimension beyond its end has the size 1; it is empty if nothing is known
@@ -23,10 +23,13 @@ _SCOPES = {
 
 
 class Ids:
-    def __init__(self, local_size: LocalSize) -> None:
-        self._local_size = local_size
+    def __init__(self, local_size: LocalSize, global_size: tuple[int | None, ...] = ()) -> None:
+        """`global_size` is given only for a launch without an offset."""
+        self._local_size, self._global_size = local_size, global_size
+        self._counts: dict[Symbol, int] = {}  # how many values an id takes, from 0
         self._known: dict[tuple[WorkItemFunction, int], Number] = {}
         self.local_ids: dict[Symbol, int] = {}  # with their dimensions
+        self.largest: dict[int, int] = {}  # by dimension: the most work-items that the local arrays have room for
         self.asked: set[tuple[WorkItemFunction, int]] = set()
 
     def read(self, site: WorkItem, dimension: int) -> Number:
@@ -41,6 +44,27 @@ class Ids:
         if dimension == LINEAR:
             return prod(size or 0 for size in sizes) or None
         return sizes[dimension] if 0 <= dimension < len(sizes) else 1
+
+    def note_subscript(self, subscript: Value, length: int) -> None:
+        """All the work-items of a group index a local array with this."""
+        if isinstance(subscript, Number) and not subscript.constant and list(subscript.terms.values()) == [1]:
+            for dimension in (self.local_ids[symbol] for symbol in subscript.terms if symbol in self.local_ids):
+                self.largest[dimension] = min(length, self.largest.get(dimension, length))
+
+    def bounds(self, number: Number) -> tuple[int, int] | None:
+        """Returns the least and the greatest value of a number, where the launch's sizes fix them."""
+        counts = [self._counts.get(symbol) for symbol in number.terms]
+        if all(counts):
+            spans = [factor * ((count or 1) - 1) for factor, count in zip(number.terms.values(), counts, strict=True)]
+            return number.constant + sum(min(span, 0) for span in spans), number.constant + sum(
+                max(span, 0) for span in spans
+            )
+        for sign in (1, -1) if self._global_size else ():
+            function, dimension = self.identify(number.times(sign)) or (None, 0)
+            if function is WorkItemFunction.GLOBAL_ID and (size := self._launch_size(dimension)):
+                ends = number.constant, number.constant + sign * (size - 1)
+                return min(ends), max(ends)
+        return None
 
     def identify(self, number: Number) -> tuple[WorkItemFunction, int] | None:
         """The id that the number is, but for its constant."""
@@ -92,13 +116,26 @@ class Ids:
         rise = sum(varying[symbol] * (size - 1) for symbol, size in sizes.items() if size)
         return number.plus(Number(0, varying), -1), rise if all(sizes.values()) else None
 
+    def _launch_size(self, dimension: int) -> int | None:
+        sizes = self._global_size
+        if dimension == LINEAR or not sizes:
+            return prod(size or 0 for size in sizes or (0,)) or None
+        return sizes[dimension] if 0 <= dimension < len(sizes) else 1
+
     def _number(self, function: WorkItemFunction, dimension: int, site: WorkItem) -> Number:
         if (function, dimension) not in self._known:
             self._known[function, dimension] = self._make(function, dimension, site)
         return self._known[function, dimension]
 
     def _make(self, function: WorkItemFunction, dimension: int, site: WorkItem) -> Number:
-        size = self.group_size(dimension)
+        size, whole = self.group_size(dimension), self._launch_size(dimension)
+        groups = -(-whole // size) if whole and size else None
+        if known := {WorkItemFunction.GLOBAL_SIZE: whole, WorkItemFunction.GROUP_COUNT: groups}.get(function):
+            return Number(known, {})
+        if function is WorkItemFunction.GROUP_ID and groups:
+            number = _fresh(Scope.GROUP, site)
+            self._counts.update(dict.fromkeys(number.terms, groups))
+            return number
         if function is WorkItemFunction.GLOBAL_ID:
             start = (
                 self._number(WorkItemFunction.GROUP_ID, dimension, site).times(size)
@@ -118,6 +155,7 @@ class Ids:
         along = dimension in (LINEAR, max(site.rank - 1, 0))
         number = _fresh(Scope.ITEM if along else Scope.SUB_GROUP, site)
         self.local_ids.update(dict.fromkeys(number.terms, dimension))
+        self._counts.update(dict.fromkeys(number.terms, size or 0))
         return number
 
 

@@ -42,8 +42,8 @@ class _Frame:
 class Interpreter(Evaluator):
     """A statement's handler returns whether any path goes on after it, and if so leaves that path in `state`."""
 
-    def __init__(self, functions: Mapping[str, FunctionSummary], ids: Ids) -> None:
-        super().__init__(ids)
+    def __init__(self, functions: Mapping[str, FunctionSummary], ids: Ids, scalars: Mapping[str, int]) -> None:
+        super().__init__(ids, scalars)
         self._functions = functions
         self._paths = Paths()
         self.unread: dict[str, FunctionSummary] = {}  # the functions that mattered, and have no code

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.flow.active import ActiveItems
 from cl_lsp.analysis.flow.paths import DivergentBranch
+from cl_lsp.analysis.flow.values import Uniformity
 from cl_lsp.analysis.ir import Buffer, Call, Collective, Print, UnionMember, WorkItemFunction
 from cl_lsp.analysis.model import Finding, Related, Span
 
@@ -23,6 +24,15 @@ class Iterations:
 class DivergentCall(NamedTuple):
     collective: Collective
     branch: DivergentBranch
+    calls: Calls
+
+
+class VaryingArgument(NamedTuple):
+    """One on which the work-items of a group function must agree, and do not."""
+
+    collective: Collective
+    span: Span
+    uniformity: Uniformity
     calls: Calls
 
 
@@ -48,7 +58,7 @@ class Punning(NamedTuple):
     calls: Calls
 
 
-Event = DivergentCall | Printing | CrossBuffer | Punning
+Event = DivergentCall | VaryingArgument | Printing | CrossBuffer | Punning
 
 
 @dataclass(slots=True)
@@ -57,6 +67,7 @@ class Trace:
     ids: set[tuple[WorkItemFunction, int]] = field(
         default_factory=set
     )  # the work-item functions read, with their dimensions
+    largest: dict[int, int] = field(default_factory=dict)  # see `Ids.largest`
     gaps: tuple[Finding, ...] = ()  # a `not-checked` for each part that could not be followed
 
 

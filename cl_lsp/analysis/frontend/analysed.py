@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cl_lsp.analysis.frontend.reader import Program, Reader
-from cl_lsp.analysis.model import Finding
+from cl_lsp.analysis.model import Finding, Related
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.host import Linkage
 from cl_lsp.analysis.model.request import Request
@@ -18,6 +18,7 @@ class Part:
     program: Program
     context: Context
     findings: tuple[Finding, ...]
+    notes: tuple[Related, ...] = ()  # what slow rules say of each kernel
 
 
 @dataclass(frozen=True, slots=True)

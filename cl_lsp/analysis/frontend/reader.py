@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
-from cl_lsp.analysis.model import Unit
+from cl_lsp.analysis.model import Kernel, Unit
+from cl_lsp.analysis.model.context import Entry
 from cl_lsp.base.sources import Sources
 from cl_lsp.devices.device import Device
 from cl_lsp.project.settings import Settings
@@ -42,6 +43,9 @@ class Reader(Protocol):
 
     def translation_unit(self) -> "TranslationUnit | None":
         """The last program's complete syntax tree, for fixes and navigation. Valid until the next read."""
+
+    def entry(self, kernel: Kernel) -> Entry | None:
+        """Returns a kernel of the last unit in the IR. Valid until the next read."""
 
     def describe(self) -> tuple[tuple[str, str], ...]: ...
 

@@ -80,6 +80,7 @@ def _argument_set(records: Records, setting: Setting) -> ArgumentSet:
         layouts = records.contents.get(memory, [None])
         agreed = len({layout and layout.name for layout in layouts}) == 1
         value = replace(value, kind=memory.kind, capacity=memory.capacity, layout=layouts[0] if agreed else None)
+        value = replace(value, access=memory.access, made=memory.site[-1])
     return ArgumentSet(_object(records, setting.kernel), setting.index, value, span, spelling, setting.count)
 
 

@@ -50,9 +50,11 @@ def recorded(run: Callable[["Recorder"], None], shareable: Shareable) -> "Record
 
 
 def _without_amounts(given: Given) -> Given:
-    """An amount of memory that goes to one of several kernels may not be meant for all."""
+    """A number or an amount of memory that goes to one of several kernels may not be meant for all."""
     if isinstance(given.memory, MemoryHandle):
         return given._replace(value=replace(given.value, kind=given.memory.kind), memory=None)
+    if given.value.number is not None:
+        return given._replace(value=replace(given.value, number=None))
     is_amount = given.value.kind in (Passed.LOCAL, Passed.NULL) and given.value.size
     return given._replace(value=replace(given.value, size=None)) if is_amount else given
 

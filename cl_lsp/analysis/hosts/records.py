@@ -27,6 +27,7 @@ class Range(NamedTuple):
     global_size: Sizes | None = None
     local_size: Sizes | None = None
     local_size_span: Span | None = None
+    has_offset: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import FILE, HOLE, UNKNOWN_TEXT, Passed, Text
+from cl_lsp.analysis.model.kernel import BufferAccess
 from cl_lsp.base.edits import difference
 from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, suffix
 
@@ -14,6 +15,8 @@ Place = tuple[Hashable, ...]  # a variable, then fields and indexes; None is an 
 Site = tuple[Span, ...]  # a call, after the calls that lead to it
 
 LENGTH = "length"  # the part of a C++ container that holds its size
+MADE_UP = range(0x5A5A0000, 0x5A5B0000)  # the values of the API's constants that the shipped header leaves out
+_ACCESS_FLAGS = {0b010: BufferAccess.WRITE_ONLY, 0b100: BufferAccess.READ_ONLY}
 _MAX_CHOICES = 16
 _MAX_ELEMENTS = 32
 
@@ -59,6 +62,7 @@ class MemoryHandle(Handle):
     site: Site
     kind: Passed
     capacity: int | None = None
+    access: BufferAccess = BufferAccess.READ_WRITE
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,6 +209,11 @@ def contents_of(path: Text, *, exactly: bool = True) -> Text:
 
 def rewritten(text: Text) -> Text:
     return Text(text.value, text.literals, text.files, rewritten=True)
+
+
+def buffer_access(flags: Value) -> BufferAccess:
+    """Returns what `cl_mem_flags` let a kernel do; everything, if they are not known."""
+    return _ACCESS_FLAGS.get(flags & 0b111 if type(flags) is int else 0, BufferAccess.READ_WRITE)
 
 
 def positive(value: Value) -> int | None:

@@ -3,6 +3,7 @@
 from cl_lsp.analysis.ir.expressions import (
     LINEAR,
     RESULT,
+    SOME_LANES,
     Aggregate,
     Atomic,
     AtomicOperation,
@@ -61,6 +62,7 @@ __all__ = [
     "POINTER",
     "RESULT",
     "SIZE",
+    "SOME_LANES",
     "VOID",
     "AddressSpace",
     "Aggregate",

@@ -3,7 +3,7 @@
 from enum import IntEnum, IntFlag, StrEnum
 from typing import NamedTuple, TypeAlias
 
-from cl_lsp.analysis.ir.types import AddressSpace, Type
+from cl_lsp.analysis.ir.types import INT, AddressSpace, Type
 from cl_lsp.base.span import Span
 
 LINEAR = -1  # the dimension of a linear id, or of a whole size
@@ -52,6 +52,9 @@ class Builtin(NamedTuple):
     type: Type
 
 
+SOME_LANES = Builtin("lanes", (), INT)  # the subscript of a swizzle whose lanes are not known
+
+
 class Variable(NamedTuple):
     """An object that the program declares. As an expression, it is the object's address."""
 
@@ -96,7 +99,7 @@ class Index(NamedTuple):
     base: "Expression"
     subscript: "Expression"
     stride: int
-    length: int = 0  # of the array, if that is a member of a struct
+    length: int = 0  # of the array, if that is a member of a struct; of the vector, for `SOME_LANES`
     inner: int = 0  # the stride is also multiplied by this many of an accessor's last extents
 
 

@@ -9,9 +9,12 @@ from cl_lsp.analysis.linking.search.index import Index
 from cl_lsp.analysis.linking.search.locating import Home, Locator
 from cl_lsp.analysis.model import Launch, Span
 from cl_lsp.analysis.model.host import ArgumentSet, Host, HostLaunch, KernelObject, Linkage, Passed
+from cl_lsp.analysis.model.kernel import BufferArgument
 from cl_lsp.analysis.model.usage import AT_RUN_TIME, Options, Usage, Use, Uses
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
+
+_MAX_DIMENSIONS = 3
 
 User = tuple[Host, frozenset[KernelObject]]  # a host, and its kernel objects that belong to a file
 
@@ -113,11 +116,26 @@ def _use(launch: HostLaunch, home: Span | None) -> Use:
         (kind, size), *others = {(call.value.kind, _memory_bytes(call)) for call in sets}
         if size and not others:
             sizes.append((index, kind, size))
+    # One that is set in one place only, where nothing out of sight can have set it again.
+    values = {
+        index: sets[0].value
+        for index, sets in by_index.items()
+        if len(sets) == 1 and index not in launch.perhaps_set and (launch.complete or sets[0].count is not None)
+    }
+    offset = (None,) * _MAX_DIMENSIONS if launch.has_offset else ()
     return Use(
-        Launch(launch.span, "nd_range", launch.global_size, launch.local_size, launch.local_size_span),
+        Launch(
+            launch.span, "nd_range", launch.global_size, launch.local_size, launch.local_size_span, global_offset=offset
+        ),
         tuple(sizes),
         tuple((index, sets[0].span) for index, sets in by_index.items()),
         home,
+        tuple((index, value.number) for index, value in values.items() if value.number is not None),
+        tuple(
+            (index, BufferArgument("", value.capacity, value.access, span=value.made))
+            for index, value in values.items()
+            if value.kind is Passed.BUFFER and value.made
+        ),
     )
 
 

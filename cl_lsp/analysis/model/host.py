@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from cl_lsp.analysis.model.kernel import Kernel
+from cl_lsp.analysis.model.kernel import BufferAccess, Kernel
 from cl_lsp.analysis.model.layout import Layout
 from cl_lsp.base.span import Span
 
@@ -123,6 +123,9 @@ class HostValue:
     layout: Layout | None = None  # of the value, or of a buffer's elements
     whole: bool = True  # False for a pointer to what may be the first of several
     capacity: int | None = None  # a buffer's bytes
+    access: BufferAccess = BufferAccess.READ_WRITE
+    made: Span | None = None  # where a buffer is
+    number: int | None = None  # an integer's value
 
 
 class CallStyle(StrEnum):
@@ -172,6 +175,7 @@ class HostLaunch:
     global_size: Sizes | None = None
     local_size: Sizes | None = None
     local_size_span: Span | None = None
+    has_offset: bool = False  # its global ids may start above 0
     arguments: tuple[ArgumentSet, ...] = ()  # all that may be in force
     complete: bool = False  # nothing else in this file can have set one
     perhaps_set: frozenset[int] = frozenset()  # but for these, in code that is behind an `#if` or broken

@@ -37,6 +37,25 @@ class Argument:
     device_copyable: bool | None = None  # SYCL; None where it is not known
 
 
+class BufferAccess(StrEnum):
+    """What the host lets kernels do with a buffer."""
+
+    READ_WRITE = "read-write"
+    READ_ONLY = "read-only"
+    WRITE_ONLY = "write-only"
+
+
+@dataclass(frozen=True, slots=True)
+class BufferArgument:
+    """The memory behind a pointer or an accessor."""
+
+    name: str  # the argument's
+    size: int | None = None  # in bytes
+    access: BufferAccess = BufferAccess.READ_WRITE
+    shape: tuple[int, ...] = ()  # an accessor's range
+    span: Span | None = None  # where the host makes it
+
+
 @dataclass(frozen=True, slots=True)
 class Launch:
     """What the host says about one launch. None stands for a value that is not a known constant."""
@@ -49,6 +68,10 @@ class Launch:
     # By argument name: the bytes behind a __local or __constant pointer, or of a local_accessor.
     memory_bytes: tuple[tuple[str, int], ...] = ()
     argument_sites: tuple[tuple[str, Span], ...] = ()  # by argument name: where the host passes it
+    scalars: tuple[tuple[str, int], ...] = ()  # by argument name: the integers whose value is known
+    buffers: tuple[BufferArgument, ...] = ()
+    global_offset: tuple[int | None, ...] = ()  # empty if there is none
+    is_configured: bool = False  # it comes from a [[launch]] table
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,3 +104,4 @@ class Kernel:
     work_group_span: Span | None = None
     closure: Closure | None = None
     launches: tuple[Launch, ...] = ()  # SYCL; `Context.launches` adds those of OpenCL hosts
+    sub_group_size: int | None = None  # the one that an attribute requires

@@ -63,6 +63,10 @@ class Layout:
     def is_aggregate(self) -> bool:
         return self.is_record or self.kind is TypeKind.ARRAY
 
+    @property
+    def is_local_accessor(self) -> bool:
+        return self.system and ("sycl::local_accessor<" in self.name or "target::local" in self.name)
+
     def members(self, prefix: str = "") -> Iterator[tuple[str, Field]]:
         """Every field held by value, at any depth, with a path such as `inner.cells[].x`."""
         if self.kind is TypeKind.ARRAY and self.element:

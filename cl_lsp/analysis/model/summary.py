@@ -5,7 +5,7 @@ from enum import Flag, StrEnum, auto
 from typing import NamedTuple
 
 from cl_lsp.analysis.ir import AddressSpace, Function
-from cl_lsp.analysis.model.layout import Layout
+from cl_lsp.analysis.model.layout import Layout, TypeKind
 from cl_lsp.base.finding import Edit
 from cl_lsp.base.span import Span
 
@@ -79,3 +79,11 @@ class FunctionSummary:
     doubles: tuple[DoubleUse, ...] = ()
     code: Function | None = None  # only where a quick rule has something to follow, and only up to that place
     has_unions: bool = False  # it uses or hands on a union with members of different sizes
+    size: int = 0  # the nodes of its syntax tree
+
+    @property
+    def has_arrays(self) -> bool:
+        """Whether it declares or names an array, or a struct that holds one."""
+        layouts = [variable.layout for variable in (*self.variables, *self.globals)]
+        layouts += [field.layout for layout in layouts for _, field in layout.members()]
+        return any(layout.kind is TypeKind.ARRAY for layout in layouts)

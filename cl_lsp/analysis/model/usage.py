@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from cl_lsp.analysis.ir import AddressSpace
 from cl_lsp.analysis.model.host import Passed
-from cl_lsp.analysis.model.kernel import Kernel, Launch
+from cl_lsp.analysis.model.kernel import BufferArgument, Kernel, Launch
 from cl_lsp.base.span import Span
 
 Options = tuple[tuple[str, Span], ...]  # each as `-DNAME=1`, `-I/folder` or `-cl-std=CL2.0`, with where it is written
@@ -21,6 +21,8 @@ class Use:
     sizes: tuple[tuple[int, Passed, int], ...] = ()  # by position: the bytes of local memory or of a buffer
     sites: tuple[tuple[int, Span], ...] = ()
     home: Span | None = None  # the kernel's name, where a file's strings may hold several of that name
+    scalars: tuple[tuple[int, int], ...] = ()  # by position
+    buffers: tuple[tuple[int, BufferArgument], ...] = ()  # by position, and so without their names
 
     def launch_of(self, kernel: Kernel) -> Launch:
         """Returns the launch, with the kernel's parameter names in place of positions."""
@@ -31,7 +33,11 @@ class Use:
             if target and target.space is (AddressSpace.CONSTANT if kind is Passed.BUFFER else AddressSpace.LOCAL):
                 memory.append((arguments[index].name, size))
         sites = tuple((arguments[index].name, span) for index, span in self.sites if index in arguments)
-        return replace(self.launch, memory_bytes=tuple(memory), argument_sites=sites)
+        scalars = tuple((arguments[index].name, value) for index, value in self.scalars if index in arguments)
+        buffers = tuple(
+            replace(buffer, name=arguments[index].name) for index, buffer in self.buffers if index in arguments
+        )
+        return replace(self.launch, memory_bytes=tuple(memory), argument_sites=sites, scalars=scalars, buffers=buffers)
 
 
 Uses = Mapping[str, tuple[Use, ...]]  # by kernel name

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from cl_lsp.analysis.model import Finding
+from cl_lsp.analysis.model import Finding, Related
 from cl_lsp.analysis.model.coverage import Coverage
 from cl_lsp.analysis.model.report import Report
 from cl_lsp.analysis.model.request import Request
@@ -16,6 +16,7 @@ class Checked:
     slow_rules: tuple[str, ...] = ()  # those that are left for `CheckSlowly`
     coverage: Coverage = field(default_factory=Coverage)
     fixes_failure: str = ""  # why the fixes that were asked for are missing
+    notes: tuple[Related, ...] = ()  # what slow rules say of each kernel, for its hover
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,6 +26,7 @@ class Rule:
     function: Callable[[FunctionSummary, Context], Iterable[Finding]] | None = None  # those in the file itself
     unit: Callable[[Context], Iterable[Finding]] | None = None
     host: Callable[[Linkage, Sources], Iterable[Finding]] | None = None  # on a file that calls the OpenCL API
+    notes: Callable[[Kernel, Context], Iterable[str]] | None = None  # of a slow rule: sentences for the kernel's hover
     replaces: str = ""  # a pattern for the compiler messages that its findings explain
     enabled: bool = True
     slow: bool = False

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Span, Unit
+from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Related, Span, Unit
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.host import Linkage
 from cl_lsp.analysis.model.shifting import shifted
@@ -23,6 +23,7 @@ _log = logging.getLogger(__name__)
 class Findings(NamedTuple):
     raw: list[Finding]
     shown: tuple[Finding, ...]
+    notes: tuple[Related, ...]  # for hovers
 
 
 def enabled_rules(settings: Settings, *, slow: bool) -> list[Rule]:
@@ -43,6 +44,7 @@ class Checker:
         self._slow = slow
         self._last: tuple[Context, Findings] | None = None
         self._by_function: dict[str, list[Finding]] = {}
+        self._notes: dict[str, tuple[Related, ...]] = {}  # by kernel
 
     def check(self, context: Context, unit_before: Unit | None) -> Findings:
         """`unit_before` is the reader's previous unit, which this checker may not have seen."""
@@ -56,7 +58,10 @@ class Checker:
                     change = unit.change
         raw = self._run(context, change)
         shown = select(raw, unit.path, dict(unit.includes), context.settings, context.sources)
-        self._last = context, Findings(raw, tuple(shown))
+        self._last = (
+            context,
+            Findings(raw, tuple(shown), tuple(note for notes in self._notes.values() for note in notes)),
+        )
         return self._last[1]
 
     def _run(self, context: Context, change: BodyChange | None) -> list[Finding]:
@@ -67,12 +72,15 @@ class Checker:
                 for key, findings in self._by_function.items()
                 if key not in change.callers
             }
+            self._notes = {key: shifted(notes, change.replaced, change.delta) for key, notes in self._notes.items()}
             kernels, functions = change.kernels, [unit.functions[key] for key in sorted(change.callers)]
         else:
-            self._by_function = {}
+            self._by_function, self._notes = {}, {}
             kernels, functions = tuple(unit.kernels), list(unit.functions.values())
         for kernel in kernels:
             self._keep(kernel.function, _kernel_findings(kernel, rules, context))
+            if notes := [note for rule in rules if rule.notes for note in rule.notes(kernel, context)]:
+                self._notes[kernel.function] = tuple(Related(kernel.span, note) for note in notes)
         for function in functions:
             if function.span.path == unit.path:
                 self._keep(function.key, _function_findings(function, rules, context))

@@ -143,9 +143,10 @@ class Session:
         parts, raw = [], []
         try:
             for track, (_, program, uses) in zip(tracks.values(), planned, strict=True):
-                context = Context(track.read(program), program.devices, program.settings, program.sources, uses)
+                unit = track.read(program)
+                context = Context(unit, program.devices, program.settings, program.sources, uses, track.reader.entry)
                 findings = (track.slow if slow else track.quick).check(context, track.unit_before)
-                parts.append(Part(track.reader, program, context, findings.shown))
+                parts.append(Part(track.reader, program, context, findings.shown, findings.notes))
                 raw += findings.raw
         except BaseException:  # half-updated state must not serve the next request
             _close(tracks)

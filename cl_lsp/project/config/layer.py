@@ -12,6 +12,7 @@ from cl_lsp.project.config.document import Document
 from cl_lsp.project.config.options import Option
 from cl_lsp.project.config.problem import KeyPath, Problem, spell_key, unknown_name
 from cl_lsp.project.config.values import InvalidValueError, ValueType, absolute_path, expected
+from cl_lsp.project.settings import LaunchTable
 
 _MAX_BRACES = 3  # each multiplies the number of globs
 
@@ -35,7 +36,8 @@ class Layer:
         self.folder, self._document, self._prefix = folder, document, prefix
         self._globs: list[tuple[KeyPath, str]] = []
         top = self._table(table, ())
-        values = self._per_file(top, (), options.TOP_LEVEL, ("device", "files"))
+        values = self._per_file(top, (), options.TOP_LEVEL, ("device", "files", "launch"))
+        self.launches = tuple(self._launches(top.get("launch", [])))
         self.excludes = self._matcher(values.pop("exclude", ()), ("exclude",))
         self.sections = [Section(origin, values), *self._files(top.get("files", []))]
         self.devices = {
@@ -77,6 +79,27 @@ class Layer:
                     self._globs += [((*key, "match"), glob) for glob in globs]
             elif isinstance(written, Mapping) and not table.get("match"):
                 self._report((*key, "match"), 'a [[files]] table needs a glob, such as match = "kernels/*.cl"')
+
+    def _launches(self, tables: object) -> Iterable[LaunchTable]:
+        """A table with a bad value is left out whole: the rest of it would pass for a launch that nobody wrote."""
+        if not isinstance(tables, list | tuple):
+            if tables != {}:
+                self._report(("launch",), expected("tables headed [[launch]], with two brackets", tables))
+            return
+        for index, written in enumerate(tables):
+            key, count = ("launch", index), len(self.problems)
+            values = self._values(self._table(written, key), key, options.LAUNCH)
+            local_size, global_size = values.get("local"), values.get("global")
+            if len(self.problems) > count:
+                continue
+            if "kernel" not in values:
+                self._report((*key, "kernel"), 'a [[launch]] table needs a name or a glob, such as kernel = "reduce*"')
+            elif local_size and global_size and len(local_size) != len(global_size):
+                self._report((*key, "global"), "local and global need the same number of dimensions")
+            else:
+                place = self.problem(key, "")
+                arguments = values.get("args", ())
+                yield LaunchTable(values["kernel"], local_size, global_size, arguments, place.path, place.line or 1)
 
     def _per_file(
         self, table: dict[str, object], key: KeyPath, known: Mapping[str, Option], others: tuple[str, ...] = ()

@@ -6,9 +6,11 @@ from cl_lsp.base.finding import Severity
 from cl_lsp.devices.profiles import LIMITS
 from cl_lsp.project.config.values import (
     ADDRESS_BITS,
+    ARGUMENTS,
     COUNT,
     DEFINE,
     EXTENSION,
+    EXTENTS,
     PATH,
     STANDARD,
     SWITCH,
@@ -49,6 +51,12 @@ TOP_LEVEL = {
     "exclude": Option(PATH, "Globs for the files that check and report pass over in a folder.", is_list=True),
 }
 FILES = {"match": Option(PATH, "Globs for the files that this table applies to.", is_list=True), **PER_FILE}
+LAUNCH = {
+    "kernel": Option(TEXT, "A kernel's name, or a glob."),
+    "local": Option(EXTENTS, "The size of a work-group."),
+    "global": Option(EXTENTS, "The number of work-items in the launch."),
+    "args": Option(ARGUMENTS, "By argument name: an integer's value, or the bytes behind a pointer or an accessor."),
+}
 DEVICE = {
     "base": Option(TEXT, "The profile that supplies the values not given here."),
     "name": Option(TEXT, "What messages call the device."),
@@ -64,6 +72,7 @@ DEVICE = {
     "fp64": Option(or_unknown(SWITCH), "Whether the device has double."),
     "fp16": Option(or_unknown(SWITCH), "Whether the device has half arithmetic."),
     "svm": Option(SWITCH, "Whether the device has shared virtual memory."),
+    "sub_group_sizes": Option(COUNT, "The sizes that a sub-group can have.", is_list=True),
     "extensions": Option(EXTENSION, "The extensions whose macros are defined.", is_list=True),
     "enforced": Option(
         choice("limit", *LIMITS, "fp64"), "The limits that it is an error to exceed, not a warning.", is_list=True

@@ -21,11 +21,16 @@ def schema(codes: Iterable[str]) -> dict[str, Any]:
         "type": "array",
         "items": {**_table(_properties(options.FILES) | shared), "required": ["match"]},
     }
+    launch = {
+        "description": "How kernels are launched, where no host says.",
+        "type": "array",
+        "items": {**_table(_properties(options.LAUNCH)), "required": ["kernel"]},
+    }
     rules = {"description": "A severity, or off, by rule code.", **_table(dict.fromkeys(codes, _reference("level")))}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "cl-lsp.toml",
-        **_table({**_properties(options.TOP_LEVEL), **shared, "device": device, "files": files}),
+        **_table({**_properties(options.TOP_LEVEL), **shared, "device": device, "files": files, "launch": launch}),
         "definitions": {**_properties(options.PER_FILE), "rules": rules, "level": options.LEVEL.schema},
     }
 

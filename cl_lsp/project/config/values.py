@@ -97,6 +97,22 @@ def _count(value: object) -> int:
     return value
 
 
+def _extents(value: object) -> tuple[int, ...]:
+    written: list[Any] = list(value) if isinstance(value, list | tuple) else [value]
+    if not 1 <= len(written) <= 3 or not all(type(extent) is int and extent > 0 for extent in written):
+        raise InvalidValueError("expected one to three whole numbers above 0, such as [256] or [16, 16]")
+    return tuple(written)
+
+
+def _arguments(value: object) -> tuple[tuple[str, int], ...]:
+    if not isinstance(value, Mapping):
+        raise InvalidValueError(expected("a table, such as { n = 1024 }", value))
+    for name, number in value.items():
+        if not isinstance(number, int):
+            raise InvalidValueError(expected(f"a whole number for {name!r}", number))
+    return tuple((str(name), int(number)) for name, number in value.items())
+
+
 def _switch(value: object) -> bool:
     if not isinstance(value, bool):
         raise InvalidValueError(expected("true or false", value))
@@ -112,6 +128,9 @@ def _address_bits(value: object) -> int:
 TEXT = ValueType(_text, {"type": "string", "minLength": 1})
 PATH = ValueType(_path, TEXT.schema)
 COUNT = ValueType(_count, {"type": "integer", "minimum": 0})
+_EXTENT = {"type": "integer", "minimum": 1}
+EXTENTS = ValueType(_extents, {"anyOf": [{"type": "array", "items": _EXTENT, "minItems": 1, "maxItems": 3}, _EXTENT]})
+ARGUMENTS = ValueType(_arguments, {"type": "object", "additionalProperties": {"type": ["integer", "boolean"]}})
 SWITCH = ValueType(_switch, {"type": "boolean"})
 STANDARD = ValueType(standard, {"enum": list(STANDARDS)})
 DEFINE = ValueType(define, {"type": "string", "pattern": DEFINE_PATTERN})

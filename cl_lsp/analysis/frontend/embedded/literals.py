@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cl_lsp.base.lexer import COMMENT_OR_LITERAL, blank
+from cl_lsp.base.lexer import COMMENT_OR_LITERAL, blank, without_directives
 
 _PYTHON_TOKEN = re.compile(
     r"#[^\r\n]*|(?P<prefix>\b[rRbBuUfF]{1,2})?"
     r"""(?:(?P<long>\"\"\"|''')(?:\\.|[^\\])*?(?P=long)|(?P<short>["'])(?:\\\r\n|\\.|[^\\\r\n])*?(?P=short))""",
     re.DOTALL,
 )
+_LINE_FEED_MACRO = re.compile(r'define[ \t]+(\w+)[ \t]+"\\n"[ \t]*(?:/[/*]|\r?$)', re.MULTILINE)
 _ESCAPE = re.compile(r"'\\\\.'|\\\r\n|\\.", re.DOTALL)
 # Each keeps its length. A backslash moves right and a line feed left, so that a continued line stays one.
 _DECODED = {"\\n": "\n ", "\\\\": " \\", '\\"': ' "', "\\'": " '", "\\t": "  ", "\\r": "  ", "\\0": "  "}
@@ -24,7 +25,18 @@ class Literal(NamedTuple):
     is_formatted: bool = False  # an f-string
 
 
-def c_literals(text: str) -> Iterator[Literal]:
+def c_literals(text: str) -> list[Literal]:
+    """Returns them in order. A macro that stands for a line feed, as in `NL "int i;"`, counts as one too."""
+    return sorted((*_quoted(text), *_line_feed_macros(text)))
+
+
+def _line_feed_macros(text: str) -> Iterator[Literal]:
+    if names := _LINE_FEED_MACRO.findall(text):
+        for use in re.finditer(rf"\b(?:{'|'.join(names)})\b", without_directives(text)):
+            yield Literal(*use.span(), use.start(), "\n".ljust(len(use[0])))
+
+
+def _quoted(text: str) -> Iterator[Literal]:
     for match in COMMENT_OR_LITERAL.finditer(text):
         token, start = match.group(), match.start()
         if match["delimiter"] is not None:

@@ -142,7 +142,7 @@ def _joined(literals: list[Literal], text: str) -> Iterator[list[Literal]]:
     group = literals[:1]
     for last, literal in pairwise(literals):
         between = re.sub(r"#[^\r\n]*|\\\r?\n", "", without_comments(text[last.end : literal.start])).strip()
-        is_next_line = between == "," and last.content.endswith("\n ") and _in_braces(group[0], text)
+        is_next_line = between == "," and last.content.rstrip(" ").endswith("\n") and _in_braces(group[0], text)
         if between in ("", "+") or is_next_line:
             group.append(literal)
         else:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from cl_lsp.analysis.clang.constants import work_group_size
+from cl_lsp.analysis.clang.constants import attribute_values, work_group_size
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind
 from cl_lsp.analysis.clang.layouts import layouts
@@ -55,7 +55,8 @@ def kernel(unit: TranslationUnit, function: Cursor, body: Span | None) -> Kernel
     )
     size, size_span = _required_size(unit, function)
     name, extent = unit.name_span(function), unit.extent(function)
-    return Kernel(function.name, Language.OPENCL, name, extent, body, function.key, arguments, size, size_span)
+    kernel = Kernel(function.name, Language.OPENCL, name, extent, body, function.key, arguments, size, size_span)
+    return replace(kernel, sub_group_size=_required_sub_group_size(unit, function))
 
 
 def records(unit: TranslationUnit, types: list[Cursor]) -> tuple[tuple[Span, Layout], ...]:
@@ -83,6 +84,13 @@ def _required_size(unit: TranslationUnit, function: Cursor) -> tuple[tuple[int |
     named = [span for span, text in written if "reqd_work_group_size" in text]
     from_macros = [span for span, text in written if not _KERNEL_KEYWORD.match(text)]
     return size, (*named, *from_macros, unit.name_span(function))[0]
+
+
+def _required_sub_group_size(unit: TranslationUnit, function: Cursor) -> int | None:
+    if len(function.attributes()) < 2:
+        return None
+    values = attribute_values(function.pretty(), "intel_reqd_sub_group_size", lambda name: _constant_named(unit, name))
+    return values[0] if values else None
 
 
 def _constant_named(unit: TranslationUnit, name: str) -> int | None:

@@ -17,7 +17,8 @@ from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation
 from cl_lsp.analysis.frontend.opencl.parsing.surroundings import Surroundings, surroundings
 from cl_lsp.analysis.frontend.opencl.whole_read import Reuse, StaleReuseError, read_whole
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.model import Finding, Language, Span, Unit
+from cl_lsp.analysis.model import Finding, Kernel, Language, Span, Unit
+from cl_lsp.analysis.model.context import Entry
 from cl_lsp.analysis.model.unit import BodyChange
 from cl_lsp.base.edits import difference
 from cl_lsp.base.finding import not_checked
@@ -62,6 +63,15 @@ class OpenclReader:
             state = self._last.state
             self._complete = self._last.compilation.parse(state.assumptions, state.compiled_text, MACRO_RECORD)
         return self._complete
+
+    def entry(self, kernel: Kernel) -> Entry | None:
+        from cl_lsp.analysis.frontend.opencl.entries import entry  # a keystroke does without
+
+        if self._last is None:
+            return None
+        state = self._last.state
+        unit = self._last.compilation.parse_once(state.assumptions, state.compiled_text)
+        return entry(unit, kernel, [found.token for found in state.diagnostics if found.is_error])
 
     def describe(self) -> tuple[tuple[str, str], ...]:
         from cl_lsp.analysis.frontend.portable.preprocessor import preprocess

@@ -27,6 +27,9 @@ class PortableReader:
     def dependencies(self) -> frozenset[str]:
         return frozenset(self._revisions)
 
+    def entry(self, kernel: Kernel) -> None:
+        return None
+
     def translation_unit(self) -> None:
         return None
 

@@ -52,4 +52,5 @@ def _summary(scan: Scan, marks: Marks) -> FunctionSummary:
         doubles=double_uses(scan),
         code=None if marks.last is None else lower_up_to(scan, marks.last),
         has_unions=marks.has_unions,
+        size=len(scan.cursors),
     )

@@ -18,7 +18,8 @@ from cl_lsp.analysis.frontend.sycl.parsing.detection import compiled_files
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation, installation_in
 from cl_lsp.analysis.frontend.sycl.units import updated_unit, whole_unit
-from cl_lsp.analysis.model import Span, Unit
+from cl_lsp.analysis.model import Kernel, Span, Unit
+from cl_lsp.analysis.model.context import Entry
 from cl_lsp.base.edits import Difference, difference
 
 _LONGEST_PAUSE = 16
@@ -67,6 +68,11 @@ class SyclReader:
         if self._last and not self._readings:
             self._readings = self._parse(self._last[0])
         return self._readings[0].unit if self._readings else None
+
+    def entry(self, kernel: Kernel) -> Entry | None:
+        from cl_lsp.analysis.frontend.sycl.entries import entry  # a keystroke does without
+
+        return entry(self._readings, kernel) if self.translation_unit() else None
 
     def describe(self) -> tuple[tuple[str, str], ...]:
         return self._last[1].notes if self._last else ()

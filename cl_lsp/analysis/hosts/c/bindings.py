@@ -21,10 +21,12 @@ from cl_lsp.analysis.hosts.values import (
     MemoryHandle,
     ProgramHandle,
     Value,
+    buffer_access,
     positive,
 )
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import UNKNOWN_TEXT, CallStyle, HostValue, Passed, Sizes, Spelling, Text
+from cl_lsp.analysis.model.kernel import BufferAccess
 
 
 def handler(call: Call) -> Handler | None:
@@ -104,7 +106,10 @@ def _buffer(walk: Walk, call: Call) -> Value:
     given = given[1:] if class_name(given[0].node.bare().cursor) in ("cl::Context", "cl::CommandQueue") else given
     has_flags = len(given) > 1 and given[1].node.cursor.type.canonical.kind in INTEGER_TYPES
     size = positive(given[1].value) if has_flags else None
-    memory = MemoryHandle(walk.recorder.site(walk.span(call.node)), Passed.BUFFER, size)
+    access = buffer_access(given[0].value if has_flags else None)
+    if not has_flags and len(given) > 2 and given[2].value == 1:  # two iterators, and `readOnly`
+        access = BufferAccess.READ_ONLY
+    memory = MemoryHandle(walk.recorder.site(walk.span(call.node)), Passed.BUFFER, size, access)
     for pointer in given[2:3] if has_flags else given[:1]:
         opencl_api.transfer(walk, call, memory, pointer, sends=True)
     return memory
@@ -189,11 +194,16 @@ def _invoke(walk: Walk, call: Call) -> Value:
 
 def _enqueue_arguments(walk: Walk, call: Call) -> Value:
     ranges = [given for given in call.arguments if class_name(given.node.cursor) == "cl::NDRange"]
-    return _range(walk, ranges[-2:]) if call.callee else None
+    return (
+        _range(walk, ranges[-2:])._replace(has_offset=len(ranges) > 2 and _is_offset(ranges[0]))
+        if call.callee
+        else None
+    )
 
 
 def _launch(walk: Walk, call: Call) -> Value:
     sizes = Range((1,), (1,)) if call.name == "enqueueTask" else _range(walk, call.arguments[2:4])
+    sizes = sizes._replace(has_offset=call.name != "enqueueTask" and any(map(_is_offset, call.arguments[1:2])))
     walk.recorder.launch(
         call.value(0), walk.reported(call.node), Range() if opencl_api.tries_sizes(walk, call) else sizes
     )
@@ -206,6 +216,13 @@ def _range(walk: Walk, ranges: list[Operand]) -> Range:
     if len(ranges) < 2:
         return Range(sizes[0] if sizes else None)
     return Range(sizes[0], sizes[1], walk.reported(ranges[1].node))
+
+
+def _is_offset(given: Operand) -> bool:
+    """Whether a range may be other than `cl::NullRange` or zeros."""
+    if isinstance(given.value, Items):
+        return any(value != 0 for value in given.value.values)
+    return not any(node.cursor.name == "NullRange" for node in given.node.walk())
 
 
 def _sizes(value: Value) -> Sizes | None:

@@ -10,7 +10,15 @@ from cl_lsp.analysis.hosts.c.spelling import written_arguments
 from cl_lsp.analysis.hosts.c.strings import Handler, text_of
 from cl_lsp.analysis.hosts.c.walk import Call, Operand, Walk, uncast
 from cl_lsp.analysis.hosts.records import Given, Range
-from cl_lsp.analysis.hosts.values import Address, MemoryHandle, Value, contents_of, names_kernel_file, positive
+from cl_lsp.analysis.hosts.values import (
+    Address,
+    MemoryHandle,
+    Value,
+    buffer_access,
+    contents_of,
+    names_kernel_file,
+    positive,
+)
 from cl_lsp.analysis.model.host import UNKNOWN_TEXT, CallStyle, HostValue, Passed, Sizes, Spelling, Text
 
 _MAX_SOURCES = 64
@@ -123,7 +131,12 @@ def _launch(walk: Walk, call: Call) -> Value:
     elif call.name != "clEnqueueTask":
         dimensions = positive(call.value(2))
         local_span = walk.reported(call.arguments[5].node) if len(call.arguments) > 5 else None
-        sizes = Range(_sizes(walk, call.value(4), dimensions), _sizes(walk, call.value(5), dimensions), local_span)
+        sizes = Range(
+            _sizes(walk, call.value(4), dimensions),
+            _sizes(walk, call.value(5), dimensions),
+            local_span,
+            call.value(3) != 0,
+        )
     forwarded = _if_named(call.arguments[1]) if len(call.arguments) > 1 else []
     walk.recorder.launch(call.value(1), walk.reported(call.node, *forwarded), sizes)
     return None
@@ -154,8 +167,10 @@ def _create_buffer(walk: Walk, call: Call) -> Value:
     _outputs(walk, call)
     if len(call.arguments) < 5:
         return None
-    size, pointer = call.arguments[-3:-1]
-    memory = MemoryHandle(walk.recorder.site(walk.span(call.node)), Passed.BUFFER, positive(size.value))
+    flags, size, pointer = call.arguments[-4:-1]
+    memory = MemoryHandle(
+        walk.recorder.site(walk.span(call.node)), Passed.BUFFER, positive(size.value), buffer_access(flags.value)
+    )
     transfer(walk, call, memory, pointer, sends=True)
     return memory
 

@@ -12,6 +12,7 @@ from cl_lsp.analysis.clang.pool import Parser
 from cl_lsp.analysis.clang.translation_unit import KEEP_GOING, PREAMBLE, ParseError, TranslationUnit
 from cl_lsp.analysis.hosts.c.headers import host_headers, is_api_header
 from cl_lsp.analysis.hosts.c.stand_ins import missing_types, stand_ins
+from cl_lsp.analysis.hosts.values import MADE_UP
 from cl_lsp.analysis.model.host import HostLanguage
 from cl_lsp.base.cache import Cache, per_file
 from cl_lsp.base.lexer import IDENTIFIER, code_only, defined_macros, includes
@@ -181,12 +182,14 @@ def _uses_bindings(scans: list[_Scan]) -> bool:
 
 
 def _declarations_for(scans: list[_Scan]) -> str:
-    """The API's constants and status functions that these files name. The constants' values are never used."""
+    """The API's constants and status functions that these files name. The constants' values are made up."""
     used = {name for scan in scans for name in scan.used}
     names = sorted(used.difference(_shipped_names(), *(scan.declared for scan in scans)))
     lines = [
-        f"enum {name}_ {{ {name} = {number} }};" if name.startswith("CL_") else f"cl_int {name}(CL_LSP_ANY);"
-        for number, name in enumerate(names, 2)
+        f"enum {name}_ {{ {name} = {MADE_UP.start + 8 * number} }};"
+        if name.startswith("CL_")
+        else f"cl_int {name}(CL_LSP_ANY);"
+        for number, name in enumerate(names)
     ]
     if any(scan.has_old_size_type for scan in scans):  # only the oldest bindings have it, and it hides C's
         lines.append("namespace cl { template <int N> struct size_t { ::size_t &operator[](int) const; }; }")

@@ -3,7 +3,7 @@
 from cl_lsp.analysis.clang.cursor import Type
 from cl_lsp.analysis.clang.kinds import ARRAY_TYPES, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.hosts.c.walk import Operand, Walk, uncast
-from cl_lsp.analysis.hosts.values import Address, LocalSize, MemoryHandle, Value, positive
+from cl_lsp.analysis.hosts.values import MADE_UP, Address, LocalSize, MemoryHandle, Value, positive
 from cl_lsp.analysis.model import Layout, TypeKind
 from cl_lsp.analysis.model.host import HostValue, Passed
 
@@ -39,7 +39,7 @@ def by_address(walk: Walk, size: Value, pointer: Operand) -> tuple[HostValue, Va
         return HostValue(Passed.MEMORY, count), held
     if layout and layout.size == 1 and count == walk.unit.pointer_bytes and not (address and address.whole):
         return HostValue(size=count), None  # a handle may be among these bytes
-    return HostValue(kind, count, layout, whole=bool(address and address.whole)), None
+    return HostValue(kind, count, layout, whole=bool(address and address.whole), number=_number(held, layout)), None
 
 
 def by_value(walk: Walk, given: Operand, declared: Type | None = None) -> HostValue:
@@ -57,7 +57,9 @@ def by_value(walk: Walk, given: Operand, declared: Type | None = None) -> HostVa
     )
     if kind is Passed.HOST_POINTER or is_null:  # shared virtual memory, or no buffer
         return HostValue()
-    return HostValue(kind, layout.size if layout and kind is Passed.VALUE else None, layout)
+    return HostValue(
+        kind, layout.size if layout and kind is Passed.VALUE else None, layout, number=_number(given.value, layout)
+    )
 
 
 def pointee(walk: Walk, pointer: Operand) -> Type | None:
@@ -89,6 +91,11 @@ def element_layout(walk: Walk, pointer: Operand) -> Layout | None:
 
 def local_size(value: Value) -> LocalSize:
     return LocalSize(positive(value))
+
+
+def _number(value: Value, layout: Layout | None) -> int | None:
+    is_integer = layout is not None and layout.kind is TypeKind.INTEGER
+    return value if type(value) is int and is_integer and value not in MADE_UP else None
 
 
 def _classified(walk: Walk, type_: Type) -> tuple[Passed, Layout | None]:

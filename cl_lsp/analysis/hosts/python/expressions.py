@@ -129,7 +129,8 @@ def _attribute(walk: Walk, node: ast.Attribute) -> Value:
 
 def _attribute_of(walk: Walk, node: ast.Attribute, holder: Value) -> Value:
     if isinstance(holder, Imported):
-        return walk.member(holder, node.attr)
+        is_flag = holder.name == "pyopencl.mem_flags"
+        return pyopencl_api.MEMORY_FLAGS.get(node.attr) if is_flag else walk.member(holder, node.attr)
     if isinstance(holder, Instance):
         method = holder.class_.method(node.attr, holder)
         if method is None:

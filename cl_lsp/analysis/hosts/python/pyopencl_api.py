@@ -22,6 +22,7 @@ from cl_lsp.analysis.hosts.values import (
     ProgramHandle,
     Slot,
     Value,
+    buffer_access,
     positive,
 )
 from cl_lsp.analysis.model import Span
@@ -34,6 +35,8 @@ _PROGRAM_ATTRIBUTES = frozenset(
     | {"source", "binaries", "binary_sizes", "context", "devices", "num_devices", "num_kernels", "kernel_names", "il"}
     | {"reference_count", "kind"}
 )
+MEMORY_FLAGS = {"READ_WRITE": 0x1, "WRITE_ONLY": 0x2, "READ_ONLY": 0x4, "USE_HOST_PTR": 0x8, "ALLOC_HOST_PTR": 0x10}
+MEMORY_FLAGS |= {"COPY_HOST_PTR": 0x20, "HOST_WRITE_ONLY": 0x80, "HOST_READ_ONLY": 0x100, "HOST_NO_ACCESS": 0x200}
 _TYPE_SETTERS = ("set_scalar_arg_dtypes", "set_arg_types")
 
 
@@ -84,7 +87,9 @@ def _range(walk: Walk, call: Call, position: int) -> Range:
     if counts_groups != 0:
         pairs = zip(global_size or (), local_size or (), strict=False)
         global_size = tuple(a * b if a and b and counts_groups else None for a, b in pairs) or None
-    return Range(global_size, local_size, walk.reported(local.span) if local else None)
+    has_offset = call.is_open or any("offset" in keyword for keyword in call.keywords)
+    has_offset |= position == 2 and len(call.arguments) > 4  # enqueue_nd_range_kernel takes it by position too
+    return Range(global_size, local_size, walk.reported(local.span) if local else None, has_offset)
 
 
 def _sizes(value: Value) -> Sizes | None:
@@ -124,10 +129,11 @@ def _converted(given: Given, types: Items, position: int) -> Given:
         declared = types.spans[position] if types.spans else None
         return given._replace(spelling=given.spelling and declared and replace(given.spelling, declared_type=declared))
     layout = layout_of(types.values[position])
+    value = HostValue(Passed.VALUE, layout.size, layout, number=given.value.number) if layout else HostValue()
     if layout is None or not types.spans:
-        return Given(HostValue(Passed.VALUE, layout.size, layout) if layout else HostValue(), given.span)
+        return Given(value, given.span)
     spelling = given.spelling and replace(given.spelling, declared_type=types.spans[position])
-    return Given(HostValue(Passed.VALUE, layout.size, layout), given.span, None, spelling)
+    return Given(value, given.span, None, spelling)
 
 
 def _given(walk: Walk, argument: Operand, spelling: Spelling | None) -> Given:
@@ -137,11 +143,11 @@ def _given(walk: Walk, argument: Operand, spelling: Spelling | None) -> Given:
     elif isinstance(value, LocalSize):
         passed = HostValue(Passed.LOCAL, value.bytes)
     elif isinstance(value, Scalar):
-        passed = HostValue(Passed.VALUE, value.layout.size, value.layout, whole=value.is_sure)
+        passed = HostValue(Passed.VALUE, value.layout.size, value.layout, whole=value.is_sure, number=value.value)
     elif isinstance(value, Array) and value.memory is None and value.layout:
         passed = HostValue(Passed.VALUE, value.bytes, value.layout, whole=value.count == 1)
     elif isinstance(value, int | Number):
-        passed = HostValue(Passed.PYTHON_NUMBER)
+        passed = HostValue(Passed.PYTHON_NUMBER, number=integer(value))
     return Given(passed, walk.reported(argument.span), value, None if walk.recorder.in_companion else spelling)
 
 
@@ -208,7 +214,9 @@ def _buffer(walk: Walk, call: Call) -> Value:
     data = call.value(3, "hostbuf")
     size = positive(integer(call.value(2, "size"))) if call.given(2, "size") else None
     size = size or (data.bytes if isinstance(data, Array) and not call.given(2, "size") else None)
-    memory = MemoryHandle(walk.recorder.site(walk.span(call.node)), Passed.BUFFER, size)
+    memory = MemoryHandle(
+        walk.recorder.site(walk.span(call.node)), Passed.BUFFER, size, buffer_access(call.value(1, "flags"))
+    )
     if call.given(3, "hostbuf") and data is not EMPTY:
         walk.recorder.transfer(memory, data.layout if isinstance(data, Array | Scalar) else None)
     return memory

@@ -8,9 +8,12 @@ is undefined: one driver hangs, and the next gives wrong results. The same holds
 
 The rule follows the work-item's id through variables, loads and helpers, to the conditions, loops and early exits
 around each barrier. Conditions that are the same for the whole group are quiet: those on arguments, on the group's id,
-or on one shared location. So are those that a known work-group size makes so, such as `id < 1024` in groups of 64. The
-size comes from `reqd_work_group_size` or from the host's launches. Failing both, a kernel that asks for local ids in
-only some dimensions is taken to have groups of size 1 in the others.
+or on one shared location. So are those that the launch makes uniform, such as `id < n` where `n` is 1024 and the groups
+have 64 work-items. Sizes and scalars come from `reqd_work_group_size`, the host or `[[launch]]`. Failing those, a
+kernel is taken to have groups of size 1 in the dimensions where it asks for no local id.
+
+It also reports an argument that must be the same in the whole group and is not: a barrier's flags, the addresses and
+the count of an asynchronous copy, or the id that a broadcast reads from.
 
 ## Example
 
@@ -44,12 +47,11 @@ __kernel void reverse(__global float *data, uint size) {
 
 from collections.abc import Iterator
 
-from cl_lsp.analysis.flow.following import follow_kernel
-from cl_lsp.analysis.flow.trace import DivergentCall, call_notes
-from cl_lsp.analysis.ir import Scope
+from cl_lsp.analysis.flow.following import follow_launches
+from cl_lsp.analysis.flow.trace import DivergentCall, VaryingArgument, call_notes
+from cl_lsp.analysis.ir import Collective, Scope
 from cl_lsp.analysis.model import Finding, Kernel, Related, Severity, Span
 from cl_lsp.analysis.model.context import Context
-from cl_lsp.analysis.model.summary import Trait
 from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "divergent-barrier"
@@ -57,11 +59,13 @@ CODE = "divergent-barrier"
 
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
     by_condition: dict[Span, list[DivergentCall]] = {}
-    trace = follow_kernel(kernel, context, Trait.SYNCHRONISES)
-    yield from trace.gaps
-    for event in trace.events:
-        if isinstance(event, DivergentCall):
-            by_condition.setdefault(event.branch.condition, []).append(event)
+    for trace in follow_launches(kernel, context):
+        yield from trace.gaps
+        for event in trace.events:
+            if isinstance(event, DivergentCall):
+                by_condition.setdefault(event.branch.condition, []).append(event)
+            elif isinstance(event, VaryingArgument):
+                yield _varying(event)
     for first, *others in by_condition.values():
         span = _place(first)
         further = dict.fromkeys(place for event in others for place in (_place(event), event.collective.span))
@@ -71,6 +75,20 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
             related.setdefault(note.span, note)
         related.pop(span, None)
         yield Finding(CODE, Severity.WARNING, span, _message(first), tuple(related.values()))
+
+
+def _varying(event: VaryingArgument) -> Finding:
+    uniformity = event.uniformity
+    message = (
+        f"this argument of '{event.collective.name}' must be the same in every work-item of the "
+        f"{_group(event.collective)}, but it depends on the {uniformity.source}."
+    )
+    source = [Related(uniformity.span, f"the {uniformity.source} is read here")] if uniformity.span else []
+    return Finding(CODE, Severity.WARNING, event.span, message, (*call_notes(event.calls), *source))
+
+
+def _group(collective: Collective) -> str:
+    return "sub-group" if collective.scope is Scope.SUB_GROUP else "work-group"
 
 
 def _place(event: DivergentCall) -> Span:
@@ -83,7 +101,6 @@ def _message(event: DivergentCall) -> str:
     collective, branch = event.collective, event.branch
     calls = event.calls[branch.depth :]
     name = f"'{collective.name}'" + (f", in '{calls[-1].name}'," if calls else "")
-    group = "sub-group" if collective.scope is Scope.SUB_GROUP else "work-group"
     if branch.jump:
         cause, remedy = f"a '{branch.jump.keyword}' that skips it", "Guard the work instead of leaving early."
     elif branch.is_loop:
@@ -91,7 +108,7 @@ def _message(event: DivergentCall) -> str:
     else:
         cause, remedy = "the condition around it", "Move it out of the condition."
     return (
-        f"{name} must be reached by every work-item of the {group}, "
+        f"{name} must be reached by every work-item of the {_group(collective)}, "
         f"but {cause} depends on the {branch.uniformity.source}. {remedy}"
     )
 

@@ -36,7 +36,6 @@ void scale(sycl::queue &q, float *data) {
 
 from collections.abc import Iterator
 
-from cl_lsp.analysis.budgets.memory import is_local_accessor
 from cl_lsp.analysis.model import Finding, Kernel, Related, Severity
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.sycl import BannedUse
@@ -69,7 +68,7 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
 def _local_accessors(kernel: Kernel) -> Iterator[Finding]:
     launch = next((launch for launch in kernel.launches if launch.form in _WITHOUT_GROUPS), None)
     for argument in kernel.arguments:
-        if launch and is_local_accessor(argument.layout):
+        if launch and argument.layout.is_local_accessor:
             message = (
                 f"kernel '{kernel.name}' uses the local_accessor '{argument.name}', but is launched "
                 f"{_WITHOUT_GROUPS[launch.form]}, which throws. Launch it over an nd_range."

@@ -35,7 +35,8 @@ def check(query: Check, session: Session) -> Checked:
 @handles(CheckSlowly)
 def check_slowly(query: CheckSlowly, session: Session) -> Checked:
     analysis = session.analyse(query.request, slow=True)
-    return Checked(analysis.findings, coverage=coverage(analysis))
+    notes = tuple(note for part in analysis.parts for note in part.notes)
+    return Checked(analysis.findings, coverage=coverage(analysis), notes=notes)
 
 
 @handles(Measure)

@@ -25,6 +25,12 @@ class Compilation:
         files = {**self.files, path: text}
         return self.parser.parse(path, self.arguments(assumptions), files, options | PREAMBLE | KEEP_GOING)
 
+    def parse_once(self, assumptions: Assumptions, text: str) -> TranslationUnit:
+        """Returns the last parse if it was of this text, and else parses."""
+        kept = self.parser.kept(self.arguments(assumptions), PREAMBLE | KEEP_GOING)
+        is_current = kept and kept.handle and kept.files == {**self.files, self.program.path: text}
+        return kept if kept and is_current else self.parse(assumptions, text)
+
 
 def diagnose(unit: TranslationUnit) -> list[Diagnostic]:
     return [diagnostic for diagnostic in diagnostics(unit) if not is_about_the_stand_in_target(diagnostic)]

@@ -47,10 +47,8 @@ def _item(key: Field | int, node: Node, layout: Layout, expressions: "Expression
         value = value.address if isinstance(value, ir.Load) else expressions.temporary(value, expressions.type(node))
     if layout.kind is not TypeKind.UNION:
         return ir.Item(key.name, key.offset or 0, key.layout.size or 0, value)
-    if (
-        node.cursor.evaluate() == 0 and node.bare().kind == Kind.INTEGER_LITERAL
-    ):  # `{0}` is how people clear a whole union
-        return None
+    if node.bare().kind == Kind.INTEGER_LITERAL and node.cursor.evaluate() == 0:
+        return None  # `{0}` is how people clear a whole union
     member = ir.UnionMember(key.name, used_size(key.layout), expressions.span(node))
     return ir.Item(member, 0, key.layout.size or 0, value)
 
@@ -88,14 +86,14 @@ def is_swizzle(node: Node) -> bool:
 
 
 def lower_swizzle(node: Node, expressions: "Expressions") -> ir.Expression:
-    """libclang does not say which lanes are meant, so they are read from the text."""
+    """libclang does not say which lanes are meant, so they are read from the text. A macro hides them."""
     base = node.children[0]
     type_ = expressions.type(base)
     vector = type_.element if type_.sort is ir.Sort.POINTER and type_.element else type_
     address, size = expressions.places.object_address(base), vector.stride
     lanes = _lanes(node, vector.length, expressions)
     if not lanes or lanes != list(range(lanes[0], lanes[0] + len(lanes))):
-        unknown = ir.Index(ir.Member(address, 0, 0), ir.Builtin("lanes", (), ir.INT), size)
+        unknown = ir.Index(ir.Member(address, 0, 0), ir.SOME_LANES, size, vector.length)
         return expressions.at(unknown, node)
     member = ir.Member(address, lanes[0] if len(lanes) == 1 else None, lanes[0] * size)
     return expressions.at(member, node, expressions.type(node)._replace(size=len(lanes) * size))

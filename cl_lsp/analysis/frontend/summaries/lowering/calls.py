@@ -14,7 +14,7 @@ from cl_lsp.analysis.frontend.summaries.declarations import (
     is_static_method,
     sycl_class,
 )
-from cl_lsp.analysis.frontend.summaries.lowering import operators
+from cl_lsp.analysis.frontend.summaries.lowering import bundles, operators
 from cl_lsp.analysis.frontend.summaries.lowering.opencl_library import lower_opencl
 from cl_lsp.analysis.frontend.summaries.lowering.roles import lower_role
 from cl_lsp.analysis.frontend.summaries.lowering.sycl_library import lower_sycl
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from cl_lsp.analysis.frontend.summaries.lowering.expressions import Expressions
 
 _FORWARDERS = ("move", "forward")
-_BUNDLES = ("std::pair<", "std::tuple<")  # their parts have nothing to do with each other
+_BUNDLES = ("std::pair<", "std::tuple<")
+_MAKERS = ("make_pair", "make_tuple")
 _STAND_INS = ("accessor", "local_accessor", "work_group_memory")  # assigning an element to one writes to its memory
 _WITH_PARTS = (ir.Sort.ARRAY, ir.Sort.RECORD, ir.Sort.VECTOR)
 _QUIET_PROCEDURES = ("write_image", "prefetch", "__builtin")  # they return nothing, and hold no barrier
@@ -64,6 +65,10 @@ def lower_call(node: Node, expressions: "Expressions") -> ir.Expression:
         return _call(site, expressions)
     if site.callee.role:
         return lower_role(site, site.callee.role, expressions)
+    makes = site.callee.cursor.kind == Kind.CONSTRUCTOR or site.callee.name in _MAKERS
+    if makes and _gives_bundle(site, expressions):
+        made = bundles.lower_construction(node, site.arguments, expressions)
+        return made or _copy(site, expressions) or _call(site, expressions)
     lower_known = lower_sycl if expressions.declarations.language is Language.SYCL else lower_opencl
     return _copy(site, expressions) or lower_known(site, expressions) or _call(site, expressions)
 
@@ -84,6 +89,11 @@ def call_site(node: Node, expressions: "Expressions") -> CallSite | None:
         return CallSite(node, callee, True, arguments[0] if arguments else None, arguments[1:])
     receiver = next((child for child in member.children if child.kind in EXPRESSIONS), None)
     return CallSite(node, callee, True, receiver, arguments)
+
+
+def _gives_bundle(site: CallSite, expressions: "Expressions") -> bool:
+    """Whether the result is a pair or a tuple, whose parts have nothing to do with each other."""
+    return expressions.is_class(site.node) and expressions.layout(site.node).name.startswith(_BUNDLES)
 
 
 def _copy(site: CallSite, expressions: "Expressions") -> ir.Expression | None:
@@ -125,9 +135,7 @@ def _call(site: CallSite, expressions: "Expressions") -> ir.Expression:
         passed.insert(0, _Argument(created, is_address=True, has_parts=True))
     arguments = tuple(argument.value for argument in passed)
     may_synchronise = not callee.key and _may_synchronise(site, expressions)
-    is_bundle = (
-        has_classes and result.sort is ir.Sort.RECORD and expressions.layout(site.node).name.startswith(_BUNDLES)
-    )
+    is_bundle = _gives_bundle(site, expressions)
     if only_reads and not (may_synchronise or is_bundle or any(argument.is_address for argument in passed)):
         return ir.Builtin(callee.name, arguments, result)
     aggregates = [position for position, argument in enumerate(passed) if argument.has_parts]

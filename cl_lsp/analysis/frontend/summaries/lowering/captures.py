@@ -34,7 +34,7 @@ def _buffer(variable: Cursor, declarations: Declarations) -> Buffer | None:
     layout = declarations.layouts.of(variable.type)
     kind = sycl_class(layout)[0]
     buffer = Buffer(variable.name, declarations.unit.name_span(variable))
-    if kind in ("local_accessor", "work_group_memory") or (kind == "accessor" and "target::local" in layout.name):
+    if layout.is_local_accessor or kind == "work_group_memory":
         return buffer._replace(space=AddressSpace.LOCAL)
     if kind == "accessor":
         return buffer

@@ -31,12 +31,16 @@ class Module:
         """Returns a function that lowered code calls."""
         if key not in self._functions:
             definition = self._declarations.definitions[key]
-            extent = self._unit.extent(definition)
-            if any(map(extent.touches, self._errors)):
+            if self.has_errors(key):
                 self._functions[key] = ir.Function(definition.name, (), (), gap=ir.HAS_ERRORS)
             else:
                 self._functions[key] = lower(definition, key, self._declarations)
         return self._functions[key]
+
+    def has_errors(self, key: str) -> bool:
+        return bool(self._errors) and any(
+            map(self._unit.extent(self._declarations.definitions[key]).touches, self._errors)
+        )
 
     def table(self, variable: ir.Variable) -> ir.Expression | None:
         """Returns the initialiser of a constant that lowered code names."""

@@ -24,12 +24,16 @@ class Places:
         self._expressions, self._declarations = expressions, expressions.declarations
         self._variables: dict[int | None, ir.Variable] = {}
         self._constants: dict[int | None, ir.Constant | None] = {}
+        self._bindings: dict[int | None, ir.Expression] = {}
         self._references: set[int | None] = set()
 
     def variable(self, declaration: Cursor, initial: ir.Expression | None = None) -> ir.Variable:
         if (found := self._variables.get(declaration.declared)) is None:
             found = self._variables[declaration.declared] = self._declared(declaration, initial)
         return found
+
+    def bind(self, binding: Cursor, address: ir.Expression) -> None:
+        self._bindings[binding.declared] = address
 
     def is_reference(self, declaration: Cursor) -> bool:
         """Of a variable that has been lowered."""
@@ -57,7 +61,9 @@ class Places:
 
     def name(self, node: Node) -> ir.Expression:
         expressions, target = self._expressions, node.cursor.referenced
-        if target is None or target.kind not in _VARIABLES:  # an enumerator, a template's parameter, a binding
+        if target and target.declared in self._bindings:
+            return expressions.at(self._bindings[target.declared], node)
+        if target is None or target.kind not in _VARIABLES:  # an enumerator, or a template's parameter
             return expressions.constant(node)
         identity, variable = target.declared, self._variables.get(target.declared)
         if identity not in self._constants:

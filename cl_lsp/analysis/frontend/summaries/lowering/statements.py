@@ -7,7 +7,7 @@ from itertools import pairwise
 from cl_lsp.analysis import ir
 from cl_lsp.analysis.clang.kinds import EXPRESSIONS, Kind
 from cl_lsp.analysis.clang.tree import Node
-from cl_lsp.analysis.frontend.summaries.lowering import gotos
+from cl_lsp.analysis.frontend.summaries.lowering import bundles, gotos
 from cl_lsp.analysis.frontend.summaries.lowering.expressions import CannotLowerError, Expressions
 from cl_lsp.analysis.ir import Block, Case, Constant, Declare, Jump, Label, Loop, Print, Switch
 from cl_lsp.base.lexer import code_only
@@ -25,6 +25,7 @@ class Statements:
         self._has_gotos = False
         self._handlers: dict[int, Callable[[Node], Block]] = {
             Kind.VAR_DECL: self._variable,
+            Kind.UNEXPOSED_DECL: lambda node: bundles.lower_bindings(node, expressions),
             Kind.IF_STMT: self._if,
             Kind.FOR_STMT: self._for,
             Kind.WHILE_STMT: self._while,

@@ -1,4 +1,4 @@
-"""`reqd_work_group_size`. Clang drops the attributes that only DPC++ knows, so it is read from the text."""
+"""The required sizes of groups. Clang drops the attributes that only DPC++ knows, so they are read from the text."""
 
 import re
 
@@ -12,12 +12,24 @@ from cl_lsp.analysis.model import Span
 from cl_lsp.base.brackets import closing_bracket
 from cl_lsp.base.lexer import code_only, defined_macros
 
-_ATTRIBUTE = re.compile(r"\breqd_work_group_size\s*\(")
+_WORK_GROUP_SIZE = re.compile(r"\breqd_work_group_size\s*\(")
+_SUB_GROUP_SIZE = re.compile(r"\b(?:intel_)?reqd_sub_group_size\s*\(")
 _MAX_MACRO_DEPTH = 8
 
 
 def required_work_group_size(site: KernelSite, body: Span | None) -> tuple[tuple[int | None, ...] | None, Span | None]:
     """In the order written, which is that of the launch's range."""
+    return _attribute(_WORK_GROUP_SIZE, site, body)
+
+
+def required_sub_group_size(site: KernelSite, body: Span | None) -> int | None:
+    values, _ = _attribute(_SUB_GROUP_SIZE, site, body)
+    return values[0] if values else None
+
+
+def _attribute(
+    name: re.Pattern[str], site: KernelSite, body: Span | None
+) -> tuple[tuple[int | None, ...] | None, Span | None]:
     holder = site.user.expression or site.user.call_operator
     if not holder or not body:
         return None, None
@@ -26,7 +38,7 @@ def required_work_group_size(site: KernelSite, body: Span | None) -> tuple[tuple
     if not site.user.expression:  # an attribute before a method is outside its extent
         start = max(text.rfind(mark, 0, start) for mark in ";{}") + 1
     head = code_only(text[start : body.start])
-    match = _ATTRIBUTE.search(head)
+    match = name.search(head)
     closing = closing_bracket(head, match.end() - 1) if match else None
     if not match or not closing:
         return None, None

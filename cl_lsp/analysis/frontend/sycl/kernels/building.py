@@ -8,13 +8,14 @@ from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.frontend.sycl.kernels.attribute_captures import with_attribute_captures
-from cl_lsp.analysis.frontend.sycl.kernels.attributes import required_work_group_size
+from cl_lsp.analysis.frontend.sycl.kernels.attributes import required_sub_group_size, required_work_group_size
 from cl_lsp.analysis.frontend.sycl.kernels.captures import arguments_of
 from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject
 from cl_lsp.analysis.frontend.sycl.kernels.naming import given_name, instance_of
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.launches.captured_sizes import note_launches
+from cl_lsp.analysis.frontend.sycl.launches.constants import Constants
 from cl_lsp.analysis.frontend.sycl.launches.geometry import launch_of
 from cl_lsp.analysis.model import Closure, Kernel, Language, Layout, Span, TypeKind
 from cl_lsp.base.brackets import closing_bracket
@@ -64,7 +65,7 @@ def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
     if implementation == "DPC++" and default == "=":
         arguments, size = with_attribute_captures(site, head, arguments, size)
     note_launches(unit, site.handed.record, site.launches)
-    launches = dict(launch_of(site, call) for call in site.launches)
+    launches = dict(launch_of(site, call, Constants.of(unit)) for call in site.launches)
     closure = Closure(
         size.bytes,
         _place(site, site.handed),
@@ -93,6 +94,7 @@ def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
         *required_work_group_size(site, body),
         closure,
         tuple(launches),
+        required_sub_group_size(site, body),
     )
 
 

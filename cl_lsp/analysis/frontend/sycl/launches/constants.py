@@ -3,12 +3,14 @@
 import operator
 import weakref
 from collections.abc import Callable, Iterator
+from copy import copy
 
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, INTEGER_TYPES, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.model import Span
 
+_COPIED = {*INTEGER_TYPES, TypeId.POINTER}
 _MAX_STEPS = 24
 _TRANSPARENT = (Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.CXX_FUNCTIONAL_CAST_EXPR, Kind.CXX_STATIC_CAST_EXPR)
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
@@ -25,11 +27,29 @@ class Constants:
         self.changed_unseen: frozenset[Span] = frozenset()  # variables that code outside this parse may change
         self._unit = weakref.proxy(unit)  # which holds this
         self._changed: dict[int | None, set[int | None]] = {}
+        self._bound: dict[int | None, Cursor] | None = None
+        self.wanted: list[Cursor] = []  # the functions whose parameters were needed, and are not bound
 
     @staticmethod
     def of(unit: TranslationUnit) -> "Constants":
         found: Constants = unit.memo.setdefault(Constants, Constants(unit))
         return found
+
+    def with_parameters(self, bound: dict[int | None, Cursor]) -> "Constants":
+        """Returns the constants within one chain of calls, given the argument for each parameter."""
+        within = copy(self)
+        within._bound, within.wanted = bound, []
+        return within
+
+    def value_of(self, variable: Cursor) -> Cursor | None:
+        """Returns the expression that gives a variable the only value that it has."""
+        if not self.never_changes(variable):
+            return None
+        if variable.kind == Kind.VAR_DECL:
+            return variable.initializer
+        if self._bound is not None and variable.declared not in self._bound and (function := variable.parent):
+            self.wanted.append(function)
+        return (self._bound or {}).get(variable.declared)
 
     def integer(self, expression: Cursor, depth: int = 0) -> int | None:
         """A size: None if it is negative, or not known."""
@@ -77,8 +97,8 @@ class Constants:
             return None if is_opaque else operands[-1]
         if expression.kind == Kind.DECL_REF_EXPR:
             variable = expression.referenced
-            is_fixed = variable and variable.kind == Kind.VAR_DECL and self.never_changes(variable)
-            return variable.initializer if variable and is_fixed else None
+            is_followed = variable and (variable.kind == Kind.VAR_DECL or self._bound is not None)
+            return self.value_of(variable) if variable and is_followed else None
         return expression.arguments()[0] if _is_copy(expression) else None
 
     def never_changes(self, variable: Cursor) -> bool:
@@ -104,6 +124,13 @@ def _is_copy(expression: Cursor) -> bool:
     return arguments[0].type.canonical.unqualified.identity == expression.type.canonical.unqualified.identity
 
 
+def _copies_its_values(braces: Cursor) -> bool:
+    """Whether this is a list that fills a struct of integers and pointers. Clang shows no casts in such a list."""
+    fields = braces.type.canonical.fields() if braces.kind == Kind.INIT_LIST_EXPR else ()
+    kinds = {field.type.canonical.kind for field in fields}
+    return bool(kinds) and kinds <= _COPIED and not braces.type.canonical.bases()
+
+
 def possibly_changed(code: Cursor, *, with_const_pointers: bool = False) -> list[Cursor]:
     """The variables that are named other than to be read. Clang wraps a read in an implicit cast."""
     changed: list[Cursor | None] = []
@@ -111,7 +138,8 @@ def possibly_changed(code: Cursor, *, with_const_pointers: bool = False) -> list
     def note(cursor: Cursor, parent: Cursor) -> bool:
         if cursor.kind == Kind.DECL_REF_EXPR and parent.kind not in (Kind.UNEXPOSED_EXPR, Kind.LAMBDA_EXPR):
             type_ = cursor.type.canonical
-            if not type_.is_const or (with_const_pointers and type_.kind == TypeId.POINTER):
+            may_change = not (type_.is_const or (type_.kind in _COPIED and _copies_its_values(parent)))
+            if may_change or (with_const_pointers and type_.kind == TypeId.POINTER):
                 changed.append(cursor.referenced)
         elif cursor.kind == Kind.CALL_EXPR and cursor.name in ("operator[]", "operator="):
             # A member operator's object may be cast to its base class, which looks like a read.

@@ -20,14 +20,13 @@ _LOCAL_ACCESSOR = re.compile(r"(?:hipsycl::)?sycl::(?:local_accessor<|accessor<.
 _ELEMENTWISE = {"+": int.__add__, "*": int.__mul__}
 
 
-def launch_of(site: KernelSite, call: Cursor) -> tuple[Launch, int]:
+def launch_of(site: KernelSite, call: Cursor, constants: Constants) -> tuple[Launch, int]:
     """The launch, and its number of dimensions."""
     unit = site.unit
     callee = next((child for child in call.children() if child.kind >= Kind.UNEXPOSED_EXPR), call)
     span = unit.name_span(callee)
     if site.through_wrapper:
         return Launch(span, "wrapper"), 0
-    constants = Constants.of(unit)
     memory = _local_memory(site, call, constants)
     spaces = [(one, match) for one in call.arguments() if (match := _SPACE.search(one.type.canonical.spelling))]
     if call.name in ("single_task", "launch_task") or not spaces:
@@ -59,18 +58,26 @@ def _local_memory(site: KernelSite, call: Cursor, constants: Constants) -> tuple
         initializer = variable.initializer if variable else member_values(site, call).get(field.declared)
         given = constants.arguments(initializer, "accessor") if initializer else []
         element = layouts(site.unit).of(field.type.canonical.template_arguments()[0]).size
-        shape = _RANGE.match(given[0].type.canonical.spelling) if given else None
-        sizes = _sizes(given[0], int(shape[1] or 1), constants) if shape else (1 if given else None,)
+        sizes = range_sizes(given[0], constants) if given and is_range(given[0]) else (1 if given else None,)
         if element is not None and None not in sizes:
             found.append((argument.name, element * math.prod(filter(None, sizes)) * (0 not in sizes)))
     return tuple(found)
+
+
+def is_range(expression: Cursor) -> bool:
+    return _RANGE.match(expression.type.canonical.spelling) is not None
+
+
+def range_sizes(expression: Cursor, constants: Constants) -> Sizes:
+    shape = _RANGE.match(expression.type.canonical.spelling)
+    return _sizes(expression, int(shape[1] or 1) if shape else 1, constants)
 
 
 def _sizes(expression: Cursor | None, rank: int, constants: Constants) -> Sizes:
     unknown = (None,) * rank
     if expression is None:
         return unknown
-    if not _RANGE.match(expression.type.canonical.spelling):
+    if not is_range(expression):
         return (constants.integer(expression),) * rank
     source = constants.source(expression)
     if source and source.kind == Kind.CALL_EXPR and (combine := _ELEMENTWISE.get(source.name.removeprefix("operator"))):

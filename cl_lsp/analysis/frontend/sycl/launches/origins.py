@@ -1,7 +1,6 @@
 """Whether a pointer provably points to ordinary host memory."""
 
 import re
-from functools import cached_property
 from typing import NamedTuple
 
 from cl_lsp.analysis.clang.cursor import Cursor
@@ -176,22 +175,23 @@ class Origins:
         if parameter.declared not in parameters or parameter.type.canonical.kind in REFERENCE_TYPES:
             return []
         from_end = parameters.index(parameter.declared) - len(parameters)
-        calls = self._calls.get(function.first_declaration.declared, ())
+        calls = calls_by_callee(self._unit).get(function.first_declaration.declared, ())
         return [arguments[from_end] for call in calls if len(arguments := call.arguments()) >= len(parameters)]
-
-    @cached_property
-    def _calls(self) -> dict[int | None, list[Cursor]]:
-        """The file's calls, by the first declaration of what they call."""
-        unit = self._unit
-        found: dict[int | None, list[Cursor]] = {}
-        for declaration in declared_in(unit, unit.cursor.children(), {unit.path}):
-            for call in declaration.descendants({Kind.CALL_EXPR}):
-                if callee := call.referenced:
-                    found.setdefault(callee.first_declaration.declared, []).append(call)
-        return found
 
     def _at(self, cursor: Cursor, source: str) -> Origin:
         return Origin(self._unit.extent(cursor), source)
+
+
+def calls_by_callee(unit: TranslationUnit) -> dict[int | None, list[Cursor]]:
+    """Returns the file's calls, by the first declaration of what they call."""
+    if calls_by_callee not in unit.memo:
+        unit.memo[calls_by_callee] = {}
+        for declaration in declared_in(unit, unit.cursor.children(), {unit.path}):
+            for call in declaration.descendants({Kind.CALL_EXPR}):
+                if callee := call.referenced:
+                    unit.memo[calls_by_callee].setdefault(callee.first_declaration.declared, []).append(call)
+    found: dict[int | None, list[Cursor]] = unit.memo[calls_by_callee]
+    return found
 
 
 def _branches_on_a_flag(function: Cursor) -> bool:

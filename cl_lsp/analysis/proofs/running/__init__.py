@@ -1,0 +1,1 @@
+"""Running one work-group of a kernel: all its work-items at once, statement by statement."""
