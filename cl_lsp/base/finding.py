@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from cl_lsp.base.shortfalls import Shortfall
 from cl_lsp.base.span import Span
 
 
@@ -48,6 +49,7 @@ class Finding:
     covers: tuple[Span, ...] = ()  # besides `span`, where the compiler errors that it explains stand
     unnecessary: bool = False  # editors fade the text
     origin: Span | None = None  # where it really stands, if it was moved here from another file
+    shortfalls: tuple[Shortfall, ...] = ()  # the devices that it is about, as the message words them
 
 
 NOT_CHECKED = "not-checked"

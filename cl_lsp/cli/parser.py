@@ -103,7 +103,7 @@ def _add_settings_flags(parser: ArgumentParser) -> None:
     group.add_argument("--device", dest="devices", action="append", metavar="ID", help="a target; repeatable")
     group.add_argument("-D", dest="defines", action="append", metavar="NAME[=VALUE]", help="define a macro")
     group.add_argument("-I", dest="include", action="append", metavar="FOLDER", help="search a folder for headers")
-    group.add_argument("--std", metavar="VERSION", help="CL1.0 to CL3.0, CLC++1.0 or CLC++2021")
+    group.add_argument("--std", metavar="VERSION", help="CL1.0 to CL3.1, CLC++1.0 or CLC++2021")
     group.add_argument(
         "--language", choices=("opencl", "sycl", "c", "python"), help="for named files whose extension does not tell"
     )

@@ -17,6 +17,21 @@ _LABELS = {
     "CL_DRIVER_VERSION": ("Driver Version",),
     "CL_DEVICE_TYPE": ("Device Type",),
     "CL_DEVICE_EXTENSIONS": ("Device Extensions", "Extensions:"),
+    "CL_DEVICE_PROFILE": ("Device Profile", "Profile:"),
+    "CL_DEVICE_OPENCL_C_VERSION": ("Device OpenCL C Version",),
+    "CL_DEVICE_OPENCL_C_ALL_VERSIONS": ("Device OpenCL C all versions",),
+    "CL_DEVICE_OPENCL_C_FEATURES": ("Device OpenCL C features",),
+    "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV": ("Compute Capability (NV)",),
+    "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV": (),
+    "CL_DEVICE_IP_VERSION_INTEL": ("Device IP (Intel)",),
+    "CL_DEVICE_MAX_WORK_ITEM_SIZES": ("Max work item sizes", "Max work group sizes", "Max work items[0]"),
+    "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD": ("Max work group size (AMD)",),
+    "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT": ("Non-uniform work-groups",),
+    "CL_DEVICE_MAX_NUM_SUB_GROUPS": ("Max sub-groups per work group",),
+    "CL_DEVICE_SUB_GROUP_SIZES_INTEL": ("Sub-group sizes (Intel)",),
+    "CL_DEVICE_WARP_SIZE_NV": ("Warp size (NV)",),
+    "CL_DEVICE_WAVEFRONT_WIDTH_AMD": ("Wavefront width (AMD)",),
+    "CL_DEVICE_IMAGE_SUPPORT": ("Image support",),
     "CL_DEVICE_ADDRESS_BITS": ("Address bits",),
     "CL_DEVICE_DOUBLE_FP_CONFIG": ("Double-precision Floating-point support",),
     "CL_DEVICE_HALF_FP_CONFIG": ("Half-precision Floating-point support",),
@@ -33,13 +48,21 @@ _LABELS = {
     "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS": ("Max number of read/write image args",),
 }
 _QUERY_BY_LABEL = {label.lower(): query for query, labels in _LABELS.items() for label in (query, *labels)}
+_RENAMED = {"CL_DEVICE_MAX_WORK_GROUP_SIZES": "CL_DEVICE_MAX_WORK_ITEM_SIZES"}  # by OpenCL 3.1
+_QUERY_BY_LABEL |= {name.lower(): query for name, query in _RENAMED.items()}
 # Lines are matched with their spacing collapsed, as a web page leaves it. So longer labels must be told apart.
 _LINE = re.compile(
     rf"({'|'.join(map(re.escape, _QUERY_BY_LABEL))})(?! (?:ID\b|with Version|per CU|\([A-Z]+\)))(?: ?:)?(?: (.*))?",
     re.IGNORECASE | re.ASCII,
 )
 _DECORATION = re.compile(r"\x1b\[[0-9;]*m|^[>\s]*(?:\[[^\]/]*/[^\]]*\])?")  # colours, quoting, --raw's [NV/0]
-_MORE_EXTENSIONS = re.compile(r"cl_\w+(?: cl_\w+)*")
+# The lines on which an answer goes on.
+_CONTINUED = {
+    "CL_DEVICE_EXTENSIONS": re.compile(r"(cl_\w+(?: cl_\w+)*)"),
+    "CL_DEVICE_OPENCL_C_ALL_VERSIONS": re.compile(r"(OpenCL C 0x.*)"),
+    "CL_DEVICE_OPENCL_C_FEATURES": re.compile(r"(__opencl_c_.*)"),
+    "CL_DEVICE_MAX_WORK_ITEM_SIZES": re.compile(r"Max work items\[[12]\] ?: (\d+)"),
+}
 _NUMERIC = {*QUERIED_LIMITS.values(), "CL_DEVICE_ADDRESS_BITS"}
 
 
@@ -48,7 +71,7 @@ def read_clinfo(text: str, source: str) -> list[Profile]:
     text = text.replace("\N{NO-BREAK SPACE}", " ")  # as a web page leaves it
     start = re.search(r'\{\s*"(?:platforms|devices|icd_loader)"\s*:', text)
     devices = _json_devices(text, start.start()) if start else _text_devices(text)
-    with_limits = [one for one in devices if not one.keys().isdisjoint(QUERIED_LIMITS.values())]
+    with_limits = [device for device in devices if not device.keys().isdisjoint(QUERIED_LIMITS.values())]
     if not with_limits:
         raise DeviceError("no device's limits were found; expected the whole output of clinfo, clinfo --raw or --json")
     return profiles_from(with_limits, source)
@@ -73,17 +96,17 @@ def _answers(text: str) -> Iterator[tuple[int, str, str]]:
     lines = [" ".join(_DECORATION.sub("", line).split()) for line in re.split(r"\r*\n|\r", text)]
     for index, line in enumerate(lines):
         if match := _LINE.fullmatch(line):
-            query, value, following = _QUERY_BY_LABEL[match[1].lower()], match[2] or "", index + 1
-            while query == "CL_DEVICE_EXTENSIONS" and _MORE_EXTENSIONS.fullmatch(
-                "".join(lines[following : following + 1])
-            ):
-                value, following = f"{value} {lines[following]}", following + 1
-            yield index + 1, query, value
+            query, parts = _QUERY_BY_LABEL[match[1].lower()], [match[2] or ""]
+            for following in range(index + 1, len(lines)) if query in _CONTINUED else ():
+                if not (more := _CONTINUED[query].fullmatch(lines[following])):
+                    break
+                parts.append(more[1])
+            yield index + 1, query, " ".join(parts)
 
 
 def _json_devices(text: str, start: int) -> list[Properties]:
     try:
-        dump = json.JSONDecoder(strict=False).raw_decode(text, start)[0]
+        dump = json.JSONDecoder(strict=False, object_pairs_hook=_json_object).raw_decode(text, start)[0]
     except json.JSONDecodeError as error:
         raise DeviceError(f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}") from error
     except (ValueError, RecursionError) as error:
@@ -93,21 +116,30 @@ def _json_devices(text: str, start: int) -> list[Properties]:
     for index, group in enumerate(_objects(dump.get("devices"))):
         platform = platforms[index] if index < len(platforms) else {}
         for device in (*_objects(group.get("online")), *_objects(group.get("offline"))):
-            answers = {"CL_PLATFORM_NAME": platform.get("CL_PLATFORM_NAME"), **device}
+            answers = {_RENAMED.get(key, key): value for key, value in device.items()}
+            answers.setdefault("CL_PLATFORM_NAME", platform.get("CL_PLATFORM_NAME"))
             devices.append({key: _json_text(answers[key]) for key in _LABELS if answers.get(key) is not None})
             for query, value in devices[-1].items():
                 _require_number(query, value, f"device {len(devices)}")
     return devices
 
 
+def _json_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """clinfo lists the language's versions under one repeated key, so those keys are made distinct."""
+    return {f"{key} {index}" if key == "OpenCL C" else key: value for index, (key, value) in enumerate(pairs)}
+
+
 def _objects(value: object) -> list[dict[str, Any]]:
-    return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
+    return [entry for entry in (value if isinstance(value, list) else [value]) if isinstance(entry, dict)]
 
 
 def _json_text(value: object) -> str:
     """A bit field is an object, with its number under `raw` and the names of its bits in a list."""
+    if isinstance(value, dict) and "raw" not in value:  # names, each with a version
+        numbers = ((name, entry.get("raw")) for name, entry in value.items() if isinstance(entry, dict))
+        return " ".join(f"{name}:{number:#x}" for name, number in numbers if isinstance(number, int))
     if isinstance(value, dict):
-        value = next((one for one in value.values() if isinstance(one, list) and one), value.get("raw", ""))
+        value = next((names for names in value.values() if isinstance(names, list) and names), value["raw"])
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return " ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -8,10 +8,11 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from cl_lsp.devices.device import Device
-from cl_lsp.devices.drivers import DRIVERS
+from cl_lsp.devices.drivers import DRIVERS, Driver
 
 BUILT_IN = "built in"
 UNKNOWN = "unknown"  # how the configuration spells a limit that is not known
+_FILES = ("specification", "intel", "nvidia", "amd", "others")
 
 LIMITS = {
     "max_parameter_size": "Bytes of all the arguments of a kernel.",
@@ -21,10 +22,10 @@ LIMITS = {
     "max_work_group_size": "Work-items in a work-group.",
     "printf_buffer_size": "Bytes of printf output in one launch.",
     "private_mem_limit": "Bytes of private memory for a work-item.",
-    "max_samplers": "Number of sampler arguments.",
+    "max_samplers": "Number of samplers in a kernel.",
     "max_read_image_args": "Number of read-only image arguments.",
     "max_write_image_args": "Number of write-only image arguments.",
-    "max_read_write_image_args": "Number of read-write image arguments.",
+    "max_read_write_image_args": "Number of read-write and write-only image arguments together.",
 }
 
 
@@ -41,27 +42,50 @@ class Profile(NamedTuple):
         sources = {**self.sources, **dict.fromkeys(values, source)}
         return self._replace(device=replace(self.device, **values), sources=sources)
 
+    def with_driver(self, driver: Driver) -> "Profile":
+        profile = self
+        for key, (value, source) in driver.facts(self.device.opencl_version, self.device.architecture).items():
+            profile = profile.with_values({key: value}, source)
+        return profile
+
 
 def blank_profile(device_id: str) -> Profile:
-    """No limit is known. What sizes cannot be worked out without is assumed."""
-    unknown: dict[str, Any] = dict.fromkeys((*LIMITS.keys() - {"private_mem_limit"}, "fp64"))
-    sources = dict.fromkeys(("opencl_version", "address_bits", "counting", "svm"), "assumed")
+    """Returns a profile that knows no limit. What sizes cannot be worked out without is assumed."""
+    unknown: dict[str, Any] = dict.fromkeys(
+        (*LIMITS.keys() - {"private_mem_limit"}, "max_work_item_sizes", "fp64", "svm")
+    )
+    sources = dict.fromkeys(("opencl_version", "address_bits", "counting", "int64"), "assumed")
     sources["private_mem_limit"] = "cl-lsp's default; drivers report none"
-    return Profile(Device(device_id, device_id, **unknown), sources)
+    return Profile(Device(device_id, device_id, assume_optional=False, **unknown), sources)
 
 
 @cache
 def built_in_profiles() -> Mapping[str, Profile]:
-    with open(os.path.join(os.path.dirname(__file__), "profiles.toml"), "rb") as file:
-        return {device_id: _built_in(device_id, table) for device_id, table in tomllib.load(file).items()}
+    profiles = {}
+    for name in _FILES:
+        with open(os.path.join(os.path.dirname(__file__), "built_in", f"{name}.toml"), "rb") as file:
+            document = tomllib.load(file)
+        for device_id, table in document["device"].items():
+            profiles[device_id] = _built_in(device_id, _with_bases(table, document.get("shared", {})))
+    return profiles
 
 
-def _built_in(device_id: str, table: dict[str, Any]) -> Profile:
-    source, sources = table.pop("source"), table.pop("sources", {})
-    if driver := DRIVERS.get(table.pop("driver", "")):
-        table, sources = table | driver.values(), sources | driver.sources()
-    table = {
-        name: tuple(value) if name in ("extensions", "sub_group_sizes") else value for name, value in table.items()
-    }
-    profile = blank_profile(device_id).with_values(table, source)
-    return profile._replace(sources={**profile.sources, **sources})
+def _with_bases(table: dict[str, Any], shared: dict[str, Any]) -> list[dict[str, Any]]:
+    """Returns the shared tables that a table builds on, the most general first, and then the table."""
+    return [*(base for name in table.get("base", ()) for base in _with_bases(shared[name], shared)), table]
+
+
+def _built_in(device_id: str, tables: list[dict[str, Any]]) -> Profile:
+    profile, driver = blank_profile(device_id), None
+    for table in tables:
+        for key, value in table.items():
+            source = table.get("sources", {}).get(key, table["source"])
+            if key == "driver":
+                driver = DRIVERS[value]
+                profile = profile.with_values({"vendor": driver.vendor}, source)
+            elif key in ("extensions", "features") and (inherited := getattr(profile.device, key)):
+                sources = "; ".join(dict.fromkeys((*profile.sources[key].split("; "), source)))
+                profile = profile.with_values({key: (*inherited, *value)}, sources)
+            elif key not in ("base", "source", "sources"):
+                profile = profile.with_values({key: tuple(value) if isinstance(value, list) else value}, source)
+    return profile.with_driver(driver) if driver else profile

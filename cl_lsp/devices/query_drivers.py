@@ -6,9 +6,11 @@ It runs as a script in a process of its own, since a driver may crash or hang. I
 import ctypes
 import json
 import os
+import struct
 import sys
 from collections.abc import Callable, Iterator
 from ctypes import byref, c_size_t, c_uint32, c_uint64, c_void_p
+from typing import Any
 
 NO_LOADER = 3
 _ALL_DEVICES = 0xFFFFFFFF
@@ -19,7 +21,9 @@ _TEXTS = {
     "CL_DEVICE_NAME": 0x102B,
     "CL_DEVICE_VENDOR": 0x102C,
     "CL_DRIVER_VERSION": 0x102D,
+    "CL_DEVICE_PROFILE": 0x102E,
     "CL_DEVICE_VERSION": 0x102F,
+    "CL_DEVICE_OPENCL_C_VERSION": 0x103D,
     "CL_DEVICE_EXTENSIONS": 0x1030,
     "CL_DEVICE_BOARD_NAME_AMD": 0x4038,
 }
@@ -37,7 +41,18 @@ _NUMBERS = {
     "CL_DEVICE_PRINTF_BUFFER_SIZE": 0x1049,
     "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS": 0x104C,
     "CL_DEVICE_SVM_CAPABILITIES": 0x1053,
+    "CL_DEVICE_IMAGE_SUPPORT": 0x1016,
+    "CL_DEVICE_MAX_NUM_SUB_GROUPS": 0x105C,
+    "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT": 0x1065,
+    "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV": 0x4000,
+    "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV": 0x4001,
+    "CL_DEVICE_WARP_SIZE_NV": 0x4003,
+    "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD": 0x4031,
+    "CL_DEVICE_WAVEFRONT_WIDTH_AMD": 0x4043,
+    "CL_DEVICE_IP_VERSION_INTEL": 0x4250,
 }
+_SIZE_LISTS = {"CL_DEVICE_MAX_WORK_ITEM_SIZES": 0x1005, "CL_DEVICE_SUB_GROUP_SIZES_INTEL": 0x4108}
+_VERSION_LISTS = {"CL_DEVICE_OPENCL_C_ALL_VERSIONS": 0x1066, "CL_DEVICE_OPENCL_C_FEATURES": 0x106F}
 
 
 def main() -> int:
@@ -62,14 +77,16 @@ def _load() -> ctypes.CDLL | None:
 
 
 def _devices(loader: ctypes.CDLL) -> Iterator[dict[str, str]]:
+    readers = ((_TEXTS, _text), (_NUMBERS, _number), (_SIZE_LISTS, _sizes), (_VERSION_LISTS, _versions))
     for platform in _handles(loader.clGetPlatformIDs):
         platform_name = _text(_answer(loader.clGetPlatformInfo, platform, _PLATFORM_NAME))
         for device in _handles(loader.clGetDeviceIDs, platform, c_uint64(_ALL_DEVICES)):
             is_gpu = _number(_answer(loader.clGetDeviceInfo, device, _DEVICE_TYPE)) & _GPU
             found = {"CL_PLATFORM_NAME": platform_name, "CL_DEVICE_TYPE": "GPU" if is_gpu else ""}
-            for name, query in (_TEXTS | _NUMBERS).items():
-                if data := _answer(loader.clGetDeviceInfo, device, query):
-                    found[name] = _text(data) if name in _TEXTS else str(_number(data))
+            for queries, read in readers:
+                for name, query in queries.items():
+                    if data := _answer(loader.clGetDeviceInfo, device, query):
+                        found[name] = str(read(data))
             yield found
 
 
@@ -95,6 +112,19 @@ def _text(data: bytes) -> str:
 
 def _number(data: bytes) -> int:
     return int.from_bytes(data, sys.byteorder)
+
+
+def _sizes(data: bytes) -> str:
+    return " ".join(str(size) for (size,) in _entries("N", data))
+
+
+def _versions(data: bytes) -> str:
+    """Writes a list of `cl_name_version` as `clinfo --raw` does."""
+    return " ".join(f"{_text(name)}:{version:#x}" for version, name in _entries("I64s", data))
+
+
+def _entries(layout: str, data: bytes) -> Iterator[tuple[Any, ...]]:
+    return struct.iter_unpack(layout, data[: len(data) - len(data) % struct.calcsize(layout)])
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ class Settings:
     """All paths are absolute."""
 
     devices: tuple[Device, ...] = (Device(),)
-    std: str | None = None  # CL1.0 to CL3.0, CLC++1.0 or CLC++2021; None leaves it to be inferred
+    std: str | None = None  # CL1.0 to CL3.1, CLC++1.0 or CLC++2021; None leaves it to be inferred
     defines: tuple[str, ...] = ()  # NAME, NAME=VALUE or NAME(x)=VALUE; a later one wins
     include: tuple[str, ...] = ()
     prelude: tuple[str, ...] = ()
@@ -38,3 +38,4 @@ class Settings:
     root: str | None = None  # the folder that is searched for headers, includers and hosts
     config_path: str | None = None  # the cl-lsp.toml or pyproject.toml in force
     host_options: tuple[tuple[str, Span], ...] = ()  # the build options taken from hosts, and where each is written
+    built_without_std: Span | None = None  # the host's options, where they are all known and name no version

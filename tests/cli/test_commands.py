@@ -78,7 +78,7 @@ class TestDevices:
         rows = [line.split() for line in run(tmp_path, "devices", "show", "intel-arc-a770").stdout.splitlines()]
         (_, value, mark) = next(row for row in rows if row[:1] == ["max_parameter_size"])
         assert (value, next(row[1] for row in rows if row[:1] == [mark])[:8]) == ("2048", "https://")
-        assert ["max_samplers", "unknown"] in rows
+        assert ["sub_group_sizes", "8", "16", "32"] in [row[:4] for row in rows]
 
     def test_an_imported_device_is_usable_at_once(self, tmp_path):
         imported = run(tmp_path, "devices", "import", "dump.txt", files={"dump.txt": DUMP.encode("utf-8-sig")})

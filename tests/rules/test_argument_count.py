@@ -39,7 +39,37 @@ def test_an_enforced_limit_is_an_error(tmp_path):
     assert finding.severity is Severity.ERROR
 
 
-def test_quiet_on_global_pointers_helpers_and_unknown_limits(tmp_path):
+def test_quiet_on_global_pointers_and_helpers(tmp_path):
     assert check(tmp_path, kernel("global const float *", 20)) == ()
     assert check(tmp_path, kernel("constant float *", 20).removeprefix("kernel ")) == ()
-    assert check(tmp_path, kernel("constant float *", 20), device={"max_constant_args": None}) == ()
+
+
+def test_an_unknown_limit_is_noted_only_where_it_matters(tmp_path):
+    (note,) = check(tmp_path, kernel("constant float *", 20), device={"max_constant_args": None})
+    assert note.code == "not-checked"
+    assert check(tmp_path, kernel("constant float *", 8), device={"max_constant_args": None}) == ()
+
+
+def test_constant_tables_count_unless_the_compiler_is_known_to_join_them(tmp_path):
+    tables = "".join(f"constant int t{n}[2] = {{1, 2}}, s{n} = 3;\n" for n in range(7))
+    terms = " + ".join(f"t{n}[*a] * s{n}" for n in range(7))
+    text = f"{tables}kernel void k(global int *out, constant int *a, constant int *b) {{ *out = {terms}; }}"
+    (finding,) = check(tmp_path, text)
+    assert "9 __constant arguments and tables" in finding.message
+    assert check(tmp_path, text, device={"vendor": "nvidia"}) == ()
+
+
+def test_declared_samplers_count_if_the_kernel_uses_them(tmp_path):
+    declared = "constant sampler_t a = CLK_FILTER_LINEAR, b = CLK_FILTER_NEAREST, unused = CLK_FILTER_LINEAR;\n"
+    reads = " + ".join(f"read_imagef(image, {name}, (float2)(0))" for name in "abcd")
+    body = f"const sampler_t d = CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP; *out = {reads};"
+    text = f"{declared}kernel void k(global float4 *out, image2d_t image, sampler_t c) {{ {body} }}"
+    (finding,) = check(tmp_path, text, device={"max_samplers": 3})
+    assert "4 samplers" in finding.message
+
+
+def test_write_only_images_count_beside_a_read_write_one(tmp_path):
+    text = "kernel void k(write_only image2d_t a, write_only image2d_t b, read_write image2d_t c) {}"
+    (finding,) = check(tmp_path, text, std="CL2.0", device={"max_read_write_image_args": 2})
+    assert "3 read-write and write-only images" in finding.message
+    assert check(tmp_path, text.replace("read_write", "write_only"), device={"max_read_write_image_args": 0}) == ()

@@ -43,7 +43,9 @@ def test_an_enforced_limit_is_an_error(tmp_path):
 
 
 def test_an_unknown_limit_is_not_checked(tmp_path):
-    assert check(tmp_path, opencl(99999), device={"max_parameter_size": None}) == ()
+    (note,) = check(tmp_path, opencl(99999), device={"max_parameter_size": None})
+    assert (note.code, "max_parameter_size" in note.message) == ("not-checked", True)
+    assert check(tmp_path, opencl(100), device={"max_parameter_size": None}) == ()
 
 
 def test_padding_between_arguments_counts_only_where_the_device_aligns_them(tmp_path):

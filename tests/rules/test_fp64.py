@@ -93,7 +93,9 @@ def test_stays_quiet(tmp_path, body):
 
 @pytest.mark.parametrize("fp64", [True, None])
 def test_only_a_device_that_is_known_to_lack_it_counts(tmp_path, fp64):
-    assert codes(check(tmp_path, opencl("double d = x; *out = x * 0.5;"), device={"fp64": fp64})) == []
+    assert codes(check(tmp_path, opencl("double d = x; *out = x * 0.5;"), device={"fp64": fp64})) == (
+        [] if fp64 else ["not-checked"]
+    )
 
 
 def test_fixes_the_whole_file_but_what_is_harmless(tmp_path):

@@ -77,3 +77,8 @@ def test_a_pointer_that_shares_a_union_matters_only_if_it_is_used(tmp_path, use,
     source = f"""typedef struct {{ float mass; union {{ global int *original; int index; }}; }} Body;
 kernel void k(global Body *bodies) {{ bodies->mass = {use}; }}"""
     assert [finding.code for finding in check(tmp_path, source)] == expected
+
+
+def test_unknown_shared_memory_is_not_called_absent(tmp_path):
+    text = "struct N { global struct N *next; };\nkernel void k(global struct N *n, global int *o) { *o = !n->next; }"
+    assert [finding.code for finding in check(tmp_path, text, device={"svm": None})] == ["not-checked"]

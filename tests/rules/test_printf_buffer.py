@@ -107,7 +107,7 @@ def test_record_sizes(tmp_path, vendor, call, size):
 
 
 def test_an_unknown_buffer_is_not_checked(tmp_path):
-    assert codes(check(tmp_path, opencl("show(id, 99);"), device={"printf_buffer_size": None})) == []
+    assert codes(check(tmp_path, opencl("show(id, 99);"), device={"printf_buffer_size": None})) == ["not-checked"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from cl_lsp.analysis.model.usage import NO_STD
 from cl_lsp.analysis.queries.hosts import ReadUsage
 from cl_lsp.analysis.session import hosts
 from cl_lsp.analysis.session.session import Session
@@ -69,4 +70,4 @@ def test_a_c_host_is_read_even_where_libclang_has_failed_on_the_kernels(tmp_path
         tmp_path, TILED, "k.cl", {"host.c": c_host("").replace("0, NULL, NULL,", '0, NULL, "-DTILE=4",')}
     )
     (usage,) = find_usages(Session(), replace(request, portable=True))
-    assert ([option for option, _ in usage.option_sets[0]], usage.gap) == (["-DTILE=4"], "")
+    assert ([option for option, _ in usage.option_sets[0]], usage.gap) == (["-DTILE=4", NO_STD], "")

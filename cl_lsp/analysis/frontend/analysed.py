@@ -36,5 +36,9 @@ class Analysis:
         for part in self.parts:
             if finding in part.findings:
                 return part
+        for part in self.parts if finding.shortfalls else ():  # it may have been joined with another device's
+            own = (other for other in part.findings if (other.span, other.code) == (finding.span, finding.code))
+            if any(other.shortfalls[:1] == finding.shortfalls[:1] for other in own):
+                return part
         _, start, end = finding.span
         return next((part for part in self.parts if part.program.text[start:end].strip()), None)

@@ -13,7 +13,7 @@ from cl_lsp.base.lexer import Directive, code_only, includes, without_directives
 from cl_lsp.base.sources import Sources
 from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
-from cl_lsp.project.include_tree import HeaderSearch, include_tree
+from cl_lsp.project.include_tree import HeaderSearch, IncludeTree, include_tree
 
 KERNEL_DEFINITION = re.compile(r"(?:kernel|KERNEL)\w*\s+(?:void\b|__attribute__)")
 _KEYWORD = re.compile(r"\b__(?:kernel|global|local|constant)\s+\w+[\s*]+\w|\bkernel\s+void\s+\w+\s*\(")
@@ -64,17 +64,31 @@ def doubtful_guesses(folders: Sequence[str], includes: Mapping[str, Span], progr
 
 def header_stand_ins(program: Program, prelude: tuple[str, ...]) -> dict[str, str]:
     """Returns stand-ins for the headers that a compiler would misread or block on: raw strings, UTF-16, pipes."""
-    search = _OpenclSearch((*program.settings.include, os.path.dirname(program.path)), prelude)
-    tree = include_tree(program.path, includes(program.text), search, program.sources, program.workspace)
+    tree = _tree(program, _OpenclSearch(_folders(program), prelude))
     stand_ins = ((path, _scan(path, program.sources).stand_in) for path in tree.headers)
     errors = {path: f"#error {UNREADABLE}{reason}\n" for path, reason in tree.unreadable.items()}
     return {path: text for path, text in stand_ins if text is not None} | errors
 
 
-class _OpenclSearch(HeaderSearch):
+def reachable_headers(program: Program) -> IncludeTree:
+    """Returns all that the compiler may come to read, the headers that it would miss at first included."""
+    return _tree(program, _GuessingSearch(_folders(program), program.settings.prelude))
+
+
+def _folders(program: Program) -> tuple[str, ...]:
+    return (*program.settings.include, os.path.dirname(program.path))
+
+
+def _tree(program: Program, search: HeaderSearch) -> IncludeTree:
+    return include_tree(program.path, includes(program.text), search, program.sources, program.workspace)
+
+
+class _GuessingSearch(HeaderSearch):
     def directives(self, path: str, sources: Sources) -> Sequence[Directive]:
         return _scan(path, sources).includes
 
+
+class _OpenclSearch(_GuessingSearch):
     def may_guess(self, include: Directive) -> bool:
         """Only a header that the compiler has missed is sought: most others stand in a branch for the host."""
         return False

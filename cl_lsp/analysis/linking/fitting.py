@@ -23,14 +23,20 @@ class Misfit(NamedTuple):
     severity: Severity = Severity.ERROR
 
 
-def misfit(call: ArgumentSet, argument: Argument, language: HostLanguage, *, is_stable: bool) -> Misfit | None:
-    """Of a parameter that is not stable, only a `*` that is written out can be trusted."""
+def misfit(
+    call: ArgumentSet, argument: Argument, language: HostLanguage, *, is_stable: bool, may_be_empty: bool
+) -> Misfit | None:
+    """Of a parameter that is not stable, only a `*` that is written out can be trusted.
+
+    Local memory `may_be_empty` from OpenCL 3.1 on.
+    """
     value, layout = call.value, argument.layout
     if layout.size is None or not (is_stable or (layout.kind is TypeKind.POINTER and not layout.aliases)):
         return None
     if layout.kind is TypeKind.POINTER and layout.element:
         if layout.element.space is AddressSpace.LOCAL:
-            return _for_local(value, layout, language) if is_stable else None
+            is_empty = value.size == 0 and value.kind in (Passed.NULL, Passed.LOCAL)
+            return _for_local(value, layout, language) if is_stable and not (is_empty and may_be_empty) else None
         if not is_stable and value.kind in (Passed.NULL, Passed.LOCAL):
             return None
         return _for_handle(value, layout, Passed.BUFFER) or (

@@ -6,11 +6,11 @@ import shlex
 
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import HOLE, Text
-from cl_lsp.analysis.model.usage import AT_RUN_TIME, Options
+from cl_lsp.analysis.model.usage import AT_RUN_TIME, NO_STD, Options
 from cl_lsp.base.sources import Sources
+from cl_lsp.devices.language import STANDARDS
 
 _DEFINITION = re.compile(r"[A-Za-z_]\w*(?:\([\w, ]*\))?(?:=.*)?")
-_STANDARDS = ("CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++2021")
 
 
 def certain_options(text: Text, host: str, root: str, sources: Sources) -> Options:
@@ -29,6 +29,9 @@ def certain_options(text: Text, host: str, root: str, sources: Sources) -> Optio
             options.append((flag + folder, value))
         elif word.startswith("-cl-std=") and (std := _standard(word.partition("=")[2])):
             options.append((f"-cl-std={std}", "-cl-std"))
+    # A host that names a version anywhere may do so in a branch that was not read.
+    if text.is_plain and "-cl-std" not in text.value and "-cl-std" not in (sources.text(host) or ""):
+        options.append((NO_STD, ""))
     return tuple((option, _origin(written, text, host, sources)) for option, written in options)
 
 
@@ -43,7 +46,7 @@ def _words(options: str) -> list[str]:
 
 def _standard(written: str) -> str | None:
     name = written.upper()
-    return "CLC++1.0" if name == "CLC++" else name if name in _STANDARDS else None
+    return "CLC++1.0" if name == "CLC++" else name if name in STANDARDS else None
 
 
 def _folder(written: str, host: str, root: str) -> str | None:

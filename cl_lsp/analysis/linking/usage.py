@@ -10,7 +10,7 @@ from cl_lsp.analysis.linking.search.locating import Home, Locator
 from cl_lsp.analysis.model import Launch, Span
 from cl_lsp.analysis.model.host import ArgumentSet, Host, HostLaunch, KernelObject, Linkage, Passed
 from cl_lsp.analysis.model.kernel import BufferArgument
-from cl_lsp.analysis.model.usage import AT_RUN_TIME, Options, Usage, Use, Uses
+from cl_lsp.analysis.model.usage import AT_RUN_TIME, NO_STD, Options, Usage, Use, Uses
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
 
@@ -31,10 +31,17 @@ def variants(usages: Sequence[Usage]) -> list[Variant]:
     options: Options = ()
     uses: dict[str, tuple[Use, ...]] = {}
     for usage in usages:
-        options = options or max(usage.option_sets, key=len, default=())
+        options = options or max(map(_given, usage.option_sets), key=len, default=())
         for name, launches in usage.uses.items():
             uses[name] = uses.get(name, ()) + launches
+    builds = [dict(option_set) for usage in usages for option_set in usage.option_sets]
+    if builds and all(NO_STD in build for build in builds) and not any(usage.gap for usage in usages):
+        options += ((NO_STD, builds[0][NO_STD]),)
     return [Variant(options, uses)]
+
+
+def _given(options: Options) -> Options:
+    return tuple(option for option in options if option[0] != NO_STD)
 
 
 def objects_from(kernel_file: str, host: Host, index: Index, sources: Sources) -> frozenset[KernelObject]:
@@ -56,14 +63,12 @@ def own_usage(linkage: Linkage, root: str, sources: Sources) -> Usage:
     """Returns what a host does with the kernels in its own strings."""
     host = linkage.host
     homes = {kernel: link.kernel.span for kernel, link in linkage.links.items() if link.kernel.span.path == host.path}
-    options = [
-        option
-        for build in reversed(host.builds)
-        if "kernel" in build.source.value
-        for option in certain_options(build.options, host.path, root, sources)
-        if not option[0].startswith("-I")
-    ]
-    return Usage(host.path, (tuple(options),), _uses(host, {**homes}))
+    builds = [build for build in reversed(host.builds) if "kernel" in build.source.value]
+    option_sets = [certain_options(build.options, host.path, root, sources) for build in builds]
+    if len(builds) < len(host.builds) or not all(NO_STD in dict(option_set) for option_set in option_sets):
+        option_sets = [_given(option_set) for option_set in option_sets]
+    options = tuple(option for option_set in option_sets for option in option_set if not option[0].startswith("-I"))
+    return Usage(host.path, (options,), _uses(host, {**homes}))
 
 
 def with_options(settings: Settings, options: Options) -> Settings:
@@ -73,7 +78,7 @@ def with_options(settings: Settings, options: Options) -> Settings:
     configured = {define.partition("=")[0] for define in settings.defines}
     taken = tuple(
         (option, span)
-        for option, span in options
+        for option, span in _given(options)
         if not (option.startswith("-cl-std=") and settings.std) and option[2:].partition("=")[0] not in configured
     )
     known = [option for option, _ in taken if not option.endswith(AT_RUN_TIME)]
@@ -86,6 +91,7 @@ def with_options(settings: Settings, options: Options) -> Settings:
         include=(*settings.include, *folders),
         std=standards[-1] if standards else settings.std,
         host_options=taken,
+        built_without_std=None if settings.std else dict(options).get(NO_STD),
     )
 
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from cl_lsp.analysis.model.kernel import BufferAccess, Kernel
 from cl_lsp.analysis.model.layout import Layout
 from cl_lsp.base.span import Span
+from cl_lsp.project.settings import Settings
 
 HOLE = "\0"  # in a `Text`: a part that is only known at run time
 FILE = "\1"  # in a `Text`: the contents of one of its `files`
@@ -231,3 +232,4 @@ class Linkage:
     links: Mapping[KernelObject, Link] = field(default_factory=dict)
     missing: Mapping[KernelObject, tuple[Kernel, ...]] = field(default_factory=dict)  # with those its program has
     files: frozenset[str] = frozenset()  # those that the links depend on
+    settings: Settings = field(default_factory=Settings)  # the host's

@@ -17,6 +17,10 @@ class Variable(NamedTuple):
     space: AddressSpace  # never generic: a static in C++ is constant or global
 
 
+class ProgramSampler(NamedTuple):
+    span: Span  # its value, where it is declared
+
+
 class Call(NamedTuple):
     callee: str  # its key
     name: str

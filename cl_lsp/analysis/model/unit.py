@@ -25,7 +25,7 @@ class BodyChange:
 class Unit:
     path: str
     language: Language
-    std: str = ""  # CL1.0 to CL3.0, CLC++1.0 or CLC++2021; empty for SYCL
+    std: str = ""  # CL1.0 to CL3.1, CLC++1.0 or CLC++2021; empty for SYCL
     kernels: Sequence[Kernel] = ()
     functions: Mapping[str, FunctionSummary] = field(default_factory=dict)
     records: Sequence[tuple[Span, Layout]] = ()  # each place in this file that declares a record or its typedef

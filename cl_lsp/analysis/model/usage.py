@@ -10,6 +10,7 @@ from cl_lsp.base.span import Span
 
 Options = tuple[tuple[str, Span], ...]  # each as `-DNAME=1`, `-I/folder` or `-cl-std=CL2.0`, with where it is written
 
+NO_STD = "no -cl-std"  # stands among the options of a build that is known to name no version
 AT_RUN_TIME = "…"  # the value of a macro that the host works out
 
 

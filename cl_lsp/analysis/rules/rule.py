@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Severity
+from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.host import Linkage
 from cl_lsp.base.sources import Sources
-from cl_lsp.devices.device import Device
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +29,3 @@ class Rule:
     replaces: str = ""  # a pattern for the compiler messages that its findings explain
     enabled: bool = True
     slow: bool = False
-
-
-def limit_severity(device: Device, limit: str) -> Severity:
-    return Severity.ERROR if limit in device.enforced else Severity.WARNING

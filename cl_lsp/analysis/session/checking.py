@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ def enabled_rules(settings: Settings, *, slow: bool) -> list[Rule]:
 
 
 def host_findings(linkage: Linkage, settings: Settings, sources: Sources) -> list[Finding]:
-    rules = enabled_rules(settings, slow=False)
+    rules, linkage = enabled_rules(settings, slow=False), replace(linkage, settings=settings)
     checks = ((rule, partial(rule.host, linkage, sources)) for rule in rules if rule.host)
     return _isolated(checks, Span(linkage.host.path, 0, 0))
 

@@ -3,10 +3,10 @@
 import os
 from dataclasses import replace
 
-from cl_lsp.analysis.frontend.device_macros import device_groups
 from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords, kernel_includers
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
+from cl_lsp.analysis.frontend.targets.groups import device_groups
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.base.sources import Sources
 from cl_lsp.base.wrapped import opens_with_host_string, unwrapped
@@ -66,4 +66,4 @@ def _in_strings(whole: Program, kind: FileKind, has_clang: bool) -> Planned:
 
 def _opencl(program: Program, has_clang: bool) -> Planned:
     reader = opencl_reader(has_clang=has_clang)
-    return [(reader, replace(program, devices=group)) for group in device_groups(program.devices)]
+    return [(reader, replace(program, devices=group)) for group in device_groups(program)]

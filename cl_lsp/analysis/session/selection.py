@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from cl_lsp.analysis.model import Finding, Related, Span
+from cl_lsp.analysis.model import Finding, Related, Severity, Span
 from cl_lsp.analysis.rules import all_rules
 from cl_lsp.base.finding import NOT_CHECKED
 from cl_lsp.base.ignores import Ignores
+from cl_lsp.base.shortfalls import worded
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
 
@@ -34,10 +35,36 @@ def select(
 def merge(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """In source order, and once each: kernels share helpers, and devices share faults."""
     unique: dict[object, Finding] = {}
-    for finding in findings:
+    for finding in _across_devices(findings):
         unique.setdefault((finding.span, finding.code, finding.message), finding)
     ordered = sorted(unique.values(), key=lambda finding: (finding.span, finding.code, finding.message))
     return tuple(_one_note_per_cause(ordered))
+
+
+def _across_devices(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Joins the findings that separate parses give for one fault on different devices."""
+    faults: dict[object, list[Finding]] = {}
+    for finding in findings:
+        if not finding.shortfalls:
+            yield finding
+            continue
+        known = faults.setdefault((finding.span, finding.code, finding.subject, finding.shortfalls[0].what), [])
+        devices = {shortfall.device for shortfall in finding.shortfalls}
+        for index, other in enumerate(known):
+            if devices.isdisjoint(shortfall.device for shortfall in other.shortfalls):
+                known[index] = _joined(other, finding)
+                break
+        else:
+            known.append(finding)
+    yield from (finding for known in faults.values() for finding in known)
+
+
+def _joined(first: Finding, second: Finding) -> Finding:
+    """The more severe one gives the words."""
+    main, other = sorted((first, second), key=lambda finding: list(Severity).index(finding.severity))
+    shortfalls = (*main.shortfalls, *other.shortfalls)
+    message = main.message.replace(worded(main.shortfalls), worded(shortfalls), 1)
+    return replace(main, message=message, shortfalls=shortfalls)
 
 
 def _one_note_per_cause(findings: list[Finding]) -> Iterator[Finding]:

@@ -28,6 +28,8 @@ _COLUMNS = {
     "Work-group": "max_work_group_size",
     "fp64": "fp64",
 }
+_EXPECTED = (*QUERIED_LIMITS, "max_work_item_sizes", "sub_group_sizes", "opencl_c_versions", "features", "extensions")
+_ONLY_WHERE_SET = ("max_required_work_group_size", "unreported", "default_std", "macros", "assume_optional")
 
 
 def run(options: Namespace) -> int:
@@ -71,6 +73,7 @@ def _show(catalog: Catalog, device_id: str) -> None:
     device, sources, origin = catalog.profiles[device_id]
     print(printable(f"{device.id}: {device.name} ({origin})"), end="\n\n")
     keys = [field.name for field in fields(Device) if field.name not in ("id", "name")]
+    keys = [key for key in keys if key in sources or key not in _ONLY_WHERE_SET]
     cited = list(dict.fromkeys(sources[key] for key in keys if key in sources))
     table = terminal.table("Key", "Value", "Source")
     for key in keys:
@@ -82,7 +85,8 @@ def _show(catalog: Catalog, device_id: str) -> None:
 
 def _spelled(value: object) -> str:
     if isinstance(value, tuple | frozenset):
-        return " ".join(sorted(value)) or "none"
+        is_ordered = all(isinstance(entry, int) for entry in value)
+        return " ".join(map(str, value if is_ordered else sorted(value))) or "none"
     if isinstance(value, bool):
         return "yes" if value else "no"
     return UNKNOWN if value in (None, "") else str(value)
@@ -124,10 +128,14 @@ def _keep(profiles: list[Profile], *, save: bool) -> None:
     """The tables alone go to standard output, so that they can be appended to a project's cl-lsp.toml."""
     terminal.write_bytes(f"\n{store.as_toml(profiles)}".encode())
     for device in (profile.device for profile in profiles):
-        if missing := [name for name in QUERIED_LIMITS if getattr(device, name) is None]:
+        if missing := [name for name in _EXPECTED if getattr(device, name) is None]:
             terminal.note(f"{device.id}: not reported, and so not checked: {', '.join(missing)}")
     if save:
-        path = store.save(profiles)
+        path, kept = store.save(profiles)
         for device_id in (profile.device.id for profile in profiles):
             instead = ", in place of the built-in profile" if device_id in built_in_profiles() else ""
-            terminal.note(f"Saved {device_id} in {path}{instead}. Use it with --device {device_id}.")
+            verb = "Updated" if device_id in kept else "Saved"
+            terminal.note(f"{verb} {device_id} in {path}{instead}. Use it with --device {device_id}.")
+            if keys := kept.get(device_id):
+                message = f"{device_id}: kept as they stand there, though the device now differs: {', '.join(keys)}"
+                terminal.tell("warning", f"{message}. To take the device's, delete the table and run this again")

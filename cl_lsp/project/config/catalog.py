@@ -74,9 +74,20 @@ class Catalog:
         return blank_profile(device_id)
 
 
+def _extents(base: Profile, values: dict[str, Any]) -> tuple[int, ...] | None:
+    """A dimension that the base lets take the whole work-group follows the new size."""
+    old, new, extents = base.device.max_work_group_size, values["max_work_group_size"], base.device.max_work_item_sizes
+    if not (old and new and extents):
+        return None
+    return tuple(max(new, extent) if extent >= old else extent for extent in extents)
+
+
 def _derived(device_id: str, base: Profile, table: dict[str, Any], origin: str) -> Profile:
     values = {name: value for name, value in table.items() if name not in ("base", "source")}
     if "enforced" in values:
-        values["enforced"] = frozenset(values["enforced"])
+        by_dimension = ["max_work_item_sizes"] if "max_work_group_size" in values["enforced"] else []
+        values["enforced"] = frozenset((*values["enforced"], *by_dimension))
+    if "max_work_group_size" in values:
+        values = {"max_required_work_group_size": None, "max_work_item_sizes": _extents(base, values), **values}
     device = base.device if base.device.id == device_id else replace(base.device, id=device_id, name=device_id)
     return Profile(device, base.sources, origin).with_values(values, table.get("source", origin))

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from cl_lsp.devices.language import STANDARDS
 from cl_lsp.devices.profiles import UNKNOWN
 from cl_lsp.project.config.problem import unknown_name
 
-STANDARDS = ("CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++2021")
 BLANK = "?"  # what a fix writes where only a person knows the value
 DEFINE_PATTERN = r"^[A-Za-z_][A-Za-z0-9_]*(\([A-Za-z0-9_,. ]*\))?(=[^\r\n]*)?$"
 
@@ -137,3 +137,4 @@ DEFINE = ValueType(define, {"type": "string", "pattern": DEFINE_PATTERN})
 ADDRESS_BITS = ValueType(_address_bits, {"enum": [32, 64]})
 VERSION = matching(r"^[1-9]\.[0-9]$", 'a version in quotes, such as "3.0"')
 EXTENSION = matching(r"^[A-Za-z_][A-Za-z0-9_]*$", 'one name in quotes, such as "cl_khr_fp16"')
+ARCHITECTURE = matching(r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", 'a name in quotes, such as "sm_90"')

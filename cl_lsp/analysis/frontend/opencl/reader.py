@@ -79,7 +79,7 @@ class OpenclReader:
         if not self._last:
             return ()
         program, assumptions = self._last.compilation.program, self._last.state.assumptions
-        origin = "the default" if assumptions.std == "CL1.2" else "inferred from what the file uses"
+        origin = "the default" if assumptions.std < "CL2" else "inferred from what the file uses"
         if program.settings.std:
             is_hosts = f"-cl-std={program.settings.std}" in dict(program.settings.host_options)
             origin = "from the host" if is_hosts else "configured"

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import pcpp
 
-from cl_lsp.analysis.frontend.device_macros import FP64_MACROS, target_of
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.frontend.targets.macros import is_absent, predefined
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.unit import opencl_c_version
 from cl_lsp.base.brackets import closing_bracket
@@ -157,16 +157,17 @@ class _Engine(pcpp.Preprocessor):  # type: ignore[misc]
 
 
 def _predefined(program: Program) -> list[str]:
-    target = target_of(program.devices[0])
-    version = opencl_c_version(program.settings.std or "CL1.2")
-    flags = ["__ENDIAN_LITTLE__", "__IMAGE_SUPPORT__", *(target.extensions or ())]
-    flags += [*(FP64_MACROS[:1] if target.fp64 else ()), *(("cl_khr_fp16",) if target.fp16 else ())]
+    std = program.settings.std or "CL1.2"
+    assumed = [
+        name
+        for name in ("__IMAGE_SUPPORT__", "cl_khr_fp64", "cl_khr_fp16")
+        if not is_absent(name, program.devices, std)
+    ]
+    defines = ("__ENDIAN_LITTLE__", *assumed, *predefined(program.devices, std), *program.settings.defines)
     return [
-        f"__OPENCL_C_VERSION__ {version}",
-        f"__OPENCL_VERSION__ {max(target.version, version)}",
+        f"__OPENCL_C_VERSION__ {opencl_c_version(std)}",
         *(f"CL_VERSION_{number // 100}_{number // 10 % 10} {number}" for number in (100, 110, 120, 200, 300)),
-        *(f"{name} 1" for name in flags if name.isidentifier()),
-        *(define.replace("=", " ", 1) if "=" in define else f"{define} 1" for define in program.settings.defines),
+        *(define.replace("=", " ", 1) if "=" in define else f"{define} 1" for define in defines),
     ]
 
 

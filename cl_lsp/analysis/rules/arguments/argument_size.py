@@ -39,7 +39,10 @@ from collections.abc import Iterator
 from cl_lsp.analysis.budgets.argument_bytes import Overflow, overflow
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity
 from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules._devices import unknown_value
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.base.shortfalls import Shortfall, worded
+from cl_lsp.devices.device import PORTABLE
 
 CODE = "argument-size"
 _LARGEST_SHOWN = 3
@@ -47,6 +50,9 @@ _LARGEST_SHOWN = 3
 
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
     found = [over for device in context.devices if (over := overflow(kernel, device))]
+    unknown = [device for device in context.devices if device.max_parameter_size is None]
+    if unknown and overflow(kernel, PORTABLE):
+        yield from (unknown_value(device, "max_parameter_size", kernel.span) for device in unknown)
     if not found:
         return
     found.sort(key=lambda over: (not _is_refused(over), over.cause == "rounding", over.device.max_parameter_size))
@@ -58,6 +64,7 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
         " ".join(filter(None, (_facts(kernel, found), _shares(largest), _caveat(kernel, found)))),
         related=tuple(_related(kernel, largest, context)),
         subject=kernel.name,
+        shortfalls=_shortfalls(found),
     )
 
 
@@ -72,16 +79,18 @@ def _largest(kernel: Kernel) -> list[Argument]:
     return [argument for argument, size in zip(ranked, sizes, strict=True) if size and size * 16 >= sizes[0]]
 
 
+def _shortfalls(found: list[Overflow]) -> tuple[Shortfall, ...]:
+    return tuple(
+        Shortfall("max_parameter_size", over.device.name, str(over.device.max_parameter_size), over.total)
+        for over in found
+    )
+
+
 def _facts(kernel: Kernel, found: list[Overflow]) -> str:
     first = found[0]
     instance = f" ({kernel.closure.instance})" if kernel.closure and kernel.closure.instance else ""
     total = f"at least {first.total}" if first.at_least else str(first.total)
-    limits = ", ".join(
-        f"{over.device.name} allows {over.device.max_parameter_size}"
-        + (f" and counts {over.total}" if over.total != first.total else "")
-        for over in found
-    )
-    return f"kernel '{kernel.name}'{instance} passes {total} bytes of arguments; {limits}."
+    return f"kernel '{kernel.name}'{instance} passes {total} bytes of arguments; {worded(_shortfalls(found))}."
 
 
 def _shares(largest: list[Argument]) -> str:

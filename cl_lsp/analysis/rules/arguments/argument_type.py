@@ -28,11 +28,14 @@ __kernel void clear(__global float *out, ulong count, uchar negative) {
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.model import AddressSpace, Argument, Finding, Kernel, Language, Layout, Related, Severity, TypeKind
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.base.shortfalls import Shortfall, worded
+from cl_lsp.devices.language import refuses
 
 CODE = "argument-type"
 HOST_VISIBLE = (AddressSpace.GLOBAL, AddressSpace.CONSTANT, AddressSpace.LOCAL)
@@ -86,10 +89,17 @@ def _unpassable(argument: Argument, context: Context) -> Finding | None:
         if fault is None or (layout.name.partition("[")[0] == "half" and _half_is_allowed(argument, context)):
             continue
         holder = f"its field '{path}' is" if path else "it is"
+        lacking = _without_half(context) if layout.name.partition("[")[0] == "half" else ()
+        reason = f"needs cl_khr_fp16; {worded(lacking)} that" if lacking else fault.reason
         remedy = f" Use '{fault.substitute}'." if fault.substitute else ""
-        message = f"'{argument.name}' cannot be a kernel argument: {holder} '{layout.spelling}', which {fault.reason}."
-        return _finding(argument, message + remedy, (Related(span, f"'{path}' is declared here"),) if span else ())
+        message = f"'{argument.name}' cannot be a kernel argument: {holder} '{layout.spelling}', which {reason}."
+        related = (Related(span, f"'{path}' is declared here"),) if span else ()
+        return replace(_finding(argument, message + remedy, related), shortfalls=lacking)
     return None
+
+
+def _without_half(context: Context) -> tuple[Shortfall, ...]:
+    return tuple(Shortfall("cl_khr_fp16", device.name) for device in context.devices if refuses(device, "cl_khr_fp16"))
 
 
 def _half_is_allowed(argument: Argument, context: Context) -> bool:

@@ -48,9 +48,11 @@ from cl_lsp.analysis.model import (
     TypeKind,
 )
 from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules._devices import unknown_value, without_svm
 from cl_lsp.analysis.rules.hosts._handles import handles_in_structs
 from cl_lsp.analysis.rules.rule import Rule
 from cl_lsp.base.lexer import IDENTIFIER, code_only
+from cl_lsp.base.shortfalls import worded
 
 CODE = "pointer-in-struct"
 _SHARED_MEMORY = re.compile(r"\b(?:clSVMAlloc|SVMAlloca\w+|allocate_svm|cl\w+MemAllocINTEL|[cf]?svm_empty\w*)")
@@ -67,8 +69,12 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
             harmless = _set_by_kernel(code, pointers) | _unused_alternatives(code, record)
             pointers = [(path, field) for path, field in pointers if field.name not in harmless]
         is_refused = record is argument.layout and context.unit.version < 200
-        if pointers and (is_refused or not _host_shares_memory(kernel, context)):
+        if not pointers or (not is_refused and _host_shares_memory(kernel, context)):
+            continue
+        if is_refused or any(device.svm is False for device in context.devices):
             yield _finding(argument, record is argument.layout, pointers, context)
+        else:
+            yield from (unknown_value(device, "svm", argument.span) for device in context.devices if not device.svm)
 
 
 def host_record(layout: Layout) -> Layout | None:
@@ -127,8 +133,8 @@ def _host_shares_memory(kernel: Kernel, context: Context) -> bool:
 def _finding(argument: Argument, by_value: bool, pointers: list[tuple[str, Field]], context: Context) -> Finding:
     refused = by_value and context.unit.version < 200
     names = ", ".join(f"'{path}'" for path, _ in pointers)
-    device = next(device for device in context.devices if not device.svm)
-    reason = "OpenCL C forbids that before 2.0" if refused else f"{device.name} has no shared virtual memory"
+    lacking = () if refused else without_svm(context.devices)
+    reason = f"{worded(lacking)} shared virtual memory" if lacking else "OpenCL C forbids that before 2.0"
     return Finding(
         CODE,
         Severity.ERROR if refused else Severity.WARNING,
@@ -139,6 +145,7 @@ def _finding(argument: Argument, by_value: bool, pointers: list[tuple[str, Field
         related=tuple(Related(field.span, f"'{path}' is a pointer") for path, field in pointers if field.span),
         subject=argument.name,
         covers=(argument.declaration,) if argument.declaration else (),
+        shortfalls=lacking,
     )
 
 

@@ -30,8 +30,10 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.model import AddressSpace, Finding, Kernel, Language, Layout, Severity, TypeKind
 from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.rules._devices import unknown_value, without_svm
 from cl_lsp.analysis.rules.arguments.argument_type import HOST_VISIBLE
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.base.shortfalls import worded
 
 CODE = "pointer-to-pointer"
 _REMEDY = "Pass one flat buffer with a row width or a table of offsets, or each buffer as an argument of its own."
@@ -42,11 +44,27 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
         return
     for argument in kernel.arguments:
         levels = _targets(argument.layout)
-        if len(levels) > 1 and (verdict := _verdict(levels, context)):
-            severity, reason = verdict
+        if len(levels) < 2:
+            continue
+        fault, lacking = _fault(levels, context), without_svm(context.devices)
+        if not fault and levels[0].space is AddressSpace.LOCAL:  # the kernel fills local memory itself
+            continue
+        if not fault and not lacking:
+            yield from (unknown_value(device, "svm", argument.span) for device in context.devices if not device.svm)
+        else:
+            severity = Severity.ERROR if fault else Severity.WARNING
+            reason = fault or f"which a host can fill only with shared virtual memory; {worded(lacking)} that"
             message = f"'{argument.name}' is a pointer to a pointer, {reason}. {_REMEDY}"
             covers = (argument.declaration,) if argument.declaration else ()
-            yield Finding(CODE, severity, argument.span, message, subject=argument.name, covers=covers)
+            yield Finding(
+                CODE,
+                severity,
+                argument.span,
+                message,
+                subject=argument.name,
+                covers=covers,
+                shortfalls=() if fault else lacking,
+            )
 
 
 def _targets(layout: Layout) -> list[Layout]:
@@ -54,15 +72,12 @@ def _targets(layout: Layout) -> list[Layout]:
     return [layout.element, *_targets(layout.element)] if layout.kind is TypeKind.POINTER and layout.element else []
 
 
-def _verdict(levels: list[Layout], context: Context) -> tuple[Severity, str] | None:
+def _fault(levels: list[Layout], context: Context) -> str:
     if context.unit.version < 200:
-        return Severity.ERROR, "which a kernel cannot take before OpenCL C 2.0"
+        return "which a kernel cannot take before OpenCL C 2.0"
     if any(level.space not in HOST_VISIBLE for level in levels):
-        return Severity.ERROR, "and each level must be __global, __constant or __local"
-    lacking = [device.name for device in context.devices if not device.svm]
-    if not lacking or levels[0].space is AddressSpace.LOCAL:  # the kernel fills local memory itself
-        return None
-    return Severity.WARNING, f"which a host can fill only with shared virtual memory; {lacking[0]} has none"
+        return "and each level must be __global, __constant or __local"
+    return ""
 
 
 RULE = Rule(CODE, kernel=check, replaces=r"pointer to a pointer|pointer arguments to kernel functions must reside")

@@ -130,7 +130,8 @@ def _wrong_argument(one: ArgumentSet, link: Link, linkage: Linkage) -> Iterator[
         return
     argument = kernel.arguments[one.index]
     is_stable = bool(link.stable and link.stable[one.index])
-    if fault := misfit(one, argument, linkage.host.language, is_stable=is_stable):
+    may_be_empty = all(device.opencl_version >= "3.1" for device in linkage.settings.devices)
+    if fault := misfit(one, argument, linkage.host.language, is_stable=is_stable, may_be_empty=may_be_empty):
         related = [_parameter(argument)]
         if one.spelling and one.spelling.declared_type:
             related.append(Related(one.spelling.declared_type, "its type is declared here"))

@@ -2,9 +2,9 @@
 
 ## Why
 
-OpenCL promises 64 KiB for each constant buffer, and NVIDIA GPUs have no more. The `__constant` variables that a kernel
-uses go into one such buffer together. Each buffer that the host passes for a `__constant` pointer is checked alone,
-where its size is known.
+OpenCL promises 64 KiB for each constant buffer, and NVIDIA GPUs have no more. A compiler may put all the `__constant`
+variables that a kernel uses into one such buffer, so they are counted together. Each buffer that the host passes
+for a `__constant` pointer is checked alone, where its size is known.
 
 ## Example
 

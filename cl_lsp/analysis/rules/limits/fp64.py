@@ -2,8 +2,8 @@
 
 ## Why
 
-`double` is optional. Intel Arc and Iris Xe, Apple and most mobile GPUs lack it. There an OpenCL program that names the
-type does not build, and a SYCL kernel that uses it throws `kernel_not_supported` when it is submitted.
+`double` is optional. Intel's Arc A series and Iris Xe, Apple and most mobile GPUs lack it. There an OpenCL program
+that names the type does not build, and a SYCL kernel that uses it throws `kernel_not_supported` when it is submitted.
 
 A literal such as `0.5` is a `double` too, and makes the float arithmetic around it double. In SYCL that is enough to
 have the kernel refused, as is a call such as `std::pow(x, 2)`. An OpenCL compiler takes the literal as a float, with a
@@ -49,8 +49,10 @@ from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Language, Re
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.doubles import double_member, is_double
 from cl_lsp.analysis.model.summary import DoubleKind, DoubleUse
+from cl_lsp.analysis.rules._devices import unknown_value
 from cl_lsp.analysis.rules.rule import Rule
 from cl_lsp.base.lexer import code_only
+from cl_lsp.base.shortfalls import Shortfall, worded
 
 CODE = "fp64"
 _MAX_RELATED = 20
@@ -62,9 +64,16 @@ _MISSING_NAME = re.compile(
 )
 _FOLLOWS = f"{_MISSING_NAME.pattern}|is ambiguous|no matching function|greater rank|double"
 
+_Lacking = tuple[Shortfall, ...]
+
 
 def check_function(function: FunctionSummary, context: Context) -> Iterator[Finding]:
-    if not function.doubles or not (lacking := _lacking(context)):
+    if not function.doubles:
+        return
+    for device in context.devices:
+        if device.fp64 is None and not _asks_device(context):
+            yield unknown_value(device, "fp64", function.doubles[0].span)
+    if not (lacking := _lacking(context)):
         return
     # All that one typedef or member makes double is one fault.
     types: dict[Span, list[DoubleUse]] = {}
@@ -79,10 +88,11 @@ def check_function(function: FunctionSummary, context: Context) -> Iterator[Find
 
 
 def check_kernel(kernel: Kernel, context: Context) -> Iterator[Finding]:
-    if not (lacking := _lacking(context)):
+    if all(device.fp64 for device in context.devices):
         return
     yield from in_headers(check_function)(kernel, context)
-    if kernel.language is Language.OPENCL and kernel.function in context.unit.functions:
+    lacking = _lacking(context)
+    if not lacking or (kernel.language is Language.OPENCL and kernel.function in context.unit.functions):
         return  # its parameters are in its summary
     for argument in kernel.arguments:
         layout, member = argument.layout, double_member(argument.layout)
@@ -100,8 +110,8 @@ def check_file(context: Context) -> Iterator[Finding]:
         return
     for error in unit.findings:
         if error.code == "compile" and (match := _MISSING_NAME.search(error.message)):
-            message = f"'{match[1]}' exists only with fp64, which {lacking}. Use its float form."
-            yield Finding(CODE, Severity.ERROR, error.span, message)
+            message = f"'{match[1]}' exists only with fp64, which {worded(lacking)}. Use its float form."
+            yield Finding(CODE, Severity.ERROR, error.span, message, shortfalls=lacking)
     members = {one.span: one for _, record in unit.records for one in record.fields if is_double(one.layout)}
     reported = {use.origin for one in unit.functions.values() for use in one.doubles} if members else set()
     for span, member in members.items():
@@ -110,10 +120,8 @@ def check_file(context: Context) -> Iterator[Finding]:
             yield _type(use, [], lacking)
 
 
-def _lacking(context: Context) -> str:
-    """Such as "Apple M1 lacks"; empty if every device has fp64."""
-    names = [device.name for device in context.devices if device.fp64 is False]
-    return f"{' and '.join(names)} {'lack' if len(names) > 1 else 'lacks'}" if names else ""
+def _lacking(context: Context) -> _Lacking:
+    return tuple(Shortfall(CODE, device.name) for device in context.devices if device.fp64 is False)
 
 
 def _asks_device(context: Context) -> bool:
@@ -121,14 +129,15 @@ def _asks_device(context: Context) -> bool:
     return bool(_ASKS_DEVICE.search(text) and _ASKS_DEVICE.search(code_only(text)))
 
 
-def _type(use: DoubleUse, others: list[Span], lacking: str, function: Span | None = None) -> Finding:
+def _type(use: DoubleUse, others: list[Span], lacking: _Lacking, function: Span | None = None) -> Finding:
     related = [Related(use.origin, "it is declared here")] if use.origin else []
     related += [Related(span, "this needs fp64 too") for span in others[:_MAX_RELATED]]
-    message = f"{use.subject} has the type {use.type}: that needs fp64, which {lacking}. Use float."
-    return Finding(CODE, Severity.ERROR, use.span, message, tuple(related), covers=(function,) if function else ())
+    message = f"{use.subject} has the type {use.type}: that needs fp64, which {worded(lacking)}. Use float."
+    covers = (function,) if function else ()
+    return Finding(CODE, Severity.ERROR, use.span, message, tuple(related), covers=covers, shortfalls=lacking)
 
 
-def _promotion(use: DoubleUse, lacking: str, language: Language) -> Finding:
+def _promotion(use: DoubleUse, lacking: _Lacking, language: Language) -> Finding:
     if use.kind is DoubleKind.CALL:
         fact, remedy = f"'{use.subject}' computes in double here", "Call SYCL's own function, with float arguments."
     else:
@@ -139,10 +148,11 @@ def _promotion(use: DoubleUse, lacking: str, language: Language) -> Finding:
         CODE,
         Severity.WARNING,
         use.span,
-        f"{fact}; that needs fp64, which {lacking}, so {effect}. {remedy}",
+        f"{fact}; that needs fp64, which {worded(lacking)}, so {effect}. {remedy}",
         related=(Related(use.origin, "it is declared here"),) if use.origin else (),
         subject=use.subject,
         covers=(use.expression,) if use.expression else (),
+        shortfalls=lacking,
     )
 
 

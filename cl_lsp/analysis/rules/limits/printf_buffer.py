@@ -44,8 +44,9 @@ from cl_lsp.analysis.flow.trace import Printing, call_notes
 from cl_lsp.analysis.model import Finding, Kernel, Launch, Related, Severity
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.summary import Trait
+from cl_lsp.analysis.rules._devices import unknown_value
 from cl_lsp.analysis.rules.rule import Rule
-from cl_lsp.devices.device import Device
+from cl_lsp.devices.device import PORTABLE, Device
 
 CODE = "printf-buffer"
 ONE_ITEM = "one work-item"  # the subject of a finding that printing from fewer work-items would not mend
@@ -58,6 +59,9 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
         devices = [device for device in context.devices if sink.capacity(device) is not None]
         if devices and (found := (_overflow if launches else _risk)(kernel, sink, devices, launches)):
             yield found
+        unknown = [device for device in context.devices if device not in devices and not sink.stream]
+        if unknown and (risk := (_overflow if launches else _risk)(kernel, sink, [PORTABLE], launches)):
+            yield from (unknown_value(device, "printf_buffer_size", risk.span) for device in unknown)
         yield from _overlong(sink, context.devices[0])
 
 

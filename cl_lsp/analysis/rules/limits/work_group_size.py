@@ -1,14 +1,17 @@
-"""A work-group has more work-items than a device allows, or is not the size that its kernel requires.
+"""A work-group is larger than a device allows, is not the size that its kernel requires, or does not divide the range.
 
 ## Why
 
-The limit holds for the product of all dimensions, so each can look harmless alone. It is 256 on many AMD, Apple and
-Intel GPUs. The size comes from `reqd_work_group_size`, from a constant `nd_range`, or from a linked host's launch.
-The `portable` profile sets no limit, since the specification promises only 1.
+Such a launch fails: OpenCL returns `CL_INVALID_WORK_GROUP_SIZE`, and SYCL throws. The sizes come from
+`reqd_work_group_size`, a constant `nd_range`, a linked host's launch, or a `[[launch]]` table.
 
-An OpenCL launch whose local size differs from the kernel's `reqd_work_group_size` fails on every device, with
-`CL_INVALID_WORK_GROUP_SIZE`. That is reported in the host, where both sizes are constants. A dimension that the launch
-leaves out counts as 1. A launch with no local size is not reported.
+- A device limits the product of all dimensions, to 256 on many AMD, Apple and Intel GPUs. AMD's allow 1024 in SYCL, and
+  for a kernel that requires its size.
+- It also limits each dimension. NVIDIA's allow only 64 in OpenCL's third dimension, which is SYCL's first.
+- The local size must equal the kernel's `reqd_work_group_size`. A dimension that is left out counts as 1. A launch
+  that gives no local size is not compared.
+- The global size must be a multiple of the local size. OpenCL lifts that only for a program that is built as 2.0 or
+  later, on a device with non-uniform work-groups. The rule is quiet where the host first tests a remainder.
 
 ## Example
 
@@ -36,73 +39,76 @@ __kernel void clear(__global float *out) { out[get_global_id(0)] = 0.0f; }
 """
 
 from collections.abc import Iterator
-from itertools import zip_longest
 from math import prod
 
-from cl_lsp.analysis.model import Finding, Kernel, Related, Severity, Span
+from cl_lsp.analysis.model import Finding, Kernel, Language, Related, Severity, Span
 from cl_lsp.analysis.model.context import Context
-from cl_lsp.analysis.model.host import HostLaunch, Link, Linkage, Sizes
-from cl_lsp.analysis.rules.limits._memory import exceeded
+from cl_lsp.analysis.model.host import Sizes
+from cl_lsp.analysis.rules._devices import Excess, excess, unknown_limits, unknown_value
+from cl_lsp.analysis.rules.limits._launches import CODE, check_host, check_own_launches, shape
 from cl_lsp.analysis.rules.rule import Rule
-from cl_lsp.base.sources import Sources
+from cl_lsp.devices.device import Device
 
-CODE = "work-group-size"
+_TOTAL, _BY_DIMENSION = "max_work_group_size", "max_work_item_sizes"
+_COMMON_EXTENTS = (256, 64)  # in the second and third dimension, every built-in device allows these
 
 
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
     required = list(_too_large(kernel, "requires", kernel.work_group_size, kernel.work_group_span, context))
     yield from required
     for launch in () if required else context.launches(kernel):
-        yield from _too_large(
-            kernel, "is launched in", launch.local_size, launch.local_size_span or launch.span, context
-        )
+        span = launch.local_size_span or launch.span
+        yield from _too_large(kernel, "is launched in", launch.local_size, span, context)
+    yield from check_own_launches(kernel, context)
 
 
 def _too_large(kernel: Kernel, verb: str, size: Sizes | None, span: Span | None, context: Context) -> Iterator[Finding]:
-    total = prod(filter(None, size or ()))
-    if size and (over := exceeded(total, "max_work_group_size", context)):
-        severity, clause = over
-        amount = f"at least {total}" if None in size else str(total)
-        shape = f" ({_shape(size)})" if len(size) > 1 else ""
-        message = f"kernel '{kernel.name}' {verb} work-groups of {amount} work-items{shape}; {clause}."
-        related = (Related(kernel.span, f"kernel '{kernel.name}'"),)
-        yield Finding(CODE, severity, span or kernel.span, message, related, subject=kernel.name)
+    if not size:
+        return
+    span, total = span or kernel.span, prod(filter(None, size))
+    amount = f"at least {total}" if None in size else str(total)
+    written = f" ({shape(size)})" if len(size) > 1 else ""
+    related = (Related(kernel.span, f"kernel '{kernel.name}'"),)
+    # A group that is too large in all is mostly so in a dimension too, which is not worth a second finding.
+    others = [device for device in context.devices if total <= _allowed(kernel, device, total)]
+    for over in (_in_all(kernel, total, context), _by_dimension(kernel, size, others)):
+        if over:
+            message = f"kernel '{kernel.name}' {verb} work-groups of {amount} work-items{written}; {over.clause}."
+            yield Finding(CODE, over.severity, span, message, related, subject=kernel.name, shortfalls=over.shortfalls)
+    yield from unknown_limits(total, _TOTAL, context.devices, span)
+    if _exceeds(kernel, size, (total, *_COMMON_EXTENTS)):
+        yield from (unknown_value(device, _BY_DIMENSION, span) for device in others if not device.max_work_item_sizes)
 
 
-def check_host(linkage: Linkage, _sources: Sources) -> Iterator[Finding]:
-    verdicts = [(launch, _not_as_required(launch, linkage)) for launch in linkage.host.launches]
-    fitting = [launch for launch, finding in verdicts if finding is None and launch.span in linkage.host.conditional]
-    # A condition may well keep a call from the sizes, or a size from the kernels, that do not fit.
-    calls = {launch.span for launch in fitting}
-    sizes = {launch.local_size for launch in fitting if _required(launch, linkage)}
-    for launch, finding in verdicts:
-        is_excused = launch.span in calls or (launch.span in linkage.host.conditional and launch.local_size in sizes)
-        yield from [finding] if finding and not is_excused else []
+def _allowed(kernel: Kernel, device: Device, default: int) -> int:
+    may_be_larger = kernel.language is Language.SYCL or kernel.work_group_size
+    limit = (may_be_larger and device.max_required_work_group_size) or device.max_work_group_size
+    return default if limit is None else limit
 
 
-def _required(launch: HostLaunch, linkage: Linkage) -> Link | None:
-    link = linkage.links.get(launch.kernel) if launch.kernel else None
-    return link if link and link.required_size else None
+def _in_all(kernel: Kernel, total: int, context: Context) -> Excess | None:
+    passed = [(device, allowed) for device in context.devices if total > (allowed := _allowed(kernel, device, total))]
+    over = excess(passed, _TOTAL, total)
+    if over and any(total > (device.max_required_work_group_size or total) for device, _ in passed):
+        return over._replace(severity=Severity.ERROR)  # no attribute raises a limit that far
+    return over
 
 
-def _not_as_required(launch: HostLaunch, linkage: Linkage) -> Finding | None:
-    link = _required(launch, linkage)
-    if not (link and link.required_size and launch.local_size):
-        return None
-    extents = zip_longest(launch.local_size, link.required_size, fillvalue=1)
-    if not any(given and required and given != required for given, required in extents):
-        return None
-    kernel = link.kernel
-    message = (
-        f"kernel '{kernel.name}' requires work-groups of {_shape(link.required_size)}, but this launch gives "
-        f"{_shape(launch.local_size)}, so it fails with CL_INVALID_WORK_GROUP_SIZE."
-    )
-    related = (Related(kernel.work_group_span or kernel.span, "the size is required here"),)
-    return Finding(CODE, Severity.ERROR, launch.local_size_span or launch.span, message, related)
+def _by_dimension(kernel: Kernel, size: Sizes, devices: list[Device]) -> Excess | None:
+    limits = ((device, (device.max_work_item_sizes or ())[: len(size)]) for device in devices)
+    passed = [
+        (device, shape(_as_written(kernel, allowed))) for device, allowed in limits if _exceeds(kernel, size, allowed)
+    ]
+    return excess(passed, _BY_DIMENSION)
 
 
-def _shape(size: Sizes) -> str:
-    return " × ".join(str(extent or "?") for extent in size)
+def _exceeds(kernel: Kernel, size: Sizes, allowed: Sizes) -> bool:
+    return any((extent or 0) > (limit or 0) for extent, limit in zip(_as_written(kernel, size), allowed, strict=False))
+
+
+def _as_written(kernel: Kernel, size: Sizes) -> Sizes:
+    """Converts between OpenCL's order of dimensions and the kernel's own, either way."""
+    return size[::-1] if kernel.language is Language.SYCL else size
 
 
 RULE = Rule(CODE, kernel=check, host=check_host)

@@ -8,22 +8,21 @@ from dataclasses import replace
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.clang.spelling import readable
 from cl_lsp.analysis.frontend.includes import doubtful_guesses
-from cl_lsp.analysis.frontend.opencl.diagnostics.messages import needs_flow_analysis, undeclared_name
+from cl_lsp.analysis.frontend.opencl.diagnostics.messages import needs_flow_analysis, optional_parts, undeclared_name
 from cl_lsp.analysis.frontend.opencl.diagnostics.missing import explain_missing
 from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import Placeholder, without_consequences
+from cl_lsp.analysis.frontend.opencl.diagnostics.targets import target_findings, with_reason
 from cl_lsp.analysis.frontend.opencl.incremental.state import State
 from cl_lsp.analysis.frontend.outline import holder
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Edit, Finding, Fix, Related, Severity, Span
 from cl_lsp.base.finding import not_checked
+from cl_lsp.devices.language import FP64_MACROS, refuses
 
 MAX_COMPILE_FINDINGS = 100
 _PER_HEADER = 3
 _MAX_NOTES = 5
 _SEPARATE_USES = 3
-_TO_PLAIN_POINTER = re.compile(
-    r"(?:initializing|parameter of type|' to(?: type)?|result type) '[^'*]*__private[^'*]*\*.* changes address space"
-)
 
 
 def reading_findings(program: Program, state: State, placeholders: list[Placeholder]) -> tuple[Finding, ...]:
@@ -49,7 +48,11 @@ def reading_findings(program: Program, state: State, placeholders: list[Placehol
     # What stands in the file that includes this one is reported there.
     shown = {program.path, "", *(path for path, _ in state.includes)}
     kept, cut = _capped(
-        [diagnostic for diagnostic in _once_for_each_name(rest) if diagnostic.span.path in shown or diagnostic.system],
+        [
+            diagnostic
+            for diagnostic in _once_for_each_cause(rest, program)
+            if diagnostic.span.path in shown or diagnostic.system
+        ],
         program.path,
     )
     if cut:
@@ -57,7 +60,11 @@ def reading_findings(program: Program, state: State, placeholders: list[Placehol
     return (
         *notes,
         *missing,
-        *(_with_version_hint(_finding(diagnostic, program), program, state) for diagnostic in kept),
+        *target_findings(program, state),
+        *(
+            with_reason(_finding(diagnostic, program), diagnostic, program, state.assumptions.std)
+            for diagnostic in kept
+        ),
     )
 
 
@@ -101,11 +108,13 @@ def compiler_fixes(diagnostic: Diagnostic, program: Program) -> tuple[Fix, ...]:
     )
 
 
-def _once_for_each_name(found: list[Diagnostic]) -> list[Diagnostic]:
-    """A name that is unknown in many places is one fault."""
+def _once_for_each_cause(found: list[Diagnostic], program: Program) -> list[Diagnostic]:
+    """A name that is unknown in many places is one fault, and so is all that one missing extension brings about."""
     uses: dict[tuple[str, str], list[Diagnostic]] = {}
     for diagnostic in found:
-        if name := undeclared_name(diagnostic):
+        macros = optional_parts(diagnostic) if diagnostic.is_error else ()
+        lacked = (macro for macro in macros for device in program.devices if refuses(device, macro))
+        if name := next((macro for macro in lacked if macro not in FP64_MACROS), None) or undeclared_name(diagnostic):
             uses.setdefault((diagnostic.span.path, name), []).append(diagnostic)
     folded = {id(diagnostic): group for group in uses.values() if len(group) > _SEPARATE_USES for diagnostic in group}
     kept = []
@@ -138,15 +147,6 @@ def _finding(diagnostic: Diagnostic, program: Program) -> Finding:
         subject=undeclared_name(diagnostic) or "",
         unnecessary=diagnostic.option == "-Wunused-variable",
     )
-
-
-def _with_version_hint(finding: Finding, program: Program, state: State) -> Finding:
-    """From 2.0, a plain pointer takes any address but a `__constant` one. The host may well build with that."""
-    is_default = not program.settings.std and state.assumptions.std == "CL1.2"
-    if not is_default or not _TO_PLAIN_POINTER.search(finding.message) or "__constant" in finding.message:
-        return finding
-    hint = 'Name the address space, or set `std = "CL2.0"` in cl-lsp.toml if the host builds with that'
-    return replace(finding, message=f"{finding.message}. {hint}")
 
 
 def _is_unused_global(diagnostic: Diagnostic, state: State) -> bool:

@@ -14,18 +14,20 @@ from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_unexpanded_i
 from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import suppliers
 from cl_lsp.analysis.frontend.opencl.incremental.state import State
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.frontend.targets.needs import needed_by, needs_2_0
 from cl_lsp.analysis.model import Finding, Related, Severity, Span
 from cl_lsp.analysis.model.usage import AT_RUN_TIME
 from cl_lsp.base.brackets import top_level_part
 from cl_lsp.base.finding import not_checked
 from cl_lsp.base.lexer import without_directives
+from cl_lsp.devices.language import refuses
 from cl_lsp.project.file_kinds import suffix
 
 _SEPARATE_FINDINGS = 4
 _NAMES_SHOWN = 8
 _USES_SHOWN = 5
 _GUARDED_INCLUDE = re.compile(r"#[ \t]*if(?:def[ \t]+|[ \t]+defined[ \t(]*)((?!_)\w+)[ \t)]*[\r\n]\s*#[ \t]*include\b")
-_VENDOR_BUILTIN = re.compile(r"(intel|amd|arm|qcom)_\w|clock_read_")
+_VENDOR_BUILTIN = re.compile(r"(intel|amd|arm|qcom)_\w")
 
 
 def explain_missing(found: list[Diagnostic], program: Program, state: State) -> tuple[list[Finding], list[Diagnostic]]:
@@ -71,7 +73,8 @@ def explain_missing(found: list[Diagnostic], program: Program, state: State) -> 
     supplied = suppliers(sought, program, state.headers)
     findings = [_missing_prelude(path, names, uses) for path, names in supplied.items()]
     explained = {name for names in supplied.values() for name in names}
-    unexplained = {name: group for name, group in uses.items() if name not in explained and name not in demanded}
+    explicable = {*explained, *demanded, *(name for name in uses if needed_by(name) or needs_2_0(name))}
+    unexplained = {name: group for name, group in uses.items() if name not in explicable}
     macros = options.behind(unexplained, has_others=bool(demanded))
     macros |= {name: [*group, *uses.get(name, ()), *macros.get(name, ())] for name, group in demanded.items()}
     causes = [
@@ -154,7 +157,9 @@ def _is_vendors_own(name: str, program: Program) -> bool:
     vendor = _VENDOR_BUILTIN.match(name)
     if not vendor:
         return False
-    return not vendor[1] or program.devices[0].vendor in ("", vendor[1].replace("qcom", "qualcomm"))
+    maker = vendor[1].replace("qcom", "qualcomm")
+    lacked = any(refuses(device, macro) for device in program.devices for macro in needed_by(name))
+    return not lacked and all(device.vendor in ("", maker) for device in program.devices)
 
 
 def _missing_prelude(path: str, names: list[str], uses: Uses) -> Finding:

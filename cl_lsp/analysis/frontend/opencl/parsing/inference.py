@@ -2,41 +2,34 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
-from cl_lsp.analysis.frontend.opencl.diagnostics.messages import missing_header, undeclared_name
-from cl_lsp.analysis.frontend.opencl.parsing.flags import Assumptions
+from cl_lsp.analysis.frontend.opencl.diagnostics.messages import missing_header, optional_parts, undeclared_name
+from cl_lsp.analysis.frontend.opencl.parsing.flags import CHANNELS, Assumptions
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.analysis.frontend.targets.macros import is_absent
+from cl_lsp.analysis.frontend.targets.needs import INT64, needs_2_0
+from cl_lsp.analysis.model.unit import opencl_c_version
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import line_end, line_start
+from cl_lsp.devices.language import FEATURES_OF_2_0, FP64_MACROS, has_version, plain_std, refuses, refuses_version
 from cl_lsp.project.file_kinds import suffix
 
-_DEFAULT, _CPP = "CL1.2", "CLC++2021"
-_RISING = (_DEFAULT, "CL2.0", "CL3.0", _CPP)
+_CPP = "CLC++2021"
+_RISING = ("CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1", _CPP)
 
-_COLLECTIVE = r"(?:barrier|all|any|broadcast|reduce_\w+|scan_\w+|(?:reserve|commit)_(?:read|write)_pipe)"
-_NAMES_OF_2_0 = re.compile(
-    rf"work_group_{_COLLECTIVE}|sub_group_(?:{_COLLECTIVE}|shuffle\w*|ballot\w*|elect|non_uniform_\w+|rotate)"
-    r"|get_(?:max_|num_|enqueued_num_)?sub_group\w*|get_(?:global|local)_linear_id|get_enqueued_local_size"
-    r"|atomic_(?:u?int|u?long|float|double|flag\w*|size_t|init|load|store|exchange|fetch_\w+|\w+_explicit"
-    r"|compare_exchange_\w+|work_item_fence)|memory_(?:order|scope)\w*|ATOMIC_(?:VAR|FLAG)_INIT|ctz"
-    r"|to_(?:global|local|private)|enqueue_(?:kernel|marker)|get_default_queue|ndrange_(?:t|[123]D)|queue_t"
-    r"|clk_event_t|reserve_id_t|pipe|(?:read|write)_pipe|CLK_IMAGE_MEM_FENCE"
-)
 _KEYWORDS_OF_2_0 = re.compile(r"\b(?:__)?generic\s+(?:const\s+)?\w+\s*\*|\b(?:__)?read_write\s+image|\bpipe\s+\w+\s+\w")
 _CPP_SYNTAX = re.compile(
     r"\btemplate\s*<|\bnamespace\s+\w+\s*(?:\{|$)|\bclass\s+\w+\s*(?:[{:]|$)|\bconstexpr\s+\w|\busing\s+\w+\s*="
     r"|\b(?:static|reinterpret|const|addrspace)_cast\s*<|\bauto\s+\w+\s*=|\bnullptr\b|\bextern\s+\s*\{"
 )
 _VERSION_TEST = re.compile(r"#\s*if.*(?:(?P<feature>__opencl_c_\w+)|__OPENCL_C_VERSION__.*(?P<major>[23])(?:00|_0)\b)")
-_VENDOR_BUILTIN = re.compile(
-    r"(intel)_sub_group_\w+|(amd)_(?:bitalign|bytealign|bf[em]|lerp|\w*sad\w*|\w*pack\d?|m\w+3)"
-)
 _CHANNEL_SIGNS = re.compile(r"cl_(?:intel|altera)_channels|\b(?:read|write)_channel_(?:nb_)?(?:intel|altera)\b")
 
 
 def first_assumptions(program: Program) -> Assumptions:
-    return Assumptions(program.settings.std or (_CPP if suffix(program.path) == ".clcpp" else _DEFAULT))
+    return Assumptions(program.settings.std or (_CPP if suffix(program.path) == ".clcpp" else _plain(program)))
 
 
 def with_found_headers(assumptions: Assumptions, diagnostics: list[Diagnostic], program: Program) -> Assumptions:
@@ -50,30 +43,28 @@ def with_found_headers(assumptions: Assumptions, diagnostics: list[Diagnostic], 
 
 
 def with_evident_language(assumptions: Assumptions, diagnostics: list[Diagnostic], program: Program) -> Assumptions:
-    errors = [diagnostic for diagnostic in diagnostics if diagnostic.is_error]
-    if not errors:
-        return assumptions
-    matches = (_VENDOR_BUILTIN.fullmatch(undeclared_name(error) or "") for error in errors)
-    called = {match[1] or match[2] for match in matches if match}
-    vendors = {*assumptions.vendors, *(vendor for vendor in called if program.devices[0].vendor in ("", vendor))}
-    if any(_is_about_a_channel(error, program) for error in errors):
-        vendors.add("channels")
-    std = assumptions.std
-    if program.settings.std is None:
-        std = max((std, *(_needed_std(error, program) for error in errors)), key=_RISING.index)
-    return replace(assumptions, std=std, vendors=tuple(sorted(vendors)))
+    """Raises the version, and adds the optional parts that the errors ask for, as far as host and devices allow."""
+    std, used = assumptions.std, set(assumptions.used)
+    for error in (diagnostic for diagnostic in diagnostics if diagnostic.is_error):
+        if _is_about_a_channel(error, program):
+            used.add(CHANNELS)
+        macros = optional_parts(error)
+        if any(refuses(device, macro) for device in program.devices for macro in macros):
+            continue
+        raised = _raised(error, macros, program) if program.settings.std is None else None
+        if raised and _RISING.index(raised) > _RISING.index(assumptions.std):
+            std = max(std, raised, key=_RISING.index)
+        else:
+            used.update(macro for macro in macros if _is_worth_adding(macro, error, assumptions, program))
+    return replace(assumptions, std=std, used=tuple(sorted(used)))
 
 
-def _is_about_a_channel(error: Diagnostic, program: Program) -> bool:
-    text = program.sources.text(error.token.path) if undeclared_name(error) == "channel" else None
-    return bool(text and _CHANNEL_SIGNS.search(text))
-
-
-def _needed_std(error: Diagnostic, program: Program) -> str:
+def needed_std(error: Diagnostic, program: Program) -> str | None:
+    """Returns the lowest version in which the code at the error would be legal, if it needs more than 1.2."""
     name = undeclared_name(error) or ""
     if name == "memory_scope_all_devices":
         return "CL3.0"
-    if _NAMES_OF_2_0.fullmatch(name) or error.message.startswith("blocks support disabled"):
+    if needs_2_0(name) or error.message.startswith("blocks support disabled"):
         return "CL2.0"
     path, offset, _ = error.token
     text = program.text_of(path)
@@ -85,4 +76,46 @@ def _needed_std(error: Diagnostic, program: Program) -> str:
         return "CL2.0"
     if re.match(r"\s*#\s*error", line) and (test := _VERSION_TEST.search(text, line_start(text, start - 2), start)):
         return "CL2.0" if test["major"] == "2" else "CL3.0"
-    return _DEFAULT
+    return None
+
+
+def _plain(program: Program) -> str:
+    return min(map(plain_std, program.devices))
+
+
+def _raised(error: Diagnostic, macros: list[str], program: Program) -> str | None:
+    """Returns the version that the error is evidence for, if the file can be built with it."""
+    devices, needed = program.devices, needed_std(error, program)
+    defaults = {device.default_std for device in devices}
+    by_default = defaults.pop() if len(defaults) == 1 else None
+    if needed != _CPP and by_default and (needed or any(macro in FEATURES_OF_2_0 for macro in macros)):
+        return by_default
+    if program.settings.built_without_std:
+        return None
+    if (
+        needed is None
+        and undeclared_name(error)
+        and any("subgroup" in macro and "intel" not in macro for macro in macros)
+    ):
+        needed = "CL2.0"  # few compilers have these earlier
+    if needed in (None, _CPP):
+        return needed
+    candidates = [std for std in ("CL2.0", "CL3.0") if std >= (needed or "")]
+    reported = (std for std in candidates if all(has_version(device, std) is not False for device in devices))
+    taken = (std for std in candidates if not any(refuses_version(device, std) for device in devices))
+    return next(chain(reported, taken), None)
+
+
+def _is_worth_adding(macro: str, error: Diagnostic, assumptions: Assumptions, program: Program) -> bool:
+    """Each addition costs a parse. A type is refused for other reasons too, such as a pragma that is left out."""
+    if macro in FEATURES_OF_2_0 and opencl_c_version(assumptions.std) < 300:
+        return False
+    if macro in FP64_MACROS or macro == INT64:
+        return False
+    is_off = is_absent(macro, program.devices, assumptions.std)
+    return is_off or (undeclared_name(error) is not None and macro not in FEATURES_OF_2_0)
+
+
+def _is_about_a_channel(error: Diagnostic, program: Program) -> bool:
+    text = program.sources.text(error.token.path) if undeclared_name(error) == "channel" else None
+    return bool(text and _CHANNEL_SIGNS.search(text))

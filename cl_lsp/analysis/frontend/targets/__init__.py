@@ -1,0 +1,1 @@
+"""How target devices change the reading of OpenCL source, for both of its front ends."""
