@@ -111,7 +111,8 @@ def test_quiet(folder):
     {{ {CREATE} later([&] {{ {SET_ALL} }}); {LAUNCH} }}
     """
     before = "void complete(cl::Kernel &); enum class Mode { fast }; template <class F> void later(F);"
-    assert messages(folder, cpp_host(body, before), "host.cpp") == []
+    (note,) = messages(folder, cpp_host(body, before), "host.cpp")
+    assert note.startswith("this call is not checked") and "'library'" in note
 
 
 def test_with_no_opencl_headers_and_no_standard_library(tmp_path, monkeypatch):
@@ -126,7 +127,8 @@ def test_with_no_opencl_headers_and_no_standard_library(tmp_path, monkeypatch):
 @pytest.mark.parametrize("value", ["unknown", "absent_name", "absent(1) + 2"])
 def test_an_argument_of_unknown_type_does_not_hide_the_next(folder, value):
     text = cpp_host(f"{CREATE} Absent unknown = 1; kernel.setArg(2, {value}); kernel.setArg(1, 2.0);")
-    assert ["'factor'" in message for message in messages(folder, text, "host.cpp")] == [True]
+    found = [message for message in messages(folder, text, "host.cpp") if not message.startswith("this call is not")]
+    assert ["'factor'" in message for message in found] == [True]
 
 
 def test_a_class_that_wraps_the_handle(folder):

@@ -47,7 +47,7 @@ def test_hosts_past_the_cap_are_named_in_one_note(tmp_path, monkeypatch):
 
 
 def test_a_host_that_does_not_parse_is_noted_in_itself_and_in_its_kernels(tmp_path):
-    broken = GREEDY + "".join(f"value{number} = = 1\n" for number in range(20))
+    broken = GREEDY + "".join(f"value{number} = = 1\n" for number in range(30))
     kernels = request_for(tmp_path, TILED.replace("TILE", "4"), "k.cl", {"a.py": broken})
     for request in (kernels, request_for(tmp_path, broken, "a.py")):
         (note,) = check(Session(), request).findings

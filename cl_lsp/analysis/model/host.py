@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from cl_lsp.analysis.model.kernel import BufferAccess, Kernel
 from cl_lsp.analysis.model.layout import Layout
+from cl_lsp.base.finding import Finding
 from cl_lsp.base.span import Span
 from cl_lsp.project.settings import Settings
 
@@ -206,6 +207,7 @@ class Host:
     headers: tuple[str, ...] = ()
     companions: tuple[str, ...] = ()  # the other files that were read with it, and their headers
     gap: str = ""  # why it was not read, or only in part, and the remedy
+    notes: tuple[Finding, ...] = ()  # on the lines that a syntax error or a missing declaration has kept from it
 
     @property
     def other_files(self) -> tuple[str, ...]:

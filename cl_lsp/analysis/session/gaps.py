@@ -29,6 +29,7 @@ def gap_notes(
     kind = file_kind(request.path, request.language_id)
     if kind is not FileKind.OTHER and (kind is not FileKind.OPENCL or opens_with_host_string(request.text)):
         yield from unread_kernel_strings(request.path, request.text, kind)
+    yield from linkage.host.notes if linkage else ()
     if linkage and linkage.host.gap:
         message = f"this file's OpenCL calls are not checked: {linkage.host.gap}."
         yield not_checked(first_line, "host not read", message)

@@ -5,6 +5,7 @@ from functools import partial
 
 from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.hosts.c.expressions import operand
+from cl_lsp.analysis.hosts.c.lost_calls import lost_calls
 from cl_lsp.analysis.hosts.c.statements import execute, run_function
 from cl_lsp.analysis.hosts.c.syntax import Syntax
 from cl_lsp.analysis.hosts.c.units import Units
@@ -26,7 +27,10 @@ def read_c_host(units: Units, language: HostLanguage, holders: tuple[Holder, ...
         others = tuple(holder for holder in holders if all(holder.span.path != one.path for one in wanted))
         recorder = recorded(partial(_run_all, units, suppliers, others), _shareable) or recorder
     empty = replace(empty, companions=tuple(path for path in units.companion_files if not empty.is_written_in(path)))
-    return recorder.host(empty) if recorder else replace(empty, gap=TOO_COMPLEX)
+    if recorder is None:
+        return replace(empty, gap=TOO_COMPLEX)
+    host = recorder.host(empty)
+    return replace(host, notes=tuple(lost_calls(units.main.unit, host)))
 
 
 def _shareable(_slot: Slot, value: Value) -> bool:

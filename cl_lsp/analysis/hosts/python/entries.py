@@ -1,16 +1,17 @@
 """Reading a Python host: the modules that it imports, its own statements, then each function that none has called."""
 
 import ast
-import platform
 from functools import partial
 
 from cl_lsp.analysis.hosts.flow import State
 from cl_lsp.analysis.hosts.python.modules import Modules, module_of
+from cl_lsp.analysis.hosts.python.parsing import UNPARSED
 from cl_lsp.analysis.hosts.python.statements import run_block, run_function
 from cl_lsp.analysis.hosts.python.walk import Frame, Function, Number, Walk
 from cl_lsp.analysis.hosts.recorder import TOO_COMPLEX, Recorder, recorded
 from cl_lsp.analysis.hosts.values import Items, Slot, Value
 from cl_lsp.analysis.model.host import Host, HostLanguage
+from cl_lsp.base.finding import not_checked
 from cl_lsp.base.sources import Sources
 
 
@@ -18,11 +19,14 @@ def read_python_host(path: str, root: str, sources: Sources) -> Host:
     """Where it is too complex with its imports, it is read alone."""
     main = module_of(path, sources.text(path) or "")
     if main is None:
-        gap = f"Python {platform.python_version()} cannot parse it. Mend its syntax, or run cl-lsp on a newer Python"
-        return Host(path, HostLanguage.PYTHON, gap=gap)
+        return Host(path, HostLanguage.PYTHON, gap=UNPARSED)
+    notes = tuple(
+        not_checked(line, "Python syntax", f"this line is not checked: {UNPARSED}.") for line in main.unparsed
+    )
     for others in (sources, None):
         modules = Modules(main, root, others)
-        host = Host(path, HostLanguage.PYTHON, companions=tuple(one.path for one in modules.imported))
+        companions = tuple(module.path for module in modules.imported)
+        host = Host(path, HostLanguage.PYTHON, companions=companions, notes=notes)
         if recorder := recorded(partial(_run_all, modules), _shareable):
             return recorder.host(host)
         if not modules.imported:

@@ -13,6 +13,7 @@ from cl_lsp.base.encoding import valid_unicode
 from cl_lsp.base.lexer import IDENTIFIER
 from cl_lsp.base.lines import LineIndex
 from cl_lsp.base.sources import Sources
+from cl_lsp.base.span import Span
 from cl_lsp.project.roots import ancestors
 
 LIBRARIES = ("pyopencl", "numpy")
@@ -32,6 +33,7 @@ class Module:
     path: str
     lines: LineIndex
     tree: ast.Module
+    unparsed: tuple[Span, ...]
     local_names: dict[ast.AST, frozenset[str]] = field(default_factory=dict)  # by function, once they are needed
 
     @cached_property
@@ -75,8 +77,11 @@ def module_of(path: str, text: str) -> Module | None:
     if kept := _modules.get(path, text):
         return kept
     lines = LineIndex(valid_unicode(text))
-    tree = parsed(lines.text, lines)
-    return _modules.put(path, Module(path, lines, tree), text, size=_BYTES_A_CHARACTER * len(text)) if tree else None
+    tree, left_out = parsed(lines)
+    if tree is None:
+        return None
+    module = Module(path, lines, tree, tuple(Span(path, *line) for line in left_out))
+    return _modules.put(path, module, text, size=_BYTES_A_CHARACTER * len(text))
 
 
 class Modules:
