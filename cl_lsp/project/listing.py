@@ -12,6 +12,25 @@ from cl_lsp.base.sources import read_text
 from cl_lsp.project.file_kinds import SOURCE_SUFFIXES, suffix
 
 MAX_ENTRIES = 100_000  # a file opened from a home folder must not start a walk of the whole disk
+_OTHER_HOSTS = frozenset(
+    {
+        ".m",
+        ".mm",
+        ".cu",
+        ".hip",
+        ".rs",
+        ".go",
+        ".java",
+        ".kt",
+        ".scala",
+        ".cs",
+        ".jl",
+        ".f90",
+        ".swift",
+        ".pyx",
+        ".ipynb",
+    }
+)
 _NEVER_SOURCE = {"node_modules", "__pycache__", "CMakeFiles"}
 
 _Ignores = tuple[tuple[str, GitIgnoreSpec], ...]
@@ -29,13 +48,14 @@ class Listing:
     """In order, and without hidden folders, Python environments and what git ignores."""
 
     def __init__(self, folder: str, limit: int | None = None, *, deep: bool = True, with_ignored: bool = False) -> None:
-        """The walk stops after `limit` files of any kind."""
+        """The walk stops after `limit` files of any kind. `with_ignored` also takes in hosts that cannot be read."""
         self._deep, self._with_ignored = deep, with_ignored
         self._links: list[str] = []
         self._unreadable: list[Skipped] = []
         self.folder = folder
         walk = self._walk(folder, () if with_ignored else _inherited_ignores(os.path.abspath(folder)))
-        self.files = [path for path in islice(walk, limit) if suffix(path) in SOURCE_SUFFIXES]
+        suffixes = SOURCE_SUFFIXES | _OTHER_HOSTS if with_ignored else SOURCE_SUFFIXES
+        self.files = [path for path in islice(walk, limit) if suffix(path) in suffixes]
         self.is_complete = next(walk, None) is None
 
     def named(self, file_name: str) -> list[str]:

@@ -36,6 +36,11 @@ class Workspace:
     def files(self) -> list[str]:
         return self.listing.files
 
+    def unlisted_files(self) -> list[str]:
+        """Returns the sources that `files` leaves out: those that git ignores, and those in other languages."""
+        listed = set(self.files())
+        return [path for path in self._with_ignored.listing().files if path not in listed]
+
     def refresh(self) -> None:
         """Has the next use list the files anew. Build folders can be large, so what git ignores only ages."""
         self._tracked.expire()

@@ -1,7 +1,10 @@
 """A fix to a kernel's arguments edits its hosts, or says that they must change."""
 
+from pathlib import Path
+
 import pytest
 
+from cl_lsp.base.sources import MAX_FILE_BYTES
 from tests.fixes.harness import CURSOR, apply_fix
 from tests.hosts.hosting import c_host, launch, python_host
 from tests.support import check
@@ -86,3 +89,20 @@ def test_where_a_host_cannot_follow_the_title_says_so_and_no_host_is_edited(tmp_
     fixed, _ = split(tmp_path, files)
     assert fixed.fix.title.endswith("the host must change")
     assert list(fixed.files) == [str(tmp_path / "k.cl")]
+    assert all(name in fixed.fix.title for name in files)
+
+
+def test_hosts_that_are_never_read_are_named_and_the_others_are_edited(tmp_path):
+    host = c_host(CREATE + SET_PLAN + SET_DATA, PLAN)
+    unread = {"local/try.c": host, "bench.rs": 'use ocl::Kernel; fn main() { builder.name("k"); }'}
+    others = {"local/other.c": host.replace('"k"', '"j"'), "keys.rs": 'fn main() { map.get("k"); }', "empty.go": ""}
+    fixed, hosts = split(tmp_path, {"h.c": host, ".gitignore": "local/\n", **unread, **others})
+    assert hosts["h.c"] and fixed.fix.title.endswith(
+        f"cannot edit bench.rs, {Path('local/try.c')}, so the host must change"
+    )
+
+
+def test_so_is_one_that_is_too_large(tmp_path):
+    host = c_host(CREATE + SET_PLAN + SET_DATA, PLAN)
+    fixed, _ = split(tmp_path, {"h.c": host, "large.c": host + " " * MAX_FILE_BYTES})
+    assert "cannot edit large.c," in fixed.fix.title

@@ -1,16 +1,20 @@
 """Where a rewrite of a kernel's arguments is offered, and what its title promises."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from cl_lsp.analysis.budgets.argument_bytes import argument_total, overflow
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
-from cl_lsp.analysis.fixes.hosts.host_edits import host_edits
+from cl_lsp.analysis.fixes.hosts.host_edits import host_edits, hosts_of
+from cl_lsp.analysis.fixes.hosts.unread import unread_hosts
 from cl_lsp.analysis.model import Argument, Edit, Finding, Fix, Kernel, Language, Span
 from cl_lsp.analysis.model.interface import InterfaceChange
 from cl_lsp.base.lexer import COMMENT_OR_LITERAL
 from cl_lsp.devices.device import Device
+
+_HOSTS_NAMED = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,11 +114,22 @@ def _fix(fix_id: str, rewrite: Rewrite, outcomes: list[_Outcome], context: FixCo
     if rewrite.interface and context.unit.language is Language.OPENCL:
         in_hosts = host_edits(rewrite.interface, context.users(), context.analysis.sources)
         joined = tuple(dict.fromkeys((*edits, *(in_hosts or ()))))
+        names = {change.kernel.name for change in rewrite.interface}
+        left = unread_hosts(names, context.part.program.workspace)
         if in_hosts is None or not _are_apart(joined):
-            title += "; the host must change"
+            title += _left_behind([*hosts_of(names, context.users(), context.analysis.sources), *left], context)
         else:
-            edits = joined
+            title, edits = title + (_left_behind(left, context) if left else ""), joined
     return Fix(fix_id, title, edits, rewrite.safe, complete=fits)
+
+
+def _left_behind(hosts: list[str], context: FixContext) -> str:
+    """Returns the ending of a title whose fix leaves these hosts, or unknown ones, as they are."""
+    names = [os.path.relpath(path, context.part.program.workspace.root) for path in dict.fromkeys(hosts)]
+    if not names:
+        return "; the host must change"
+    more = f" and {len(names) - _HOSTS_NAMED} more" if len(names) > _HOSTS_NAMED else ""
+    return f"; cannot edit {', '.join(names[:_HOSTS_NAMED])}{more}, so the host must change"
 
 
 def _figures(rewrite: Rewrite, outcomes: list[_Outcome], *, fits: bool) -> str:

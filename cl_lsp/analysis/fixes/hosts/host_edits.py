@@ -40,6 +40,15 @@ def host_edits(changes: tuple[InterfaceChange, ...], users: list[User], sources:
     return unique if is_linked and not clashes else None
 
 
+def hosts_of(names: set[str], users: list[User], sources: Sources) -> list[str]:
+    """Returns the files that create one of the named kernels, or may do so in code that could not be followed."""
+    return [
+        host.path
+        for host, objects in users
+        if any(kernel.name in names for kernel in objects) or any(_is_unread(host, name, sources) for name in names)
+    ]
+
+
 def _is_unread(host: Host, name: str, sources: Sources) -> bool:
     """Whether a host names the kernel in code that could not be followed."""
     naming = rf"""^(?:(?!//|#).)*(?:["']{name}["']|\.{name}\s*\()"""
