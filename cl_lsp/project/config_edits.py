@@ -11,7 +11,7 @@ from cl_lsp.base.lexer import macro_name
 from cl_lsp.base.lines import LineIndex, newline_of
 from cl_lsp.base.sources import Sources
 from cl_lsp.base.span import Span
-from cl_lsp.project.config.document import Document
+from cl_lsp.project.config.document import TomlDocument
 from cl_lsp.project.config.files import CONFIG_NAME, PYPROJECT_NAME, PYPROJECT_TABLE
 from cl_lsp.project.settings import LaunchTable, Settings
 
@@ -58,7 +58,7 @@ def _edit(
         return None
     old = re.sub(r"\r\n?", "\n", saved or "")
     new = change(old, path, PYPROJECT_TABLE if os.path.basename(path) == PYPROJECT_NAME else ())
-    if new is None or Document(path, new).error:
+    if new is None or TomlDocument(path, new).error:
         return None
     start, old_end, new_end = difference(old, new)
     plain, lines = LineIndex(old), LineIndex(saved or "")
@@ -78,7 +78,7 @@ def _with_entry(text: str, table_path: tuple[str, ...], key: str, entry: str) ->
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, tomlkit.exceptions.TOMLKitError):
         return None
     entries = present if isinstance(present, list) else [] if present is None else [present]
-    if any(not isinstance(one, str) or _identity(key, one) == _identity(key, entry) for one in entries):
+    if any(not isinstance(listed, str) or _identity(key, listed) == _identity(key, entry) for listed in entries):
         return None
     if isinstance(present, list):
         present.append(entry)
@@ -94,7 +94,7 @@ def _with_entry(text: str, table_path: tuple[str, ...], key: str, entry: str) ->
 def _with_top_line(text: str, line: str) -> str:
     """Before the first table, and before the comments that belong to it."""
     lines = LineIndex(text)
-    number = Document("", text).first_header_line()
+    number = TomlDocument("", text).first_header_line()
     if number is None:
         return text + ("\n" if text and not text.endswith("\n") else "") + line
     index = number - 1

@@ -12,14 +12,14 @@ from cl_lsp.project.builds import build_sections
 from cl_lsp.project.config.catalog import Catalog
 from cl_lsp.project.config.files import ConfigFile, nearest_config, read_config
 from cl_lsp.project.config.layer import Layer, Section
-from cl_lsp.project.config.merging import Origin, merge
+from cl_lsp.project.config.merging import SettingOrigin, merge
 from cl_lsp.project.config.problem import Problem
 from cl_lsp.project.listing import MAX_ENTRIES, Listing
 from cl_lsp.project.roots import ancestors, project_root
 from cl_lsp.project.settings import Settings
 from cl_lsp.project.watched import Watched
 
-__all__ = ["Origin", "Problem", "Resolution", "Resolver"]
+__all__ = ["Problem", "Resolution", "Resolver", "SettingOrigin"]
 
 _RESOLUTION_BYTES = 5000
 
@@ -27,7 +27,7 @@ _RESOLUTION_BYTES = 5000
 class Resolution(NamedTuple):
     settings: Settings
     problems: tuple[Problem, ...]
-    origins: tuple[Origin, ...]
+    origins: tuple[SettingOrigin, ...]
     files: tuple[str, ...]  # those consulted, whether they exist or not
     excluded: bool = False  # a walk of its folder passes the file over
     is_broken: bool = False  # its configuration cannot be read, so `settings` are not those that the user meant
@@ -107,7 +107,7 @@ class Resolver:
         return Resolution(
             Settings(**{**values, "devices": devices}, root=root, config_path=config_path),
             (*problems, *build_problems),
-            (*origins, Origin("root", root or "none", reason)),
+            (*origins, SettingOrigin("root", root or "none", reason)),
             watched.files,
             any(layer.excludes(path) for layer in layers),
             any(file and file.is_broken for file in (config, saved)),
@@ -127,7 +127,7 @@ class Resolver:
         """From the weakest to the strongest."""
         editor = None
         if self._editor:
-            workspace = next((one for one in ancestors(folder) if one in self._roots), None)
+            workspace = next((ancestor for ancestor in ancestors(folder) if ancestor in self._roots), None)
             base = workspace or next(iter(self._roots), None) or project_root(folder, (), None, ())[0] or folder
             editor = Layer("editor settings", base, self._editor)
         return [layer for layer in (self._layer_of(config), editor, self._command_line) if layer]

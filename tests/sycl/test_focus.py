@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from cl_lsp.analysis.frontend.sycl.parsing.compilation import Compilation
+from cl_lsp.analysis.frontend.sycl.parsing.compilation import SyclCompilation
 from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
 from tests.sycl.test_incremental import results
@@ -125,8 +125,8 @@ def test_random_edits_give_the_results_of_a_whole_read(tmp_path, session, place,
 def test_host_code_is_left_out(tmp_path, session, monkeypatch, place, statement, codes):
     request = request_for(tmp_path, TEXT, "main.cpp", HEADER, device={"fp64": place != 0})
     before = {finding.code for finding in results(request, session)[0]}
-    parsed, parse = [], Compilation.parse
-    monkeypatch.setattr(Compilation, "parse", lambda *given: parsed.append(str(given[-1])) or parse(*given))
+    parsed, parse = [], SyclCompilation.parse
+    monkeypatch.setattr(SyclCompilation, "parse", lambda *given: parsed.append(str(given[-1])) or parse(*given))
 
     findings = session.analyse(replace(request, text=typed(place, [statement]))).findings
 

@@ -26,7 +26,7 @@ class _Statement(NamedTuple):
         return self.text.lstrip().startswith("[")
 
 
-class Document:
+class TomlDocument:
     """One with a syntax error has an empty table: a part of a configuration would pass for the whole."""
 
     def __init__(self, path: str, text: str) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cl_lsp.base.encoding import not_text
 from cl_lsp.base.sources import read_text, stamp
-from cl_lsp.project.config.document import Document
+from cl_lsp.project.config.document import TomlDocument
 from cl_lsp.project.config.layer import Layer
 from cl_lsp.project.config.problem import Problem, is_near_miss, near_miss
 from cl_lsp.project.roots import ancestors, is_searchable
@@ -55,7 +55,7 @@ def read_config(path: str) -> ConfigFile:
     if text is None or not_text(text):
         reason = f"has more than {MAX_CONFIG_BYTES >> 20} MiB" if is_too_large else not_text(text or "")
         return ConfigFile(path, problems=(Problem(path, "", None, f"this file {reason or 'cannot be read'}"),))
-    document = Document(path, text)
+    document = TomlDocument(path, text)
     if document.error:
         return ConfigFile(path, problems=(document.error,))
     return ConfigFile(path, Layer(path, folder, document.table, document))
@@ -67,7 +67,7 @@ def _pyproject(path: str, text: str) -> ConfigFile:
         return ConfigFile(path, problems=(Problem(path, "", None, f"this file {reason}"),))
     if "lsp" not in text.lower() and "lps" not in text:
         return ConfigFile(path)
-    document = Document(path, text)
+    document = TomlDocument(path, text)
     if document.error:
         return ConfigFile(path, problems=(document.error,) if _OUR_TABLE.search(text) else ())
     tools = document.table.get("tool")
@@ -76,7 +76,7 @@ def _pyproject(path: str, text: str) -> ConfigFile:
     return ConfigFile(path, problems=tuple(_misnamed_tables(document)))
 
 
-def _misnamed_tables(document: Document) -> Iterator[Problem]:
+def _misnamed_tables(document: TomlDocument) -> Iterator[Problem]:
     for outer, table in document.table.items():
         keys = [(outer,), *((outer, inner) for inner in table)] if isinstance(table, dict) else []
         for key in keys:

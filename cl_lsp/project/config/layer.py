@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from cl_lsp.base.finding import Severity
 from cl_lsp.base.rule_files import rule_files
 from cl_lsp.project.config import options
-from cl_lsp.project.config.document import Document
+from cl_lsp.project.config.document import TomlDocument
 from cl_lsp.project.config.options import Option
 from cl_lsp.project.config.problem import KeyPath, Problem, spell_key, unknown_name
 from cl_lsp.project.config.values import InvalidValueError, ValueType, absolute_path, expected
@@ -28,7 +28,7 @@ class Section(NamedTuple):
 
 class Layer:
     def __init__(
-        self, origin: str, folder: str, table: object, document: Document | None = None, prefix: KeyPath = ()
+        self, origin: str, folder: str, table: object, document: TomlDocument | None = None, prefix: KeyPath = ()
     ) -> None:
         """Paths in `table` are relative to `folder`. It stands at `prefix` in `document`, if it is from a file."""
         self.origin = origin
@@ -41,8 +41,8 @@ class Layer:
         self.excludes = self._matcher(values.pop("exclude", ()), ("exclude",))
         self.sections = [Section(origin, values), *self._files(top.get("files", []))]
         self.devices = {
-            device_id: self._values(self._table(one, ("device", device_id)), ("device", device_id), options.DEVICE)
-            for device_id, one in self._table(top.get("device", {}), ("device",)).items()
+            device_id: self._values(self._table(profile, ("device", device_id)), ("device", device_id), options.DEVICE)
+            for device_id, profile in self._table(top.get("device", {}), ("device",)).items()
         }
 
     def problem(self, key: KeyPath, message: str, entry: object = None) -> Problem:
@@ -134,7 +134,9 @@ class Layer:
 
     def _option(self, name: str, option: Option, written: object, key: KeyPath) -> dict[str, Any]:
         if option.is_list and (isinstance(written, list | tuple) or written == {}):
-            read = [one for index, entry in enumerate(written) for one in self._read(option.type, entry, (*key, index))]
+            read = [
+                value for index, entry in enumerate(written) for value in self._read(option.type, entry, (*key, index))
+            ]
         else:
             read = self._read(option.type, written, key)
         if option.is_path:
@@ -166,7 +168,9 @@ class Layer:
 
         inside = os.path.join(self.folder, "")
         try:
-            spec = GitIgnoreSpec.from_lines(_anchored(one, inside) for glob in globs for one in _alternatives(glob))
+            spec = GitIgnoreSpec.from_lines(
+                _anchored(choice, inside) for glob in globs for choice in _alternatives(glob)
+            )
         except ValueError as error:
             self._report(key, f"not a valid glob: {error}")
             return lambda path: False

@@ -7,7 +7,7 @@ from cl_lsp.base.lexer import macro_name
 from cl_lsp.project.config.layer import Section
 
 
-class Origin(NamedTuple):
+class SettingOrigin(NamedTuple):
     """One value in force, and who set it."""
 
     key: str
@@ -15,7 +15,7 @@ class Origin(NamedTuple):
     source: str
 
 
-def merge(sections: Iterable[Section]) -> tuple[dict[str, Any], tuple[Origin, ...]]:
+def merge(sections: Iterable[Section]) -> tuple[dict[str, Any], tuple[SettingOrigin, ...]]:
     """`sections` go from the weakest to the strongest. The last define wins, and the first include folder."""
     single: dict[str, tuple[Any, str]] = {}
     defines: dict[str, tuple[str, str]] = {}
@@ -36,10 +36,10 @@ def merge(sections: Iterable[Section]) -> tuple[dict[str, Any], tuple[Origin, ..
     merged["include"] = tuple(include)
     merged["rules"] = tuple((code, level) for code, (level, _) in rules.items())
     return merged, (
-        *(Origin(name, _spelled(value), origin) for name, (value, origin) in single.items()),
-        *(Origin("defines", define, origin) for define, origin in defines.values()),
-        *(Origin("include", folder, origin) for folder, origin in include.items()),
-        *(Origin(f"rules.{code}", str(level or "off"), origin) for code, (level, origin) in rules.items()),
+        *(SettingOrigin(name, _spelled(value), origin) for name, (value, origin) in single.items()),
+        *(SettingOrigin("defines", define, origin) for define, origin in defines.values()),
+        *(SettingOrigin("include", folder, origin) for folder, origin in include.items()),
+        *(SettingOrigin(f"rules.{code}", str(level or "off"), origin) for code, (level, origin) in rules.items()),
     )
 
 

@@ -17,14 +17,14 @@ _KERNEL_KEYWORD = re.compile(r"(?:__)?kernel\b")
 
 
 @dataclass(slots=True)
-class Declarations:
+class FileDeclarations:
     functions: list[Cursor] = field(default_factory=list)  # defined in the file itself
     header_functions: list[Cursor] = field(default_factory=list)
     types: list[Cursor] = field(default_factory=list)
 
 
-def declarations(unit: TranslationUnit) -> Declarations:
-    found = Declarations()
+def declarations(unit: TranslationUnit) -> FileDeclarations:
+    found = FileDeclarations()
     for cursor in _members(unit.cursor):
         is_function = cursor.kind in FUNCTIONS
         if not is_function and cursor.kind not in _TYPES:

@@ -12,7 +12,7 @@ from cl_lsp.analysis.frontend.opencl.diagnostics.findings import reading_finding
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import missing_header
 from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import unfilled_placeholders, without_templated
 from cl_lsp.analysis.frontend.opencl.incremental.edits import read_body, reusable
-from cl_lsp.analysis.frontend.opencl.incremental.state import State
+from cl_lsp.analysis.frontend.opencl.incremental.state import ReadState
 from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation
 from cl_lsp.analysis.frontend.opencl.parsing.surroundings import Surroundings, surroundings
 from cl_lsp.analysis.frontend.opencl.whole_read import Reuse, StaleReuseError, read_whole
@@ -83,7 +83,9 @@ class OpenclReader:
         if program.settings.std:
             is_hosts = f"-cl-std={program.settings.std}" in dict(program.settings.host_options)
             origin = "from the host" if is_hosts else "configured"
-        arguments = [one for one in self._last.compilation.arguments(assumptions) if not one.startswith("-W")]
+        arguments = [
+            argument for argument in self._last.compilation.arguments(assumptions) if not argument.startswith("-W")
+        ]
         with_folders = replace(program.settings, include=(*program.settings.include, *assumptions.folders))
         untested = preprocess(replace(program, settings=with_folders)).undefined
         placeholders = unfilled_placeholders(self._last.state.diagnostics, program)
@@ -111,7 +113,7 @@ class OpenclReader:
         self._last = self._complete = None
 
 
-def _read_rest(compilation: Compilation, last: State, reuse: Reuse | None) -> State:
+def _read_rest(compilation: Compilation, last: ReadState, reuse: Reuse | None) -> ReadState:
     if reuse:
         with suppress(StaleReuseError):
             state = read_whole(compilation, reuse)
@@ -144,17 +146,24 @@ def _not_included(program: Program, candidates: tuple[str, ...]) -> Unit:
     return Unit(program.path, Language.OPENCL, "CL1.2", findings=notes)
 
 
-def _same_ground(old: State, new: State) -> bool:
+def _same_ground(old: ReadState, new: ReadState) -> bool:
     """Whether the reused bodies were compiled under the same conditions."""
     return (old.assumptions, old.headers) == (new.assumptions, new.headers)
 
 
 class _Read:
     def __init__(
-        self, program: Program, around: Surroundings, compilation: Compilation, state: State, change: BodyChange | None
+        self,
+        program: Program,
+        around: Surroundings,
+        compilation: Compilation,
+        state: ReadState,
+        change: BodyChange | None,
     ) -> None:
         self.program, self.around, self.compilation, self.state = program, around, compilation, state
-        missing = [name for one in state.diagnostics if one.is_error and (name := missing_header(one))]
+        missing = [
+            name for diagnostic in state.diagnostics if diagnostic.is_error and (name := missing_header(diagnostic))
+        ]
         folders = (os.path.dirname(program.path), *compilation.program.settings.include)
         awaited = {os.path.normpath(os.path.join(folder, name)) for name in missing for folder in folders}
         paths = {*state.headers, *compilation.in_front, *around.includers, *awaited}

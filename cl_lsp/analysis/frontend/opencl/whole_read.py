@@ -9,7 +9,7 @@ from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.opencl.declarations import body_of, declarations, is_kernel, kernel, records
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_syntax_error, needs_flow_analysis
 from cl_lsp.analysis.frontend.opencl.incremental.history import History, Moving, MovingList
-from cl_lsp.analysis.frontend.opencl.incremental.state import State
+from cl_lsp.analysis.frontend.opencl.incremental.state import ReadState
 from cl_lsp.analysis.frontend.opencl.parsing import inference
 from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation, diagnose
 from cl_lsp.analysis.frontend.opencl.parsing.flags import Assumptions
@@ -35,7 +35,7 @@ class Reuse:
     kernels: dict[str, Kernel] = field(default_factory=dict)  # by function
 
 
-def read_whole(compilation: Compilation, reuse: Reuse) -> State:
+def read_whole(compilation: Compilation, reuse: Reuse) -> ReadState:
     program = compilation.program
     text = program.text
     unit, attempts = _settle(compilation, with_empty_bodies(text, reuse.functions), reuse)
@@ -92,7 +92,7 @@ def _extract(
     attempts: dict[Assumptions, list[Diagnostic]],
     reuse: Reuse,
     compilation: Compilation,
-) -> State:
+) -> ReadState:
     declared = declarations(unit)
     includes, headers = _includes(unit, compilation.program.settings.prelude)
     reused = {function.text.key: function for function in reuse.functions}
@@ -133,7 +133,7 @@ def _extract(
     }
     history: History = []
     kernels = [*header_kernels, *kernels]
-    return State(
+    return ReadState(
         path=unit.path,
         text=compilation.program.text,
         compiled_text=text,
@@ -203,7 +203,7 @@ def _note(span: Span, message: str) -> Diagnostic:
     return Diagnostic(1, span, span, message, "", (), (), False)
 
 
-def _with_later_warnings(compilation: Compilation, state: State, reuse: Reuse) -> list[Diagnostic]:
+def _with_later_warnings(compilation: Compilation, state: ReadState, reuse: Reuse) -> list[Diagnostic]:
     """Clang gives up on flow warnings after an error. A parse without the faulty bodies brings the others' back."""
     path, found = compilation.program.path, state.diagnostics
     errors = [diagnostic for diagnostic in found if diagnostic.is_error]

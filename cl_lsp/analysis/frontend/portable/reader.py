@@ -2,8 +2,8 @@
 
 from cl_lsp.analysis.clang.constants import work_group_size
 from cl_lsp.analysis.frontend.portable.preprocessor import preprocess
-from cl_lsp.analysis.frontend.portable.scope import Scope
-from cl_lsp.analysis.frontend.portable.statements import Statement, statements
+from cl_lsp.analysis.frontend.portable.scope import FileScope
+from cl_lsp.analysis.frontend.portable.statements import TokenStatement, statements
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Argument, Kernel, Language, Unit
 from cl_lsp.project.file_kinds import suffix
@@ -50,7 +50,7 @@ class PortableReader:
         source = preprocess(program)
         self._revisions = {path: program.sources.revision(path) for path in source.looked_at}
         self._undefined = source.undefined
-        scope = Scope(program.devices[0].address_bits // 8)
+        scope = FileScope(program.devices[0].address_bits // 8)
         kernels = []
         for statement in statements(source.tokens):
             words = set(statement.words)
@@ -68,7 +68,7 @@ class PortableReader:
         )
 
 
-def _kernel(statement: Statement, scope: Scope) -> Kernel:
+def _kernel(statement: TokenStatement, scope: FileScope) -> Kernel:
     opening = statement.words.index("(")
     name = statement.tokens[opening - 1]
     arguments = []

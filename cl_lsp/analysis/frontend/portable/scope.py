@@ -10,7 +10,7 @@ from cl_lsp.analysis.clang.constants import integer_value
 from cl_lsp.analysis.frontend.portable.builtin_types import C_WORDS, builtin_types, keyword_type, vector
 from cl_lsp.analysis.frontend.portable.evaluation import evaluate
 from cl_lsp.analysis.frontend.portable.records import Placement, lay_out
-from cl_lsp.analysis.frontend.portable.statements import SPACES, Statement, index_of
+from cl_lsp.analysis.frontend.portable.statements import SPACES, TokenStatement, index_of
 from cl_lsp.analysis.model import AddressSpace, Field, Layout, Span, TypeKind
 from cl_lsp.base.brackets import closing_bracket
 
@@ -23,7 +23,7 @@ class UnknownAlignmentError(Exception):
     pass
 
 
-class Scope:
+class FileScope:
     def __init__(self, address_bytes: int) -> None:
         self._address_bytes = address_bytes
         self._builtins = builtin_types(address_bytes)
@@ -31,10 +31,10 @@ class Scope:
         self.constants: dict[str, int] = {}
         self.records: list[tuple[Span, Layout]] = []
         self._tags: dict[str, Layout] = {}
-        self._statement = Statement()
+        self._statement = TokenStatement()
         self._defined: dict[int, Layout] = {}
 
-    def declare(self, statement: Statement) -> None:
+    def declare(self, statement: TokenStatement) -> None:
         """Takes in a typedef, or the definition of a record or an enum."""
         self._statement, self._defined = statement, {}
         nodes = statement.parse(0, len(statement.tokens), self.types)
@@ -48,7 +48,7 @@ class Scope:
         if nodes is None:
             self._declare_broken(statement)
 
-    def parameter(self, statement: Statement, first: int, end: int) -> tuple[Layout, int | None]:
+    def parameter(self, statement: TokenStatement, first: int, end: int) -> tuple[Layout, int | None]:
         """Its type, and the index of its name."""
         self._statement, self._defined = statement, {}
         nodes = statement.parse(first, end, self.types, "void f({});")
@@ -187,7 +187,7 @@ class Scope:
             widths.append(width)
         return Placement(bool(re.search(r"\b(?:__)?packed", attributes)), max(widths))
 
-    def _declare_broken(self, statement: Statement) -> None:
+    def _declare_broken(self, statement: TokenStatement) -> None:
         words = statement.words
         names = [word for word in words[words.index("}") if "}" in words else 0 :] if word.isidentifier()]
         if "typedef" in words and names and names[-1] not in C_WORDS:

@@ -26,7 +26,7 @@ _OPENERS, _CLOSERS = "({[", ")}]"
 
 
 @dataclass(slots=True)
-class Statement:
+class TokenStatement:
     tokens: list[Token] = field(default_factory=list)  # without attributes
     attributes: dict[int, str] = field(default_factory=dict)  # by the index of the token that follows them
     attribute_spans: dict[int, Span] = field(default_factory=dict)
@@ -76,8 +76,8 @@ def index_of(node: Any) -> int:
     return int(node.coord.line) - 2
 
 
-def statements(tokens: list[Token]) -> Iterator[Statement]:
-    current, depth, index = Statement(), 0, 0
+def statements(tokens: list[Token]) -> Iterator[TokenStatement]:
+    current, depth, index = TokenStatement(), 0, 0
     while index < len(tokens):
         token = tokens[index]
         if token.text in ("__attribute__", "__attribute") and index + 1 < len(tokens):
@@ -91,16 +91,16 @@ def statements(tokens: list[Token]) -> Iterator[Statement]:
             index = _closing(tokens, index)
             current.body = token.span._replace(end=max(token.span.end, tokens[index].span.end))
             yield current
-            current = Statement()
+            current = TokenStatement()
         elif token.text in ("kernel", "__kernel") and (depth or "(" in current.words):
             yield current  # unfinished: it must not swallow the kernel
-            current, depth = Statement([token]), 0
+            current, depth = TokenStatement([token]), 0
         else:
             current.tokens.append(token)
             depth = max(0, depth + (token.text in _OPENERS) - (token.text in _CLOSERS))
             if token.text == ";" and depth == 0:
                 yield current
-                current = Statement()
+                current = TokenStatement()
         index += 1
 
 

@@ -13,7 +13,7 @@ from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage, broken_alias
 from cl_lsp.analysis.frontend.sycl.kernels.function_kernels import function_kernels
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite, find_sites
 from cl_lsp.analysis.frontend.sycl.launches.constants import Constants
-from cl_lsp.analysis.frontend.sycl.parsing.compilation import Compilation
+from cl_lsp.analysis.frontend.sycl.parsing.compilation import SyclCompilation
 from cl_lsp.analysis.frontend.sycl.parsing.detection import compiled_files
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation, installation_in
@@ -35,7 +35,7 @@ class _Part(NamedTuple):
 
 class SyclReader:
     def __init__(self) -> None:
-        self._compilations: dict[tuple[str, Installation | None], Compilation] = {}
+        self._compilations: dict[tuple[str, Installation | None], SyclCompilation] = {}
         self._readings: list[Reading] = []  # empty after a parse that left bodies out
         self._graphs: list[SyclFiles] = []
         self._inputs: object = None
@@ -129,14 +129,14 @@ class SyclReader:
         self,
         graph: SyclFiles,
         program: Program,
-        unused: dict[tuple[str, Installation | None], Compilation],
+        unused: dict[tuple[str, Installation | None], SyclCompilation],
         part: _Part | None,
     ) -> Reading:
         """With the shipped declarations, unless installed headers are asked for or know what those lack."""
 
         def read_with(installation: Installation | None) -> Reading:
             key = (graph.path, installation)
-            self._compilations[key] = unused.pop(key) if key in unused else Compilation(installation)
+            self._compilations[key] = unused.pop(key) if key in unused else SyclCompilation(installation)
             return _reading(self._compilations[key], graph, program, part)
 
         settings = program.settings
@@ -152,7 +152,7 @@ class SyclReader:
         return installed if len(installed.errors) < len(shipped.errors) else shipped
 
 
-def _reading(compilation: Compilation, graph: SyclFiles, program: Program, part: _Part | None) -> Reading:
+def _reading(compilation: SyclCompilation, graph: SyclFiles, program: Program, part: _Part | None) -> Reading:
     unit = compilation.parse(graph, program, part.texts if part else {})
     damage = Damage(unit)
     sites = find_sites(unit, compilation.launching_files, program.settings.sycl_wrappers, damage.errors)
@@ -170,7 +170,7 @@ def _reading(compilation: Compilation, graph: SyclFiles, program: Program, part:
     implementation = compilation.installation.name if compilation.installation else ""
     kernels = kernels_of(sites, damage, implementation or "DPC++")
     functions = [
-        one for one in function_kernels(unit, graph, damage) if program.path in (graph.path, one.kernel.span.path)
+        found for found in function_kernels(unit, graph, damage) if program.path in (graph.path, found.kernel.span.path)
     ]
     return Reading(program, unit, kernels, damage.errors, implementation, functions)
 
@@ -183,7 +183,7 @@ def _is_contained(reading: Reading) -> bool:
 
 
 def _concerns(site: KernelSite, path: str) -> bool:
-    return any(site.unit.place(one.record.location)[0] == path for one in (site.user, site.handed))
+    return any(site.unit.place(callee.record.location)[0] == path for callee in (site.user, site.handed))
 
 
 def _inexact(reading: Reading) -> bool:

@@ -12,7 +12,7 @@ from cl_lsp.analysis.frontend.opencl.diagnostics.messages import needs_flow_anal
 from cl_lsp.analysis.frontend.opencl.diagnostics.missing import explain_missing
 from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import Placeholder, without_consequences
 from cl_lsp.analysis.frontend.opencl.diagnostics.targets import target_findings, with_reason
-from cl_lsp.analysis.frontend.opencl.incremental.state import State
+from cl_lsp.analysis.frontend.opencl.incremental.state import ReadState
 from cl_lsp.analysis.frontend.outline import holder
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Edit, Finding, Fix, Related, Severity, Span
@@ -25,7 +25,7 @@ _MAX_NOTES = 5
 _SEPARATE_USES = 3
 
 
-def reading_findings(program: Program, state: State, placeholders: list[Placeholder]) -> tuple[Finding, ...]:
+def reading_findings(program: Program, state: ReadState, placeholders: list[Placeholder]) -> tuple[Finding, ...]:
     found = sorted(
         state.diagnostics,
         key=lambda diagnostic: (diagnostic.token.path == program.path, diagnostic.token, diagnostic.message),
@@ -149,7 +149,7 @@ def _finding(diagnostic: Diagnostic, program: Program) -> Finding:
     )
 
 
-def _is_unused_global(diagnostic: Diagnostic, state: State) -> bool:
+def _is_unused_global(diagnostic: Diagnostic, state: ReadState) -> bool:
     """Program-scope constants are often there for other builds of the same file."""
     if diagnostic.option != "-Wunused-variable":
         return False

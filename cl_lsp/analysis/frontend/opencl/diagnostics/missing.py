@@ -12,7 +12,7 @@ from cl_lsp.analysis.frontend.opencl.diagnostics.build_options import PREDEFINED
 from cl_lsp.analysis.frontend.opencl.diagnostics.cascade import without_cascade
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_unexpanded_include, missing_header, undeclared_name
 from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import suppliers
-from cl_lsp.analysis.frontend.opencl.incremental.state import State
+from cl_lsp.analysis.frontend.opencl.incremental.state import ReadState
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.targets.needs import needed_by, needs_2_0
 from cl_lsp.analysis.model import Finding, Related, Severity, Span
@@ -30,7 +30,9 @@ _GUARDED_INCLUDE = re.compile(r"#[ \t]*if(?:def[ \t]+|[ \t]+defined[ \t(]*)((?!_
 _VENDOR_BUILTIN = re.compile(r"(intel|amd|arm|qcom)_\w")
 
 
-def explain_missing(found: list[Diagnostic], program: Program, state: State) -> tuple[list[Finding], list[Diagnostic]]:
+def explain_missing(
+    found: list[Diagnostic], program: Program, state: ReadState
+) -> tuple[list[Finding], list[Diagnostic]]:
     """The missing-include and missing-define findings, and the diagnostics that they do not account for."""
     if not any(diagnostic.is_error for diagnostic in found):
         return [], found
@@ -136,7 +138,7 @@ def _absent_header(diagnostic: Diagnostic, program: Program) -> Finding | None:
     return None
 
 
-def _skipped_includes(uses: Uses, options: BuildOptions, program: Program, state: State) -> list[Finding]:
+def _skipped_includes(uses: Uses, options: BuildOptions, program: Program, state: ReadState) -> list[Finding]:
     """Names are unknown, and the file's includes all hang on a macro."""
     if len(uses) < 2 or any(span.end for _, span in state.includes):
         return []

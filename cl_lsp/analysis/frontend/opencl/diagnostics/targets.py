@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import optional_parts, undeclared_name
-from cl_lsp.analysis.frontend.opencl.incremental.state import State
+from cl_lsp.analysis.frontend.opencl.incremental.state import ReadState
 from cl_lsp.analysis.frontend.opencl.parsing.inference import needed_std
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.targets.groups import mentions_in
@@ -45,7 +45,7 @@ def with_reason(finding: Finding, error: Diagnostic, program: Program, std: str)
     return finding
 
 
-def target_findings(program: Program, state: State) -> Iterator[Finding]:
+def target_findings(program: Program, state: ReadState) -> Iterator[Finding]:
     yield from _refused_version(program)
     yield from _built_by_courtesy(program, state)
     yield from _unknowns(program, state.assumptions.std)
@@ -91,7 +91,7 @@ def _refused_version(program: Program) -> Iterator[Finding]:
         yield Finding("compile", severity, _start(program), message, related, shortfalls=shortfalls)
 
 
-def _built_by_courtesy(program: Program, state: State) -> Iterator[Finding]:
+def _built_by_courtesy(program: Program, state: ReadState) -> Iterator[Finding]:
     """Warns once for each cause of errors that went away only since a driver builds more than it has to."""
     *earlier, last = state.attempts.values()
     remaining = {error.token for error in last}

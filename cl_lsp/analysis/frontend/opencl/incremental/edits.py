@@ -10,7 +10,7 @@ from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import needs_flow_analysis, undeclared_name
 from cl_lsp.analysis.frontend.opencl.incremental.impact import macro_definitions, untouched_functions
-from cl_lsp.analysis.frontend.opencl.incremental.state import State
+from cl_lsp.analysis.frontend.opencl.incremental.state import ReadState
 from cl_lsp.analysis.frontend.opencl.parsing import inference
 from cl_lsp.analysis.frontend.opencl.parsing.compilation import Compilation, diagnose
 from cl_lsp.analysis.frontend.opencl.parsing.flags import Assumptions
@@ -29,7 +29,7 @@ _start = attrgetter("start")
 _SENTINEL = " typedef int __cl_lsp_end;"
 
 
-def read_body(compilation: Compilation, state: State, edit: Difference) -> BodyChange | None:
+def read_body(compilation: Compilation, state: ReadState, edit: Difference) -> BodyChange | None:
     """Updates `state` for an edit between one function's braces. On None, `state` is as it was."""
     path, text = compilation.program.path, compilation.program.text
     delta = edit.new_end - edit.old_end
@@ -79,7 +79,7 @@ def read_body(compilation: Compilation, state: State, edit: Difference) -> BodyC
     return BodyChange(key, replaced, delta, callers, kernels)
 
 
-def reusable(compilation: Compilation, state: State, edit: Difference) -> Reuse | None:
+def reusable(compilation: Compilation, state: ReadState, edit: Difference) -> Reuse | None:
     """What still holds after any other edit; None if nothing is sure to."""
     program = compilation.program
     if state.defines_header_prototype or any(span.end >= edit.start for _, span in state.includes if span.end):
@@ -130,7 +130,7 @@ def _callers(key: str, callees: dict[str, frozenset[str]]) -> frozenset[str]:
 
 
 def _parse_alone(
-    compilation: Compilation, assumptions: Assumptions, state: State, edited: PlacedFunction
+    compilation: Compilation, assumptions: Assumptions, state: ReadState, edited: PlacedFunction
 ) -> tuple[TranslationUnit, list[Diagnostic]]:
     """Parses up to the end of `edited`, with no other body, and without the kernels that it does not name."""
     path, text = compilation.program.path, compilation.program.text

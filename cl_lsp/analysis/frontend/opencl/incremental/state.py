@@ -11,7 +11,7 @@ from cl_lsp.analysis.model import FunctionSummary, Kernel, Layout, Span
 
 
 @dataclass(slots=True)
-class State:
+class ReadState:
     path: str
     text: str
     compiled_text: str  # differs where an unfinished function was cut short

@@ -13,7 +13,7 @@ from cl_lsp.analysis.frontend.sycl.parsing.recipe import ENTRY, Recipe, launchin
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import PrecompiledDeclarations
 
 
-class Compilation:
+class SyclCompilation:
     def __init__(self, installation: Installation | None) -> None:
         self.installation = installation
         self.launching_files: frozenset[str] = frozenset()
