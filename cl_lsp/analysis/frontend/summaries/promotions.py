@@ -116,7 +116,7 @@ def _use(root: Node, leaves: list[Node], scan: Scan) -> DoubleUse | None:
         usable = tuple(dict.fromkeys(filter(None, edits))) if all(edits) else ()
         return DoubleUse(DoubleKind.LITERAL, span, _text(span, scan), expression=whole, edits=usable)
     call = next((node for node in root.walk() if node.kind == Kind.CALL_EXPR and _is_double(node.cursor)), None)
-    takes_doubles = call and any("double" in one.type.canonical.spelling for one in _as_written(call))
+    takes_doubles = call and any("double" in given.type.canonical.spelling for given in _as_written(call))
     if call and scan.language is Language.SYCL and not takes_doubles:
         return DoubleUse(DoubleKind.CALL, unit.extent(call.cursor), call.cursor.name, expression=whole)
     return None

@@ -57,7 +57,8 @@ class Scan:
         """The variables that it names but does not declare: globals and captures."""
         cursors, own = self.cursors, self.own
         targets = [cursors[position].referenced for position in self._positions.get(Kind.DECL_REF_EXPR, ())]
-        outer = {one.declared: one for one in targets if one and one.kind == Kind.VAR_DECL and one.declared not in own}
+        variables = (target for target in targets if target and target.kind == Kind.VAR_DECL)
+        outer = {variable.declared: variable for variable in variables if variable.declared not in own}
         return list(outer.values())
 
     def variables(self) -> tuple[Variable, ...]:
@@ -102,7 +103,7 @@ class Scan:
     def _gets_buffers(self) -> bool:
         """Two of them can come only through two pointers, or through something that holds pointers."""
         pointers = [layout for _, layout in self.parameters if layout.kind in _CARRIERS]
-        return len(pointers) > 1 or any((one.element or one).kind in _CARRIERS for one in pointers)
+        return len(pointers) > 1 or any((layout.element or layout).kind in _CARRIERS for layout in pointers)
 
     def _first_pointer_cast(self) -> int | None:
         casts = (position for kind in CASTS for position in self._positions.get(kind, ()))
@@ -147,4 +148,4 @@ def is_address(expression: Cursor) -> bool:
 def _compares_multi_ptrs(callee: Callee) -> bool:
     if callee.key or callee.name.removeprefix("operator") not in ("-", *ORDERINGS):
         return False
-    return sum("multi_ptr" in one.type.canonical.spelling for one in callee.cursor.arguments()) == 2
+    return sum("multi_ptr" in parameter.type.canonical.spelling for parameter in callee.cursor.arguments()) == 2

@@ -46,9 +46,9 @@ Cycle = list[tuple[FunctionSummary, Call]]
 def check(function: FunctionSummary, context: Context) -> Iterator[Finding]:
     """Each function of a cycle finds it. The last one in this file reports it."""
     cycle = _cycle_through(function, context.unit)
-    if not cycle or function.span != max((one.span.path == context.unit.path, one.span) for one, _ in cycle)[1]:
+    if not cycle or function.span != max((step.span.path == context.unit.path, step.span) for step, _ in cycle)[1]:
         return
-    others = ", then ".join(f"'{one.name}'" for one, _ in cycle[1:])
+    others = ", then ".join(f"'{step.name}'" for step, _ in cycle[1:])
     further = [*cycle[1:], *((function, call) for call in function.calls if call.callee == function.key)]
     language = "SYCL device code" if context.unit.language is Language.SYCL else "OpenCL C"
     yield Finding(
@@ -58,8 +58,8 @@ def check(function: FunctionSummary, context: Context) -> Iterator[Finding]:
         f"'{function.name}' calls itself{f' through {others}' if others else ''}, which {language} does not allow. "
         "Write it as a loop.",
         related=tuple(
-            Related(call.span, f"'{one.name}' calls '{call.name}' here")
-            for one, call in further
+            Related(call.span, f"'{step.name}' calls '{call.name}' here")
+            for step, call in further
             if call is not cycle[0][1]
         ),
         subject=function.name,
@@ -67,9 +67,11 @@ def check(function: FunctionSummary, context: Context) -> Iterator[Finding]:
 
 
 def check_headers(kernel: Kernel, context: Context) -> Iterator[Finding]:
-    functions = [one for one in context.unit.reachable(kernel.function) if one.span.path != context.unit.path]
+    functions = [
+        reached for reached in context.unit.reachable(kernel.function) if reached.span.path != context.unit.path
+    ]
     try:
-        TopologicalSorter({one.key: one.callees for one in functions if one.callees}).prepare()
+        TopologicalSorter({reached.key: reached.callees for reached in functions if reached.callees}).prepare()
     except CycleError:
         for function in functions:
             yield from check(function, context)

@@ -66,4 +66,4 @@ def _assignments(path: str, layout: Layout, item: Node, scan: Scan) -> tuple[tup
     if len(parts) != len(item.children):
         return ()
     found = [_assignments(*part, child, scan) for part, child in zip(parts, item.children, strict=True)]
-    return tuple(one for part in found for one in part) if all(found) else ()
+    return tuple(entry for part in found for entry in part) if all(found) else ()
