@@ -122,3 +122,22 @@ def test_a_bad_table_is_named_and_left_out(tmp_path, table, words):
     resolution, _ = configured(tmp_path, table)
     assert [words in problem.message for problem in resolution.problems] == [True]
     assert resolution.settings.launches == ()
+
+
+@pytest.mark.parametrize(
+    ("other", "defines", "expected"),
+    [
+        ('"-DTILE=16"', (), ["out-of-bounds"]),
+        ('"-DTILE=64"', (), []),
+        ('f"-DTILE={input()}"', (), []),
+        ('"-DTILE=16"', ("TILE=32",), []),
+    ],
+)
+def test_a_launch_that_may_belong_to_another_build_grounds_nothing(tmp_path, other, defines, expected):
+    kernel = "kernel void add(global int *x, int n) { local int tile[TILE]; tile[get_local_id(0)] = n; *x = 0; }"
+    host = HOSTS["host.py"].replace("FLAG", "READ_WRITE").replace("COUNT", "1").replace("None", "(GROUP,)")
+    files = {
+        "a.py": host.replace("build()", 'build("-DTILE=16")').replace("GROUP", "16"),
+        "b.py": host.replace("build()", f"build({other})").replace("GROUP", "64"),
+    }
+    assert codes(check(tmp_path, kernel, "k.cl", files=files, defines=defines)) == expected

@@ -72,6 +72,7 @@ class Launch:
     buffers: tuple[BufferArgument, ...] = ()
     global_offset: tuple[int | None, ...] = ()  # empty if there is none
     is_configured: bool = False  # it comes from a [[launch]] table
+    may_be_of_other_build: bool = False  # its host may give the macros other values than those that are checked
 
 
 @dataclass(frozen=True, slots=True)

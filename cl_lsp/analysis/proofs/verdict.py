@@ -6,7 +6,6 @@ from math import prod
 from cl_lsp.analysis import ir
 from cl_lsp.analysis.model import AddressSpace, Kernel, Language, Launch, Layout, TypeKind
 from cl_lsp.analysis.model.context import Context
-from cl_lsp.analysis.model.usage import AT_RUN_TIME
 from cl_lsp.analysis.proofs.guesses import Given, Guesser
 from cl_lsp.analysis.proofs.known import run_launch
 from cl_lsp.analysis.proofs.ndrange import NdRange
@@ -57,7 +56,7 @@ def _prove(kernel: Kernel, context: Context) -> Verdict:
         return Verdict(reason="is hierarchical, and such kernels are not run")
     if kernel.closure and kernel.closure.unknown:
         return Verdict(reason="holds something whose type has an error")
-    launches = context.launches(kernel)
+    launches = tuple(launch for launch in context.launches(kernel) if not launch.may_be_of_other_build)
     has_arrays = any(function.has_arrays for function in context.unit.reachable(kernel.function))
     shares_memory = _shares_memory(kernel, context)
     if not (has_arrays or shares_memory or any(launch.buffers or launch.memory_bytes for launch in launches)):
@@ -65,9 +64,7 @@ def _prove(kernel: Kernel, context: Context) -> Verdict:
     entry = context.entry(kernel)
     if entry is None:
         return Verdict(reason="has a body that was not read")
-    if any(option.endswith(AT_RUN_TIME) for option, _ in context.settings.host_options):
-        launches = context.configured_launches(kernel)  # the host's sizes go with macros whose values are not known
-    elif entry.launches is not None:
+    if entry.launches is not None:
         launches = (*entry.launches, *context.configured_launches(kernel))
     prover = _Prover(Runner(Subject(kernel, entry.function, entry.code, context.unit.functions)), context)
     has_configured = bool(context.configured_launches(kernel))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from cl_lsp.analysis.frontend.analysed import Analysis, Part
 from cl_lsp.analysis.frontend.reader import Program, Reader, ReaderType
 from cl_lsp.analysis.hosts.markers import host_language
+from cl_lsp.analysis.linking.agreement import with_doubts
 from cl_lsp.analysis.linking.usage import own_usage, variants, with_options
 from cl_lsp.analysis.model import Finding, Unit
 from cl_lsp.analysis.model.context import Context
@@ -129,8 +130,9 @@ class Session:
         has_clang = not libclang_fault(request)
         for options, uses in variants(usages):
             built = replace(request, settings=with_options(request.settings, options))
+            marked = with_doubts(uses, usages, request.settings.defines)
             for reader_type, program in programs(built, sources, self.workspace(request), has_clang=has_clang):
-                yield reader_type, program, uses
+                yield reader_type, program, marked
 
     def _read(
         self, request: Request, planned: list[tuple[ReaderType, Program, Uses]], *, slow: bool
