@@ -35,7 +35,7 @@ def opencl(fault, head="kernel void faulty(global int *out, int n) {"):
 PROGRAMS = [
     ("compile", "k.cl", opencl("out[1] = nope;"), {}),
     ("divergent-barrier", "k.cl", opencl("if (id < n) barrier(CLK_LOCAL_MEM_FENCE);"), {}),
-    ("local-memory", "k.cl", opencl("local int tile[99999]; tile[id] = n; out[1] = tile[1];"), {}),
+    ("local-memory", "k.cl", opencl("local int tile[99999]; tile[id] = n; n = tile[id];"), {}),
     ("argument-size", "k.cl", SOUND + "struct B { int a[999]; }; kernel void big(struct B b) {} // FAULT\n", {}),
     ("compile", "string.py", f'source = r"""\n{opencl("out[1] = nope;")}"""\n', {}),
     ("compile", "string.cpp", f'const char *source = R"(\n{opencl("out[1] = nope;")})";\n', {}),
