@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -59,15 +59,30 @@ def blank_profile(device_id: str) -> Profile:
     return Profile(Device(device_id, device_id, assume_optional=False, **unknown), sources)
 
 
-@cache
 def built_in_profiles() -> Mapping[str, Profile]:
-    profiles = {}
-    for name in _FILES:
-        with open(os.path.join(os.path.dirname(__file__), "built_in", f"{name}.toml"), "rb") as file:
-            document = tomllib.load(file)
-        for device_id, table in document["device"].items():
-            profiles[device_id] = _built_in(device_id, _with_bases(table, document.get("shared", {})))
-    return profiles
+    return _BuiltIn()
+
+
+class _BuiltIn(Mapping[str, Profile]):
+    """Reads only as many files as it must, since every start of the server asks for a profile."""
+
+    def __getitem__(self, device_id: str) -> Profile:
+        for name in _FILES:
+            if device_id in _document(name)["device"]:
+                return _built_in(name, device_id)
+        raise KeyError(device_id)
+
+    def __iter__(self) -> Iterator[str]:
+        return (device_id for name in _FILES for device_id in _document(name)["device"])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+@cache
+def _document(name: str) -> dict[str, Any]:
+    with open(os.path.join(os.path.dirname(__file__), "built_in", f"{name}.toml"), "rb") as file:
+        return tomllib.load(file)
 
 
 def _with_bases(table: dict[str, Any], shared: dict[str, Any]) -> list[dict[str, Any]]:
@@ -75,9 +90,10 @@ def _with_bases(table: dict[str, Any], shared: dict[str, Any]) -> list[dict[str,
     return [*(base for name in table.get("base", ()) for base in _with_bases(shared[name], shared)), table]
 
 
-def _built_in(device_id: str, tables: list[dict[str, Any]]) -> Profile:
-    profile, driver = blank_profile(device_id), None
-    for table in tables:
+@cache
+def _built_in(file_name: str, device_id: str) -> Profile:
+    document, profile, driver = _document(file_name), blank_profile(device_id), None
+    for table in _with_bases(document["device"][device_id], document.get("shared", {})):
         for key, value in table.items():
             source = table.get("sources", {}).get(key, table["source"])
             if key == "driver":

@@ -1,5 +1,6 @@
 """A kernel is read with its devices' macros and built-ins, in the language that its host and its devices allow."""
 
+import random
 import re
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import pytest
 from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.editing.builtins import Dialect, builtins
 from cl_lsp.analysis.session.session import Session
+from cl_lsp.base.span import Span
 from cl_lsp.devices.detection import detect
 from cl_lsp.devices.profiles import DeviceError, blank_profile, built_in_profiles
 from tests.hosts.hosting import c_host, python_host
@@ -248,3 +250,15 @@ class TestSharing:
             "2408 bytes of arguments; Intel Arc A770 allows 2048, AMD Instinct MI250 allows 1024 and counts 4808."
             in finding.message
         )
+
+
+def test_edits_between_such_uses_give_what_a_fresh_analysis_gives(tmp_path):
+    bodies = ["", "*out = ctz(1u);", "uint *plain = out;", "half h = 1;", "*out = get_sub_group_id();", "ulong2 l;"]
+    start = request_for(
+        tmp_path, "", devices=named("nvidia-h200", "amd-mi250", "embedded"), built_without_std=Span("host.c", 0, 0)
+    )
+    rng, session, chosen = random.Random(1), Session(), ["", ""]
+    for _ in range(16):
+        chosen[rng.randrange(2)] = rng.choice(bodies)
+        request = replace(start, text=kernel(chosen[0], HALF) + kernel(chosen[1]).replace(" k(", " other("))
+        assert session.analyse(request).findings == Session().analyse(request).findings, request.text

@@ -1,9 +1,10 @@
 """The devices that can be named: the built-in ones, and those that the layers define on top of them."""
 
-from collections.abc import Iterator, Sequence
+from collections import ChainMap
+from collections.abc import Iterator, MutableMapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, cast
 
 from cl_lsp.devices.profiles import Profile, blank_profile, built_in_profiles
 from cl_lsp.project.config.layer import Layer
@@ -16,7 +17,8 @@ class Catalog:
     def __init__(self, layers: Sequence[Layer], saved: Layer | None = None) -> None:
         """`layers` go from the weakest to the strongest. The user's `saved` profiles are weaker still."""
         layers = [saved, *layers] if saved else layers
-        self.profiles = dict(built_in_profiles())
+        # Only the first mapping of a chain is ever written to.
+        self.profiles = ChainMap({}, cast(MutableMapping[str, Profile], built_in_profiles()))
         self.problems: list[Problem] = list(saved.problems) if saved else []
         named = {name for layer in layers for section in layer.sections for name in section.values.get("devices", ())}
         for layer in layers:

@@ -44,7 +44,9 @@ def mentions_in(program: Program) -> Mentions:
     includers = [replace(program, path=path, text=program.text_of(path)) for path in kernel_includers(program)]
     trees = [reachable_headers(source) for source in (program, *includers)]
     paths = {*(path for tree in trees for path in tree.headers), *(includer.path for includer in includers)}
-    parts = [_in_text(program.text), _in_text(" ".join(program.settings.defines))]
+    # Function by function, so that an edit has only one of them scanned again.
+    pieces = (*code_only(program.text).split("\n}"), " ".join(program.settings.defines))
+    parts = [_in_piece(piece) for piece in pieces]
     parts += [_in_file(path, program.sources) for path in paths]
     return Mentions(
         _union(part.optional for part in parts),
@@ -74,16 +76,15 @@ def _as_seen(device: Device, mentions: Mentions) -> Hashable:
 
 @per_file(weight=0.01)
 def _in_file(_path: str, text: str) -> Mentions:
-    return _scan(unwrapped(text) or text)
+    return _scan(code_only(unwrapped(text) or text))
 
 
 @per_text(weight=1)
-def _in_text(text: str) -> Mentions:
-    return _scan(text)
+def _in_piece(code: str) -> Mentions:
+    return _scan(code)
 
 
-def _scan(text: str) -> Mentions:
-    code = code_only(text)
+def _scan(code: str) -> Mentions:
     words = set(IDENTIFIER.findall(code))
     optional = {macro for word in words for macro in needed_by(word)}.union(filter(_OPTIONAL_MACRO.fullmatch, words))
     if _DOUBLE_LITERAL.search(code):
