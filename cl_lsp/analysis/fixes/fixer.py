@@ -8,6 +8,7 @@ from cl_lsp.analysis.frontend.analysed import Analysis, Part
 from cl_lsp.analysis.linking.usage import User
 from cl_lsp.analysis.model import Finding, Fix, Span, Unit
 from cl_lsp.base.lexer import code_only
+from cl_lsp.project.file_kinds import SOURCE_SUFFIXES
 
 Result = TypeVar("Result")
 
@@ -42,6 +43,10 @@ class FixContext:
 
     def code_at(self, span: Span) -> str:
         return self.code(span.path)[span.start : span.end]
+
+    def includers(self, path: str) -> list[str]:
+        """Returns the workspace's files that include this one, at any depth."""
+        return list(self.part.program.workspace.includes.includers(path, SOURCE_SUFFIXES))
 
     def syntax(self, extract: Callable[..., Result], *arguments: Hashable) -> Result | None:
         """`extract(translation_unit, *arguments)`, for a front end's function that returns plain data.

@@ -7,7 +7,6 @@ After:   y = x * 0.5f + 1e-3f;
 from collections.abc import Iterator
 
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
-from cl_lsp.analysis.fixes.safety import includers
 from cl_lsp.analysis.model import Edit, Finding, Fix, Language, Span
 from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, suffix
 
@@ -37,7 +36,7 @@ def _are_floats_already(edits: tuple[Edit, ...], context: FixContext) -> bool:
         return False
     if any(edit.span.path != unit.path for edit in edits):
         return False
-    return context.embedded or not any(suffix(path) in OPENCL_SUFFIXES for path in includers(unit.path, context))
+    return context.embedded or not any(suffix(path) in OPENCL_SUFFIXES for path in context.includers(unit.path))
 
 
 def _edits_by_place(context: FixContext) -> dict[Span, tuple[Edit, ...]]:

@@ -9,10 +9,10 @@ from typing import Any
 
 from cl_lsp.analysis.fixes import all_fixers
 from cl_lsp.analysis.fixes.fixer import FixContext
-from cl_lsp.analysis.fixes.safety import with_safety_checked
 from cl_lsp.analysis.frontend.analysed import Analysis
 from cl_lsp.analysis.model import Edit, Finding, Fix
 from cl_lsp.analysis.queries.fixes import Actions, ActionsAt, AddFixes, CountErrors
+from cl_lsp.analysis.session.fix_safety import with_safety_checked
 from cl_lsp.analysis.session.session import Session, handles
 
 _BREAKS_A_STRING = re.compile(r"""["'\\\r\n]""")

@@ -7,18 +7,13 @@ from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords
 from cl_lsp.analysis.model import Fix, Language
 from cl_lsp.base.wrapped import unwrapped
-from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, SOURCE_SUFFIXES, FileKind, file_kind, suffix
+from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, FileKind, file_kind, suffix
 
 
 def with_safety_checked(fix: Fix, context: FixContext) -> Fix:
     if fix.safe and any(_may_serve_others(path, context) for path in {edit.span.path for edit in fix.edits}):
         return replace(fix, safe=False)
     return fix
-
-
-def includers(path: str, context: FixContext) -> list[str]:
-    """Returns the workspace's files that include this one, at any depth."""
-    return list(context.part.program.workspace.includes.includers(path, SOURCE_SUFFIXES))
 
 
 def _may_serve_others(path: str, context: FixContext) -> bool:
@@ -35,4 +30,4 @@ def _may_serve_others(path: str, context: FixContext) -> bool:
     # The workspace does not list every host. But no host compiles OpenCL's keywords without going out of its way.
     if file_kind(path) is FileKind.HEADER or not has_opencl_keywords(text):
         return True
-    return any(suffix(includer) not in OPENCL_SUFFIXES for includer in includers(path, context))
+    return any(suffix(includer) not in OPENCL_SUFFIXES for includer in context.includers(path))
