@@ -13,7 +13,7 @@ from cl_lsp.base.span import Span
 from cl_lsp.devices.detection import detect
 from cl_lsp.devices.profiles import DeviceError, blank_profile, built_in_profiles
 from tests.hosts.hosting import c_host, python_host
-from tests.support import check, codes, request_for
+from tests.support import check, codes, marked, request_for
 
 HALF = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
 ATOMIC = "(volatile global atomic_uint *)out"
@@ -150,7 +150,7 @@ def test_a_built_in_that_a_device_lacks_gets_no_other_spelling(tmp_path):
 def test_long_is_optional_in_the_embedded_profile(tmp_path):
     text = kernel("ulong2 wide = (ulong2)(*out); *out = wide.x;", "#ifdef cles_khr_int64\nlong unread(void);\n#endif")
     findings = check(tmp_path, text, devices=(replace(named("embedded")[0], extensions=()),))
-    assert {finding.message.partition(":")[0] for finding in findings} == {"'ulong2' is used"}
+    assert [marked(text, finding.span) for finding in errors(findings)] == ["ulong2", "ulong2"]
     assert check(tmp_path, kernel("out[get_global_id(0)] = sizeof(size_t);"), devices=named("embedded")) == ()
 
 

@@ -21,7 +21,7 @@ _TO_PLAIN_POINTER = (
 # How clang complains of a missing extension or feature, other than by an unknown name.
 _FOR_WANT_OF = {
     FP16: r"cl_khr_fp16|'(?:\w+ )*half[ \[\]\d]*'\)? is not allowed",
-    INT64: r"^macro '__CL_LSP_INT64'",
+    INT64: r"^a 64-bit integer is used$",
     GENERIC: rf"{_TO_PLAIN_POINTER}|the '(?:__)?generic' type qualifier",
     "__opencl_c_program_scope_global_variables": r" variable must reside in constant address space",
     "__opencl_c_read_write_images": r"^access qualifier '(?:__)?read_write' can ?not be used .* prior to",

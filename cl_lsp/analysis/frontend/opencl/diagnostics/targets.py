@@ -17,7 +17,7 @@ from cl_lsp.base.shortfalls import Shortfall, worded
 from cl_lsp.devices.device import Device
 from cl_lsp.devices.language import FEATURES_OF_2_0, FP64_MACROS, SUB_GROUPS, has, has_version, refuses_version
 
-_SPOKEN = {SUB_GROUPS: "sub-groups (cl_khr_subgroups)", INT64: "64-bit integers"}
+_SPOKEN = {SUB_GROUPS: "sub-groups (cl_khr_subgroups)", INT64: "int64"}
 _NO_OPTION = "the host builds with no -cl-std"
 
 
@@ -29,8 +29,6 @@ def with_reason(finding: Finding, error: Diagnostic, program: Program, std: str)
     macros = [macro for macro in optional_parts(error) if macro not in FP64_MACROS]  # the fp64 rule speaks for those
     is_older = opencl_c_version(std) < 200
     needed = needed_std(error, program) if is_older else None
-    if INT64 in macros:
-        finding = replace(finding, message=f"'{program.text_of(error.token.path)[slice(*error.token[1:])]}' is used")
     if needed and "++" not in needed and (lacking := [device for device in devices if _has_no_newer(device)]):
         return _lacked(finding, f"OpenCL C {needed[2:]} or later", lacking)
     for macro in macros:

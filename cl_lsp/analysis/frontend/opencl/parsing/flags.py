@@ -194,7 +194,7 @@ def _declarations(devices: tuple[Device, ...], used: tuple[str, ...]) -> list[st
     if not _IN_OWN_HEADER.isdisjoint(used):
         arguments += ("-include", "cl_lsp_extensions.h")
     if any(device.int64 is False for device in devices):
-        arguments += ("-include", "cl_lsp_without_int64.h", "-Werror=deprecated-pragma")
+        arguments += ("-include", "cl_lsp_without_int64.h")
     if CHANNELS in used:
         arguments += (f"-D{macro}" for macro in _CHANNEL_MACROS)
     return arguments

@@ -1,6 +1,5 @@
 // clang always has 64-bit integers. This leaves them as they are, but has it report each place that names one.
-#define __CL_LSP_INT64
-#pragma clang deprecated(__CL_LSP_INT64)
+#define __CL_LSP_INT64 _Pragma("GCC error \"a 64-bit integer is used\"")
 #define long long __CL_LSP_INT64
 #define long2 long2 __CL_LSP_INT64
 #define long3 long3 __CL_LSP_INT64
