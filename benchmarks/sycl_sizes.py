@@ -1,8 +1,8 @@
 """Compare the size of every SYCL kernel in some folders with the size that DPC++ gives it.
 
-    python benchmarks/sycl_sizes.py FOLDER... [-I FOLDER] [-D MACRO] [--sample FIRST:LAST] [--verbose]
+    python -m benchmarks.sycl_sizes FOLDER... [-I FOLDER] [-D MACRO] [--sample FIRST:LAST] [--verbose]
 
-Needs `icpx` on PATH, or its path in ICPX (conda-forge: dpcpp_linux-64). The compiler's answers are kept in
+Needs DPC++: run .ci/dpcpp, or put the path of `icpx` in ICPX. The compiler's answers are kept in
 .cache/sycl-sizes/. cl-lsp itself is shown no SDK. Exits 1 if a size is wrong, or if under 97% are exact.
 """
 
@@ -11,14 +11,13 @@ import hashlib
 import json
 import os
 import re
-import shutil
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.dpcpp import compile_with
 from cl_lsp.analysis.model import Finding, Severity
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.session.session import Session
@@ -108,13 +107,10 @@ def compiler_sizes(path: str, flags: list[str]) -> set[Size] | None:
 
 def _integration_header(path: str, flags: list[str]) -> str | None:
     """What the device compiler tells the host compiler about each kernel."""
-    compiler = shutil.which(os.environ.get("ICPX", "icpx"))
-    if compiler is None:
-        sys.exit("icpx was not found: put it on PATH, or its path in ICPX")
     with tempfile.TemporaryDirectory() as folder:
         header = Path(folder, "kernels.h")
-        device_only = ["-fsycl", "-fsycl-device-only", "-fsyntax-only", "-w", "-Xclang", f"-fsycl-int-header={header}"]
-        if subprocess.run([compiler, *device_only, *flags, path], capture_output=True, check=False).returncode:
+        device_only = ["-fsycl-device-only", "-fsyntax-only", "-Xclang", f"-fsycl-int-header={header}"]
+        if compile_with([*device_only, *flags, path]).returncode:
             return None
         return header.read_text(errors="replace") if header.exists() else ""
 

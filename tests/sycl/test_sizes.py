@@ -1,8 +1,6 @@
 """Whole programs against the sizes that DPC++ gives their kernels."""
 
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -10,6 +8,7 @@ import pytest
 from benchmarks import sycl_sizes
 from benchmarks.sycl_sizes import Size, compare, compiler_sizes
 from cl_lsp.project.settings import Settings
+from tests.dpcpp import needs_dpcpp
 
 PROGRAMS = pytest.mark.parametrize(
     "path", sorted((Path(__file__).parent / "programs").glob("*.cpp")), ids=lambda path: path.stem
@@ -34,7 +33,7 @@ def test_every_kernel_has_the_compilers_size(path, library, session, monkeypatch
 
 
 @PROGRAMS
-@pytest.mark.skipif(not shutil.which(os.environ.get("ICPX", "icpx")), reason="DPC++ is not installed")
+@needs_dpcpp
 def test_the_marks_are_what_the_compiler_says(path, tmp_path, monkeypatch):
     monkeypatch.setattr(sycl_sizes, "CACHE", tmp_path)
     assert compiler_sizes(str(path), []) == marked_sizes(path)
