@@ -73,3 +73,10 @@ def test_write_only_images_count_beside_a_read_write_one(tmp_path):
     (finding,) = check(tmp_path, text, std="CL2.0", device={"max_read_write_image_args": 2})
     assert "3 read-write and write-only images" in finding.message
     assert check(tmp_path, text.replace("read_write", "write_only"), device={"max_read_write_image_args": 0}) == ()
+
+
+def test_a_device_without_images_draws_one_error(tmp_path):
+    text = "kernel void k(read_only image2d_t a, write_only image2d_t b, sampler_t c) {}"
+    none = dict.fromkeys(("max_read_image_args", "max_write_image_args", "max_samplers"), 0)
+    (finding,) = check(tmp_path, text, device=none)
+    assert (finding.severity, "takes images" in finding.message) == ("error", True)

@@ -6,6 +6,8 @@ Apart from their bytes, devices limit the number of `__constant` pointers (OpenC
 written or both, and of samplers. The number of all arguments is capped at 128 on a device with the minimum parameter
 size of 1024 bytes, and at 255 on any other. Past a limit, the build or the launch fails on that device alone.
 
+Some devices, such as Intel's Max series and the MI300X, have no images at all.
+
 Samplers count whether they are passed or declared. The limit on read-write images takes in the write-only ones. A
 compiler may also pass each `__constant` array or struct that a kernel uses as an argument of its own. AMD's, Intel's,
 NVIDIA's and PoCL's do not, so those tables count only for other devices, and for `portable`.
@@ -46,7 +48,7 @@ from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.summary import ProgramSampler, Variable
 from cl_lsp.analysis.rules._devices import Excess, exceeded, excess, unknown_limits
 from cl_lsp.analysis.rules.rule import Rule
-from cl_lsp.base.shortfalls import worded
+from cl_lsp.base.shortfalls import Shortfall, worded
 from cl_lsp.devices.device import Device
 
 CODE = "argument-count"
@@ -72,6 +74,7 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
     )
     if over := excess([(device, cap) for device, cap in caps if len(kernel.arguments) > cap], "arguments"):
         yield _finding(kernel, _Count("arguments", "", kernel.arguments, "Group the scalars in a struct.", ()), over)
+    yield from _without_images(kernel, context)
     for count in _counts(kernel, context):
         yield from unknown_limits(len(count.counted), count.limit, count.devices, kernel.span)
         if over := exceeded(len(count.counted), count.limit, count.devices):
@@ -82,6 +85,15 @@ def is_constant_pointer(layout: Layout) -> bool:
     return (
         layout.kind is TypeKind.POINTER and layout.element is not None and layout.element.space is AddressSpace.CONSTANT
     )
+
+
+def _without_images(kernel: Kernel, context: Context) -> Iterator[Finding]:
+    image = next((argument for argument in kernel.arguments if argument.layout.kind is TypeKind.IMAGE), None)
+    lacking = tuple(Shortfall("images", device.name) for device in context.devices if device.max_read_image_args == 0)
+    if image and lacking:
+        message = f"kernel '{kernel.name}' takes images, which {worded(lacking)}. Use buffers there."
+        related = (Related(image.span, f"'{image.name}' is an image"),)
+        yield Finding(CODE, Severity.ERROR, kernel.span, message, related, subject=kernel.name, shortfalls=lacking)
 
 
 def _counts(kernel: Kernel, context: Context) -> Iterator[_Count]:
@@ -102,6 +114,7 @@ def _counts(kernel: Kernel, context: Context) -> Iterator[_Count]:
     remedy = "A compiler may pass each table as an argument: join some, or make them '__global const'."
     yield _Count("__constant arguments and tables", "max_constant_args", [*pointers, *tables], remedy, apart)
 
+    devices = tuple(device for device in devices if device.max_read_image_args != 0)
     images = [argument for argument in kernel.arguments if argument.layout.kind is TypeKind.IMAGE]
     written = [image for image in images if "write_only" in image.layout.name]
     both = [image for image in images if "read_write" in image.layout.name]
