@@ -80,7 +80,7 @@ def _points_into(argument: Argument, space: AddressSpace) -> bool:
     if argument.capture is None:
         return layout.kind is TypeKind.POINTER and layout.element is not None and layout.element.space is space
     held = (layout, *(field.layout for _, field in layout.members()))
-    return space is AddressSpace.LOCAL and any(part.is_local_accessor for part in held)
+    return space is AddressSpace.LOCAL and any(part.is_group_memory for part in held)
 
 
 def _is_private_array(variable: Variable) -> bool:

@@ -1,5 +1,6 @@
 """Clang's diagnostics as plain data."""
 
+import re
 from ctypes import byref, c_int, c_uint, c_void_p
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from cl_lsp.analysis.model import Edit, Span
 
 WARNING, ERROR, FATAL = 2, 3, 4
 _INCLUDE_NOTE = "in file included from"
+_NOT_FOUND = re.compile(r"'(.+)' file not found")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,18 @@ class Diagnostic:
 def diagnostics(unit: TranslationUnit, least: int = WARNING) -> list[Diagnostic]:
     # Through the set: libclang rebuilds it on each `getDiagnostic` when any diagnostic has notes.
     return _convert_set(unit, _set_of_unit(unit.handle), least)
+
+
+def errors_of(unit: TranslationUnit) -> list[Diagnostic]:
+    if errors_of not in unit.memo:
+        unit.memo[errors_of] = diagnostics(unit, ERROR)
+    found: list[Diagnostic] = unit.memo[errors_of]
+    return found
+
+
+def missing_headers(unit: TranslationUnit) -> dict[str, Diagnostic]:
+    """Returns the headers that clang has not found, by the names that their includes give."""
+    return {match[1]: error for error in errors_of(unit) if (match := _NOT_FOUND.fullmatch(error.message))}
 
 
 def _convert_set(unit: TranslationUnit, handle: int | None, least: int) -> list[Diagnostic]:

@@ -20,7 +20,7 @@ def capture_by_copy(finding: Finding, context: FixContext) -> Iterator[Fix]:
     captures = capture_list(kernel, context) if kernel and not finding.subject else None
     if kernel is None or captures is None:
         return
-    referenced = [argument for argument in kernel.arguments if argument.capture is Capture.REFERENCE]
+    referenced = [argument for argument in kernel.captures if argument.capture is Capture.REFERENCE]
     if not all(_copy_will_do(argument, kernel, context) for argument in referenced):
         return
     written = [captures.entries[argument.name] for argument in referenced if argument.name in captures.entries]
@@ -34,7 +34,7 @@ def capture_by_copy(finding: Finding, context: FixContext) -> Iterator[Fix]:
         if captures.default:
             if is_conditional(kernel, context) and captures.entries:
                 return
-            implicit = [one.name for one in kernel.arguments if one.capture in (Capture.REFERENCE, Capture.THIS)]
+            implicit = [one.name for one in kernel.captures if one.capture in (Capture.REFERENCE, Capture.THIS)]
             listed = ", ".join(name for name in implicit if name not in captures.entries)
             edits.append(Edit(captures.default, "=" if is_conditional(kernel, context) else listed))
     names = ", ".join(f"`{argument.name}`" for argument in referenced)

@@ -35,6 +35,7 @@ class Argument:
     offset: int | None = None  # within the SYCL object
     uses: tuple[Span, ...] = ()  # SYCL: where the body names it
     device_copyable: bool | None = None  # SYCL; None where it is not known
+    unused_bytes: int = 0  # SYCL: what an optimising DPC++ may drop of it; worked out only for a kernel over a limit
 
 
 class BufferAccess(StrEnum):
@@ -85,18 +86,27 @@ class Closure:
     at_least: bool = False
     passed_size: int | None = None  # the smaller sum that DPC++ may pass after splitting the object
     rounding_bytes: int = 0  # what DPC++'s range-rounding twin adds
+    reduction_bytes: int = 0  # the least that the launch's reductions add
+    handler_bytes: int = 0  # what a kernel_handler may add
+    guard: str = ""  # for a kernel over a limit, a condition that keeps it from being launched
     introducer: Span | None = None  # the user's `[...]`; None for a functor
     default_capture: str = ""  # "=", "&" or none
     is_mutable: bool = False
+    is_wrapped: bool = False  # the user's object is inside another
     instance: str = ""  # the template arguments that tell this instance from others
     implementation: str = "DPC++"  # whose accessor sizes were assumed
+    compiler: str = "DPC++"  # which one builds the program
+
+    @property
+    def added_bytes(self) -> int:
+        return self.rounding_bytes + self.reduction_bytes + self.handler_bytes
 
 
 @dataclass(frozen=True, slots=True)
 class Kernel:
     name: str
     language: Language
-    span: Span  # where findings about the whole kernel stand: its name, or the user's `[...]`
+    span: Span  # where findings about the whole kernel stand: its name, the user's `[...]`, or else `called_at`
     extent: Span  # the whole definition
     body: Span | None  # with its braces
     function: str  # key of its summary in `Unit.functions`
@@ -106,3 +116,11 @@ class Kernel:
     closure: Closure | None = None
     launches: tuple[Launch, ...] = ()  # SYCL; `Context.launches` adds those of OpenCL hosts
     sub_group_size: int | None = None  # the one that an attribute requires
+    called_at: Span | None = None  # SYCL, if it is written in a header: the call that leads there from the checked file
+    behind_pointer: tuple[Argument, ...] = ()  # SYCL: the user's captures, if a wrapper passes only their address
+    parts: tuple["Kernel", ...] = ()  # SYCL: the same kernel as seen from its other lambdas, whose code is checked too
+
+    @property
+    def captures(self) -> tuple[Argument, ...]:
+        """All that the kernel is given, directly or not."""
+        return (*self.arguments, *self.behind_pointer)

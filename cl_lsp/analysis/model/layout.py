@@ -67,6 +67,11 @@ class Layout:
     def is_local_accessor(self) -> bool:
         return self.system and ("sycl::local_accessor<" in self.name or "target::local" in self.name)
 
+    @property
+    def is_group_memory(self) -> bool:
+        """Whether it is a handle on local memory that the host sets aside."""
+        return self.is_local_accessor or (self.system and "work_group_memory<" in self.name)
+
     def members(self, prefix: str = "") -> Iterator[tuple[str, Field]]:
         """Every field held by value, at any depth, with a path such as `inner.cells[].x`."""
         if self.kind is TypeKind.ARRAY and self.element:

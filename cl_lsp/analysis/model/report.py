@@ -46,8 +46,10 @@ class Budget:
 
     @property
     def room(self) -> float:
-        limit = self.device.max_parameter_size
-        return float("inf") if limit is None or self.argument_bytes is None else limit - self.argument_bytes
+        limit, closure = self.device.max_parameter_size, self.kernel.closure
+        if limit is None or self.argument_bytes is None or (closure and closure.guard):
+            return float("inf")
+        return limit - self.argument_bytes
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Related, Span, Unit
+from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Language, Related, Span, Unit
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.host import Linkage
 from cl_lsp.analysis.model.shifting import shifted
 from cl_lsp.analysis.model.unit import BodyChange
 from cl_lsp.analysis.rules import all_rules
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.analysis.session.lambdas import at_users_lines
 from cl_lsp.analysis.session.selection import select
 from cl_lsp.base.finding import not_checked
 from cl_lsp.base.sources import Sources
@@ -78,8 +79,12 @@ class Checker:
         else:
             self._by_function, self._notes = {}, {}
             kernels, functions = tuple(unit.kernels), list(unit.functions.values())
-        for kernel in kernels:
-            self._keep(kernel.function, _kernel_findings(kernel, rules, context))
+        found = [(kernel, _kernel_findings(kernel, rules, context)) for kernel in kernels]
+        if unit.language is Language.SYCL:
+            parts = [[_kernel_findings(part, rules, context) for part in kernel.parts] for kernel in kernels]
+            found = at_users_lines(found, parts, unit.path)
+        for kernel, findings in found:
+            self._keep(kernel.function, findings)
             if notes := [note for rule in rules if rule.notes for note in rule.notes(kernel, context)]:
                 self._notes[kernel.function] = tuple(Related(kernel.span, note) for note in notes)
         for function in functions:

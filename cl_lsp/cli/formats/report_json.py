@@ -1,5 +1,6 @@
 """Kernels' figures as JSON."""
 
+from cl_lsp.analysis.budgets.argument_bytes import remarks
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.report import Budget, KernelReport
 from cl_lsp.base.encoding import as_json
@@ -15,8 +16,6 @@ def write(kernels: list[KernelReport], places: Places) -> None:
 def _kernel(report: KernelReport, places: Places) -> dict[str, object]:
     budget, kernel, closure = report.tightest, report.kernel, report.kernel.closure
     figures = _figures(budget)
-    if closure:
-        figures["argument_bytes"] = closure.size, closure.at_least
     entry: dict[str, object] = {
         "name": kernel.name,
         "language": kernel.language.value,
@@ -29,6 +28,10 @@ def _kernel(report: KernelReport, places: Places) -> dict[str, object]:
     }
     if closure and not closure.written_at.touches(kernel.span):
         entry["origin"] = _line(kernel.span, places)
+    if closure:
+        entry["sizes_of"] = closure.implementation
+    if notes := remarks(kernel):
+        entry["notes"] = notes
     if closure and closure.instance:
         entry["instance"] = closure.instance
     return entry

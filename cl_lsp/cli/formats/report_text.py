@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from cl_lsp.analysis.budgets.argument_bytes import overflow
+from cl_lsp.analysis.budgets.argument_bytes import overflow, remarks
 from cl_lsp.analysis.budgets.memory import SET_BY_HOST
 from cl_lsp.analysis.model import Argument, Kernel
 from cl_lsp.analysis.model.report import Budget, KernelReport, Memory
@@ -24,6 +24,8 @@ def write(kernels: list[KernelReport], places: Places) -> None:
     for report in kernels:
         terminal.show(_heading(report.kernel, places))
         terminal.show(Padding.indent(_table(report), 2))
+        for sentence in remarks(report.kernel):
+            terminal.show(Padding.indent(Text(printable(sentence), "dim"), 2))
         print()
     over = sum(any(map(_is_over, report.budgets)) for report in kernels)
     print(counted(len(kernels), "kernel") + (f", {over} over a limit." if over else "."))
@@ -70,10 +72,8 @@ def _budget(budget: Budget) -> Iterator[_Row]:
 def _remark(budget: Budget) -> str:
     """Where the bar alone would mislead."""
     over, closure = overflow(budget.kernel, budget.device), budget.kernel.closure
-    if over and closure and over.cause == "rounding":
-        return f"over the limit with the {closure.rounding_bytes} bytes of DPC++'s range rounding"
-    if over and closure and over.cause == "sizeof":
-        return f"DPC++ may split the object and pass only {closure.passed_size}"
+    if over and closure and over.cause == "added":
+        return f"over the limit with the {closure.added_bytes} bytes that DPC++ may add"
     return f"the known ones alone take {over.total}" if over and budget.argument_bytes is None else ""
 
 
@@ -109,7 +109,7 @@ def _use(label: str, memory: Memory, limit: int | None) -> _Row:
 
 
 def _is_over(budget: Budget) -> bool:
-    passed = (limit is not None and (memory.bytes or 0) > limit for _, memory, limit in _uses(budget))
+    passed = (limit is not None and (memory.bytes or 0) > limit for _, memory, limit in _uses(budget)[1:])
     return any(passed) or overflow(budget.kernel, budget.device) is not None
 
 

@@ -52,7 +52,7 @@ def capture_list(kernel: Kernel, context: FixContext) -> CaptureList | None:
             entries[match[1]] = Span(path, first, last)
         else:
             default = Span(path, first, last)
-    captured = {argument.name.lstrip("*") for argument in kernel.arguments}
+    captured = {argument.name.lstrip("*") for argument in kernel.captures}
     site = context.syntax(lambda_site, closure.introducer) if captured >= set(entries) else None
     return CaptureList(site, default, entries, Span(path, last, last)) if site else None
 

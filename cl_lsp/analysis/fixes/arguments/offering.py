@@ -105,7 +105,12 @@ def _fixes(
 def _variants(kernel: Kernel, context: FixContext) -> Iterator[tuple[Kernel, FixContext]]:
     for part in context.analysis.parts:
         its_context = context if part is context.part else FixContext(context.analysis, part, context.users)
-        yield from ((one, its_context) for one in part.context.unit.kernels if one.span == kernel.span)
+        yield from ((one, its_context) for one in part.context.unit.kernels if _written_at(one) == _written_at(kernel))
+
+
+def _written_at(kernel: Kernel) -> Span:
+    """The instances of a library's kernel stand at the calls that made them, but share their code."""
+    return kernel.extent if kernel.span == kernel.called_at else kernel.span
 
 
 def _fix(fix_id: str, rewrite: Rewrite, outcomes: list[_Outcome], context: FixContext) -> Fix:

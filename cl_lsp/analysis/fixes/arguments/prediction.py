@@ -34,7 +34,7 @@ def with_arguments(kernel: Kernel, arguments: Sequence[Argument]) -> Kernel | No
     size, passed = _object_size(arguments), closure.passed_size
     if passed is not None and size is not None:
         saved = sum(one.layout.size or 0 for one in kernel.arguments) - sum(one.layout.size or 0 for one in arguments)
-        passed = min(size, passed - saved)
+        passed = size if closure.reduction_bytes and passed == closure.size else min(size, passed - saved)
     return replace(kernel, arguments=tuple(arguments), closure=replace(closure, size=size, passed_size=passed))
 
 

@@ -11,8 +11,8 @@ from cl_lsp.analysis.model.context import Entry
 def entry(readings: list[Reading], kernel: Kernel) -> Entry | None:
     """`kernel` may come from a read of a part of the file, which names lambdas differently."""
     for reading in readings:
-        sites = [site for found, site in reading.kernels if found.function == kernel.function]
-        sites = sites or [site for found, site in reading.kernels if _identity(found) == _identity(kernel)]
+        sites = [site for found, site in reading.with_parts if found.function == kernel.function]
+        sites = sites or [site for found, site in reading.with_parts if _identity(found) == _identity(kernel)]
         if sites and (root := root_function(sites[0])):
             return Entry(_module(reading), _module(reading).root(root), launches_with_arguments(sites[0]))
         for found, definition in reading.function_kernels:

@@ -29,6 +29,15 @@ class Reading:
     implementation: str  # the installed implementation whose headers were read; empty for the shipped ones
     function_kernels: list[FunctionKernel]
 
+    @property
+    def with_parts(self) -> list[tuple[Kernel, KernelSite]]:
+        """The kernels, each followed by its parts."""
+        return [
+            pair
+            for kernel, site in self.kernels
+            for pair in ((kernel, site), *zip(kernel.parts, site.parts, strict=True))
+        ]
+
 
 def facts_of(reading: Reading) -> list[object]:
     return [fact for extract in _extractors() for fact in extract(reading)]

@@ -9,7 +9,7 @@ from cl_lsp.analysis.frontend.sycl.facts import Reading
 from cl_lsp.analysis.frontend.sycl.incremental.focus import Focus, focus_on, is_in_device_code
 from cl_lsp.analysis.frontend.sycl.incremental.slicing import sliced
 from cl_lsp.analysis.frontend.sycl.kernels.building import kernels_of
-from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage, broken_alias
+from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage
 from cl_lsp.analysis.frontend.sycl.kernels.function_kernels import function_kernels
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite, find_sites
 from cl_lsp.analysis.frontend.sycl.launches.constants import Constants
@@ -17,6 +17,7 @@ from cl_lsp.analysis.frontend.sycl.parsing.compilation import SyclCompilation
 from cl_lsp.analysis.frontend.sycl.parsing.detection import compiled_files
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation, installation_in
+from cl_lsp.analysis.frontend.sycl.parsing.toolchain import toolchain_of
 from cl_lsp.analysis.frontend.sycl.units import updated_unit, whole_unit
 from cl_lsp.analysis.model import Kernel, Span, Unit
 from cl_lsp.analysis.model.context import Entry
@@ -106,16 +107,16 @@ class SyclReader:
         focus, last = before.after(edit, last)
         if (left_out := focus.left_out(program.text)) is None:
             return None
-        reading = self._parse_part(program, _Part(sliced(program.text_of, left_out), focus.carries, focus.changed))
+        reading = self._parse_part(program, focus, left_out)
         update = focus.update(reading, last, left_out) if _is_contained(reading) else None
         if not update:
             return None
         self._focus = focus
         return updated_unit(last, update, program, self._graphs[0])
 
-    def _parse_part(self, program: Program, part: _Part) -> Reading:
+    def _parse_part(self, program: Program, focus: Focus, left_out: list[Span]) -> Reading:
         self._readings, self._is_whole = [], False
-        (reading,) = self._parse(program, part)
+        (reading,) = self._parse(program, _Part(sliced(program.text_of, left_out), focus.carries, focus.changed))
         return reading
 
     def _parse(self, program: Program, part: _Part | None = None) -> list[Reading]:
@@ -155,7 +156,7 @@ class SyclReader:
 def _reading(compilation: SyclCompilation, graph: SyclFiles, program: Program, part: _Part | None) -> Reading:
     unit = compilation.parse(graph, program, part.texts if part else {})
     damage = Damage(unit)
-    sites = find_sites(unit, compilation.launching_files, program.settings.sycl_wrappers, damage.errors)
+    sites = find_sites(unit, graph.path, compilation.launching_files, program.settings.sycl_wrappers, damage.errors)
     if not damage.errors and any(site.handed.type.size is None for site in sites):
         # A generic lambda that only a library calls, such as std::for_each, has no instance while bodies are skipped.
         if not compilation.needs_library_bodies:
@@ -168,7 +169,7 @@ def _reading(compilation: SyclCompilation, graph: SyclFiles, program: Program, p
         Constants.of(unit).changed_unseen = part.changed_unseen
         sites = [site for site in sites if not part.is_known(unit.extent(site.user.expression or site.user.record))]
     implementation = compilation.installation.name if compilation.installation else ""
-    kernels = kernels_of(sites, damage, implementation or "DPC++")
+    kernels = kernels_of(sites, damage, toolchain_of(graph, program, compilation.installation))
     functions = [
         found for found in function_kernels(unit, graph, damage) if program.path in (graph.path, found.kernel.span.path)
     ]
@@ -176,14 +177,13 @@ def _reading(compilation: SyclCompilation, graph: SyclFiles, program: Program, p
 
 
 def _is_contained(reading: Reading) -> bool:
-    """Whether no error or launch bears on other functions' sizes, and no error has decided which headers were read."""
-    return (
-        not (reading.implementation or reading.function_kernels) and broken_alias(reading.errors, reading.unit) is None
-    )
+    """Whether no launch bears on other functions' sizes, and no error has decided which headers were read."""
+    return not (reading.implementation or reading.function_kernels)
 
 
 def _concerns(site: KernelSite, path: str) -> bool:
-    return any(site.unit.place(callee.record.location)[0] == path for callee in (site.user, site.handed))
+    objects = (site.user, site.handed, *(part.user for part in site.parts))
+    return any(site.unit.place(found.record.location)[0] == path for found in objects)
 
 
 def _inexact(reading: Reading) -> bool:

@@ -1,7 +1,7 @@
 """Putting a Unit together from what was read."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -32,11 +32,16 @@ def updated_unit(last: Unit, update: Update, program: Program, graph: SyclFiles)
     unit = replace(last, kernels=tuple(update.kernels), functions=functions)
     return replace(
         unit,
-        functions={summary.key: summary for kernel in unit.kernels for summary in unit.reachable(kernel.function)},
+        functions=reached_functions(unit, unit.kernels),
         records=tuple(records_in(program.path, unit.kernels)),
         findings=tuple(_header_notes(program, [graph])),
         includes=_includes(program, [graph]),
     )
+
+
+def reached_functions(unit: Unit, kernels: Iterable[Kernel]) -> dict[str, FunctionSummary]:
+    roots = (part.function for kernel in kernels for part in (kernel, *kernel.parts))
+    return {summary.key: summary for root in roots for summary in unit.reachable(root)}
 
 
 def whole_unit(program: Program, graphs: list[SyclFiles], readings: list[Reading]) -> Unit:
@@ -48,7 +53,7 @@ def whole_unit(program: Program, graphs: list[SyclFiles], readings: list[Reading
         kernels += [
             kernel for kernel, _ in (*reading.kernels, *reading.function_kernels) if _identity(kernel) not in earlier
         ]
-        roots = [root for _, site in reading.kernels if (root := root_function(site))]
+        roots = [root for _, site in reading.with_parts if (root := root_function(site))]
         roots += [found.definition for found in reading.function_kernels]
         functions = {**summarise(reading.unit, roots, {}, Language.SYCL), **functions}
         facts += facts_of(reading)

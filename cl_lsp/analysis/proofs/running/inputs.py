@@ -76,7 +76,7 @@ class Inputs:
         return self._bound[name]
 
     def _memory(self, argument: Argument, name: str, layout: Layout, type_: ir.Type) -> SharedMemory:
-        is_local = layout.is_local_accessor or "::work_group_memory<" in layout.name
+        is_local = layout.is_group_memory
         is_local |= type_.element is not None and type_.element.space is ir.AddressSpace.LOCAL
         space = ir.AddressSpace.LOCAL if is_local else ir.AddressSpace.GLOBAL
         given = self._buffers.get(name, BufferArgument(name))

@@ -6,9 +6,9 @@ Arguments travel in one small block: OpenCL promises only 1024 bytes, and Intel 
 value counts in full, and so does everything that a SYCL lambda captures, even if the kernel reads one element of it.
 The code builds on the author's machine, and fails on a device with a lower limit.
 
-It is an error where the device's driver enforces the limit, and a warning elsewhere. DPC++ may split a lambda that
-holds accessors and pass fewer bytes than its `sizeof`: if that sum fits, it is a warning. So it is when only the bytes
-that DPC++ adds to round up a plain `range` pass the limit.
+It is an error where the device's driver enforces the limit, and a warning elsewhere. In SYCL, reductions count. It is
+only a warning there if the kernel [may fit after all](sycl.md#sizes): once DPC++ has split the object or dropped the
+members that are never used, or without what DPC++ adds for range rounding or a `kernel_handler`.
 
 ## Example
 
@@ -36,8 +36,8 @@ __kernel void apply(__global float *out, __global const Filter *filter) {
 
 from collections.abc import Iterator
 
-from cl_lsp.analysis.budgets.argument_bytes import Overflow, overflow
-from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity
+from cl_lsp.analysis.budgets.argument_bytes import Overflow, overflow, unused_bytes
+from cl_lsp.analysis.model import Argument, Closure, Finding, Kernel, Related, Severity
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules._devices import unknown_value
 from cl_lsp.analysis.rules.rule import Rule
@@ -55,7 +55,7 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
         yield from (unknown_value(device, "max_parameter_size", kernel.span) for device in unknown)
     if not found:
         return
-    found.sort(key=lambda over: (not _is_refused(over), over.cause == "rounding", over.device.max_parameter_size))
+    found.sort(key=lambda over: (not _is_refused(over), over.cause == "added", over.device.max_parameter_size))
     largest = _largest(kernel)
     yield Finding(
         CODE,
@@ -103,17 +103,39 @@ def _shares(largest: list[Argument]) -> str:
 
 def _caveat(kernel: Kernel, found: list[Overflow]) -> str:
     closure, causes = kernel.closure, {over.cause for over in found}
-    if closure and "rounding" in causes:
-        rounded = (closure.passed_size or found[0].total) + closure.rounding_bytes
-        return (
-            f"DPC++'s range rounding adds {closure.rounding_bytes} bytes, which makes {rounded}; "
-            "a launch over an nd_range adds none."
+    if closure is None:
+        return ""
+    passed = (closure.passed_size or closure.size or 0) + closure.reduction_bytes
+    sentences = [f"Its reductions take at least {closure.reduction_bytes}."] if closure.reduction_bytes else []
+    if closure.compiler != closure.implementation:
+        sentences.append(f"These are {closure.implementation}'s sizes.")
+    if "foreign" in causes:
+        sentences.append(f'{closure.compiler} has smaller accessors: set `sycl_headers = "installed"` for its own.')
+    elif "added" in causes:
+        sentences.append(_additions(closure, passed))
+    elif "sizeof" in causes:
+        sentences.append(f"DPC++ may split the object and pass only {passed}.")
+    elif "unused" in causes:
+        unused = max(kernel.arguments, key=lambda argument: argument.unused_bytes)
+        share = "" if unused.unused_bytes == unused.layout.size else "parts of "
+        sentences.append(
+            f"The kernel never uses {share}'{unused.name}', so an optimising build may pass only "
+            f"{passed - unused_bytes(kernel)}."
         )
-    if closure and "sizeof" in causes:
-        return f"DPC++ may split the object and pass only {closure.passed_size}."
-    if closure and closure.passed_size not in (None, closure.size):
-        return f"Even split up by DPC++ it is {closure.passed_size}."
-    return ""
+    elif closure.passed_size not in (None, closure.size):
+        sentences.append(f"Even split up by DPC++ it is {passed}.")
+    return " ".join(sentences)
+
+
+def _additions(closure: Closure, passed: int) -> str:
+    total = passed + closure.rounding_bytes + closure.handler_bytes
+    if not closure.rounding_bytes:
+        return f"Its kernel_handler may add {closure.handler_bytes} bytes, which makes {total}."
+    handler = f" and the kernel_handler {closure.handler_bytes}" if closure.handler_bytes else ""
+    return (
+        f"DPC++'s range rounding adds {closure.rounding_bytes} bytes{handler}, which makes {total}; "
+        "a launch over an nd_range adds none."
+    )
 
 
 def _related(kernel: Kernel, largest: list[Argument], context: Context) -> Iterator[Related]:

@@ -27,6 +27,7 @@ __kernel void apply(__global float *out, Filter filter) { out[0] = 0.0f; }
 
 from collections.abc import Iterator
 
+from cl_lsp.analysis.budgets.argument_bytes import overflow
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Severity, Span
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.rules.arguments.argument_type import fault_of
@@ -34,6 +35,7 @@ from cl_lsp.analysis.rules.arguments.host_type import HOST_TYPE
 from cl_lsp.analysis.rules.rule import Rule
 
 CODE = "unknown-size"
+_REDUCTION_SPREAD = 2  # how many times their least share they were seen to add on top of it
 
 
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
@@ -51,6 +53,20 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
     ):
         known = "an unknown number of" if closure.size is None else f"at least {closure.size}"
         message = f"kernel '{kernel.name}' passes {known} bytes of arguments: {closure.unknown}."
+        yield Finding(CODE, Severity.INFORMATION, kernel.span, message, subject=kernel.name)
+    elif closure and closure.size is not None and closure.reduction_bytes:
+        yield from _near_limit(kernel, closure.size + closure.reduction_bytes, closure.reduction_bytes, context)
+
+
+def _near_limit(kernel: Kernel, least: int, reduction_bytes: int, context: Context) -> Iterator[Finding]:
+    """What reductions add depends on their types, and on the build."""
+    most = least + _REDUCTION_SPREAD * reduction_bytes
+    near = [device for device in context.devices if least <= (device.max_parameter_size or 0) < most]
+    if near and not any(overflow(kernel, device) for device in context.devices):
+        message = (
+            f"kernel '{kernel.name}' passes at least {least} bytes of arguments, and its reductions may add enough "
+            f"to pass the {near[0].max_parameter_size} that {near[0].name} allows. Capture less."
+        )
         yield Finding(CODE, Severity.INFORMATION, kernel.span, message, subject=kernel.name)
 
 

@@ -41,7 +41,7 @@ CODE = "capture-by-reference"
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
     if kernel.closure is None:
         return
-    if captured := [argument for argument in kernel.arguments if argument.capture is Capture.REFERENCE]:
+    if captured := [argument for argument in kernel.captures if argument.capture is Capture.REFERENCE]:
         names = ", ".join(f"'{argument.name}'" for argument in captured)
         message = (
             f"kernel '{kernel.name}' captures {names} by reference, so the device would get host addresses. "
@@ -49,7 +49,7 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
         )
         related = tuple(Related(argument.span, f"'{argument.name}' is captured here") for argument in captured)
         yield Finding(CODE, Severity.ERROR, kernel.span, message, related)
-    for argument in kernel.arguments:
+    for argument in kernel.captures:
         references = [(path, one) for path, one in argument.layout.members() if one.layout.kind is TypeKind.REFERENCE]
         related = (Related(kernel.span, f"kernel '{kernel.name}'"),)
         if argument.capture is not Capture.REFERENCE and argument.layout.kind is TypeKind.REFERENCE:

@@ -46,10 +46,11 @@ CODE = "capture-this"
 
 
 def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
-    for argument in kernel.arguments:
+    introducer = kernel.closure.introducer if kernel.closure else None
+    for argument in kernel.captures:
         if argument.capture is not Capture.THIS:
             continue
-        is_written = re.search(r"\bthis\s*[,\]]", context.sources.slice(kernel.span))
+        is_written = re.search(r"\bthis\s*[,\]]", context.sources.slice(introducer or kernel.span))
         if is_written and not argument.uses:
             continue
         first, *others = argument.uses or (argument.span,)

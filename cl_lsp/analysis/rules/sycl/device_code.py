@@ -50,7 +50,7 @@ def check(kernel: Kernel, context: Context) -> Iterator[Finding]:
     if closure is None:
         return
     # A wrapper may call its own copy of a mutable lambda.
-    if closure.is_mutable and closure.written_at == kernel.span:
+    if closure.is_mutable and not closure.is_wrapped:
         fault = "is a mutable lambda" if closure.introducer else "has a call operator that is not const"
         message = f"kernel '{kernel.name}' {fault}, which SYCL does not allow. Change a local copy instead."
         related = tuple(Related(launch.span, "it is launched here") for launch in kernel.launches)

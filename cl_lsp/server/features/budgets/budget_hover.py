@@ -1,10 +1,10 @@
 """Hover on a kernel, an argument, a variable that takes memory, a print, or a host's line about a kernel."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
+from cl_lsp.analysis.budgets.argument_bytes import implementation_bytes, remarks
 from cl_lsp.analysis.model import Argument, Kernel, Span
 from cl_lsp.analysis.model.report import Budget, KernelReport, Report
 from cl_lsp.server.features.budgets import figures
@@ -15,7 +15,6 @@ from cl_lsp.server.state.documents import Document
 
 _MOST_INSTANCES = 24
 _MOST_KERNELS = 8
-_SIZED_BY_IMPLEMENTATION = re.compile(r"accessor|stream|reducer")
 
 Found = tuple[Span, list[Block]]
 
@@ -145,15 +144,10 @@ def _print_estimate(budget: Budget) -> str:
 
 def _assumptions(kernel: Kernel, arguments: Sequence[Argument]) -> Iterator[Paragraph]:
     closure = kernel.closure
-    if closure and any(_holds_implementation_type(argument) for argument in arguments):
+    if closure and any(implementation_bytes(argument.layout) for argument in arguments):
         yield Paragraph(f"Accessor and stream sizes are {closure.implementation}'s; other implementations differ.")
-    if closure and closure.passed_size not in (None, closure.size) and arguments is kernel.arguments:
-        yield Paragraph(f"DPC++ may split the object and pass {closure.passed_size} B.")
-
-
-def _holds_implementation_type(argument: Argument) -> bool:
-    layouts = [argument.layout, *(field.layout for _, field in argument.layout.members())]
-    return any(_SIZED_BY_IMPLEMENTATION.search(layout.name) for layout in layouts)
+    if arguments is kernel.arguments:
+        yield from map(Paragraph, remarks(kernel))
 
 
 def _variable_at(report: Report, cursor: Span) -> Found | None:

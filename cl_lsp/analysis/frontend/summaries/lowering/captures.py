@@ -34,7 +34,7 @@ def _buffer(variable: Cursor, declarations: Declarations) -> Buffer | None:
     layout = declarations.layouts.of(variable.type)
     kind = sycl_class(layout)[0]
     buffer = Buffer(variable.name, declarations.unit.name_span(variable))
-    if layout.is_local_accessor or kind == "work_group_memory":
+    if layout.is_group_memory:
         return buffer._replace(space=AddressSpace.LOCAL)
     if kind == "accessor":
         return buffer

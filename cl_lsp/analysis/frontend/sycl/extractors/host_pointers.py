@@ -26,7 +26,7 @@ _PASSES_ON = frozenset({Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.BINARY_OPERAT
 def extract(reading: Reading) -> Iterator[HostPointer]:
     unit = reading.unit
     origins = Origins(unit)
-    for kernel, site in reading.kernels:
+    for kernel, site in reading.with_parts:
         code = site.user.call_operator
         for field, argument, variable in fields_of(unit, site.user):
             if argument.layout.kind is not TypeKind.POINTER or argument.capture is Capture.THIS:
@@ -34,7 +34,7 @@ def extract(reading: Reading) -> Iterator[HostPointer]:
             origin = origins.of_variable(variable) if variable else _of_member(field, site, origins)
             use = _first_dereference(variable or field, code, 0) if origin and code else None
             if origin and use and not _CHECKS_FOR_ITSELF.search(code_only(unit.text(kernel.span.path))):
-                yield HostPointer(kernel.span, argument.name, unit.name_span(use), *origin)
+                yield HostPointer(kernel.called_at or kernel.span, argument.name, unit.name_span(use), *origin)
 
 
 def _of_member(field: Cursor, site: KernelSite, origins: Origins) -> Origin | None:

@@ -24,7 +24,7 @@ from cl_lsp.analysis.frontend.sycl.launches.construction import member_values
 from cl_lsp.analysis.frontend.sycl.launches.origins import Origins, flags_branched_on
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.recipe import reparsed_files
-from cl_lsp.analysis.frontend.sycl.units import Update
+from cl_lsp.analysis.frontend.sycl.units import Update, reached_functions
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, TypeKind, Unit
 from cl_lsp.analysis.model.shifting import shifted
 from cl_lsp.base.edits import Difference
@@ -72,17 +72,17 @@ class Focus:
         """`last` has been moved past the edit. None if the slice was not enough."""
         old = _by_identity(kernel for kernel in last.kernels if kernel.extent in self.targets)
         new = _by_identity(kernel for kernel, _ in reading.kernels)
-        sites = [site for _, site in reading.kernels]
+        sites = [site for _, site in reading.with_parts]
         if (
             new.keys() != old.keys()
             or _influence(sites, self.body) != self.influence
-            or any(argument.name in self.host_pointers for kernel in new.values() for argument in kernel.arguments)
+            or any(argument.name in self.host_pointers for kernel in new.values() for argument in kernel.captures)
             or not _errors_outside(reading.errors, self.body) <= self.errors
         ):
             return None
         read = summarise(reading.unit, filter(None, map(root_function, sites)), self.known, Language.SYCL)
         others = (kernel for kernel in last.kernels if kernel.extent not in self.targets)
-        carried = {summary.key: summary for kernel in others for summary in last.reachable(kernel.function)}
+        carried = reached_functions(last, others)
         ends = list(map(_last_character, read.values()))
         if not carried.keys().isdisjoint(read) or any(span.touches(end) for span in left_out for end in ends):
             return None
@@ -107,7 +107,7 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
         return None
     edited = {key for key, summary in unit.functions.items() if body.touches(summary.extent)}
     pairs = [pair for pair in reading.kernels if not edited.isdisjoint(_reached(unit, [pair[0]]))]
-    kernels, sites = [kernel for kernel, _ in pairs], [site for _, site in pairs]
+    kernels, sites = [kernel for kernel, _ in pairs], [part for _, site in pairs for part in (site, *site.parts)]
     targets = frozenset(kernel.extent for kernel in kernels)
     places = [place for kernel in unit.kernels for place in _anchors(kernel)]
     launching = slicer.leading_to([place for place in places if not place.contains(body)], only_instances=False)
@@ -118,7 +118,7 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
         or not all(kernel.launches for kernel in kernels)
         or sum(kernel.extent in targets for kernel in unit.kernels) != len(kernels)
         or any(map(body.contains, places))
-        or any(argument.name in host_pointers for kernel in kernels for argument in kernel.arguments)
+        or any(argument.name in host_pointers for kernel in kernels for argument in kernel.captures)
         or not is_separable(text)
         or _REACHES_FAR.search(text)
         or not launching.isdisjoint(slicer.names_in(body))
@@ -130,7 +130,7 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
     return Focus(
         body,
         targets,
-        slicer.slice(anchors, [unit.functions[key].extent for key in stale & _reached(unit, kernels)]),
+        slicer.slice(anchors, _extents(unit, _reached(unit, kernels)), _extents(unit, set(unit.functions))),
         macros,
         frozenset(span for definition in holders for span in _changed_in(reading, definition.cursors)),
         host_pointers,
@@ -175,11 +175,17 @@ def _successor(old: Kernel, new: Kernel) -> Kernel:
         replace(argument, layout=pointers.get((argument.name, argument.declaration), argument.layout))
         for argument in new.arguments
     )
-    return replace(new, name=old.name, arguments=tuple(arguments))
+    return replace(
+        new, name=old.name, arguments=tuple(arguments), parts=tuple(replace(part, name=old.name) for part in new.parts)
+    )
 
 
 def _reached(unit: Unit, kernels: list[Kernel]) -> set[str]:
-    return {summary.key for kernel in kernels for summary in unit.reachable(kernel.function)}
+    return set(reached_functions(unit, kernels))
+
+
+def _extents(unit: Unit, keys: set[str]) -> list[Span]:
+    return [unit.functions[key].extent for key in keys]
 
 
 def _with_callers(unit: Unit, keys: set[str]) -> set[str]:

@@ -75,11 +75,14 @@ class Definition:
 
 
 class Stretch(NamedTuple):
-    """A stretch that is left out, unless a variable that it declares is named."""
+    """A stretch that is left out, unless a variable or a function that it defines is named."""
 
     span: Span
     declares: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()
+
+    def is_needed(self, names: set[str]) -> bool:
+        return bool(self.declares) and (_PASTED in names or not self.declares.isdisjoint(names))
 
 
 class Slice:
@@ -102,9 +105,7 @@ class Slice:
 
     def left_out(self, more_names: frozenset[str]) -> list[Span]:
         names, rest = set(self._names | more_names), self._optional
-        while needed := {
-            stretch for stretch in rest if stretch.declares and (_PASTED in names or stretch.declares & names)
-        }:
+        while needed := {stretch for stretch in rest if stretch.is_needed(names)}:
             names.update(*(stretch.names for stretch in needed))
             rest = [stretch for stretch in rest if stretch not in needed]
         return [stretch.span for stretch in rest]
@@ -135,15 +136,18 @@ class Slicer:
             names |= more
         return frozenset(names)
 
-    def slice(self, anchors: list[Span], whole: list[Span]) -> Slice:
-        """It keeps the statements that hold the anchors or instantiate them, and the bodies that end with `whole`."""
+    def slice(self, anchors: list[Span], whole: list[Span], on_call: list[Span]) -> Slice:
+        """It keeps the statements that hold the anchors or instantiate them, and the functions in `whole`.
+
+        Those in `on_call` come back once they are named.
+        """
         templates = self.leading_to(anchors, only_instances=True)
         optional: list[Stretch] = []
         names: set[str] = set()
         for function in self.definitions:
             body = function.body
             is_holder = any(map(body.contains, anchors)) or not templates.isdisjoint(function.names)
-            if function.is_needed_by_callers or any(extent[::2] == body[::2] for extent in whole):
+            if function.is_needed_by_callers or _ends_one_of(body, whole):
                 continue
             if is_holder or self._code(body.path)[body.start] != "{":  # a `try` around the body keeps its braces
                 own = list(self._optional_in(function.cursors[0].children()[-1], anchors, templates))
@@ -152,7 +156,8 @@ class Slicer:
                 names.update(*map(self.names_in, kept))
                 optional += own
             elif is_separable(self._unit.text(body.path)[body.start : body.end]):
-                optional.append(Stretch(Span(body.path, body.start + 1, body.end - 1)))
+                defines = frozenset([function.name] if _ends_one_of(body, on_call) else [])
+                optional.append(Stretch(Span(body.path, body.start + 1, body.end - 1), defines, function.names))
         return Slice(optional, frozenset(names))
 
     def _optional_in(self, holder: Cursor, anchors: list[Span], templates: frozenset[str]) -> Iterator[Stretch]:
@@ -181,6 +186,10 @@ class Slicer:
         is_after_another = before.endswith((";", "{", "}")) and "#" not in before.rpartition("\n")[2]
         is_closed = own.endswith((";", "}")) or code[end : end + 80].lstrip().startswith(";")
         return is_after_another and is_closed and is_separable(f"{{{self._unit.text(path)[start:end]}}}")
+
+
+def _ends_one_of(body: Span, extents: list[Span]) -> bool:
+    return any((extent.path, extent.end) == (body.path, body.end) for extent in extents)
 
 
 def sliced(text_of: Callable[[str], str], left_out: list[Span]) -> dict[str, str]:

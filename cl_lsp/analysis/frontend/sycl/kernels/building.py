@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import Kind
@@ -9,63 +10,86 @@ from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.frontend.sycl.kernels.attribute_captures import with_attribute_captures
 from cl_lsp.analysis.frontend.sycl.kernels.attributes import required_sub_group_size, required_work_group_size
-from cl_lsp.analysis.frontend.sycl.kernels.captures import arguments_of
+from cl_lsp.analysis.frontend.sycl.kernels.captures import arguments_of, own_arguments
 from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject
-from cl_lsp.analysis.frontend.sycl.kernels.naming import given_name, instance_of
+from cl_lsp.analysis.frontend.sycl.kernels.naming import given_name, instance_of, unnamed_kernel
+from cl_lsp.analysis.frontend.sycl.kernels.passing import as_passed, most_bytes, reduction_count, with_unused_bytes
+from cl_lsp.analysis.frontend.sycl.kernels.placing import calling_place, guard_of, is_shaped_by_caller
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.launches.captured_sizes import note_launches
 from cl_lsp.analysis.frontend.sycl.launches.constants import Constants
 from cl_lsp.analysis.frontend.sycl.launches.geometry import launch_of
-from cl_lsp.analysis.model import Closure, Kernel, Language, Layout, Span, TypeKind
+from cl_lsp.analysis.frontend.sycl.parsing.toolchain import DPCPP, Toolchain
+from cl_lsp.analysis.model import Closure, Kernel, Language, Span
 from cl_lsp.base.brackets import closing_bracket
 from cl_lsp.base.lexer import code_only
 
-_SPLIT_BY_DPCPP = re.compile(r"sycl::(?:(?:local_)?accessor<|stream$|sampler$)")
-_STREAM_ARGUMENT_BYTES = 104  # three accessors and a size
 _DEFAULT_CAPTURE = re.compile(r"\[\s*([=&])\s*[,\]]")
 
 
-def kernels_of(sites: list[KernelSite], damage: Damage, implementation: str) -> list[tuple[Kernel, KernelSite]]:
+class _Built(NamedTuple):
+    kernel: Kernel
+    site: KernelSite
+    owner: str  # the function that it is named after, if it has no name of its own
+
+
+def kernels_of(sites: list[KernelSite], damage: Damage, toolchain: Toolchain) -> list[tuple[Kernel, KernelSite]]:
     """In source order. A lambda without a name takes its function's, with a number if that function has several."""
-    pairs = sorted(((_kernel(site, damage, implementation), site) for site in sites), key=lambda pair: pair[0].extent)
+    built = sorted((_placed(site, damage, toolchain) for site in sites), key=_source_order)
     places: dict[str, dict[Span, int]] = {}
-    owners = [_owner(site) if not kernel.name else "" for kernel, site in pairs]
-    for (kernel, _), owner in zip(pairs, owners, strict=True):
+    for kernel, _, owner in built:
         numbers = places.setdefault(owner, {})
         numbers.setdefault(kernel.span, len(numbers) + 1)
-    return [
-        (replace(kernel, name=owner if len(places[owner]) == 1 else f"{owner}#{places[owner][kernel.span]}"), site)
-        if owner
-        else (kernel, site)
-        for (kernel, site), owner in zip(pairs, owners, strict=True)
-    ]
+    found = []
+    for kernel, site, owner in built:
+        number = places[owner][kernel.span] if len(places[owner]) > 1 else None
+        name = unnamed_kernel(owner, number) if owner else kernel.name
+        parts = tuple(replace(_kernel(part, damage, toolchain), name=name) for part in site.parts)
+        found.append((replace(kernel, name=name, parts=parts), site))
+    return found
 
 
 def root_function(site: KernelSite) -> Cursor | None:
-    """Where the kernel's code starts: the user's call operator. A wrapper's own code is not the user's concern."""
+    """Where the kernel's code starts: the user's call operator. A wrapper's code is checked with its own file."""
     operator = site.user.call_operator
     return operator if operator and operator.is_definition else None
 
 
-def _owner(site: KernelSite) -> str:
-    function = site.user.function
-    return function.name.partition("<")[0] if function else "lambda"
+def body_of(unit: TranslationUnit, function: Cursor | None) -> Span | None:
+    last = function.children()[-1:] if function else []
+    return unit.extent(last[0]) if last and last[0].kind == Kind.COMPOUND_STMT else None
 
 
-def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
+def _source_order(built: _Built) -> tuple[Span, Span]:
+    kernel = built.kernel
+    return kernel.extent if kernel.extent.contains(kernel.span) else kernel.span, kernel.extent
+
+
+def _placed(site: KernelSite, damage: Damage, toolchain: Toolchain) -> _Built:
+    """Ties a kernel that is written in a header to the call that leads to it from the checked file."""
+    kernel = _kernel(site, damage, toolchain)
+    function, name = site.user.function, kernel.name
+    if kernel.span.path != site.unit.path and (called := calling_place(site)):
+        kernel = replace(kernel, called_at=called.span)
+        if is_shaped_by_caller(site):
+            kernel, function, name = replace(kernel, span=called.span), called.function, ""
+    owner = function.name.partition("<")[0] if function else "lambda"
+    return _Built(kernel, site, "" if name else owner)
+
+
+def _kernel(site: KernelSite, damage: Damage, toolchain: Toolchain) -> Kernel:
     unit, user = site.unit, site.user
     root = root_function(site)
     span, body = _place(site, user), body_of(unit, user.expression or root)
     head = code_only(unit.text(span.path)[span.start : body.start]) if user.expression and body else ""
     default = _default_capture(site)
-    instance = instance_of(site)
-    arguments = damage.checked(instance, arguments_of(site))
+    arguments = damage.checked(site, arguments_of(site))
     size = damage.size(site, arguments)
-    if implementation == "DPC++" and default == "=":
+    if toolchain.compiler == DPCPP and default == "=" and not site.is_behind_pointer:
         arguments, size = with_attribute_captures(site, head, arguments, size)
     note_launches(unit, site.handed.record, site.launches)
-    launches = dict(launch_of(site, call, Constants.of(unit)) for call in site.launches)
+    ranks = dict(launch_of(site, call, Constants.of(unit)) for call in site.launches)
     closure = Closure(
         size.bytes,
         _place(site, site.handed),
@@ -74,15 +98,18 @@ def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
         introducer=span if user.expression else None,
         default_capture=default,
         is_mutable=bool(re.search(r"\bmutable\b", head)) if user.expression else user.lacks_const_call,
-        instance=instance,
-        implementation=implementation,
+        is_wrapped=bool(site.path),
+        instance=instance_of(site),
+        implementation=toolchain.headers,
+        compiler=toolchain.compiler,
     )
-    if implementation == "DPC++" and size.bytes is not None:
-        passed = min(size.bytes, sum(passed_bytes(argument.layout) for argument in arguments))
-        rounding = max((8 * rank for launch, rank in launches.items() if launch.form == "range"), default=0)
-        if rounding and not any(_holds_accessor(argument.layout) for argument in arguments):
-            rounding += size.bytes - passed  # the twin holds the object whole, with its padding
-        closure = replace(closure, passed_size=passed, rounding_bytes=rounding)
+    if toolchain.compiler == DPCPP:
+        closure = as_passed(closure, site, arguments, ranks, rounds=toolchain.rounds_ranges)
+    else:
+        closure = replace(closure, reduction_bytes=unit.pointer_bytes * reduction_count(site))
+    if most_bytes(closure, arguments) > toolchain.least_limit:  # these take long, and only soften a finding
+        closure = replace(closure, guard=guard_of(site))
+        arguments = with_unused_bytes(site, arguments) if toolchain.compiler == DPCPP else arguments
     return Kernel(
         given_name(site),
         Language.SYCL,
@@ -93,14 +120,10 @@ def _kernel(site: KernelSite, damage: Damage, implementation: str) -> Kernel:
         arguments,
         *required_work_group_size(site, body),
         closure,
-        tuple(launches),
+        tuple(ranks),
         required_sub_group_size(site, body),
+        behind_pointer=damage.checked(site, own_arguments(site)) if site.is_behind_pointer else (),
     )
-
-
-def body_of(unit: TranslationUnit, function: Cursor | None) -> Span | None:
-    last = function.children()[-1:] if function else []
-    return unit.extent(last[0]) if last and last[0].kind == Kind.COMPOUND_STMT else None
 
 
 def _place(site: KernelSite, found: FunctionObject) -> Span:
@@ -121,22 +144,3 @@ def _default_capture(site: KernelSite) -> str:
     path, start = site.unit.spelling_place(site.user.record.location)
     match = _DEFAULT_CAPTURE.match(code_only(site.unit.text(path)[start : start + 200]))
     return match[1] if match else ""
-
-
-def passed_bytes(layout: Layout) -> int:
-    """DPC++ passes a struct or array that holds an accessor member by member, so without its padding."""
-    if layout.name == "sycl::stream":
-        return _STREAM_ARGUMENT_BYTES
-    if not _holds_accessor(layout) or not (layout.fields or layout.element):
-        return layout.size or 0
-    if layout.element:
-        return (layout.count or 0) * passed_bytes(layout.element)
-    return sum(passed_bytes(field.layout) for field in layout.fields)
-
-
-def _holds_accessor(layout: Layout) -> bool:
-    if layout.kind is TypeKind.ARRAY and layout.element:
-        return _holds_accessor(layout.element)
-    if layout.kind is not TypeKind.STRUCT:
-        return False
-    return bool(_SPLIT_BY_DPCPP.match(layout.name)) or any(_holds_accessor(field.layout) for field in layout.fields)

@@ -19,22 +19,33 @@ _NAMING = frozenset({Kind.DECL_REF_EXPR, Kind.VARIABLE_REF, Kind.MEMBER_REF_EXPR
 def arguments_of(site: KernelSite) -> tuple[Argument, ...]:
     """In the order of their offsets, which are within the object that is handed to SYCL."""
     unit = site.unit
+    if site.is_behind_pointer:
+        return tuple(replace(argument, capture=Capture.WRAPPER) for _, argument, _ in fields_of(unit, site.handed))
     found: list[Argument] = []
     holder, base = site.handed.type, 0
     for step in site.path:
-        wrapper = FunctionObjects(unit, [], []).of(holder) or FunctionObject(holder, step, None, None)
+        wrapper = FunctionObjects([], []).of(holder) or FunctionObject(holder, holder.declaration or step, None, None)
+        is_base = step.kind == Kind.CXX_BASE_SPECIFIER
+        inner = [field for field, _ in _fields_with_bases(step.type.canonical, 0)] if is_base else [step]
         found += [
             replace(_moved(argument, base), capture=Capture.WRAPPER)
             for field, argument, _ in fields_of(unit, wrapper)
-            if field.declared != step.declared
+            if all(field.declared != other.declared for other in inner)
         ]
-        holder, base = step.type.canonical, base + (step.field_offset or 0)
-    own = [_moved(argument, base) for _, argument, _ in fields_of(unit, site.user)]
+        offset = wrapper.record.base_offset(step) if is_base else step.field_offset
+        holder, base = step.type.canonical, base + (offset or 0)
+    found += (_moved(argument, base) for argument in own_arguments(site))
+    return tuple(sorted(found, key=lambda argument: argument.offset or 0))
+
+
+def own_arguments(site: KernelSite) -> tuple[Argument, ...]:
+    """Returns the captures or members of the user's object, with their offsets in it."""
+    unit = site.unit
+    own = tuple(argument for _, argument, _ in fields_of(unit, site.user))
     # A wrapper may vouch for what it holds, as Kokkos does for its views.
     if site.through_wrapper or any(is_device_copyable(unit, step.type) is not False for step in site.path):
-        own = [replace(argument, device_copyable=argument.device_copyable or None) for argument in own]
-    found += own
-    return tuple(sorted(found, key=lambda argument: argument.offset or 0))
+        return tuple(replace(argument, device_copyable=argument.device_copyable or None) for argument in own)
+    return own
 
 
 def fields_of(unit: TranslationUnit, owner: FunctionObject) -> list[tuple[Cursor, Argument, Cursor | None]]:

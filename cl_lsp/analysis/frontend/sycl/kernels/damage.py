@@ -6,15 +6,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cl_lsp.analysis.clang.cursor import Cursor
-from cl_lsp.analysis.clang.diagnostics import ERROR, Diagnostic, diagnostics
+from cl_lsp.analysis.clang.diagnostics import Diagnostic, errors_of
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, Kind
 from cl_lsp.analysis.clang.layouts import layouts
 from cl_lsp.analysis.clang.spelling import readable
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.sycl.kernels.broken_aliases import broken_alias_in
 from cl_lsp.analysis.frontend.sycl.kernels.captures import fields_of
-from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject
+from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject, enclosing_function, is_instance
+from cl_lsp.analysis.frontend.sycl.kernels.naming import instance_name, instance_of
 from cl_lsp.analysis.frontend.sycl.kernels.scopes import free_names, visible_variables
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
+from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.model import Argument, Capture, Layout, Span, TypeKind
 
 _HARMLESS = re.compile(
@@ -36,30 +39,23 @@ class Size(NamedTuple):
     at_least: bool = False
 
 
-def broken_alias(errors: list[Diagnostic], unit: TranslationUnit) -> Diagnostic | None:
-    for error in errors:
-        path, start, _ = error.token
-        if not error.system and _DECLARES_ALIAS.search(unit.text(path)[max(0, start - 200) : start]):
-            return error
-    return None
-
-
 class Damage:
     def __init__(self, unit: TranslationUnit) -> None:
         self._unit = unit
-        self.errors = [error for error in diagnostics(unit, ERROR) if not _HARMLESS.search(error.message)]
+        self.errors = [error for error in errors_of(unit) if not _HARMLESS.search(error.message)]
 
-    def checked(self, instance: str, arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
-        """The arguments, with no size for one whose type is not what the source says."""
+    def checked(self, code: KernelSite | Cursor, arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
+        """Returns the arguments of a kernel or a function, with no size for one whose type is not as it is written."""
         if not self.errors:
             return arguments
-        return tuple(
-            replace(one, layout=replace(one.layout, size=None, align=None, unknown=reason), device_copyable=None)
-            if one.layout.size is not None
-            and (reason := self._damaged(one.layout) or self._stand_in(instance, one.layout))
-            else one
-            for one in arguments
-        )
+        found = []
+        for argument in arguments:
+            layout = argument.layout
+            if layout.size is not None and (reason := self._damaged(layout) or self._stand_in(code, layout)):
+                unknown = replace(layout, size=None, align=None, unknown=reason)
+                argument = replace(argument, layout=unknown, device_copyable=None)
+            found.append(argument)
+        return tuple(found)
 
     def size(self, site: KernelSite, arguments: tuple[Argument, ...]) -> Size:
         layout = layouts(self._unit).of(site.handed.type)
@@ -69,7 +65,8 @@ class Damage:
             return Size(None, self._why_unsized(site.user) if site.user.expression else layout.unknown)
         if self.errors and (reason := self._damaged(layout)):
             return Size(None, reason)
-        for found in (site.user, site.handed)[: 1 + bool(site.path)] if self.errors else ():
+        objects = [site.user, site.handed] if site.path and not site.is_behind_pointer else [site.handed]
+        for found in objects if self.errors else ():
             if reason := self._lost_capture(found):
                 # Without padding, which depends on the order, and constants, which recovery may capture needlessly.
                 constants = self._captured_constants(found)
@@ -101,19 +98,40 @@ class Damage:
         real = [method for method in methods if not _MAY_BE_MACRO.fullmatch(method.name)]
         return any(self._unit.extent(method).contains(error.token) for method in real)
 
-    def _stand_in(self, instance: str, layout: Layout) -> str:
-        """Clang makes a broken typedef an `int`, and a template's instance forgets where its `int` came from."""
+    def _stand_in(self, code: KernelSite | Cursor, layout: Layout) -> str:
+        """Why an `int` in the type may stand for a typedef that has an error; nothing if it cannot."""
         is_address = layout.kind in (TypeKind.POINTER, TypeKind.REFERENCE)
-        if self._broken_alias is None or is_address or not re.search(r"\bint\b", layout.name):
-            return ""
         is_accessor = layout.name.startswith("sycl::") and "accessor<" in layout.name
-        if not is_accessor and ("<" in layout.name or re.search(r"\bint\b", instance)):
-            return f"it may depend on a typedef that has an error: {readable(self._broken_alias.message)}"
-        return ""
+        if not self._has_broken_alias or is_address or is_accessor or not re.search(r"\bint\b", layout.name):
+            return ""
+        instance = instance_of(code) if isinstance(code, KernelSite) else instance_name((code,))
+        if "<" not in layout.name and not re.search(r"\bint\b", instance):
+            return ""
+        roots = self._ways_in(code) if isinstance(code, KernelSite) else None
+        if roots is None:
+            roots = declared_in(self._unit, self._unit.cursor.children(), {self._unit.path})
+        if (alias := broken_alias_in(roots)) is None:
+            return ""
+        errors = self._errors_in(self._unit.extent(alias))
+        return f"it may depend on the typedef '{alias.name}', which has an error" + (
+            f": {readable(errors[0].message)}" if errors else ""
+        )
+
+    def _ways_in(self, site: KernelSite) -> list[Cursor] | None:
+        """The kernel's captures, and the calls that lead to it. None if no call does."""
+        routes = list(filter(None, map(site.routes.to, site.launches)))
+        fields = (*fields_of(self._unit, site.user), *fields_of(self._unit, site.handed))
+        calls = [call for route in routes for call in route.calls()]
+        is_uncalled = not calls or is_instance(enclosing_function(calls[-1]) or calls[-1])
+        return None if is_uncalled else [*(variable or field for field, _, variable in fields), *calls]
 
     @cached_property
-    def _broken_alias(self) -> Diagnostic | None:
-        return broken_alias(self.errors, self._unit)
+    def _has_broken_alias(self) -> bool:
+        for error in self.errors:
+            path, start, _ = error.token
+            if not error.system and _DECLARES_ALIAS.search(self._unit.text(path)[max(0, start - 200) : start]):
+                return True
+        return False
 
     def _lost_capture(self, found: FunctionObject) -> str:
         """Why the lambda may capture other than clang says, or nothing if it cannot."""

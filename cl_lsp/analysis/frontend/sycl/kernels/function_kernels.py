@@ -10,11 +10,12 @@ from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind
 from cl_lsp.analysis.clang.layouts import layouts
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.summaries.keys import function_key
-from cl_lsp.analysis.frontend.sycl.kernels.building import body_of, passed_bytes
+from cl_lsp.analysis.frontend.sycl.kernels.building import body_of
 from cl_lsp.analysis.frontend.sycl.kernels.captures import decayed
 from cl_lsp.analysis.frontend.sycl.kernels.copyable import is_device_copyable
 from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage
 from cl_lsp.analysis.frontend.sycl.kernels.naming import instance_name
+from cl_lsp.analysis.frontend.sycl.kernels.passing import passed_bytes
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
@@ -121,7 +122,7 @@ def _kernel(
     unit: TranslationUnit, function: Cursor, arguments: list[Argument], damage: Damage, *, is_padded: bool
 ) -> Kernel:
     span, instance = unit.name_span(function), instance_name((function,))
-    checked = damage.checked(instance, tuple(arguments))
+    checked = damage.checked(function, tuple(arguments))
     if broken := next((one for one in checked if one.layout.size is None), None):
         closure = Closure(None, span, f"'{broken.name}': {broken.layout.unknown}", instance=instance)
     else:

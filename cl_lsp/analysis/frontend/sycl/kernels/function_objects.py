@@ -1,23 +1,18 @@
 """Lambdas and functors: from a type to its lambda expression and its call operator."""
 
-from collections.abc import Iterator
 from ctypes import c_uint
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 
 from cl_lsp.analysis.clang.cursor import Cursor, Type
-from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind, TypeId
+from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind
 from cl_lsp.analysis.clang.library import function as clang_function
-from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_NAMES
 
 _CALL_OPERATOR = "operator()"
 _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
 # These only hand a lambda on. A function that is called `launch` is most often the user's own.
 _FORWARDERS = frozenset({*LAUNCH_NAMES, "submit", "with"}) - {"launch"}
-_MAX_WRAPPING = 8
-_MAX_WRAPPER_FUNCTIONS = 32
 
 _is_const = clang_function("CXXMethod_isConst", c_uint, Cursor)
 _is_static = clang_function("CXXMethod_isStatic", c_uint, Cursor)
@@ -33,18 +28,17 @@ class FunctionObject:
     @property
     def scopes(self) -> list[Cursor]:
         """The functions and classes around it, innermost first."""
-        found = []
-        scope = self.record.parent
-        while scope and scope.kind not in (Kind.TRANSLATION_UNIT, Kind.NAMESPACE, Kind.LINKAGE_SPEC):
-            found.append(scope)
-            scope = scope.parent
-        return found
+        return scopes_of(self.record)
 
     @property
     def function(self) -> Cursor | None:
         """The named function in which it is written."""
-        functions = [scope for scope in self.scopes if scope.kind in FUNCTIONS or scope.kind == Kind.FUNCTION_TEMPLATE]
-        return next((one for one in functions if not (one.parent and is_closure(one.parent))), None)
+        return enclosing_function(self.record)
+
+    @property
+    def is_generic(self) -> bool:
+        """Whether it is an instance of a template, or is written in one."""
+        return is_instance(self.record)
 
     @property
     def is_in_template(self) -> bool:
@@ -68,6 +62,28 @@ class FunctionObject:
         return bool(self.expression and self.expression.type.identity != self.type.identity)
 
 
+def scopes_of(cursor: Cursor) -> list[Cursor]:
+    """Returns the functions and classes around a declaration or an expression, innermost first."""
+    found = []
+    scope = cursor.parent
+    while scope and scope.kind not in (Kind.TRANSLATION_UNIT, Kind.NAMESPACE, Kind.LINKAGE_SPEC):
+        found.append(scope)
+        scope = scope.parent
+    return found
+
+
+def enclosing_function(cursor: Cursor) -> Cursor | None:
+    """Returns the innermost function around it that is no lambda."""
+    functions = (
+        scope for scope in scopes_of(cursor) if scope.kind in FUNCTIONS or scope.kind == Kind.FUNCTION_TEMPLATE
+    )
+    return next((function for function in functions if not (function.parent and is_closure(function.parent))), None)
+
+
+def is_instance(declaration: Cursor) -> bool:
+    return any(scope.template for scope in (declaration, *scopes_of(declaration)))
+
+
 def is_sycl_name(qualified_name: str) -> bool:
     return qualified_name.startswith(("sycl::", "cl::sycl::", "hipsycl::", "acpp::"))
 
@@ -79,8 +95,7 @@ def is_closure(record: Cursor) -> bool:
 class FunctionObjects:
     """Looks things up in one parse. `top` is the root's children, among which are the instantiated functions."""
 
-    def __init__(self, unit: TranslationUnit, top: list[Cursor], lambdas: list[Cursor]) -> None:
-        self._unit = unit
+    def __init__(self, top: list[Cursor], lambdas: list[Cursor]) -> None:
         self._lambdas: dict[int | None, Cursor] = {}
         self._known: dict[int | None, FunctionObject | None] = {}
         self._top = top
@@ -105,17 +120,24 @@ class FunctionObjects:
             self._known[record.declared] = self._look_up(type_, record)
         return self._known[record.declared]
 
-    def innermost(self, handed: FunctionObject) -> tuple[FunctionObject, tuple[Cursor, ...]]:
-        """The user's object inside a launch wrapper's, and the fields that lead to it."""
-        user = handed
-        path: tuple[Cursor, ...] = ()
-        for _ in range(_MAX_WRAPPING):
-            held = [pair for pair in self._held(user.type, 2) if self._came_from_caller(pair[0], user)]
-            if not held:
-                break
-            inner, fields = max(held, key=lambda pair: (self._path(pair[0]) == self._unit.path, pair[0].type.size or 0))
-            user, path = self._as_called_by(inner, user), (*path, *fields)
-        return user, path
+    def as_called_by(self, inner: FunctionObject, wrapper: FunctionObject) -> FunctionObject:
+        """Returns `inner` with the overload that the wrapper's code calls, as where a tag chooses one."""
+        if inner.expression and inner.record.declared not in self._instances:
+            return inner
+        pending = [wrapper.call_operator] if wrapper.call_operator else []
+        seen: set[int | None] = set()
+        for function in pending:
+            for call in function.descendants({Kind.CALL_EXPR}):
+                target = call.referenced
+                callee = target.definition if target and not target.location.in_system_header else None
+                if callee is None or callee.declared in seen:
+                    continue
+                owner = callee.parent if callee.name == _CALL_OPERATOR else None
+                if owner and owner.declared == inner.record.declared:
+                    return replace(inner, call_operator=callee)
+                seen.add(callee.declared)
+                pending.append(callee)
+        return inner
 
     def unlisted_callers(self, found: FunctionObject) -> list[Cursor]:
         """The functions that may launch it, among those that the root does not list."""
@@ -142,20 +164,6 @@ class FunctionObjects:
                 if record and (operator := next(filter(None, calls), None)):
                     found[(record.definition or record).declared] = operator.definition or operator
         return found
-
-    def _as_called_by(self, inner: FunctionObject, wrapper: FunctionObject) -> FunctionObject:
-        """With the overload that the wrapper's code calls, as where a tag chooses one."""
-        if inner.expression and inner.record.declared not in self._instances:
-            return inner
-        pending = [wrapper.call_operator] if wrapper.call_operator else []
-        for function in islice(pending, _MAX_WRAPPER_FUNCTIONS):
-            callees = (call.referenced for call in function.descendants({Kind.CALL_EXPR}))
-            for callee in (one.definition for one in callees if one and not one.location.in_system_header):
-                owner = callee.parent if callee and callee.name == _CALL_OPERATOR else None
-                if owner and owner.declared == inner.record.declared:
-                    return replace(inner, call_operator=callee)
-                pending += [callee] if callee else []
-        return inner
 
     def _look_up(self, type_: Type, record: Cursor) -> FunctionObject | None:
         if is_closure(record):
@@ -192,27 +200,3 @@ class FunctionObjects:
         bases = [base.type.canonical for base in type_.bases()]
         inherited = (self._call_operator(base, found) for base in bases if (found := base.declaration))
         return next(filter(None, inherited), None)
-
-    def _held(self, type_: Type, depth: int) -> Iterator[tuple[FunctionObject, tuple[Cursor, ...]]]:
-        for field in type_.fields():
-            member = field.type.canonical
-            if member.kind != TypeId.RECORD:
-                continue
-            if found := self.of(member):
-                yield found, (field,)
-            elif depth and "(lambda" in member.spelling:
-                yield from ((inner, (field, *fields)) for inner, fields in self._held(member, depth - 1))
-
-    def _came_from_caller(self, inner: FunctionObject, outer: FunctionObject) -> bool:
-        """A helper lambda beside the kernel, or a functor such as an array view, is only a capture."""
-        if inner.expression:
-            mine, theirs = inner.function, outer.function
-            return not outer.expression or bool(mine and (not theirs or mine.declared != theirs.declared))
-        operator = inner.call_operator
-        is_elsewhere = self._path(outer) not in (self._unit.path, self._path(inner))
-        if not (is_elsewhere and operator and operator.result_type.canonical.kind == TypeId.VOID):
-            return False
-        return any(scope.template for scope in (outer.record, *outer.scopes))
-
-    def _path(self, found: FunctionObject) -> str:
-        return self._unit.place(found.record.location)[0]

@@ -31,6 +31,12 @@ def given_name(site: KernelSite) -> str:
     return assigned[1] if assigned else ""
 
 
+def unnamed_kernel(function: str, number: int | None) -> str:
+    """Names a kernel after its function, which has several if it has a number. `main` would pass for that function."""
+    suffix = "" if number is None else f"#{number}"
+    return f"lambda{suffix} in main" if function == "main" else function + suffix
+
+
 def instance_of(site: KernelSite) -> str:
     """The instances that the user's lambda or functor belongs to: `Solver<float>::step<3>`."""
     return instance_name((site.user.record, *site.user.scopes))

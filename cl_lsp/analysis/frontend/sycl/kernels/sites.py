@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cl_lsp.analysis.clang.cursor import Cursor
@@ -10,6 +10,8 @@ from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject, FunctionObjects, is_sycl_name
+from cl_lsp.analysis.frontend.sycl.kernels.wrapping import Unwrapper
+from cl_lsp.analysis.frontend.sycl.launches.routes import Routes
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_NAMES, MEMBER_LAUNCHES
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
@@ -28,23 +30,27 @@ class KernelSite:
     """A kernel's cursors. They are valid until the next parse of `unit`."""
 
     unit: TranslationUnit
+    routes: Routes
     handed: FunctionObject  # the object that SYCL is given
     user: FunctionObject  # the user's lambda or functor: the same, unless `handed` wraps it
-    path: tuple[Cursor, ...] = ()  # the fields that lead from `handed` to `user`
+    path: tuple[Cursor, ...] = ()  # the fields and base classes that lead from `handed` to `user`
     launches: list[Cursor] = field(default_factory=list)  # the calls; none if an error has cost the call
     through_wrapper: bool = False  # launched by a listed wrapper, which may add to it unseen
     launcher: Cursor | None = None  # the function that launches it
+    is_behind_pointer: bool = False  # `handed` holds only the address of `user`
+    runs_library_functor: bool = False  # it wraps none of the user's, but one of its own library's
+    parts: list["KernelSite"] = field(default_factory=list)  # the other objects in it whose code is to be checked
 
 
 def find_sites(
-    unit: TranslationUnit, files: frozenset[str], wrappers: tuple[str, ...], errors: list[Diagnostic]
+    unit: TranslationUnit, source: str, files: frozenset[str], wrappers: tuple[str, ...], errors: list[Diagnostic]
 ) -> list[KernelSite]:
     """The kernels that are launched in `files`, once for each type: a template gives one for each instance."""
     top = top_level(unit)
     own = declared_in(unit, top, files)
     walked = [cursor for declaration in own for cursor in declaration.descendants(_WALKED)]
     lambdas = [cursor for cursor in walked if cursor.kind == Kind.LAMBDA_EXPR]
-    finder = _Finder(unit, FunctionObjects(unit, top, lambdas), wrappers)
+    finder = _Finder(unit, source, FunctionObjects(top, lambdas), wrappers)
     finder.add_calls(cursor for cursor in walked if cursor.kind == Kind.CALL_EXPR)
     finder.add_launch_instances(top, files)
     finder.add_written_launches(
@@ -54,9 +60,11 @@ def find_sites(
 
 
 class _Finder:
-    def __init__(self, unit: TranslationUnit, objects: FunctionObjects, wrappers: tuple[str, ...]) -> None:
+    def __init__(self, unit: TranslationUnit, source: str, objects: FunctionObjects, wrappers: tuple[str, ...]) -> None:
         self._unit = unit
         self._objects = objects
+        self._unwrapper = Unwrapper(unit, objects, source)
+        self._routes = Routes(unit, objects, source)
         self._wrappers = wrappers
         self._sites: dict[int | None, KernelSite] = {}
 
@@ -92,7 +100,11 @@ class _Finder:
         if not lambdas:
             return
         unit = self._unit
-        objects = [one for site in self._sites.values() for one in (site.handed, site.user)]
+        objects = [
+            one
+            for site in self._sites.values()
+            for one in (site.handed, site.user, *(part.user for part in site.parts))
+        ]
         known = {unit.extent(one.expression) for one in objects if one.expression}
         sized: set[Span] = set()
         # An instance tells more than its template.
@@ -104,7 +116,9 @@ class _Finder:
             launch = _launch_around(unit.text(extent.path), extent.start, self._wrappers)
             if launch is not None:
                 sized.add(extent)
-                self._sites[found.record.declared] = KernelSite(unit, found, found, through_wrapper=launch == "wrapper")
+                self._sites[found.record.declared] = KernelSite(
+                    unit, self._routes, found, found, through_wrapper=launch == "wrapper"
+                )
 
     def _is_unused(self, found: FunctionObject, errors: list[Diagnostic]) -> bool:
         """A template without an instance makes no kernel, unless an error is why it has none."""
@@ -141,8 +155,14 @@ class _Finder:
         if handed is None:
             return None
         if handed.record.declared not in self._sites:
-            user, path = self._objects.innermost(handed)
-            self._sites[handed.record.declared] = KernelSite(self._unit, handed, user, path, [], is_wrapper, launcher)
+            user, others, runs_functor = self._unwrapper.contents(handed)
+            base = KernelSite(self._unit, self._routes, handed, handed, (), [], is_wrapper, launcher)
+            # They share one list of launches.
+            site, *parts = (
+                replace(base, user=held.found, path=held.path, is_behind_pointer=held.is_behind_pointer)
+                for held in (user, *others)
+            )
+            self._sites[handed.record.declared] = replace(site, runs_library_functor=runs_functor, parts=parts)
         return self._sites[handed.record.declared]
 
     def _kernel_among(self, arguments: list[Cursor]) -> FunctionObject | None:

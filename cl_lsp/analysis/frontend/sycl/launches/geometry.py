@@ -4,8 +4,9 @@ import math
 import re
 
 from cl_lsp.analysis.clang.cursor import Cursor
-from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.kinds import INTEGER_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.layouts import layouts
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.kernels.captures import fields_of
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.launches.constants import Constants
@@ -16,15 +17,13 @@ Sizes = tuple[int | None, ...]
 
 _SPACE = re.compile(r"sycl::(?:\w+::)*(?:launch_config<sycl::(?:_V1::)?)?(range|nd_range)<(\d?)")
 _RANGE = re.compile(r"(?:const )?(?:hipsycl::)?sycl::(?:_V1::)?range<(\d?)>")
-_LOCAL_ACCESSOR = re.compile(r"(?:hipsycl::)?sycl::(?:local_accessor<|accessor<.*target::local\b)")
 _ELEMENTWISE = {"+": int.__add__, "*": int.__mul__}
 
 
 def launch_of(site: KernelSite, call: Cursor, constants: Constants) -> tuple[Launch, int]:
     """The launch, and its number of dimensions."""
     unit = site.unit
-    callee = next((child for child in call.children() if child.kind >= Kind.UNEXPOSED_EXPR), call)
-    span = unit.name_span(callee)
+    span = callee_span(unit, call)
     if site.through_wrapper:
         return Launch(span, "wrapper"), 0
     memory = _local_memory(site, call, constants)
@@ -50,18 +49,40 @@ def launch_of(site: KernelSite, call: Cursor, constants: Constants) -> tuple[Lau
     return Launch(span, form, outer, local, local_span, memory), rank
 
 
+def callee_span(unit: TranslationUnit, call: Cursor) -> Span:
+    """Returns the name of the function that is called, or its operator."""
+    name = call.name
+    parts = (child for child in call.children() if child.kind >= Kind.UNEXPOSED_EXPR)
+    return unit.name_span(next((part for part in parts if part.name == name), call))
+
+
 def _local_memory(site: KernelSite, call: Cursor, constants: Constants) -> tuple[tuple[str, int], ...]:
+    """Also that of a wrapper, which may add scratch memory of its own."""
     found = []
-    for field, argument, variable in fields_of(site.unit, site.user):
-        if not _LOCAL_ACCESSOR.match(argument.layout.name) or (variable and not constants.never_changes(variable)):
-            continue
-        initializer = variable.initializer if variable else member_values(site, call).get(field.declared)
-        given = constants.arguments(initializer, "accessor") if initializer else []
-        element = layouts(site.unit).of(field.type.canonical.template_arguments()[0]).size
-        sizes = range_sizes(given[0], constants) if given and is_range(given[0]) else (1 if given else None,)
-        if element is not None and None not in sizes:
-            found.append((argument.name, element * math.prod(filter(None, sizes)) * (0 not in sizes)))
+    for owner in (site.handed, site.user) if site.path else (site.user,):
+        for field, argument, variable in fields_of(site.unit, owner):
+            if not argument.layout.is_group_memory or (variable and not constants.never_changes(variable)):
+                continue
+            initializer = variable.initializer if variable else member_values(site, call).get(field.declared)
+            if (size := _local_bytes(site.unit, field, initializer, constants)) is not None:
+                found.append((argument.name, size))
     return tuple(found)
+
+
+def _local_bytes(unit: TranslationUnit, field: Cursor, initializer: Cursor | None, constants: Constants) -> int | None:
+    held = field.type.canonical.template_arguments()[0].canonical
+    sizes: Sizes = (1,)
+    if layouts(unit).of(field.type).is_local_accessor:
+        given = constants.arguments(initializer, "accessor") if initializer else []
+        sizes = range_sizes(given[0], constants) if given and is_range(given[0]) else (1 if given else None,)
+    elif held.kind == TypeId.INCOMPLETEARRAY:
+        given = constants.arguments(initializer, "work_group_memory") if initializer else []
+        counts = [constants.integer(count) for count in given if count.type.canonical.kind in INTEGER_TYPES]
+        held, sizes = held.element, tuple(counts[:1]) or (None,)
+    element = layouts(unit).of(held).size
+    if element is None or None in sizes:
+        return None
+    return element * math.prod(size or 0 for size in sizes)
 
 
 def is_range(expression: Cursor) -> bool:

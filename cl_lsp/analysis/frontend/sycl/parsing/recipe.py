@@ -32,7 +32,7 @@ _GENERATED = os.path.join(INCLUDE, "generated")  # no such folder: its files exi
 
 _COMPILER_MACROS = (
     "SYCL_LANGUAGE_VERSION=202012L",
-    "SYCL_EXTERNAL=",
+    'SYCL_EXTERNAL=__attribute__((annotate("external")))',
     "__SYCL_UNNAMED_LAMBDA__=1",
     '__builtin_sycl_unique_stable_name(...)=""',
     "__INTEL_LLVM_COMPILER=20250302",

@@ -1,5 +1,6 @@
 """The answer to `cl-lsp/report`, worded here so that a client only has to lay it out. See docs/editors.md."""
 
+from cl_lsp.analysis.budgets.argument_bytes import remarks
 from cl_lsp.analysis.model import Kernel, Language
 from cl_lsp.analysis.model.report import KernelReport, Report
 from cl_lsp.server.features.budgets.figures import unknown_reasons
@@ -34,9 +35,7 @@ def _kernel(report: KernelReport, path: str, files: Files) -> Json:
 
 
 def _notes(kernel: Kernel) -> list[str]:
-    notes, closure = unknown_reasons(kernel), kernel.closure
-    if closure and closure.passed_size and closure.passed_size != closure.size:
-        notes.append(f"DPC++ may split this object and pass {closure.passed_size} B.")
+    notes, closure = [*unknown_reasons(kernel), *remarks(kernel)], kernel.closure
     if closure and closure.rounding_bytes:
         notes.append(f"DPC++ adds {closure.rounding_bytes} B when it rounds up the range.")
     return notes

@@ -40,8 +40,8 @@ def _arguments(budget: Budget, files: Files) -> _Reading:
     used, at_least = (over.total, over.at_least) if over else (budget.argument_bytes, budget.arguments_at_least)
     reading = _against(budget, "max_parameter_size", used, at_least)
     if over and over.cause != "certain":  # what DPC++ does may or may not make it fail
-        rounded = f"{used} of {reading.limit} B, but over with range rounding"
-        reading = reading._replace(status="over", summary=rounded if over.cause == "rounding" else reading.summary)
+        added = f"{used} of {reading.limit} B, but over with what DPC++ adds"
+        reading = reading._replace(status="over", summary=added if over.cause == "added" else reading.summary)
     return reading._replace(parts=[slot_part(slot, files) for slot in argument_slots(budget.kernel, budget.device)])
 
 

@@ -28,7 +28,8 @@ class kernel_id;
 namespace detail {
 template <class T> struct descriptor { using return_type = T; };
 
-struct queryable {
+// One chain of bases: MSVC gives a second empty one bytes of its own.
+struct queryable : shared_handle {
   template <class Descriptor, class... Arguments> typename Descriptor::return_type get_info(const Arguments &...) const;
   template <class Descriptor> typename Descriptor::return_type get_backend_info() const;
   backend get_backend() const noexcept;

@@ -32,7 +32,7 @@ public:
   const char *get_name() const noexcept;
 };
 
-class kernel : public detail::shared_handle, public detail::queryable {
+class kernel : public detail::queryable {
 public:
   context get_context() const;
   kernel_bundle<bundle_state::executable> get_kernel_bundle() const;

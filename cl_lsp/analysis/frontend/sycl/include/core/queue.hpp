@@ -109,7 +109,7 @@ public:
   template <class Graph> void ext_oneapi_graph(Graph);
 };
 
-class queue : public detail::shared_handle, public detail::queryable {
+class queue : public detail::queryable {
   template <class T> using if_not_queue = detail::when<!std::is_base_of_v<queue, T>>;
 
 public:

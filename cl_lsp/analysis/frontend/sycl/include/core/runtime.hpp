@@ -126,7 +126,7 @@ detail::selector aspect_selector(const std::vector<aspect> &required, const std:
 template <class... Aspects> detail::selector aspect_selector(aspect, Aspects...);
 template <aspect... Required> detail::selector aspect_selector();
 
-class device : public detail::shared_handle, public detail::queryable {
+class device : public detail::queryable {
 public:
   device();
   template <class Selector, detail::if_selector<Selector> = 0> explicit device(const Selector &);
@@ -145,7 +145,7 @@ public:
   template <class Architecture> bool ext_oneapi_architecture_is(Architecture);
 };
 
-class platform : public detail::shared_handle, public detail::queryable {
+class platform : public detail::queryable {
 public:
   platform();
   template <class Selector, detail::if_selector<Selector> = 0> explicit platform(const Selector &);
@@ -158,7 +158,7 @@ public:
   context khr_get_default_context() const;
 };
 
-class context : public detail::shared_handle, public detail::queryable {
+class context : public detail::queryable {
 public:
   explicit context(const property_list & = {});
   explicit context(const std::vector<device> &, const property_list & = {});
@@ -168,7 +168,7 @@ public:
   std::vector<device> get_devices() const;
 };
 
-class event : public detail::shared_handle, public detail::queryable {
+class event : public detail::queryable {
 public:
   event();
   void wait();

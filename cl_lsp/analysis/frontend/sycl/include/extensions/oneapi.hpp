@@ -105,6 +105,7 @@ sycl::sub_group this_sub_group();
 
 template <class T, class Properties = empty_properties_t> class work_group_memory {
   void *state_[2];
+  enum { element_bytes_ = sizeof(std::remove_all_extents_t<T>) };
 
 public:
   work_group_memory(handler &);
@@ -117,6 +118,7 @@ public:
 };
 
 template <class T> struct work_group_static {
+  enum { bytes_ = sizeof(T) };
   operator T &() const;
   T *operator&() const;
   const work_group_static &operator=(const T &) const;
