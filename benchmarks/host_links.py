@@ -15,14 +15,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from benchmarks.host_faults import Fault, faults
-from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.model import Finding, Span
 from cl_lsp.analysis.model.host import Host, HostLanguage, Linkage
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.base.lexer import code_only
-from cl_lsp.base.sources import read_text
-from cl_lsp.project.file_kinds import file_kind
+from cl_lsp.base.sources import Sources, read_text
 from cl_lsp.project.listing import Listing
 from cl_lsp.project.settings import Settings
 
@@ -58,9 +56,8 @@ def _figures(tally: Tally) -> str:
 def measure(root: str, planted: int, verbose: bool) -> Tally:
     session, settings = Session(), Settings(root=root)
     texts = {path: read_text(path) or "" for path in Listing(root).files}
-    hosts = {
-        path: Request(path, text, settings) for path, text in texts.items() if host_language(text, file_kind(path))
-    }
+    index = session.hosts(Request(os.path.join(root, "host.c"), "", settings)).index
+    hosts = {path: Request(path, texts[path], settings) for path in index.hosts(Sources())}
     before, tally = {}, Tally({("hosts", True): len(hosts)})
     for path, request in hosts.items():
         before[path], linkage = _checked(session, request)
@@ -104,7 +101,7 @@ def _is_found(
     text = texts[path][:start] + fault.text + texts[path][end:]
     for host in fault.hosts:
         request = replace(hosts[host], text=text) if host == path else replace(hosts[host], overlays=((path, text),))
-        if {one.message for one in _checked(session, request)[0]} - {one.message for one in before[host]}:
+        if {new.message for new in _checked(session, request)[0]} - {old.message for old in before[host]}:
             return True
     return False
 

@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from cl_lsp.base.cache import per_text
+from cl_lsp.base.lexer import only_directives, without_directives
 
 _PAIRS = {"(": re.compile(r"[()]"), "[": re.compile(r"[\[\]]"), "{": re.compile(r"[{}]")}
 _PUNCTUATION = re.compile(r"[(\[{}\]),;]")
@@ -87,6 +88,19 @@ def top_level_part(code: str, offset: int) -> TopLevel:
     parts = _top_level_parts(code)
     start, body, end = parts[min(bisect_right(parts, offset, key=itemgetter(2)), len(parts) - 1)]
     return TopLevel(start, end, body < offset)
+
+
+def without_bodies(text: str) -> str:
+    """Blanks the bodies of functions, but for their directives. Where the braces do not match, it changes nothing."""
+    code, kept = without_directives(text), only_directives(text)
+    if code.count("{") != code.count("}"):
+        return text
+    pieces, position = [], 0
+    for _, body, end in _top_level_parts(code):
+        if body < end:
+            pieces += [text[position : body + 1], kept[body + 1 : end - 1]]
+            position = end - 1
+    return "".join([*pieces, text[position:]])
 
 
 @per_text(weight=0.1)

@@ -6,8 +6,10 @@ from enum import StrEnum
 
 OPENCL_SUFFIXES = frozenset({".cl", ".clcpp", ".ocl", ".opencl", ".clh"})
 HEADER_SUFFIXES = frozenset({".h", ".hpp", ".hh", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tpp", ".cuh"})
-CPP_SUFFIXES = frozenset({".cpp", ".cc", ".cxx", ".c++", ".sycl"})
-SOURCE_SUFFIXES = OPENCL_SUFFIXES | HEADER_SUFFIXES | CPP_SUFFIXES | {".c", ".py"}
+CPP_SUFFIXES = frozenset({".cpp", ".cc", ".cxx", ".c++", ".sycl", ".mm", ".cu"})
+C_SUFFIXES = frozenset({".c", ".m"})
+C_FAMILY_SUFFIXES = HEADER_SUFFIXES | CPP_SUFFIXES | C_SUFFIXES
+SOURCE_SUFFIXES = OPENCL_SUFFIXES | C_FAMILY_SUFFIXES | {".py"}
 
 _OTHER_OPENING = re.compile(r"\s*(?:[;(]|#[|+!-]|--|class\s+\w+\s+inherits\b)")
 _OTHER_DEFINITION = re.compile(r"^(?:\((?:[\w-]+:)?(?:def[\w-]+|in-package)\s|class\s+\w+\s+inherits\b)", re.MULTILINE)
@@ -43,7 +45,9 @@ def file_kind(path: str, language_id: str = "") -> FileKind:
         return FileKind.OPENCL
     if ending in CPP_SUFFIXES:
         return FileKind.CPP
-    return {".c": FileKind.C, ".py": FileKind.PYTHON}.get(ending) or _BY_LANGUAGE_ID.get(language_id, FileKind.OTHER)
+    if ending in C_SUFFIXES:
+        return FileKind.C
+    return FileKind.PYTHON if ending == ".py" else _BY_LANGUAGE_ID.get(language_id, FileKind.OTHER)
 
 
 def is_other_language(text: str) -> bool:

@@ -82,6 +82,10 @@ class Listing:
         ]
 
     @cached_property
+    def suffixes(self) -> frozenset[str]:
+        return frozenset(map(suffix, self.files))
+
+    @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self.files:

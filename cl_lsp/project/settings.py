@@ -30,6 +30,7 @@ class Settings:
     include: tuple[str, ...] = ()
     prelude: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()  # from compile_commands.json or compile_flags.txt, already allow-listed
+    host_flags: tuple[str, ...] = ()  # from there too: the macros and the target of a C or C++ file
     rules: tuple[tuple[str, Severity | None], ...] = ()  # None turns a rule off
     sycl_headers: Literal["auto", "shipped", "installed"] = "auto"
     sycl_include: tuple[str, ...] = ()  # the include folders of an installed SYCL implementation

@@ -14,6 +14,8 @@ kernel void follow(global float *data, Plan plan) { data[plan.steps] = plan.rate
 kernel void paint(write_only image2d_t image, float4 colour) { write_imagef(image, (int2)(0), colour); }
 """
 
+_NOTES = ("kernel string", "Python syntax", "launch not followed")
+
 C_HEAD = """\
 #include <CL/cl.h>
 #include <stdio.h>
@@ -76,9 +78,9 @@ def findings(folder, text, name, files=None, **options):
 
 
 def messages(folder, text, name, files=None, **options):
-    """Without the notes on kernel strings and Python lines that are not compiled, which have tests of their own."""
+    """Without the notes on what is not compiled or followed, which have tests of their own."""
     found = findings(folder, text, name, files, **options)
-    return [finding.message for finding in found if finding.subject not in ("kernel string", "Python syntax")]
+    return [finding.message for finding in found if finding.subject not in _NOTES]
 
 
 def linkage(folder, text, name, files=None):

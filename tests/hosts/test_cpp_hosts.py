@@ -106,13 +106,12 @@ def test_quiet(folder):
     {{ {CREATE} kernel.setArg(0, nullptr); kernel.setArg(2, Mode::fast); kernel.setArg(1, library::Real(1)); }}
     {{ {CREATE} kernel.setArg(2, argc); cl::KernelFunctor<cl::Buffer, float> two(kernel);
        two(cl::EnqueueArgs(1), data, 1); }}
-    {{ {CREATE} for (auto *k : {{&kernel}}) k->setArg(0, data); {LAUNCH} }}
+    {{ {CREATE} for (auto *k : {{&kernel}}) {{ {SET_ALL.replace("kernel.", "k->")} }} {LAUNCH} }}
     {{ {CREATE} cl::KernelFunctor old(kernel, queue, cl::NullRange, 16, 1); old(data, 2.0f, argc); }}
     {{ {CREATE} later([&] {{ {SET_ALL} }}); {LAUNCH} }}
     """
     before = "void complete(cl::Kernel &); enum class Mode { fast }; template <class F> void later(F);"
-    (note,) = messages(folder, cpp_host(body, before), "host.cpp")
-    assert note.startswith("this call is not checked") and "'library'" in note
+    assert messages(folder, cpp_host(body, before), "host.cpp") == []
 
 
 def test_with_no_opencl_headers_and_no_standard_library(tmp_path, monkeypatch):

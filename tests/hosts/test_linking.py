@@ -49,12 +49,13 @@ def test_of_several_kernels_with_one_name_the_source_decides(tmp_path, text, hom
 def test_a_file_that_one_helper_finds_and_another_loads(tmp_path):
     text = c_program('loadSource(findFile("b/fill.cl"))', before="char *loadSource(char *), *findFile(char *);")
     assert "'value'" in messages(tmp_path, text, "host.c", dict.fromkeys(("a/fill.cl", "b/fill.cl"), FILL))[0]
-    assert (
-        messages(
-            tmp_path, text.replace("loadSource(findFile(", "expand(load(").replace("*findFile", "*expand"), "host.c"
-        )
-        == []
-    )
+
+
+def test_a_source_that_was_read_and_then_passes_through_unknown_code_is_not_judged(tmp_path):
+    before = """char *expand(char *);
+    char *get(void) { char *text = malloc(99); fread(text, 1, 99, fopen("k.cl", "r")); return text; }"""
+    assert "'value'" in messages(tmp_path, c_program("get()", before=before), "host.c", {"k.cl": FILL})[0]
+    assert messages(tmp_path, c_program("expand(get())", before=before), "host.c", {"k.cl": FILL}) == []
 
 
 def test_another_kernel_of_the_same_program_tells_its_file(tmp_path):

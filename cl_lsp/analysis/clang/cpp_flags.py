@@ -14,9 +14,12 @@ _APPLE_SDKS = (
 )
 
 
-def standard_library_arguments(*, cpp: bool = True) -> tuple[str, ...]:
-    """They belong after the project's own include folders. `CL_LSP_STDLIB=bundled` passes over the system's."""
-    if has_system_library(cpp=cpp):
+def standard_library_arguments(*, cpp: bool = True, is_native: bool = True) -> tuple[str, ...]:
+    """They belong after the project's own include folders.
+
+    The system's are passed over for another target, and with `CL_LSP_STDLIB=bundled`.
+    """
+    if is_native and has_system_library(cpp=cpp):
         return _system_arguments()
     libcxx = ("-isystem", os.path.join(native_folder() or "", "libcxx")) if cpp else ()
     # The stubs' `overrides` make libc++ ask nothing of the platform, so they come before it.

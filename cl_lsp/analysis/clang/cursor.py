@@ -220,6 +220,24 @@ class Cursor(Structure):
         return bool(_is_invalid(self))
 
     @property
+    def is_dynamic_call(self) -> bool:
+        """Whether a call is to a virtual method, and names no class."""
+        return bool(_is_dynamic_call(self))
+
+    @property
+    def is_static_method(self) -> bool:
+        return bool(_is_static_method(self))
+
+    @property
+    def is_const_method(self) -> bool:
+        return bool(_is_const_method(self))
+
+    @property
+    def is_variadic(self) -> bool:
+        """Whether a function ends in C's `...`."""
+        return bool(_is_variadic(self))
+
+    @property
     def has_global_storage(self) -> bool:
         return bool(_has_global_storage(self) == 1)
 
@@ -250,6 +268,10 @@ class Cursor(Structure):
     def arguments(self) -> list["Cursor"]:
         """A function's parameters, or a call's arguments."""
         return [_argument(self, index) for index in range(_argument_count(self))]
+
+    def overloads(self) -> list["Cursor"]:
+        """The functions among which a name that is not resolved has to choose."""
+        return [_overload(self, index) for index in range(_overload_count(self))]
 
     def evaluate(self) -> int | float | str | None:
         """A constant's value. On a variable it is the initializer's, even if the variable changes later."""
@@ -395,6 +417,10 @@ _initializer: _CursorGetter = function("Cursor_getVarDeclInitializer", Cursor, C
 _is_definition = function("isCursorDefinition", c_uint, Cursor)
 _is_invalid = function("isInvalidDeclaration", c_uint, Cursor)
 _is_inline_namespace = function("Cursor_isInlineNamespace", c_uint, Cursor)
+_is_dynamic_call = function("Cursor_isDynamicCall", c_int, Cursor)
+_is_static_method = function("CXXMethod_isStatic", c_uint, Cursor)
+_is_const_method = function("CXXMethod_isConst", c_uint, Cursor)
+_is_variadic = function("Cursor_isVariadic", c_uint, Cursor)
 _has_global_storage = function("Cursor_hasVarDeclGlobalStorage", c_int, Cursor)
 _unary_operator = function("getCursorUnaryOperatorKind", c_int, Cursor)
 _binary_operator = function("getCursorBinaryOperatorKind", c_int, Cursor)
@@ -404,6 +430,8 @@ _enumerator_value = function("getEnumConstantDeclValue", c_longlong, Cursor)
 _bit_width = function("getFieldDeclBitWidth", c_int, Cursor)
 _argument_count = function("Cursor_getNumArguments", c_int, Cursor)
 _argument = function("Cursor_getArgument", Cursor, Cursor, c_uint)
+_overload_count = function("getNumOverloadedDecls", c_uint, Cursor)
+_overload = function("getOverloadedDecl", Cursor, Cursor, c_uint)
 _visit = function("visitChildren", c_uint, Cursor, _Visitor, py_object)
 _visit_raw = function("visitChildren", c_uint, Cursor, _RawVisitor, c_void_p)
 

@@ -1,5 +1,5 @@
 """C, C++ and Python programs that build and launch OpenCL kernels.
 
-Each language's reader follows the program with abstract values (`flow`, `values`) and tells a `recorder` what it
-does with kernels. `reading.read_host` is the entry point.
+`search` finds the hosts and the files that belong with them. Each language's reader follows the program with abstract
+values (`values`, `flow`, `heap`), and tells a `recorder` what it does with kernels. `reading.read_host` starts that.
 """

@@ -1,17 +1,13 @@
-"""What one pass over a host has seen it do, before that is put together as a `Host`."""
+"""What a host has been seen to do, before that is put together as a `Host`."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cl_lsp.analysis.hosts.flow import Arguments
-from cl_lsp.analysis.hosts.values import KernelHandle, MemoryHandle, ProgramHandle, Site, Value
+from cl_lsp.analysis.hosts.state import Arguments
+from cl_lsp.analysis.hosts.values import KernelHandle, MemoryHandle, ProgramHandle, Symbol, Value
 from cl_lsp.analysis.model import Layout, Span
-from cl_lsp.analysis.model.host import (
-    HostValue,
-    Sizes,
-    Spelling,
-    Transfer,
-)
+from cl_lsp.analysis.model.host import HostValue, Sizes, Spelling, Text, Transfer
 
 
 class Given(NamedTuple):
@@ -23,29 +19,29 @@ class Given(NamedTuple):
     spelling: Spelling | None = None
 
 
-class Range(NamedTuple):
+class LaunchShape(NamedTuple):
     global_size: Sizes | None = None
     local_size: Sizes | None = None
     local_size_span: Span | None = None
     has_offset: bool = False
+    fault: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
+class Setting(NamedTuple):
     kernel: KernelHandle
-    index: int | None
+    position: int | None
     given: Given
-    count: int | None
-    is_dry_run: bool
-    detached: bool  # made on a path that did not create the kernel, so at an unknown time
+    out_of: int | None  # how many arguments the same call passes, if it passes them all
+    is_detached: bool  # made on a path that did not create the kernel, so at an unknown time
+    is_muted: bool
 
 
-class Launch(NamedTuple):
-    kernel: KernelHandle | None
+class LaunchRecord(NamedTuple):
+    kernel: KernelHandle
     span: Span
-    sizes: Range
+    shapes: tuple[LaunchShape, ...]
     arguments: Arguments
-    created: bool
+    follows_creation: bool
 
 
 class Count(NamedTuple):
@@ -57,19 +53,21 @@ class Count(NamedTuple):
 
 @dataclass(slots=True)
 class Records:
-    programs: list[ProgramHandle] = field(default_factory=list)
-    options: dict[ProgramHandle, Value] = field(default_factory=dict)
-    names_made: dict[Site, frozenset[str]] = field(default_factory=dict)  # by program
-    kernels: list[KernelHandle] = field(default_factory=list)
-    settings: list[Setting] = field(default_factory=list)
-    perhaps_set: dict[KernelHandle, set[int]] = field(default_factory=dict)
-    has_stray_settings: bool = False  # for a kernel that is not known
-    counts: list[Count] = field(default_factory=list)
-    launches: list[Launch] = field(default_factory=list)
-    transfers: list[Transfer] = field(default_factory=list)
-    contents: dict[MemoryHandle, list[Layout | None]] = field(default_factory=dict)
-    conditional: set[Span] = field(default_factory=set)
-    in_companions: set[tuple[Span, KernelHandle | None]] = field(default_factory=set)
+    """A later pass, or a later round of a loop, replaces what an earlier one has recorded for the same call."""
 
-    def siblings(self, kernel: KernelHandle) -> frozenset[str]:
-        return self.names_made.get(kernel.program.site, frozenset()) if kernel.program else frozenset()
+    sources: dict[ProgramHandle, Text] = field(default_factory=dict)
+    options: dict[ProgramHandle, dict[Hashable, Text]] = field(default_factory=dict)
+    kernels: dict[KernelHandle, Value] = field(default_factory=dict)  # each with its program
+    numbers: dict[Hashable, int] = field(default_factory=dict)  # of the settings
+    settings: dict[int, Setting] = field(default_factory=dict)
+    perhaps_set: dict[KernelHandle, set[int]] = field(default_factory=dict)
+    counts: dict[Count, None] = field(default_factory=dict)
+    launches: dict[Hashable, LaunchRecord] = field(default_factory=dict)
+    transfers: dict[Transfer, None] = field(default_factory=dict)
+    contents: dict[MemoryHandle, dict[Hashable, Layout | None]] = field(default_factory=dict)
+    conditional: set[Span] = field(default_factory=set)
+    unknown_launches: set[Span] = field(default_factory=set)  # of a kernel that is not known
+    unknown_settings: set[Span] = field(default_factory=set)
+    needs: dict[KernelHandle, set[Symbol]] = field(default_factory=dict)  # what would tell its name
+    wishes: dict[Hashable, set[Symbol]] = field(default_factory=dict)  # by program: what would tell more of it
+    wanted: dict[Hashable, tuple[set[Symbol], set[Symbol]]] = field(default_factory=dict)  # by call: needs and wishes

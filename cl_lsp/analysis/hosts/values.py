@@ -1,82 +1,122 @@
 """The values that a host's variables can be known to hold. None is an unknown value."""
 
-from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
 from typing import Any, NamedTuple
 
+from cl_lsp.analysis.hosts.texts import common_text, is_name, is_option, is_source, names_kernel_file
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.model.host import FILE, HOLE, UNKNOWN_TEXT, Passed, Text
+from cl_lsp.analysis.model.host import UNKNOWN_TEXT, Passed, Text
 from cl_lsp.analysis.model.kernel import BufferAccess
-from cl_lsp.base.edits import difference
-from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, suffix
 
 Value = object
-Place = tuple[Hashable, ...]  # a variable, then fields and indexes; None is an unknown index
-Site = tuple[Span, ...]  # a call, after the calls that lead to it
+Place = tuple[Hashable, ...]  # a variable or an object, then fields, indexes and keys; None is an unknown index
+Site = tuple[Hashable, ...]  # a call, after the calls that lead to it
+Lineage = frozenset[str]  # the names of a class and of all its bases
 
-LENGTH = "length"  # the part of a C++ container that holds its size
-MADE_UP = range(0x5A5A0000, 0x5A5B0000)  # the values of the API's constants that the shipped header leaves out
+LENGTH = ("length",)  # the part of a container that holds its size
+MAX_ELEMENTS = 1024
+_MAX_OPTIONS = 16  # a choice among kernels has no limit
 _ACCESS_FLAGS = {0b010: BufferAccess.WRITE_ONLY, 0b100: BufferAccess.READ_ONLY}
-_MAX_CHOICES = 16
-_MAX_ELEMENTS = 32
 
 
-class Slot(NamedTuple):
-    """A global or a field: a place that other functions can reach."""
+class Blank(Enum):
+    UNSET = "a variable that has not been given a value"
+    NONE = "Python's None"
 
-    key: str
+
+UNSET, NONE = Blank.UNSET, Blank.NONE
+
+
+class Slot(str):
+    """A global or a field. It is its key as a string, since places are hashed at every step."""
+
+    __slots__ = ("header", "lineage", "name")
     name: str
-    private: bool = False  # no other file can
-    header: str = ""  # that another file must include to reach it
+    header: str  # the file that declares it; empty if no other file can name it
+    lineage: Lineage  # of the object that it holds or points to
+
+    def __new__(cls, key: str, name: str, header: str = "", lineage: Lineage = frozenset()) -> "Slot":
+        slot = super().__new__(cls, key)
+        slot.name, slot.header, slot.lineage = name, header, lineage
+        return slot
+
+
+class Object(NamedTuple):
+    """What one site allocates; or, with `is_any`, whatever an unknown pointer leads to."""
+
+    identity: Hashable
+    lineage: Lineage
+    is_any: bool = False
+
+
+class Role(IntEnum):
+    """What another file does with a name. Files are read in this order, until nothing is missing."""
+
+    DEFINES = 1
+    STORES = 2
+    CALLS = 3
+
+
+class Symbol(NamedTuple):
+    role: Role
+    name: str
+    header: str
+
+
+@dataclass(frozen=True, slots=True)
+class Missing:
+    """An unknown value, which another file of the program may supply."""
+
+    symbols: frozenset[Symbol] = frozenset()
+    is_unfilled: bool = False  # it was read from a global or a field that nothing stores to
 
 
 class Handle:
-    """A value that keeps its identity, so that where a variable holds it or nothing, it can be taken to hold it."""
+    """A value that keeps its identity. Where a variable holds it or null, it is taken to hold it."""
 
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class ProgramHandle(Handle):
     site: Site
-    source: Text
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class KernelHandle(Handle):
     site: Site
-    name: str
+    name: str  # empty if it is not known
     span: Span
-    program: ProgramHandle | None
-    presumed: bool = False
+    presumed: bool = False  # only its name was seen, not its creation
 
     def is_twin(self, other: object) -> bool:
-        """Whether the same code has made both from the same source, when it was called from different places."""
-        if not isinstance(other, KernelHandle) or (self.name, self.site[-1]) != (other.name, other.site[-1]):
-            return False
-        return (self.program and self.program.source) == (other.program and other.program.source)
+        """Whether the same code has made both under one name, when it was called from different places."""
+        return isinstance(other, KernelHandle) and (self.name, self.site[-1]) == (other.name, other.site[-1])
 
 
 @dataclass(frozen=True, slots=True)
 class MemoryHandle(Handle):
     site: Site
+    span: Span
     kind: Passed
     capacity: int | None = None
     access: BufferAccess = BufferAccess.READ_WRITE
 
 
 @dataclass(frozen=True, slots=True)
-class KernelChoice(Handle):
-    """One of these, and no other."""
-
-    kernels: frozenset[KernelHandle]
+class Address(Handle):
+    place: Place
+    type: Any = field(default=None, compare=False)  # of its target, once the pointer itself has lost that
+    whole: bool = False  # it points to one variable, not into an array
 
 
 @dataclass(frozen=True, slots=True)
-class SomeKernel:
-    """One of these, or something unknown. They are only lost track of if it is used."""
+class Choice:
+    """One of several handles, names or numbers. None or `Missing` among them stands for any other value."""
 
-    kernels: frozenset[KernelHandle]
+    options: frozenset[Value]
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,115 +140,127 @@ class Items:
     spans: tuple[Span, ...] = field(default=(), compare=False)  # of its items, if they are written out
 
 
-@dataclass(frozen=True, slots=True)
-class Address:
-    place: Place
-    origin: Any = field(default=None, compare=False)  # the expression that gives the type of what it points to
-    whole: bool = False  # it points to one variable, not into an array
+def is_null(value: Value) -> bool:
+    return isinstance(value, Blank) or (type(value) is int and value == 0)
 
 
-@dataclass(frozen=True, slots=True)
-class Empty:
-    """Python's None, or a variable that has not been given a value."""
-
-
-EMPTY = Empty()
-
-
-def is_empty(value: Value) -> bool:
-    return value is EMPTY or value == 0
+def is_unknown(value: Value) -> bool:
+    return value is None or value is UNSET or type(value) is Missing
 
 
 def joined(first: Value, second: Value) -> Value:
-    """What is known of a value that may be either."""
-    if first is second or first == second:
+    """Returns what is known of a value that may be either. No kernel is dropped."""
+    if first is second or second is UNSET or first == second:
         return first
-    for one, other in ((first, second), (second, first)):
-        if is_empty(other) and isinstance(one, Handle):
-            return one
-        if is_empty(other) and isinstance(one, Text):
-            return one if one.files else Text(HOLE, choices=names) if (names := _names(one)) else None
-    if isinstance(first, KernelHandle | KernelChoice) and isinstance(second, KernelHandle | KernelChoice):
-        kernels = frozenset(kernels_in(first) + kernels_in(second))
-        return KernelChoice(kernels) if len(kernels) <= _MAX_CHOICES else None
-    if isinstance(first, Text) and isinstance(second, Text):
-        common, names = _common_text(first, second), tuple(dict.fromkeys(_names(first) + _names(second)))
-        is_choice = not common.is_plain and _names(first) and _names(second) and len(names) <= _MAX_CHOICES
-        return replace(common, choices=names) if is_choice else common
+    if first is UNSET:
+        return second
     if isinstance(first, Members) and isinstance(second, Members):
-        both = first.parts.keys() & second.parts.keys()
-        return Members({key: joined(first.parts[key], second.parts[key]) for key in both})
-    return None
+        return _joined_members(first, second)
+    if isinstance(first, Items) and isinstance(second, Items) and len(first.values) == len(second.values):
+        return Items(tuple(map(joined, first.values, second.values)), first.mutable)
+    if isinstance(first, Text) and isinstance(second, Text) and not (is_name(first) and is_name(second)):
+        return common_text(first, second)
+    if isinstance(first, Missing) and isinstance(second, Missing):
+        return Missing(first.symbols | second.symbols, first.is_unfilled and second.is_unfilled)
+    if is_null(first) or is_null(second):
+        other = second if is_null(first) else first
+        is_kept = isinstance(other, Missing) or (isinstance(other, Text) and is_source(other))
+        return other if is_kept else _choice(_options(other))
+    return _choice(_options(first) | _options(second))
 
 
-def _names(text: Text) -> tuple[Text, ...]:
-    return text.choices or ((text,) if text.is_plain and text.value.isidentifier() else ())
+def any_of(values: Iterable[Value]) -> Value:
+    result: Value = UNSET
+    for value in values:
+        result = joined(result, value)
+    return result
 
 
-def _common_text(first: Text, second: Text) -> Text:
-    if first.value == second.value and first.files == second.files:
-        literals = tuple(dict.fromkeys(first.literals + second.literals))
-        return Text(first.value, literals, first.files, first.rewritten or second.rewritten)
-    start = first.value[: difference(first.value, second.value).start]
-    files = first.files[: start.count(FILE)]
-    if files != second.files[: len(files)]:
-        return UNKNOWN_TEXT
-    ends_a_word = not (first.value[len(start) : len(start) + 1] + second.value[len(start) : len(start) + 1]).strip()
-    literals = tuple(span for span in first.literals if span in second.literals)
-    return Text(start + " " * ends_a_word, literals, files, first.rewritten or second.rewritten) + UNKNOWN_TEXT
+def _joined_members(first: Members, second: Members) -> Members:
+    parts = {}
+    for key in first.parts.keys() | second.parts.keys():
+        if key in first.parts and key in second.parts:
+            parts[key] = joined(first.parts[key], second.parts[key])
+        else:
+            parts[key] = handles_only(first.parts.get(key, second.parts.get(key)))
+    return Members(parts)
+
+
+def _options(value: Value) -> set[Value]:
+    if isinstance(value, Choice):
+        return {None if type(option) is int else option for option in value.options}
+    if isinstance(value, Handle | Missing) or (isinstance(value, Text) and is_name(value)):
+        return {value}
+    return {None, *kernels_in(value)}
+
+
+def _choice(options: set[Value]) -> Value:
+    kernels = {option for option in options if isinstance(option, KernelHandle)}
+    if len(options) - len(kernels) > _MAX_OPTIONS and not all(isinstance(option, Text) for option in options):
+        options = {None, *kernels}
+    if len(options) == 1:
+        return options.pop()
+    return None if all(map(is_unknown, options)) else Choice(frozenset(options))
+
+
+def options_of(value: Value) -> Iterable[Value]:
+    return value.options if isinstance(value, Choice) else (value,)
 
 
 def parts_of(value: Value) -> Iterator[Value]:
-    """The value and all that it holds."""
+    """Yields the value and all that it holds."""
     yield value
-    if isinstance(value, SomeKernel | KernelChoice):
-        yield from value.kernels
-    if isinstance(value, Members | Items):
+    if isinstance(value, Choice):
+        yield from value.options
+    elif isinstance(value, Members | Items):
         for part in value.parts.values() if isinstance(value, Members) else value.values:
             yield from parts_of(part)
 
 
+def kernels_in(value: Value) -> list[KernelHandle]:
+    if type(value) is KernelHandle:
+        return [value]
+    return [part for part in parts_of(value) if isinstance(part, KernelHandle)]
+
+
 def elements(container: Value) -> list[Value] | None:
-    """Of a vector whose length is known."""
+    """Returns the elements of a container whose length is known."""
     length = container.parts.get(LENGTH) if isinstance(container, Members) else None
-    if isinstance(container, Members) and type(length) is int and length <= _MAX_ELEMENTS:
+    if isinstance(container, Members) and type(length) is int and length <= MAX_ELEMENTS:
         return [container.parts.get(index) for index in range(length)]
     return None
 
 
-def kernels_in(value: Value) -> list[KernelHandle]:
-    return [part for part in parts_of(value) if isinstance(part, KernelHandle)]
-
-
 def handles_only(value: Value) -> Value:
+    """Returns what code that is out of sight will hardly change: handles, kernels' names and their source."""
     if isinstance(value, Members):
         return Members({key: handles_only(part) for key, part in value.parts.items()})
-    return value if isinstance(value, Handle | Address) or (isinstance(value, Text) and value.files) else None
+    if isinstance(value, Choice):
+        return None if any(type(option) is int for option in value.options) else value
+    if isinstance(value, Text):
+        return value if is_name(value) or is_source(value) else None
+    return value if isinstance(value, Handle | Missing) else None
+
+
+def is_telling(value: Value) -> bool:
+    """Whether a value may have to do with kernels."""
+    if isinstance(value, Text):
+        return is_source(value) or is_option(value) or names_kernel_file(value) or is_name(value)
+    return type(value) is int or isinstance(value, Handle | Choice | Members)
 
 
 def as_text(value: Value) -> Text:
-    """As it would be printed."""
+    """Returns the value as it would be printed."""
     if isinstance(value, Text):
         return value
     return Text(str(value)) if type(value) is int else UNKNOWN_TEXT
 
 
-def literal(value: str, span: Span) -> Text:
-    return Text(value.replace(HOLE, " ").replace(FILE, " "), (span,))
-
-
-def names_kernel_file(text: Text) -> bool:
-    return not text.files and suffix(text.value.replace(HOLE, "_")) in OPENCL_SUFFIXES and "\n" not in text.value
-
-
-def contents_of(path: Text, *, exactly: bool = True) -> Text:
-    """The text of a file. A function that was not followed may have added to it."""
-    contents = Text(FILE, files=(path.value,))
-    return contents if exactly else contents + UNKNOWN_TEXT
-
-
-def rewritten(text: Text) -> Text:
-    return Text(text.value, text.literals, text.files, rewritten=True)
+def as_key(value: Value) -> Hashable:
+    """Returns the step that an index or a key takes; None if it is not known."""
+    if isinstance(value, Text):
+        return value.value if value.is_plain else None
+    return value if type(value) is int or (isinstance(value, KernelHandle) and value.presumed) else None
 
 
 def buffer_access(flags: Value) -> BufferAccess:

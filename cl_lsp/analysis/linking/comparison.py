@@ -90,13 +90,21 @@ def first_difference(host: Layout, device: Layout) -> Difference | None:
 
 
 def plain(layout: Layout) -> Layout:
-    """The host's `cl_float4` is a union; here it becomes the vector that it stands for."""
+    """Returns a union as what it stands for: `cl_float4` as a vector, and several names for one thing as the first."""
     match = _HOST_VECTOR.fullmatch(layout.name) if layout.is_record and layout.fields else None
     if match is None:
-        return layout
+        return _first_alternative(layout) if layout.kind is TypeKind.UNION and layout.fields else layout
     return replace(
         layout, kind=TypeKind.VECTOR, element=layout.fields[0].layout.element, count=int(match[1]), fields=()
     )
+
+
+def _first_alternative(union: Layout) -> Layout:
+    alternatives = [[(offset, part.kind, part.size) for offset, part in leaves(field.layout)] for field in union.fields]
+    is_one_thing = alternatives[0] and all(numbers == alternatives[0] for numbers in alternatives)
+    if not is_one_thing or any(field.bits for field in union.fields):
+        return union
+    return replace(union, kind=TypeKind.STRUCT, fields=union.fields[:1])
 
 
 def leaves(layout: Layout) -> list[Leaf]:
@@ -122,10 +130,10 @@ def holds(host: Layout, device: Layout) -> bool:
 
 
 def data_fields(record: Layout) -> list[Field]:
-    """With those of its bases, and without padding."""
+    """Returns a record's fields, with those of its bases and its anonymous members, and without padding."""
     fields = []
-    for field in record.fields:
-        if field.is_base:
+    for field in plain(record).fields:
+        if field.is_base or (not field.name and plain(field.layout).kind is TypeKind.STRUCT):
             fields += [
                 replace(inherited, offset=(inherited.offset or 0) + (field.offset or 0))
                 for inherited in data_fields(field.layout)
@@ -158,7 +166,7 @@ def matched(ours: Layout | None, theirs: Layout) -> list[tuple[Field | None, Fie
 
 
 def _field_difference(host: Layout, device: Layout, prefix: str, host_base: int, device_base: int) -> Difference | None:
-    if TypeKind.UNION in (host.kind, device.kind):
+    if TypeKind.UNION in (plain(host).kind, plain(device).kind):
         return None
     pairs = paired(host, device) if device.is_record else None
     if pairs is None:

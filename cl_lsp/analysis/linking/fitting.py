@@ -1,15 +1,13 @@
 """Whether what a host passes fits a kernel's parameter, and if not, why."""
 
-import struct
 from dataclasses import replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.linking.comparison import NUMBERS, counterpart, first_difference, holds, leaves, plain, same_number
 from cl_lsp.analysis.linking.type_names import host_type
 from cl_lsp.analysis.model import AddressSpace, Argument, Layout, Severity, TypeKind
-from cl_lsp.analysis.model.host import ArgumentSet, HostLanguage, HostValue, Passed
+from cl_lsp.analysis.model.host import ArgumentSet, Host, HostLanguage, HostValue, Passed
 
-_HANDLE_BYTES = struct.calcsize("P")
 _MEMORY = (Passed.BUFFER, Passed.IMAGE, Passed.MEMORY)
 _LOCAL_ADVICE = {
     HostLanguage.C: "Pass its size in bytes, and NULL as the value.",
@@ -23,14 +21,12 @@ class Misfit(NamedTuple):
     severity: Severity = Severity.ERROR
 
 
-def misfit(
-    call: ArgumentSet, argument: Argument, language: HostLanguage, *, is_stable: bool, may_be_empty: bool
-) -> Misfit | None:
+def misfit(call: ArgumentSet, argument: Argument, host: Host, *, is_stable: bool, may_be_empty: bool) -> Misfit | None:
     """Of a parameter that is not stable, only a `*` that is written out can be trusted.
 
     Local memory `may_be_empty` from OpenCL 3.1 on.
     """
-    value, layout = call.value, argument.layout
+    value, layout, language = call.value, argument.layout, host.language
     if layout.size is None or not (is_stable or (layout.kind is TypeKind.POINTER and not layout.aliases)):
         return None
     if layout.kind is TypeKind.POINTER and layout.element:
@@ -39,11 +35,12 @@ def misfit(
             return _for_local(value, layout, language) if is_stable and not (is_empty and may_be_empty) else None
         if not is_stable and value.kind in (Passed.NULL, Passed.LOCAL):
             return None
-        return _for_handle(value, layout, Passed.BUFFER) or (
+        return _for_handle(value, layout, Passed.BUFFER, host.pointer_bytes) or (
             _for_contents(value, layout, language) if is_stable else None
         )
     if layout.kind in (TypeKind.IMAGE, TypeKind.SAMPLER):
-        return _for_handle(value, layout, Passed.IMAGE if layout.kind is TypeKind.IMAGE else Passed.SAMPLER)
+        wanted = Passed.IMAGE if layout.kind is TypeKind.IMAGE else Passed.SAMPLER
+        return _for_handle(value, layout, wanted, host.pointer_bytes)
     if layout.kind in (TypeKind.HANDLE, TypeKind.OTHER):
         return None
     mirrored = counterpart(call, argument)
@@ -65,14 +62,14 @@ def _for_local(value: HostValue, layout: Layout, language: HostLanguage) -> Misf
     return Misfit(f"is {layout.spelling}, but the host passes {_given(value)}. {_LOCAL_ADVICE[language]}")
 
 
-def _for_handle(value: HostValue, layout: Layout, wanted: Passed) -> Misfit | None:
+def _for_handle(value: HostValue, layout: Layout, wanted: Passed, handle_bytes: int) -> Misfit | None:
     fitting = [wanted, Passed.UNKNOWN, *([Passed.MEMORY] if wanted in _MEMORY else [])]
     fitting += [Passed.NULL] if wanted is Passed.BUFFER else []
     if value.kind not in fitting:
         return Misfit(f"is {layout.spelling} and needs {wanted}, but the host passes {_given(value)}.")
-    if value.size not in (None, _HANDLE_BYTES):
+    if value.size not in (None, handle_bytes):
         handle = "cl_sampler" if wanted is Passed.SAMPLER else "cl_mem"
-        needed = f"a {handle} ({_HANDLE_BYTES} bytes)"
+        needed = f"a {handle} ({handle_bytes} bytes)"
         return Misfit(f"is {layout.spelling} and needs {needed}, but the host gives a size of {value.size}.")
     return None
 
@@ -82,13 +79,16 @@ def _for_contents(value: HostValue, pointer: Layout, language: HostLanguage) -> 
     if value.kind is not Passed.BUFFER or not value.layout or not pointer.element:
         return None
     ours, theirs = _only_number(value.layout), _only_number(pointer.element)
-    if not ours or not theirs or 1 in (ours.size, theirs.size) or same_number(ours, theirs):
+    if not ours or not theirs or same_number(ours, theirs):
+        return None
+    has_truths = TypeKind.BOOL in (ours.kind, theirs.kind)
+    if 1 in (ours.size, theirs.size) and not has_truths:
         return None
     if plain(value.layout).is_record and pointer.element.is_record:
         return None
     if ours.kind is theirs.kind is TypeKind.INTEGER and value.layout.size == pointer.element.size:
         return None  # a ulong as a uint2
-    if language is not HostLanguage.PYTHON and not (ours.kind is theirs.kind is TypeKind.FLOAT):
+    if language is not HostLanguage.PYTHON and not (has_truths or ours.kind is theirs.kind is TypeKind.FLOAT):
         return None  # in C, a pointer's type says less about what it points to
     advice = f" Use {name}." if (name := host_type(theirs, language)) else ""
     held = f"{value.layout.spelling} ({value.layout.size} bytes each)"
@@ -115,6 +115,8 @@ def _for_value(value: HostValue, layout: Layout, language: HostLanguage) -> Misf
         return Misfit(f"{start} gives a size of {value.size}.")
     if host and not _can_be_read_as(host, layout, whole=value.whole):
         return Misfit(f"{start} passes {_given(value)}.{advice}")
+    if host and value.whole and host.kind in NUMBERS and (host.size or 0) > (value.size or 8) and value.number is None:
+        return Misfit(f"{start} passes only the first {value.size} bytes of {_given(value)}.{advice}", Severity.WARNING)
     return None
 
 

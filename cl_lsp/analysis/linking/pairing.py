@@ -2,17 +2,18 @@
 
 import re
 from dataclasses import replace
-from functools import reduce
+from functools import cache, partial, reduce
 from typing import Protocol
 
 from cl_lsp.analysis.hosts.conditionals import enabling_macros
+from cl_lsp.analysis.hosts.search.index import Index
+from cl_lsp.analysis.hosts.search.outline import entry
+from cl_lsp.analysis.linking.locating import Home, Locator
 from cl_lsp.analysis.linking.options import certain_options
-from cl_lsp.analysis.linking.search.index import Index
-from cl_lsp.analysis.linking.search.locating import Home, Locator
 from cl_lsp.analysis.linking.signatures import Certainty, KernelSource, Signatures
 from cl_lsp.analysis.linking.templates import confirmed, is_spelt_out, is_unchanged
 from cl_lsp.analysis.model import Kernel, Layout, TypeKind
-from cl_lsp.analysis.model.host import Host, KernelObject, Link, Linkage, Text, types_in
+from cl_lsp.analysis.model.host import HOLE, Host, KernelObject, Link, Linkage, Text, types_in
 from cl_lsp.analysis.model.usage import Options
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.sources import Sources
@@ -30,6 +31,8 @@ class KernelFiles(Protocol):
 
     def assembled(self, path: str, source: Text) -> KernelSource: ...
 
+    def string_with(self, path: str, name: str) -> KernelSource | None: ...
+
     def signatures(self, source: KernelSource, settings: Settings) -> Signatures: ...
 
 
@@ -37,6 +40,8 @@ class Pairing:
     def __init__(self, host: Host, files: KernelFiles, index: Index, sources: Sources) -> None:
         self._host, self._files, self._index, self._sources = host, files, index, sources
         self._dependencies = {*host.other_files, *(kernel.span.path for kernel in host.kernels)}
+        self._settings = cache(self._build_settings)
+        self._certainty = cache(partial(_certainty, host))
 
     def linkage(self) -> Linkage:
         host = self._host
@@ -57,9 +62,12 @@ class Pairing:
         return Linkage(host, links, missing, frozenset(self._dependencies))
 
     def _link_in(self, home: Home, kernel: KernelObject) -> Link | None:
-        built, certainty = self._built(kernel, home), _certainty(kernel, home, self._host)
+        built, certainty = (
+            self._built(kernel, home),
+            self._certainty(kernel.build.options, kernel.build.source.rewritten, home.sure),
+        )
         if built and not built.named(kernel.name):
-            built, certainty = self._built(kernel, home, enabling=True), Certainty()
+            built, certainty = self._built(kernel, home, enabling=True), Certainty(replaced=certainty.replaced)
         named = built.named(kernel.name) if built else []
         return _link(named[0], built, kernel, certainty) if built and len(named) == 1 else None
 
@@ -81,27 +89,32 @@ class Pairing:
     def _built(self, kernel: KernelObject, home: Home, *, enabling: bool = False) -> Signatures | None:
         """Returns the program as the host builds it. `enabling` defines what an `#if` around the kernel asks for."""
         self._dependencies.update(home.files)
-        defining = [path for path in home.files if self._index.defines(path, kernel.name, self._sources)]
+        defining = [path for path in home.files if kernel.name in entry(path, self._sources).kernels]
         path = defining[0] if defining else home.files[-1]
         if (program := self._program(path, kernel, home)) is None:
             return None
-        options = certain_options(kernel.build.options, self._host.path, self._index.workspace.root, self._sources)
-        settings = self._files.settings(path, options, home.files[: home.files.index(path)])
+        settings = self._settings(path, kernel.build.options, home.files[: home.files.index(path)])
         if enabling:
-            places = list(re.finditer(rf"\bvoid\s+{kernel.name}\s*\(", code := code_only(program.text)))
-            if len(places) != 1 or not (macros := enabling_macros(code, places[0].start())):
+            places = list(re.finditer(rf"\b{kernel.name}\s*\([^;{{}}]*\{{", code_only(program.text)))
+            if len(places) != 1 or not (macros := enabling_macros(program.text, places[0].start())):
                 return None
             settings = replace(settings, defines=(*settings.defines, *macros))
         built = self._files.signatures(program, settings)
         self._dependencies.update(built.headers)
         return built
 
+    def _build_settings(self, path: str, options: Text, prelude: tuple[str, ...]) -> Settings:
+        root = self._index.workspace.root
+        return self._files.settings(path, certain_options(options, self._host.path, root, self._sources), prelude)
+
     def _program(self, path: str, kernel: KernelObject, home: Home) -> KernelSource | None:
         """Returns the file's program that holds the kernel."""
         chosen = [program for program in self._files.programs(path) if self._is_source_of(program, kernel, home)]
         source = kernel.build.source
-        if chosen or home.by_name or not any(span.path == path for span in source.literals):
+        if chosen:
             return chosen[0] if len(chosen) == 1 else None
+        if home.by_name or not any(span.path == path for span in source.literals):
+            return self._files.string_with(path, kernel.name)
         return self._files.assembled(path, source)
 
     def _is_source_of(self, program: KernelSource, kernel: KernelObject, home: Home) -> bool:
@@ -117,12 +130,11 @@ class Pairing:
         return any(program.text[span.start : span.end].strip() for span in literals)
 
 
-def _certainty(kernel: KernelObject, home: Home, host: Host) -> Certainty:
+def _certainty(host: Host, options: Text, replaced: frozenset[str], is_all_seen: bool) -> Certainty:
     """A macro that the host ever defines through an option is taken to be defined in no other way."""
-    options = kernel.build.options
-    deciding = [build.options for build in host.builds] if options.is_plain else [options]
+    deciding = {build.options for build in host.builds} if options.is_plain else [options]
     decided = frozenset(name for text in deciding if not text.rewritten for name in _DEFINED.findall(text.value))
-    return Certainty(home.sure and options.is_plain, decided)
+    return Certainty(is_all_seen and options.is_plain, decided, replaced)
 
 
 def _joined(first: Link, other: Link) -> Link:
@@ -143,7 +155,7 @@ def _shape(layout: Layout) -> list[object]:
 
 def _link(found: Kernel, built: Signatures, kernel: KernelObject, certainty: Certainty) -> Link:
     source = kernel.build.source
-    stable = None if source.rewritten else built.stability(found, certainty)
+    stable = None if HOLE in source.rewritten else built.stability(found, certainty)
     required = built.required_size(found, certainty) if found.work_group_size else None
     written = built.source.text
     if built.source.embedded and kernel.name in source.value and not is_unchanged(written, source):

@@ -11,7 +11,9 @@ from cl_lsp.analysis.model.usage import AT_RUN_TIME
 from cl_lsp.base.lexer import code_only, without_directives
 from cl_lsp.project.settings import Settings
 
-_TOLERATED = "access qualifier"  # on a pointer: some drivers let that pass, and it changes no type
+# Some drivers let a qualifier on a pointer pass. A type that the host supplies costs only its own parameter.
+_TOLERATED = ("access qualifier", "unknown type name")
+_SIZE = re.compile(r"\w+=\(?\d+\w?\)?")  # a configured number is trusted; a type may be only one of several
 _DEVICE_MACRO = re.compile(r"cl_\w+|__\w+|FP_FAST_\w+")
 
 
@@ -20,6 +22,7 @@ class Certainty(NamedTuple):
 
     is_whole: bool = False  # all its source and all its options were seen
     decided: frozenset[str] = frozenset()  # else, these are known to be defined or not
+    replaced: frozenset[str] = frozenset()  # the words that the host replaces in the source
 
     def is_open(self, macro: str) -> bool:
         return macro not in self.decided and (not self.is_whole or bool(_DEVICE_MACRO.fullmatch(macro)))
@@ -74,7 +77,9 @@ class Signatures:
         if any("##" in code_only(text) for text in self._texts.values()):
             return False
         is_helper = any(function.name == name for function in unit.functions.values())
-        is_absent = not self._occurrences(name) or (is_helper and not unit.findings)
+        is_absent = not self._occurrences(name) or (
+            is_helper and not any(finding.severity is Severity.ERROR for finding in unit.findings)
+        )
         return is_absent and bool(self.kernels) and not any(kernel.name.isupper() for kernel in self.kernels)
 
     def _has_fixed_count(self, kernel: Kernel, certainty: Certainty) -> bool:
@@ -106,7 +111,12 @@ class Signatures:
             settings = self._settings
             from_host = {option[2:] for option, _ in settings.host_options}
             unsure = [finding.subject for finding in self._unit.findings if finding.code == "missing-define"]
-            unsure += [re.split(r"[=(]", define)[0] for define in settings.defines if define not in from_host]
+            unsure += [
+                re.split(r"[=(]", define)[0]
+                for define in settings.defines
+                if define not in from_host and not _SIZE.fullmatch(define)
+            ]
+            unsure += certainty.replaced
             unsure += [define.partition("=")[0] for define in from_host if define.endswith(AT_RUN_TIME)]
             self._conditionals[certainty] = Conditionals(self._texts.get, self._texts, unsure, certainty.is_open)
         return self._conditionals[certainty]

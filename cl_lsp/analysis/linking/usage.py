@@ -1,14 +1,15 @@
 """From what was read of a host to its usage of a file's kernels, and from usages to the builds that are checked."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from cl_lsp.analysis.hosts.search.index import Index
+from cl_lsp.analysis.linking.locating import Home, Locator, homes
 from cl_lsp.analysis.linking.options import certain_options
-from cl_lsp.analysis.linking.search.index import Index
-from cl_lsp.analysis.linking.search.locating import Home, Locator
 from cl_lsp.analysis.model import Launch, Span
-from cl_lsp.analysis.model.host import ArgumentSet, Host, HostLaunch, KernelObject, Linkage, Passed
+from cl_lsp.analysis.model.host import ArgumentSet, Host, HostLaunch, KernelObject, Linkage, Passed, Text
 from cl_lsp.analysis.model.kernel import BufferArgument
 from cl_lsp.analysis.model.usage import AT_RUN_TIME, NO_STD, Options, Usage, Use, Uses
 from cl_lsp.base.sources import Sources
@@ -46,29 +47,39 @@ def _given(options: Options) -> Options:
 
 def objects_from(kernel_file: str, host: Host, index: Index, sources: Sources) -> frozenset[KernelObject]:
     """Returns the host's kernel objects that are sure to come from the file."""
-    locator = Locator(host.path, index, sources)
-    homes = ((kernel, locator.home(kernel)) for kernel in host.kernels)
-    return frozenset(kernel for kernel, home in homes if home and kernel_file in home.files and not home.alternatives)
+    found = homes(host, index, sources).items()
+    return frozenset(kernel for kernel, home in found if kernel_file in home.files and not home.alternatives)
 
 
-def usage_of(kernel_file: str, host: Host, index: Index, sources: Sources) -> Usage:
+def usage_of(kernel_file: str, hosts: list[Host], index: Index, sources: Sources) -> Usage:
+    """`hosts` are the one that builds the kernels, and then those that only launch them."""
+    host, uses = hosts[0], dict[str, tuple[Use, ...]]()
     locator, objects = Locator(host.path, index, sources), objects_from(kernel_file, host, index, sources)
     builds = [kernel.build for kernel in host.kernels if kernel in objects]
-    builds += [build for build in host.builds if kernel_file in (locator.files_of(build.source) or Home(())).files]
-    option_sets = (certain_options(build.options, host.path, index.workspace.root, sources) for build in builds)
-    return Usage(host.path, tuple(dict.fromkeys(option_sets)), _uses(host, dict.fromkeys(objects)), host.gap)
+    named = (build for build in host.builds if _may_name(build.source, kernel_file))
+    builds += [build for build in named if kernel_file in (locator.files_of(build.source) or Home(())).files]
+    root = index.workspace.root
+    option_sets = (certain_options(build.options, host.path, root, sources) for build in dict.fromkeys(builds))
+    for user in hosts:
+        for name, found in _uses(user, dict.fromkeys(objects_from(kernel_file, user, index, sources))).items():
+            uses[name] = uses.get(name, ()) + found
+    return Usage(host.path, tuple(dict.fromkeys(option_sets)), uses, host.gap)
+
+
+def _may_name(source: Text, path: str) -> bool:
+    return any(os.path.basename(path) in written for written in (source.value, *source.files))
 
 
 def own_usage(linkage: Linkage, root: str, sources: Sources) -> Usage:
     """Returns what a host does with the kernels in its own strings."""
     host = linkage.host
-    homes = {kernel: link.kernel.span for kernel, link in linkage.links.items() if link.kernel.span.path == host.path}
+    own = {kernel: link.kernel.span for kernel, link in linkage.links.items() if link.kernel.span.path == host.path}
     builds = [build for build in reversed(host.builds) if "kernel" in build.source.value]
     option_sets = [certain_options(build.options, host.path, root, sources) for build in builds]
     if len(builds) < len(host.builds) or not all(NO_STD in dict(option_set) for option_set in option_sets):
         option_sets = [_given(option_set) for option_set in option_sets]
     options = tuple(option for option_set in option_sets for option in option_set if not option[0].startswith("-I"))
-    return Usage(host.path, (options,), _uses(host, {**homes}))
+    return Usage(host.path, (options,), _uses(host, {**own}))
 
 
 def with_options(settings: Settings, options: Options) -> Settings:
@@ -95,20 +106,23 @@ def with_options(settings: Settings, options: Options) -> Settings:
     )
 
 
-def _uses(host: Host, homes: dict[KernelObject, Span | None]) -> Uses:
+def _uses(host: Host, places: dict[KernelObject, Span | None]) -> Uses:
     uses: dict[str, tuple[Use, ...]] = {}
-    for kernel, launch in _launches(host):
-        if kernel in homes:
-            uses[kernel.name] = (*uses.get(kernel.name, ()), _use(launch, homes[kernel]))
+    for kernel, launch in _launches(host, places):
+        uses[kernel.name] = (*uses.get(kernel.name, ()), _use(launch, places[kernel]))
     return uses
 
 
-def _launches(host: Host) -> Iterator[tuple[KernelObject, HostLaunch]]:
+def _launches(host: Host, wanted: Container[KernelObject]) -> Iterator[tuple[KernelObject, HostLaunch]]:
     """Yields the launches, and one of unknown size for each kernel that gets arguments but is launched out of sight."""
     launched = {launch.kernel for launch in host.launches}
-    yield from ((launch.kernel, launch) for launch in host.launches if launch.kernel)
+    yield from ((launch.kernel, launch) for launch in host.launches if launch.kernel and launch.kernel in wanted)
     for kernel in host.kernels:
-        if kernel not in launched and (sets := tuple(call for call in host.sets if call.kernel == kernel)):
+        if (
+            kernel in wanted
+            and kernel not in launched
+            and (sets := tuple(call for call in host.sets if call.kernel == kernel))
+        ):
             yield kernel, HostLaunch(kernel, kernel.span, arguments=sets)
 
 

@@ -1,5 +1,6 @@
 """What a C, C++ or Python program does with OpenCL kernels. None stands for what is not certain."""
 
+import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -21,7 +22,7 @@ Stability = tuple[bool, ...] | None
 def types_in(layout: Layout) -> Iterator[Layout]:
     """A type, and all that it holds or points to."""
     yield layout
-    for inner in (*(one.layout for one in layout.fields), *([layout.element] if layout.element else [])):
+    for inner in (*(member.layout for member in layout.fields), *([layout.element] if layout.element else [])):
         yield from types_in(inner)
 
 
@@ -38,8 +39,8 @@ class Text:
     value: str
     literals: tuple[Span, ...] = ()  # where its parts are written
     files: tuple[str, ...] = ()  # as the host names them, perhaps after a hole
-    rewritten: bool = False  # it has been through code that may have changed any of it
-    choices: tuple["Text", ...] = ()  # if it is sure to be one of these names
+    # Empty unless it has been through code that changes it. Then the words that were replaced; HOLE stands for any.
+    rewritten: frozenset[str] = frozenset()
 
     @property
     def is_plain(self) -> bool:
@@ -50,7 +51,7 @@ class Text:
             (self.value + other.value).replace(HOLE * 2, HOLE),
             self.literals + other.literals,
             self.files + other.files,
-            self.rewritten or other.rewritten,
+            self.rewritten | other.rewritten,
         )
 
 
@@ -74,34 +75,6 @@ class KernelObject:
     siblings: frozenset[str] = frozenset()  # the names of all kernels that are made from the same program
 
 
-@dataclass(frozen=True, slots=True)
-class Holder:
-    """A global or a field, and the one kernel that another file keeps in it."""
-
-    variable: str
-    kernel: str
-    span: Span  # where that file writes the kernel's name
-
-
-@dataclass(frozen=True, slots=True)
-class Companion:
-    """Another source file of a host's program."""
-
-    path: str
-    language: HostLanguage
-    functions: frozenset[str] = frozenset()  # those of its own that the program calls: `name` or `Class::name`
-    supplies_kernels: bool = False  # it may create those that the host uses
-
-
-@dataclass(frozen=True, slots=True)
-class Shared:
-    """A kernel in a global or a field that other files can reach."""
-
-    kernel: KernelObject
-    variable: str
-    header: str = ""  # that declares the field
-
-
 class Passed(StrEnum):
     BUFFER = "a buffer"
     IMAGE = "an image"
@@ -113,6 +86,7 @@ class Passed(StrEnum):
     HOST_POINTER = "a host pointer"
     BARE_HANDLE = "a handle in place of its address"
     PYTHON_NUMBER = "a Python number"
+    DEVICE_ARRAY = "a PyOpenCL array in place of its .data"
     UNKNOWN = "something"
 
 
@@ -178,6 +152,7 @@ class HostLaunch:
     local_size: Sizes | None = None
     local_size_span: Span | None = None
     has_offset: bool = False  # its global ids may start above 0
+    fault: str = ""  # why the binding refuses these sizes, and the remedy
     arguments: tuple[ArgumentSet, ...] = ()  # all that may be in force
     complete: bool = False  # nothing else in this file can have set one
     perhaps_set: frozenset[int] = frozenset()  # but for these, in code that is behind an `#if` or broken
@@ -203,15 +178,17 @@ class Host:
     transfers: tuple[Transfer, ...] = ()
     untracked: frozenset[KernelObject] = frozenset()  # their arguments may also be set in ways that were not followed
     conditional: frozenset[Span] = frozenset()  # the sets, lists and launches under a condition of unknown value
-    shared: frozenset[Shared] = frozenset()
-    headers: tuple[str, ...] = ()
+    unknown_sets: tuple[Span, ...] = ()  # the calls that set an argument of a kernel that is not known
+    users: Mapping[KernelObject, tuple[str, ...]] = field(default_factory=dict)  # the other files that may use each
+    headers: Mapping[str, Span] = field(default_factory=dict)  # each with the host's include that leads to it
     companions: tuple[str, ...] = ()  # the other files that were read with it, and their headers
+    pointer_bytes: int = struct.calcsize("P")
     gap: str = ""  # why it was not read, or only in part, and the remedy
     notes: tuple[Finding, ...] = ()  # on the lines that a syntax error or a missing declaration has kept from it
 
     @property
     def other_files(self) -> tuple[str, ...]:
-        return self.headers + self.companions
+        return (*self.headers, *self.companions)
 
     def is_written_in(self, path: str) -> bool:
         return path == self.path or path in self.headers

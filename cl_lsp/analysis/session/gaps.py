@@ -31,11 +31,35 @@ def gap_notes(
         yield from unread_kernel_strings(request.path, request.text, kind)
     yield from linkage.host.notes if linkage else ()
     if linkage and linkage.host.gap:
-        message = f"this file's OpenCL calls are not checked: {linkage.host.gap}."
-        yield not_checked(first_line, "host not read", message)
+        extent = "are only checked in part" if linkage.host.sets else "are not checked"
+        yield not_checked(first_line, "host not read", f"this file's OpenCL calls {extent}: {linkage.host.gap}.")
+    elif linkage:
+        yield from _unchecked_launches(linkage)
     for usage in request.usages if has_programs else ():
         if usage.gap:
             name = os.path.relpath(usage.origin, os.path.dirname(workspace.root))
-            message = f"these kernels are checked without the options and launches in {name}: {usage.gap}."
+            extent = "with only some of" if usage.option_sets else "without"
+            message = f"these kernels are checked {extent} the options and launches in {name}: {usage.gap}."
             related = (Related(Span(usage.origin, 0, 0), "the host"),) if sources.text(usage.origin) else ()
             yield replace(not_checked(first_line, "hosts not read", message), related=related)
+
+
+def _unchecked_launches(linkage: Linkage) -> Iterator[Finding]:
+    """Yields a note on each launch that is not held to its kernel; or on each setting, where a host has no launch."""
+    host, reasons = linkage.host, dict[Span, str]()
+    calls = [(call.span, call.kernel) for call in host.launches or host.sets]
+    for span, kernel in calls + [(span, None) for span in host.unknown_sets if not host.launches]:
+        link = linkage.links.get(kernel) if kernel else None
+        if kernel is None:
+            reasons.setdefault(span, "which kernel it is for cannot be told before run time")
+        elif link is None and kernel not in linkage.missing:
+            reasons.setdefault(span, f"the source of kernel '{kernel.name}' was not found")
+        elif link and link.stable is None:
+            reasons.setdefault(span, f"the parameters of kernel '{kernel.name}' depend on how it is built")
+        else:
+            reasons[span] = ""
+    for span, reason in reasons.items():
+        if reason and span.path == host.path:
+            what = "the arguments of this launch are" if host.launches else "this argument is"
+            message = f"{what} not checked: {reason}. Run the program once under `cl-lsp record`."
+            yield not_checked(span, "launch not followed", message)

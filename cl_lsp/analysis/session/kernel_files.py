@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
-from cl_lsp.analysis.frontend.embedded.templates import laid_out
+from cl_lsp.analysis.frontend.embedded.templates import laid_out, strings_around
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.hosts.markers import host_language
+from cl_lsp.analysis.hosts.search.outline import calls_api
 from cl_lsp.analysis.linking.signatures import KernelSource, Signatures
 from cl_lsp.analysis.linking.usage import with_options
 from cl_lsp.analysis.model import Span
@@ -15,6 +15,7 @@ from cl_lsp.analysis.model.host import Text
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.model.usage import Options
 from cl_lsp.analysis.session.planning import libclang_fault, opencl_reader, programs
+from cl_lsp.base.brackets import without_bodies
 from cl_lsp.base.cache import Cache
 from cl_lsp.base.sources import Sources
 from cl_lsp.base.wrapped import stringified
@@ -36,6 +37,7 @@ class KernelFiles:
         self._request, self._sources, self._workspace = request, sources, workspace
         self._settings_of = settings_of
         self._programs: dict[str, list[KernelSource]] = {}
+        self._assembled: dict[tuple[str, Text], KernelSource] = {}
 
     def settings(self, path: str, options: Options, prelude: tuple[str, ...]) -> Settings:
         """Returns the settings of a build. The host has the last word, since it is the host that is checked."""
@@ -55,7 +57,7 @@ class KernelFiles:
         """Returns the file itself, or each of its strings that holds kernels."""
         if path not in self._programs:
             text, kind = self._sources.text(path) or "", file_kind(path)
-            may_be_code = kind is not FileKind.PYTHON and not host_language(text, kind)
+            may_be_code = kind is not FileKind.PYTHON and not calls_api(text, kind)
             is_code = kind is FileKind.OPENCL or (may_be_code and has_opencl_keywords(text) and not stringified(text))
             request = Request(path, text, Settings(), language_id="opencl" if is_code else "")
             planned = programs(request, self._sources, self._workspace, has_clang=False)
@@ -68,7 +70,15 @@ class KernelFiles:
 
     def assembled(self, path: str, source: Text) -> KernelSource:
         """Returns the program that the host pieces together from the file's strings."""
-        return KernelSource(path, source.literals, laid_out(path, self._sources.text(path) or "", source), True)
+        if (path, source) not in self._assembled:
+            text = laid_out(path, self._sources.text(path) or "", source)
+            self._assembled[path, source] = KernelSource(path, source.literals, text, True)
+        return self._assembled[path, source]
+
+    def string_with(self, path: str, name: str) -> KernelSource | None:
+        """Returns the statement whose strings define a kernel, for a host that was not seen to build it."""
+        source = strings_around(path, self._sources.text(path) or "", name)
+        return self.assembled(path, source) if source else None
 
     def signatures(self, source: KernelSource, settings: Settings) -> Signatures:
         reader_type = opencl_reader(has_clang=not libclang_fault(self._request))
@@ -77,8 +87,9 @@ class KernelFiles:
         kept = _compiled.get(key, revision)
         if kept and kept[1] == self._revisions(kept[0]):
             return kept[0]
+        text = without_bodies(source.text)
         program = Program(
-            source.path, source.text, settings, settings.devices, self._sources, self._workspace, source.embedded
+            source.path, text, settings, settings.devices, self._sources, self._workspace, source.embedded
         )
         with closing(reader_type()) as reader:
             unit = reader.read(program)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from cl_lsp.analysis.frontend.analysed import Analysis, Part
 from cl_lsp.analysis.frontend.reader import Program, Reader, ReaderType
-from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.linking.agreement import with_doubts
 from cl_lsp.analysis.linking.usage import own_usage, variants, with_options
 from cl_lsp.analysis.model import Finding, Unit
@@ -22,7 +21,7 @@ from cl_lsp.analysis.session.planning import libclang_fault, programs
 from cl_lsp.analysis.session.selection import merge, select
 from cl_lsp.base.cache import Cache
 from cl_lsp.base.sources import Sources
-from cl_lsp.project.file_kinds import file_kind
+from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -84,7 +83,7 @@ class Session:
     def analyse(self, request: Request, *, slow: bool = False) -> Analysis:
         """Reads the file, and runs the quick rules on it, or else only the slow ones."""
         sources, linkage, usages = request.sources(), None, request.usages
-        if host_language(request.text, file_kind(request.path, request.language_id)):
+        if self.is_host(request, sources):
             linkage = self.hosts(request).linkage(request, sources)
             usages = (own_usage(linkage, self.workspace(request).root, sources), *usages)
         parts, raw = self._read(request, list(self._plan(request, usages, sources)), slow=slow)
@@ -93,7 +92,7 @@ class Session:
             of_file += gap_notes(request, linkage, sources, self.workspace(request), has_programs=bool(parts))
             of_file += host_findings(linkage, request.settings, sources) if linkage else ()
         shown = [finding for part in parts for finding in part.findings]
-        shown += select(of_file, request.path, {}, request.settings, sources)
+        shown += select(of_file, request.path, linkage.host.headers if linkage else {}, request.settings, sources)
         dependencies = {usage.origin for usage in usages}.union(
             linkage.files if linkage else (), *(part.reader.dependencies() for part in parts)
         )
@@ -111,6 +110,10 @@ class Session:
             self._listed.add(root)
             workspace.refresh()
         return workspace
+
+    def is_host(self, request: Request, sources: Sources) -> bool:
+        is_source = file_kind(request.path, request.language_id) not in (FileKind.OPENCL, FileKind.OTHER)
+        return is_source and self.hosts(request).is_host(request, sources)
 
     def hosts(self, request: Request) -> "Hosts":
         from cl_lsp.analysis.session.hosts import Hosts  # the check of a kernel file does without

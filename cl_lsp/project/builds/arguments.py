@@ -15,7 +15,9 @@ from cl_lsp.project.config.values import InvalidValueError, absolute_path, defin
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.project.watched import Watched
 
-_WITH_VALUE = re.compile(r"(-isystem|-idirafter|-iquote|-include|-cl-std=|--?std=|-D|-U|-I)(.*)", re.DOTALL)
+_WITH_VALUE = re.compile(
+    r"(-isystem|-idirafter|-iquote|-include|-cl-std=|--?std=|--target=|-target$|-D|-U|-I)(.*)", re.DOTALL
+)
 # The next word is meant for another tool, whatever it looks like.
 _HIDES_NEXT = re.compile(r"-X(?!clang$|preprocessor$).*|-Xs|-o|-M[FTQJ]|-mllvm|-include-pch|-load|-plugin(-arg.*)?")
 _CHANGES_LAYOUT = re.compile(
@@ -24,6 +26,8 @@ _CHANGES_LAYOUT = re.compile(
 )
 _CPP_STANDARD = re.compile(r"(c|gnu)\+\+(98|03|0x|11|1y|14|1z|17|2a|20|2b|23|2c|26)")
 _C_STANDARD = re.compile(r"(c|gnu)(89|90|99|11|17|18|2x|23)")
+_TRIPLE = re.compile(r"\w+(?:-[\w.]+){1,3}")
+_CROSS_COMPILER = re.compile(rf"({_TRIPLE.pattern})-(?:gcc|g\+\+|c\+\+|cc|clang|clang\+\+)(?:-[\d.]+)?")
 _MSVC_DRIVERS = {"cl", "clang-cl", "icx-cl", "dpcpp-cl", "icx"}
 _OTHER_SPELLINGS = {"--include-directory=": "-I", "--define-macro=": "-D", "--include=": "-include"}
 _MSVC_SPELLINGS = {
@@ -40,6 +44,8 @@ def read_arguments(command: Command, kind: FileKind, watched: Watched, problems:
     """Returns values under the names of the fields of Settings, and adds each unusable @file to `problems`."""
     lists: dict[str, list[str]] = {name: [] for name in ("defines", "include", "prelude", "sycl_include", "flags")}
     values: dict[str, Any] = {}
+    cross = _CROSS_COMPILER.fullmatch(command.program)
+    target = [f"--target={cross[1]}"] if cross else []
     for option, value in _options(command, watched, problems):
         with suppress(InvalidValueError):
             if option == "-D":
@@ -54,6 +60,9 @@ def read_arguments(command: Command, kind: FileKind, watched: Watched, problems:
                 _add_folder(option, absolute_path(value, command.directory), kind, lists)
             elif kind is not FileKind.OPENCL:
                 lists["flags"] += _language_flags(option, value, kind)
+                target = _target(option, value) or target
+    if kind is not FileKind.OPENCL:
+        lists["host_flags"] = [*(f"-D{macro}" for macro in lists["defines"]), *target]
     return values | {name: tuple(entries) for name, entries in lists.items() if entries}
 
 
@@ -82,6 +91,12 @@ def _language_flags(option: str, value: str, kind: FileKind) -> list[str]:
         version = value.replace("c++latest", "c++23")
         return [f"-std={version}"] if (_C_STANDARD if kind is FileKind.C else _CPP_STANDARD).fullmatch(version) else []
     return [option] if _CHANGES_LAYOUT.fullmatch(option) else []
+
+
+def _target(option: str, value: str) -> list[str]:
+    if option in ("--target=", "-target") and _TRIPLE.fullmatch(value):
+        return [f"--target={value}"]
+    return [option] if option in ("-m32", "-m64") else []
 
 
 def _options(command: Command, watched: Watched, problems: list[Problem]) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from cl_lsp.analysis.frontend.embedded.literals import Literal, c_literals, python_code, python_literals
 from cl_lsp.analysis.model import Finding, Span
 from cl_lsp.base.cache import per_text
 from cl_lsp.base.finding import not_checked
@@ -18,6 +17,7 @@ from cl_lsp.base.lexer import (
     without_comments,
     without_directives,
 )
+from cl_lsp.base.literals import Literal, c_literals, python_code, python_literals
 from cl_lsp.base.wrapped import stringified
 from cl_lsp.project.file_kinds import FileKind
 

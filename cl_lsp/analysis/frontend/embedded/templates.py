@@ -2,9 +2,10 @@
 
 import re
 
-from cl_lsp.analysis.frontend.embedded.literals import c_literals, python_literals
-from cl_lsp.analysis.model.host import Text
-from cl_lsp.base.lexer import blank
+from cl_lsp.analysis.model.host import HOLE, Text
+from cl_lsp.base.lexer import blank, code_only
+from cl_lsp.base.literals import c_literals, python_literals
+from cl_lsp.base.span import Span
 
 _PLACEHOLDER = r"%(?:\(\w+\))?[.\d]*[sdfgiru]|\$\{[^{}]*\}|\$\w+"
 _IN_FORMAT = re.compile(r"\{\{|\}\}|\{[^{}]*\}")
@@ -26,6 +27,22 @@ def laid_out(path: str, text: str, source: Text) -> str:
     for start, content in sorted(pieces):
         result += blank(text[len(result) : start]) + content if start >= len(result) else ""
     return result + blank(text[len(result) :])
+
+
+def strings_around(path: str, text: str, name: str) -> Text | None:
+    """Returns the strings of the C or C++ statement that alone defines a kernel, with unknown text between them."""
+    if path.endswith(".py"):
+        return None
+    defining = re.compile(rf"\bvoid\s+{name}\s*\(")
+    literals = list(c_literals(text))
+    holders = [literal for literal in literals if defining.search(literal.content)]
+    if len(holders) != 1:
+        return None
+    code = code_only(text)
+    start, end = code.rfind(";", 0, holders[0].start), code.find(";", holders[0].end)
+    pieces = [literal for literal in literals if start < literal.start < end]
+    spans = tuple(Span(path, literal.start, literal.end) for literal in pieces)
+    return Text(HOLE + "".join(literal.content for literal in pieces), spans)
 
 
 def _without_placeholders(content: str, source: Text) -> str:

@@ -1,1 +1,1 @@
-"""C and C++ hosts, read with libclang."""
+"""C and C++ hosts: `parsing` runs libclang, `lowering` makes plain `code` of it, and `following` runs that."""

@@ -1,175 +1,125 @@
-"""What the parts of the C and C++ reader share while they follow one host."""
+"""What the parts of the C and C++ reader share while they follow one program."""
 
-import re
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cl_lsp.analysis.clang.cursor import Cursor
-from cl_lsp.analysis.clang.kinds import Kind, TypeId
-from cl_lsp.analysis.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.clang.tree import Node
-from cl_lsp.analysis.hosts.c.syntax import Syntax
-from cl_lsp.analysis.hosts.c.units import Units
-from cl_lsp.analysis.hosts.flow import Flow, State
+from cl_lsp.analysis.hosts.c.code import Argument, Block, Call, Expression, Function, HostType
+from cl_lsp.analysis.hosts.c.program import Program
+from cl_lsp.analysis.hosts.flow import Flow
 from cl_lsp.analysis.hosts.recorder import Recorder
-from cl_lsp.analysis.hosts.values import Address, Place, Value
+from cl_lsp.analysis.hosts.state import State
+from cl_lsp.analysis.hosts.values import Address, Choice, Handle, KernelHandle, Object, Place, Slot, Value
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.model.host import Holder
+from cl_lsp.base.sources import Sources
 
-_CASTS = frozenset(
-    {Kind.CSTYLE_CAST_EXPR, Kind.CXX_STATIC_CAST_EXPR, Kind.CXX_REINTERPRET_CAST_EXPR, Kind.CXX_CONST_CAST_EXPR}
-    | {Kind.CXX_FUNCTIONAL_CAST_EXPR}
-)
-_TEMPLATE_ARGUMENTS = re.compile(r"<.*")
+BASE = Slot("base", "")  # the part of an object that it inherits from a library's class
 
 
 class Operand(NamedTuple):
-    node: Node
-    value: Value
-    place: Place | None = None  # if it is a variable, or part of one
+    value: Value  # of an object of the project's, only what this path has put there
+    place: Place | None  # if it is a variable, or part of one
+    argument: Argument
+
+    @property
+    def type(self) -> HostType:
+        return self.argument.type
 
 
-class Call(NamedTuple):
-    node: Node
-    name: str  # the function's; for a constructor, its class's with its namespace
+class Invocation(NamedTuple):
+    """A call, with the values of its operands."""
+
+    node: Call
     arguments: list[Operand]
     receiver: Operand | None = None
-    callee: Cursor | None = None
+
+    @property
+    def operands(self) -> list[Operand]:
+        return [self.receiver, *self.arguments] if self.receiver else self.arguments
+
+    @property
+    def written(self) -> list[Operand]:
+        return [given for given in self.arguments if given.argument.is_written]
+
+    @property
+    def own_value(self) -> Value:
+        return self.receiver.value if self.receiver else None
 
     def value(self, position: int) -> Value:
         return self.arguments[position].value if position < len(self.arguments) else None
 
 
+class Reference(NamedTuple):
+    """The result of a call that gives an object, not a value."""
+
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Closure(Handle):
+    function: Function
+    this: Place
+
+
 @dataclass(slots=True)
 class Frame:
-    function: Cursor
+    function: Function
     this: Place
-    arguments: list[Operand] = field(default_factory=list)
-    variables: list[tuple[str, Place]] = field(default_factory=list)
-    returns: list[State] = field(default_factory=list)
+    call: Invocation | None = None
+    temporaries: list[Hashable] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
-    labels: dict[str, list[State]] = field(default_factory=dict)
-    breaks: list[list[State]] = field(default_factory=list)
-    continues: list[list[State]] = field(default_factory=list)
-    switches: list[tuple[list[State], Node | None]] = field(default_factory=list)  # with the case, if it is known
+    jumps: dict[str, list[State]] = field(default_factory=dict)  # the paths that wait for a label, or a loop's end
+    switch: tuple[list[State], object] | None = None  # the path that enters it, and the case if that is known
+    closures: dict[Closure, State] = field(default_factory=dict)  # each with what it has captured
+    prepared: set[Value] = field(default_factory=set)  # the kernels whose arguments are told to be set here
 
 
 @dataclass(slots=True)
 class Walk:
-    units: Units
+    program: Program
     recorder: Recorder
+    flow: Flow
+    sources: Sources
     # Statements, expressions and calls hold one another.
-    operand: Callable[["Walk", Node], Operand]
-    execute: Callable[["Walk", Node], None]
-    run: Callable[["Walk", Frame], Value]  # a function's body
-    holders: dict[str, Holder]  # by variable
+    evaluate: Callable[["Walk", Expression], Value]
+    execute: Callable[["Walk", Block], None]
+    invoke: Callable[["Walk", Value, Invocation], Value]  # a function pointer or a closure
     frames: list[Frame] = field(default_factory=list)
-    references: dict[Hashable, Place] = field(default_factory=dict)  # what each C++ reference is bound to
-    names: dict[str, set[Place]] = field(default_factory=dict)  # the variables met so far
-    locals: dict[Hashable, Place] = field(default_factory=dict)
-    constants: set[Hashable] = field(default_factory=set)
-    initializing: set[Hashable] = field(default_factory=set)
-    followed: set[int | None] = field(default_factory=set)
-    callbacks: set[int | None] = field(default_factory=set)  # functions whose address is taken
-    lambdas: dict[Node, dict[Hashable, Value]] = field(default_factory=dict)  # with the handles that each can capture
-    lambdas_called: set[Span] = field(default_factory=set)
+    initialized: set[Slot] = field(default_factory=set)
+    followed: set[Span] = field(default_factory=set)  # the functions that have run
+    callbacks: set[Span] = field(default_factory=set)  # those that may also run at an unknown time
+    null_tests: set[tuple[Expression, KernelHandle]] = field(default_factory=set)
+    costs: dict[Function, int] = field(default_factory=dict)
+    forwarders: dict[str, str] = field(default_factory=dict)  # see `Neighbours.users`
+    spellings: dict[Call, tuple[Span, list[Span]] | None] = field(default_factory=dict)
     functor_types: dict[Value, list[Span]] = field(default_factory=dict)
 
-    @property
-    def flow(self) -> Flow:
-        return self.recorder.flow
 
-    @property
-    def syntax(self) -> Syntax:
-        """Of the file that is being followed."""
-        return self.units.of(self.frames[-1].function) if self.frames else self.units.main
-
-    @property
-    def unit(self) -> TranslationUnit:
-        return self.syntax.unit
-
-    def span(self, node: Node) -> Span:
-        return self.units.of(node.cursor).unit.extent(node.cursor)
-
-    @contextmanager
-    def within(self, frame: Frame) -> Iterator[None]:
-        self.frames.append(frame)
-        outer = self.recorder.in_companion, self.flow.path
-        self.recorder.in_companion, self.flow.path = (
-            self.syntax is not self.units.main,
-            self.unit.extent(frame.function).path,
-        )
-        yield
-        self.recorder.in_companion, self.flow.path = outer
-        for name, place in self.frames.pop().variables:
-            self.names[name].discard(place)
-
-    def meet(self, name: str, place: Place, *, is_local: bool = False) -> None:
-        self.names.setdefault(name, set()).add(place)
-        if is_local:
-            self.frames[-1].variables.append((name, place))
-
-    def reported(self, node: Node, *forwarded: Node) -> Span:
-        """Where the user wrote a call: for a wrapper that is handed `forwarded`, where they called that."""
-        span = self.span(node)
-        wraps = any(_is_parameter(part) for one in forwarded for part in one.walk())
-        for call, frame, caller in zip(self.flow.calls[::-1], self.frames[::-1], self.frames[-2::-1], strict=False):
-            syntax = self.units.of(frame.function)
-            if span.path not in (syntax.unit.path, self.units.main.unit.path):  # in a header
-                is_wrapper = True
-            elif syntax is not self.units.main:
-                is_wrapper = syntax.is_thin(frame.function)
-            elif self.units.of(caller.function) is not syntax:
-                is_wrapper = wraps and syntax.is_thin(frame.function)
-            else:
-                is_wrapper = wraps
-            if not is_wrapper and not _is_variadic_instance(frame.function):
-                break
-            span, wraps = call, False
-        return span
+Handler = Callable[[Walk, Invocation], Value]
 
 
-def uncast(node: Node) -> Node:
-    """Without parentheses and casts of any kind."""
-    while True:
-        if node.kind in _CASTS and node.children:
-            node = node.children[-1]
-        elif node.kind in (Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR) and len(node.children) == 1:
-            node = node.children[0]
-        else:
-            return node
+def target_of(pointer: Value, place: Place | None, node: Hashable, type_: HostType) -> Place:
+    """Returns where a pointer leads. One that is not known stands for an object of its own."""
+    if type(pointer) is Address:
+        return pointer.place
+    if isinstance(pointer, Choice) and any(isinstance(option, Address) for option in pointer.options):
+        return (pointer,)
+    if isinstance(pointer, KernelHandle):
+        return (pointer,)
+    return (*place, 0) if place else (Object(node, type_.lineage, is_any=True), 0)
 
 
-def owner(walk: Walk, base: Operand) -> Place:
-    """The object to the left of `.` or `->`."""
-    if base.place and uncast(base.node).cursor.name == "operator->":
-        return base.place
-    if base.node.cursor.type.canonical.kind == TypeId.POINTER:
-        return target_of(base)
-    if base.place is None:
-        walk.flow.write((base.node,), base.value)
-    return base.place or (base.node,)
+def moved(place: Place, offset: Hashable) -> Place:
+    if type(offset) is int and offset == 0:
+        return place
+    last = place[-1]
+    if len(place) == 1 or type(last) is Slot:
+        return (*place, None)
+    if type(last) is int and last == 0:
+        return (*place[:-1], offset)
+    return (*place[:-1], last + offset if type(last) is int and type(offset) is int else None)
 
 
-def target_of(pointer: Operand) -> Place:
-    return pointer.value.place if isinstance(pointer.value, Address) else (*(pointer.place or (pointer.node,)), 0)
-
-
-def class_name(cursor: Cursor) -> str:
-    """The class of an expression or variable, without template arguments; empty for other types."""
-    canonical = cursor.type.canonical
-    if canonical.kind != TypeId.RECORD:
-        return ""
-    return _TEMPLATE_ARGUMENTS.sub("", canonical.unqualified.spelling)
-
-
-def _is_parameter(node: Node) -> bool:
-    target = node.cursor.referenced if node.kind == Kind.DECL_REF_EXPR else None
-    return target is not None and target.kind == Kind.PARM_DECL
-
-
-def _is_variadic_instance(function: Cursor) -> bool:
-    template = function.template
-    return template is not None and "..." in template.display_name
+def whole_of(place: Place) -> Place:
+    """Returns the array whose first element is at a place, or the place itself."""
+    return place[:-1] if len(place) > 1 and place[-1] == 0 else place

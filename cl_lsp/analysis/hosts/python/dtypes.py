@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from math import prod
 
-from cl_lsp.analysis.hosts.python.walk import Call, Imported
+from cl_lsp.analysis.hosts.python.objects import Call, Imported
 from cl_lsp.analysis.hosts.values import Items, Members, Value, positive
 from cl_lsp.analysis.model import Field, Layout, Span, TypeKind
 from cl_lsp.analysis.model.host import Text
@@ -36,6 +36,7 @@ _ALIASES = {
     "double": "float64",
     "int": "int64",
     "int_": "int64",
+    "uint": "uint64",
     "intp": "int64",
     "uintp": "uint64",
     "float": "float64",
@@ -59,7 +60,7 @@ class Dtype:
 
 
 def layout_of(value: Value, span: Span | None = None, *, align: bool = False) -> Layout | None:
-    """For anything that NumPy takes as a dtype. `span` is where a structured one is written."""
+    """For anything that NumPy takes as a dtype. `span` is where a structured part is written."""
     if isinstance(value, Dtype):
         return value.layout
     if isinstance(value, Text):
@@ -125,13 +126,13 @@ def _from_dictionary(spec: Members, span: Span | None, align: bool) -> Layout | 
     names, formats, offsets = (spec.parts.get(key) for key in ("names", "formats", "offsets"))
     if not isinstance(names, Items) or not isinstance(formats, Items) or "aligned" in spec.parts:
         return None
-    types = [one.values if isinstance(one, Items) and not one.mutable else (one,) for one in formats.values]
+    types = [part.values if isinstance(part, Items) and not part.mutable else (part,) for part in formats.values]
     entries = tuple(Items((name, *type_)) for name, type_ in zip(names.values, types, strict=False))
     layout = _from_list(Items(entries), span, align)
     if layout is None or layout.size is None:
         return None
     if "offsets" in spec.parts:
-        starts = [one for one in offsets.values if type(one) is int] if isinstance(offsets, Items) else []
+        starts = [part for part in offsets.values if type(part) is int] if isinstance(offsets, Items) else []
         if len(starts) != len(layout.fields):
             return None
         fields = tuple(replace(field, offset=start) for field, start in zip(layout.fields, starts, strict=True))
@@ -144,7 +145,7 @@ def _from_dictionary(spec: Members, span: Span | None, align: bool) -> Layout | 
 def _shaped(layout: Layout | None, shape: list[Value]) -> Layout | None:
     if layout is None or layout.size is None or not shape:
         return layout
-    lengths = [positive(one) or 0 for one in (shape[0].values if isinstance(shape[0], Items) else shape)]
+    lengths = [positive(part) or 0 for part in (shape[0].values if isinstance(shape[0], Items) else shape)]
     if not (count := prod(lengths)):
         return None
     name = f"{layout.name}[{count}]"

@@ -1,75 +1,89 @@
-"""Reading a Python host: the modules that it imports, its own statements, then each function that none has called."""
+"""Reading a Python host: its own statements, then each function that none has called."""
 
 import ast
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
-from cl_lsp.analysis.hosts.flow import State
+from cl_lsp.analysis.hosts.assembly import assembled
+from cl_lsp.analysis.hosts.passes import Reading, follow
+from cl_lsp.analysis.hosts.python.calls import run_function
+from cl_lsp.analysis.hosts.python.expressions import evaluate
 from cl_lsp.analysis.hosts.python.modules import Modules, module_of
+from cl_lsp.analysis.hosts.python.objects import Function, Number
 from cl_lsp.analysis.hosts.python.parsing import UNPARSED
-from cl_lsp.analysis.hosts.python.statements import run_block, run_function
-from cl_lsp.analysis.hosts.python.walk import Frame, Function, Number, Walk
-from cl_lsp.analysis.hosts.recorder import TOO_COMPLEX, Recorder, recorded
-from cl_lsp.analysis.hosts.values import Items, Slot, Value
-from cl_lsp.analysis.model.host import Host, HostLanguage
+from cl_lsp.analysis.hosts.python.statements import execute
+from cl_lsp.analysis.hosts.python.walk import Walk
+from cl_lsp.analysis.hosts.recorder import Recorder
+from cl_lsp.analysis.hosts.values import NONE, UNSET, Items, Object, Place, Value
+from cl_lsp.analysis.model.host import Host
 from cl_lsp.base.finding import not_checked
-from cl_lsp.base.sources import Sources
 
 
-def read_python_host(path: str, root: str, sources: Sources) -> Host:
-    """Where it is too complex with its imports, it is read alone."""
-    main = module_of(path, sources.text(path) or "")
+def read_python_host(empty: Host, reading: Reading) -> Host:
+    main = module_of(empty.path, reading.sources.text(empty.path) or "")
     if main is None:
-        return Host(path, HostLanguage.PYTHON, gap=UNPARSED)
-    notes = tuple(
-        not_checked(line, "Python syntax", f"this line is not checked: {UNPARSED}.") for line in main.unparsed
-    )
-    for others in (sources, None):
-        modules = Modules(main, root, others)
-        companions = tuple(module.path for module in modules.imported)
-        host = Host(path, HostLanguage.PYTHON, companions=companions, notes=notes)
-        if recorder := recorded(partial(_run_all, modules), _shareable):
-            return recorder.host(host)
-        if not modules.imported:
-            break
-    return Host(path, HostLanguage.PYTHON, gap=TOO_COMPLEX)
+        return replace(empty, gap=UNPARSED)
+    modules = Modules(main, reading.index.workspace.root, reading.sources)
+    outcome = follow(partial(_reader, modules), reading)
+    notes = (not_checked(line, "Python syntax", f"this line is not checked: {UNPARSED}.") for line in main.unparsed)
+    host = replace(empty, companions=tuple(module.path for module in modules.read[1:]), notes=tuple(notes))
+    return assembled(host, outcome)
 
 
-def _shareable(slot: Slot, value: Value) -> bool:
-    """Other modules change an object's numbers and lists, but seldom a module's own."""
-    return "." not in slot.key or not isinstance(value, int | Number | Items)
+def _reader(modules: Modules, recorder: Recorder) -> Callable[[], None]:
+    walk = Walk(modules, recorder, recorder.flow, evaluate, execute)
+    recorder.is_own, walk.flow.lasting = lambda span: span.path == modules.main.path, _lasting
+    return partial(_run_all, walk, [])
 
 
-def _run_all(modules: Modules, recorder: Recorder) -> None:
-    walk = Walk(modules, recorder, run_function)
-    for module in modules.imported:
-        with walk.within(Frame(None, module)):
-            run_block(walk, (one for one in module.tree.body if not _is_for_scripts(one)))
-        walk.flow.state.reachable = True
-    walk.followed.update(modules.main.aside)
-    walk.frames.append(Frame(None, modules.main))
-    run_block(walk, modules.main.tree.body)
-    nodes = list(ast.walk(modules.main.tree))
+def _run_all(walk: Walk, entered: list[Function]) -> None:
+    main = walk.modules.main
+    walk.run_module(main)
+    for function in entered:
+        _enter(walk, function)
+    nodes = list(ast.walk(main.tree))
     called = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     called |= {node.id for node in nodes if isinstance(node, ast.Name)}
-    while waiting := [one for node, one in walk.defined.items() if node not in walk.followed and _is_entry(walk, one)]:
-        # The host's own come first, led by those that nothing here calls: they may give the others their arguments.
-        for function in sorted(waiting, key=lambda one: (one.module is not modules.main, one.node.name in called)):
+
+    def order(function: Function) -> tuple[bool, bool, bool]:
+        """Constructors fill what the others use, and what nothing here calls may give them their arguments."""
+        name = getattr(function.node, "name", "")
+        return function.module is not main, name != "__init__", name in called
+
+    while waiting := [
+        each for node, each in walk.defined.items() if node not in walk.followed and _is_entry(walk, each)
+    ]:
+        for function in sorted(waiting, key=order):
             if function.node not in walk.followed:
-                walk.flow.state, recorder.in_closure = State(), function.outer is not None
-                run_function(walk, function, None)
+                entered.append(function)
+                _enter(walk, function)
+
+
+def _enter(walk: Walk, function: Function) -> None:
+    signature = function.node.args
+    names = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args, *signature.kwonlyargs)]
+    bound: dict[str, Value] = dict.fromkeys(names) | dict.fromkeys(names[: bool(function.bound)], function.bound)
+    walk.flow.lose(walk.recorder.summaries.enter(function.node, partial(run_function, walk, function, bound)))
 
 
 def _is_entry(walk: Walk, function: Function) -> bool:
     """Another module's function only counts for what it may store in the variables that the host uses."""
     if function.module is walk.modules.main:
         return True
-    is_used = function.instance and function.instance.class_.family in walk.families
+    is_used = function.owner is not None and function.owner.lineage <= walk.classes
+    if getattr(function.node, "name", "") == "__init__":  # it has run for the host's own objects, if at all
+        return False
     return any(
         isinstance(node, ast.Global)
         or (is_used and isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
-        for node in ast.walk(function.node)
+        for node in (ast.walk(function.node) if is_used or "global " in function.module.lines.text else ())
     )
 
 
-def _is_for_scripts(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
+def _lasting(place: Place, value: Value) -> Value:
+    """Returns what other functions may rely on. Other modules change an object's numbers and lists."""
+    if value is NONE:
+        return UNSET
+    is_changeable = isinstance(value, int | Number) or (isinstance(value, Items) and value.mutable)
+    return None if is_changeable and type(place[0]) is Object else value

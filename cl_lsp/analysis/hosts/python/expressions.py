@@ -2,36 +2,37 @@
 
 import ast
 import builtins
-import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from cl_lsp.analysis.hosts.arithmetic import computed
-from cl_lsp.analysis.hosts.flow import MAX_CALL_DEPTH
-from cl_lsp.analysis.hosts.python import library, numpy_api, pyopencl_api, strings
-from cl_lsp.analysis.hosts.python.walk import Call, Class, Function, Imported, Instance, Number, Operand, Walk
+from cl_lsp.analysis.hosts.python import library, numpy_api, strings
+from cl_lsp.analysis.hosts.python.calls import attribute, call_value, initialize, library_part
+from cl_lsp.analysis.hosts.python.objects import Call, Class, Function, Imported, Instance, Number, Operand
+from cl_lsp.analysis.hosts.python.walk import Walk
+from cl_lsp.analysis.hosts.texts import concatenated, literal
 from cl_lsp.analysis.hosts.values import (
-    EMPTY,
+    MAX_ELEMENTS,
+    NONE,
     Items,
-    KernelChoice,
-    KernelHandle,
     Members,
     Place,
-    ProgramHandle,
     Slot,
     Value,
+    any_of,
+    as_key,
     as_text,
-    literal,
+    is_unknown,
+    joined,
+    options_of,
 )
 from cl_lsp.analysis.model.host import UNKNOWN_TEXT, Text
 
 _SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "/", ast.Mod: "%", ast.Pow: "**"}
 _SYMBOLS |= {ast.LShift: "<<", ast.RShift: ">>", ast.BitOr: "|", ast.BitAnd: "&"}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-_MAX_FOLLOWED_DEPTH = MAX_CALL_DEPTH // 4
-_HOLDS_KERNELS = re.compile(r"prg|prog|kernels", re.IGNORECASE)
-_MAX_ITEMS = 256
+_MAX_COMPREHENDED = 64
 
 
 def evaluate(walk: Walk, node: ast.expr) -> Value:
@@ -50,12 +51,15 @@ def assign(walk: Walk, target: ast.expr, value: Value) -> None:
         isinstance(target, ast.Attribute) and target.attr in ("dtype", "shape") and _is_array(walk, target.value)
     ):
         assign(walk, target.value, None)
+    elif isinstance(target, ast.Name):
+        walk.bind(target.id, value)
     elif place := _place(walk, target):
         if not (isinstance(target, ast.Subscript) and numpy_api.is_data(walk.flow.read(place[:-1]))):
             if isinstance(target, ast.Subscript) and isinstance(items := walk.flow.held(place[:-1]), Items):
-                walk.flow.forget_aliases(items)
-                walk.flow.write(place[:-1], items)
+                library.forget_aliases(walk, items)
+                walk.flow.write(place[:-1], items if place[-1] is not None else None)
             walk.flow.write(place, value)
+            walk.flow.news.append(place)
     else:
         walk.flow.lose(value)
 
@@ -67,10 +71,10 @@ def binary(operator: ast.operator, left: Value, right: Value, *, in_place: bool 
     if isinstance(operator, ast.Div) and isinstance(right, Text):  # a pathlib.Path
         return strings.path_of([left, right])
     if symbol == "+" and (isinstance(left, Text) or isinstance(right, Text)):
-        return sum((part if isinstance(part, Text) else UNKNOWN_TEXT for part in (left, right)), Text(""))
+        return concatenated(part if isinstance(part, Text) else UNKNOWN_TEXT for part in (left, right))
     if symbol == "+" and isinstance(left, Items):
         return Items(left.values + right.values, left.mutable) if isinstance(right, Items) else None
-    if symbol == "*" and isinstance(left, Items) and type(right) is int and len(left.values) * right <= _MAX_ITEMS:
+    if symbol == "*" and isinstance(left, Items) and type(right) is int and len(left.values) * right <= MAX_ELEMENTS:
         return Items(left.values * right, left.mutable)
     if isinstance(left, int | Number) and isinstance(right, int | Number):
         is_float = isinstance(operator, ast.Div) or Number(is_float=True) in (left, right)
@@ -84,19 +88,18 @@ def _place(walk: Walk, node: ast.expr) -> Place | None:
     if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name | ast.Attribute):
         holder = evaluate(walk, node.value)
         if isinstance(holder, Imported):
-            return walk.place_in(holder, node.attr)
+            module = walk.modules.at(holder.stem) if holder.stem else None
+            return walk.global_place(module, node.attr) if module else None
+        if isinstance(holder, Class):
+            return holder.variable(node.attr)
         return holder.attribute(node.attr) if isinstance(holder, Instance) else None
     if isinstance(node, ast.Subscript) and (place := _place(walk, node.value)):
-        return (*place, _key(evaluate(walk, node.slice)))
+        return (*place, as_key(evaluate(walk, node.slice)))
     return None
 
 
 def _is_array(walk: Walk, node: ast.expr) -> bool:
     return (place := _place(walk, node)) is not None and numpy_api.is_data(walk.flow.read(place))
-
-
-def _key(value: Value) -> Hashable:
-    return value.value if isinstance(value, Text) and value.is_plain else value if type(value) is int else None
 
 
 def _constant(walk: Walk, node: ast.Constant) -> Value:
@@ -105,60 +108,64 @@ def _constant(walk: Walk, node: ast.Constant) -> Value:
         return literal(value, walk.span(node))
     if isinstance(value, int):
         return int(value)
-    return EMPTY if value is None else Number(is_float=True) if isinstance(value, float) else None
+    return NONE if value is None else Number(is_float=True) if isinstance(value, float) else None
 
 
 def _name(walk: Walk, node: ast.Name) -> Value:
     place = walk.variable(node.id)
-    value = walk.flow.read(place)
-    if (
-        value is not None
-        or place[0] in walk.flow.state.values
-        or place in walk.flow.slots.stored
-        or type(place[0]) is tuple
-    ):
-        return value
+    if not (isinstance(place[0], Slot) and place[0].header) or node.id in walk.globals[walk.module]:
+        return walk.resolved(walk.flow.read(place))
+    if node.id == "__name__":
+        return Text("__main__" if walk.module is walk.modules.main else "module")
     if hasattr(builtins, node.id):
         return Imported(node.id)
-    return Imported(f"numpy.{node.id}") if walk.starred == ["numpy"] else None
+    return walk.from_star(walk.module, node.id) or walk.flow.read(place)
 
 
 def _attribute(walk: Walk, node: ast.Attribute) -> Value:
-    return _attribute_of(walk, node, evaluate(walk, node.value))
+    return attribute(walk, evaluate(walk, node.value), _attribute_name(walk, node), node)
 
 
-def _attribute_of(walk: Walk, node: ast.Attribute, holder: Value) -> Value:
-    if isinstance(holder, Imported):
-        is_flag = holder.name == "pyopencl.mem_flags"
-        return pyopencl_api.MEMORY_FLAGS.get(node.attr) if is_flag else walk.member(holder, node.attr)
-    if isinstance(holder, Instance):
-        method = holder.class_.method(node.attr, holder)
-        if method is None:
-            return walk.flow.read(holder.attribute(node.attr))
-        return None if method.node.decorator_list else method
-    if isinstance(holder, ProgramHandle):
-        return pyopencl_api.kernel_attribute(walk, node, holder)
-    return numpy_api.attribute(holder, node.attr)
+def _attribute_name(walk: Walk, node: ast.Attribute) -> Text:
+    if not walk.recorder.is_kernel(node.attr) and node.attr.startswith("__"):
+        return Text(node.attr)
+    span = walk.span(node)
+    return Text(node.attr, (span._replace(start=span.end - len(node.attr)),))
 
 
 def _subscript(walk: Walk, node: ast.Subscript) -> Value:
     holder = evaluate(walk, node.value)
     if isinstance(node.slice, ast.Slice):
+        bounds = [
+            evaluate(walk, part) if part else NONE for part in (node.slice.lower, node.slice.upper, node.slice.step)
+        ]
+        if (
+            isinstance(holder, Items)
+            and all(bound is NONE or type(bound) is int for bound in bounds)
+            and bounds[2] != 0
+        ):
+            chosen = slice(*(bound if type(bound) is int else None for bound in bounds))
+            return Items(holder.values[chosen], holder.mutable, holder.spans[chosen])
         walk.flow.lose(holder)
         return numpy_api.sliced(holder)
-    key = _key(evaluate(walk, node.slice))
-    if isinstance(holder, Items) and type(key) is int and -len(holder.values) <= key < len(holder.values):
-        return holder.values[key]
-    if isinstance(holder, Members) and key in holder.parts:
-        return holder.parts[key]
-    walk.flow.lose(holder)
-    if holder is None and key is not None and isinstance(node.value, ast.Name | ast.Attribute):
-        place = _place(walk, node.value)
-        value = walk.flow.read((*place, key)) if place else None
-        if value is None and isinstance(key, str) and ast.unparse(node.value).lower().endswith("kernels"):
-            return walk.recorder.kernel_under(key, walk.span(node), walk.lines.text)
-        return value
-    return numpy_api.element(holder, key)
+    index = evaluate(walk, node.slice)
+    if isinstance(holder, Instance):
+        method = attribute(walk, holder, Text("__getitem__"), ast.Attribute(node.value, "__getitem__"))
+        return (
+            call_value(
+                walk,
+                method,
+                Call(ast.Call(node, [], []), [Operand(node.slice, index, walk.span(node))], {}, True),
+                node,
+            )
+            if method
+            else None
+        )
+    if numpy_api.is_data(holder):
+        return numpy_api.element(holder, as_key(index))
+    return any_of(
+        library.item(walk, node, holder, option, partial(_place, walk, node.value)) for option in options_of(index)
+    )
 
 
 def _operands(walk: Walk, nodes: list[ast.expr]) -> tuple[list[Operand], bool]:
@@ -179,7 +186,7 @@ def _operands(walk: Walk, nodes: list[ast.expr]) -> tuple[list[Operand], bool]:
 
 
 def _sequence(walk: Walk, node: ast.Tuple | ast.List) -> Value:
-    if len(node.elts) > _MAX_ITEMS:
+    if len(node.elts) > MAX_ELEMENTS:
         return None
     items, complete = _operands(walk, node.elts)
     value = Items(tuple(item.value for item in items), isinstance(node, ast.List), tuple(item.span for item in items))
@@ -188,8 +195,8 @@ def _sequence(walk: Walk, node: ast.Tuple | ast.List) -> Value:
 
 
 def _dictionary(walk: Walk, node: ast.Dict) -> Value:
-    keys = [_key(evaluate(walk, key)) if key else None for key in node.keys]
-    value = Members(dict(zip(keys, (evaluate(walk, value) for value in node.values), strict=True)))
+    keys = [as_key(evaluate(walk, key)) if key else None for key in node.keys]
+    value = Members(dict(zip(keys, (evaluate(walk, part) for part in node.values), strict=True)))
     walk.flow.lose(value if None in keys else None)
     return None if None in keys else value
 
@@ -208,83 +215,127 @@ def _formatted(walk: Walk, node: ast.JoinedStr) -> Value:
 def _call(walk: Walk, node: ast.Call) -> Value:
     method = node.func if isinstance(node.func, ast.Attribute) else None
     receiver = evaluate(walk, method.value) if method else None
-    callee = _attribute_of(walk, method, receiver) if method else evaluate(walk, node.func)
+    callee = attribute(walk, receiver, _attribute_name(walk, method), method) if method else evaluate(walk, node.func)
     arguments, complete = _operands(walk, node.args)
-    keywords = {
-        one.arg or "**": Operand(one.value, evaluate(walk, one.value), walk.span(one.value)) for one in node.keywords
-    }
-    call = Call(node, arguments, keywords, complete)
-    if isinstance(callee, KernelHandle | KernelChoice):
-        return pyopencl_api.launch(walk, call, callee)
-    if isinstance(callee, Imported) and (known := library.function(callee.name)):
-        return known(walk, call)
-    if method and not isinstance(receiver, Imported | Instance):
-        place = partial(_place, walk, method.value)
-        if known_method := library.method(receiver, method.attr, place):
-            return known_method(walk, call)
-    if callee is None and pyopencl_api.looks_like_launch(call):
-        named = method and _HOLDS_KERNELS.search(ast.unparse(method.value).rpartition(".")[2])
-        if named or ("kernel" in ast.unparse(node.func).lower() and not isinstance(receiver, Instance)):
-            kernel = pyopencl_api.kernel_attribute(walk, method, None) if method and named else None
-            return pyopencl_api.launch(walk, call, kernel)
-    _forget_mutable(walk, [*node.args, *(one.value for one in node.keywords), *([method.value] if method else [])])
-    if isinstance(callee, Function | Class) and len(walk.frames) < _MAX_FOLLOWED_DEPTH:
-        result = _follow(walk, call, callee)
-        return library.guessed(walk, call) if result is None and callee.module is not walk.module else result
-    return library.not_followed(walk, call, receiver)
+    call = Call(node, arguments, _keywords(walk, node), complete)
+    if callee == Imported("getattr") and len(arguments) > 1:
+        return _named_attribute(walk, call)
+    if method and method.attr == "__init__" and not isinstance(callee, Function):
+        return _initialize_base(walk, receiver, call)
+    if method and not isinstance(callee, Function | Class | Imported):
+        known = library.method(library_part(walk, receiver), method.attr, partial(_place, walk, method.value))
+        if known:
+            return known(walk, call)
+    if not (isinstance(callee, Imported) and library.function(callee.name)):
+        _forget_mutable(
+            walk,
+            callee,
+            [*node.args, *(keyword.value for keyword in node.keywords), *([method.value] if method else [])],
+        )
+    if method and is_unknown(callee):
+        walk.flow.lose(receiver)
+    return call_value(walk, callee, call)
 
 
-def _forget_mutable(walk: Walk, nodes: list[ast.expr]) -> None:
+def _keywords(walk: Walk, node: ast.Call) -> dict[str, Operand]:
+    found: dict[str, Operand] = {}
+    for keyword in node.keywords:
+        given = Operand(keyword.value, evaluate(walk, keyword.value), walk.span(keyword.value))
+        if keyword.arg is None and isinstance(given.value, Members) and None not in given.value.parts:
+            found |= {str(name): given._replace(value=value) for name, value in given.value.parts.items()}
+        else:
+            found[keyword.arg or "**"] = given
+    return found
+
+
+def _named_attribute(walk: Walk, call: Call) -> Value:
+    """`getattr`"""
+    holder, is_probe = call.value(0), len(call.arguments) > 2
+    return any_of(
+        attribute(walk, holder, name, call.node, is_probe=is_probe)
+        if isinstance(name, Text) and name.is_plain
+        else library.unknown_attribute(walk, call, library_part(walk, holder))
+        for name in options_of(call.value(1))
+    )
+
+
+def _initialize_base(walk: Walk, receiver: Value, call: Call) -> Value:
+    """`super().__init__(…)` and `Base.__init__(self, …)`, where that is not the project's."""
+    if isinstance(receiver, Instance):
+        initialize(walk, receiver, call)
+    elif isinstance(receiver, Imported) and isinstance(instance := call.value(0), Instance):
+        walk.flow.write(instance.attribute(""), call_value(walk, receiver, call._replace(arguments=call.arguments[1:])))
+    return None
+
+
+def _forget_mutable(walk: Walk, callee: Value, nodes: list[ast.expr]) -> None:
+    """A function may change the lists and dictionaries that it is given, and here they are followed as values."""
     for node in nodes:
         if isinstance(node, ast.Name | ast.Attribute) and (place := _place(walk, node)):
-            held = walk.flow.read(place)
+            held = walk.flow.held(place)
             if isinstance(held, Members) or (isinstance(held, Items) and held.mutable):
-                walk.flow.expose(place)
-                walk.flow.forget_aliases(held)
-
-
-def _follow(walk: Walk, call: Call, callee: Function | Class) -> Value:
-    instance = None
-    if isinstance(callee, Class):
-        instance = Instance((call.node,), callee)
-        walk.families.add(callee.family)
-        if (start := callee.method("__init__", instance)) is None:
-            library.not_followed(walk, call, None)  # by a base class or a decorator
-            return instance
-        callee = start
-    if callee.node in callee.module.aside or any(one.scope and one.scope.node is callee.node for one in walk.frames):
-        return library.not_followed(walk, call, None)
-    with walk.flow.inside(walk.span(call.node)):
-        result = walk.run(walk, callee, call)
-    return instance or result
+                if not isinstance(callee, Function | Class):
+                    walk.flow.lose(held)
+                library.forget_aliases(walk, held)
+                walk.flow.write(place, walk.flow.held(place) if isinstance(held, Members) else None)
+                walk.flow.blur(place)
 
 
 def _negated(walk: Walk, node: ast.UnaryOp) -> Value:
-    value = evaluate(walk, node.operand)
     if isinstance(node.op, ast.Not):
-        return computed("==", value, 0)
+        return computed("==", truth(walk, node.operand), 0)
+    value = evaluate(walk, node.operand)
     return binary(ast.Sub(), 0, value) if isinstance(node.op, ast.USub) else None
+
+
+def truth(walk: Walk, node: ast.expr) -> Value:
+    """Returns a condition's value. A module's constant is often a switch, and both its ways are worth checking."""
+    value = evaluate(walk, node)
+    if isinstance(node, ast.Name | ast.Attribute) and not _is_local(walk, node):
+        return None
+    if isinstance(value, Text) and value.is_plain:
+        return int(bool(value.value))
+    return 0 if value is NONE else value
 
 
 def _comparison(walk: Walk, node: ast.Compare) -> Value:
     left, *others = [evaluate(walk, part) for part in (node.left, *node.comparators)]
-    symbol = _COMPARISONS.get(type(node.ops[0]), "") if len(others) == 1 else ""
-    if left == Imported("__name__") and symbol == "==":
-        return 1
-    if not all(isinstance(part, ast.Constant) or _is_local(walk, part) for part in (node.left, *node.comparators)):
-        return None  # a module's constant is often a switch, and both its ways are worth checking
-    if symbol in ("==", "!=") and all(isinstance(one, Text) and one.is_plain for one in (left, *others)):
-        return int((_key(left) == _key(others[0])) == (symbol == "=="))
+    operator = node.ops[0] if len(others) == 1 else None
+    if not all(
+        isinstance(part, ast.Constant | ast.Call) or _is_local(walk, part) for part in (node.left, *node.comparators)
+    ):
+        return None
+    if isinstance(operator, ast.Is | ast.IsNot) and others[0] is NONE:
+        is_sure = left is NONE or isinstance(left, Text | int | Items)
+        return int((left is NONE) == isinstance(operator, ast.Is)) if is_sure else None
+    symbol = _COMPARISONS.get(type(operator), "") if operator else ""
+    if symbol in ("==", "!=") and all(isinstance(part, Text) and part.is_plain for part in (left, *others)):
+        return int((as_key(left) == as_key(others[0])) == (symbol == "=="))
     return computed(symbol, left, others[0])
 
 
 def _is_local(walk: Walk, node: ast.expr) -> bool:
-    return isinstance(node, ast.Name) and not isinstance(walk.variable(node.id)[0], Slot)
+    return isinstance(node, ast.Name) and (node.id == "__name__" or not isinstance(walk.variable(node.id)[0], Slot))
 
 
 def _conditional(walk: Walk, node: ast.IfExp) -> Value:
     arms = (partial(evaluate, walk, arm) for arm in (node.body, node.orelse))
-    return walk.flow.choose(evaluate(walk, node.test), *arms)
+    return walk.flow.choose(truth(walk, node.test), *arms)
+
+
+def _boolean(walk: Walk, node: ast.BoolOp) -> Value:
+    """`a or b` is often a default."""
+    result = evaluate(walk, node.values[-1])
+    for part in reversed(node.values[:-1]):
+        value = evaluate(walk, part)
+        if (value is NONE or type(value) is int) and (
+            _is_local(walk, part) or not isinstance(part, ast.Name | ast.Attribute)
+        ):
+            is_true = value is not NONE and value != 0
+            result = value if is_true == isinstance(node.op, ast.Or) else result
+        else:
+            result = joined(value, result)
+    return result
 
 
 def _named(walk: Walk, node: ast.NamedExpr) -> Value:
@@ -293,18 +344,41 @@ def _named(walk: Walk, node: ast.NamedExpr) -> Value:
     return value
 
 
-def _inner_scope(walk: Walk, node: ast.expr) -> Value:
-    """A comprehension or a lambda runs any number of times, with variables of its own."""
-    names = {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
-    names |= {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
-    values = walk.flow.state.values
-    hidden = {root: values.get(root) for root in (walk.variable(name)[0] for name in names)}
-    values.update(dict.fromkeys(hidden, Members({})))
-    if isinstance(node, ast.Lambda):
-        walk.flow.state.created = frozenset()
-    walk.flow.repeat(partial(_unknown, walk, node))
+def _lambda(walk: Walk, node: ast.Lambda) -> Value:
+    function = walk.defined[node] = Function(node, walk.frames[-1].scope, walk.module)
+    return function
+
+
+def _comprehension(walk: Walk, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
+    """Its variables are treated as the function's own, and are put back afterwards."""
+    loop, state = node.generators[0], walk.flow.state
+    names = (part.id for each in node.generators for part in ast.walk(each.target) if isinstance(part, ast.Name))
+    hidden = {root: state.values.get(root) for root in (walk.variable(name)[0] for name in names)}
+    items = evaluate(walk, loop.iter)
+    result: Value = None
+    if (
+        isinstance(items, Items)
+        and len(items.values) <= _MAX_COMPREHENDED
+        and len(node.generators) == 1
+        and not loop.ifs
+    ):
+        parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+        rows = []
+        for item in items.values:
+            assign(walk, loop.target, item)
+            rows.append([evaluate(walk, part) for part in parts])
+        is_dictionary = isinstance(node, ast.DictComp)
+        result = (
+            Members({as_key(row[0]): row[1] for row in rows})
+            if is_dictionary
+            else Items(tuple(row[0] for row in rows), True, items.spans)
+        )
+    else:
+        walk.flow.state.values.update(dict.fromkeys(hidden, Members({})))
+        with walk.flow.undecided():
+            walk.flow.repeat(partial(_unknown, walk, node))
     walk.flow.state.values.update(hidden)
-    return None
+    return result
 
 
 def _unknown(walk: Walk, node: ast.AST) -> Value:
@@ -331,5 +405,7 @@ _EXPRESSIONS: dict[type, Callable[[Walk, Any], Value]] = {
     ast.Compare: _comparison,
     ast.IfExp: _conditional,
     ast.NamedExpr: _named,
-    **dict.fromkeys((ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), _inner_scope),
+    ast.BoolOp: _boolean,
+    ast.Lambda: _lambda,
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), _comprehension),
 }

@@ -1,18 +1,16 @@
 """The dtypes and shapes of NumPy's scalars and arrays."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
 
 from cl_lsp.analysis.hosts.python.dtypes import Dtype, from_call, layout_of, named
-from cl_lsp.analysis.hosts.python.walk import Call, Imported, Number, Walk
+from cl_lsp.analysis.hosts.python.objects import Call, Imported, Number
+from cl_lsp.analysis.hosts.python.walk import Handler, Walk
 from cl_lsp.analysis.hosts.values import Items, MemoryHandle, Value, parts_of, positive
 from cl_lsp.analysis.model import Layout, TypeKind
 from cl_lsp.analysis.model.host import Sizes
-
-Handler = Callable[[Walk, Call], Value]
 
 _VECTOR_MAKER = re.compile(r"(pyopencl\.(?:cltypes|array\.vec)\.)(?:make|zeros|ones|filled)_(\w+)")
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from cl_lsp.analysis.hosts.python.walk import Call
-from cl_lsp.analysis.hosts.values import Items, Members, Value, as_text, rewritten
+from cl_lsp.analysis.hosts.python.objects import Call
+from cl_lsp.analysis.hosts.texts import rewritten
+from cl_lsp.analysis.hosts.values import Items, Members, Value, as_text
 from cl_lsp.analysis.model.host import UNKNOWN_TEXT, Text
 
 _PERCENT = re.compile(r"%%|%(?:\((?P<name>\w*)\))?(?P<form>[-+ #0-9.*]*)(?P<type>[a-zA-Z])")
@@ -48,7 +49,8 @@ def replaced(text: Text, call: Call) -> Text:
     old, new = call.value(0), as_text(call.value(1))
     if not (isinstance(old, Text) and old.is_plain and old.value and len(call.arguments) == 2) or new.files:
         return rewritten(text)
-    return replace(text, value=text.value.replace(old.value, new.value), choices=())
+    changed = replace(text, value=text.value.replace(old.value, new.value))
+    return rewritten(changed, old) if text.files else changed
 
 
 def joined_by(separator: Text, parts: Value) -> Text | None:
@@ -64,7 +66,7 @@ def path_of(parts: Iterable[Value]) -> Text | None:
 
 def _filled(template: Text, pattern: re.Pattern[str], fill: Callable[[re.Match[str]], Value]) -> Text:
     if template.files:
-        return rewritten(template)
+        return rewritten(template, None)
     result, position = Text("", template.literals, rewritten=template.rewritten), 0
     for match in pattern.finditer(template.value):
         result += Text(template.value[position : match.start()])

@@ -2,120 +2,25 @@
 
 import ast
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from cl_lsp.analysis.hosts.flow import Flow, State
+from cl_lsp.analysis.hosts.flow import Flow
 from cl_lsp.analysis.hosts.python.modules import Module, Modules
+from cl_lsp.analysis.hosts.python.objects import Call, Export, Function, FunctionNode, Imported, Scope
 from cl_lsp.analysis.hosts.recorder import Recorder
-from cl_lsp.analysis.hosts.values import Handle, Place, Slot, Value
+from cl_lsp.analysis.hosts.state import State
+from cl_lsp.analysis.hosts.values import Items, Members, Place, Slot, Value, kernels_in
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.lines import LineIndex
-
-FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
-
-
-@dataclass(frozen=True, slots=True)
-class Imported(Handle):
-    """A module, a built-in, or something in one: `numpy.random.rand`."""
-
-    name: str
-    stem: str | None = None  # of a module or package of the project
-
-
-@dataclass(frozen=True, slots=True)
-class Scope:
-    node: FunctionNode
-    names: frozenset[str]
-    outer: "Scope | None"
-
-
-@dataclass(frozen=True, slots=True)
-class Class:
-    node: ast.ClassDef
-    outer: Scope | None
-    module: Module
-    bases: tuple["Class", ...]  # those that were read
-
-    @property
-    def family(self) -> str:
-        """Attributes are shared with the classes that it derives from."""
-        return self.bases[0].family if self.bases else self.node.name
-
-    def after(self, method: FunctionNode) -> "Class | None":
-        """What `super()` stands for in a method of this class or of a base."""
-        if method in self.node.body:
-            return self.bases[0] if len(self.node.bases) == len(self.bases) == 1 else None
-        return next(filter(None, (base.after(method) for base in self.bases)), None)
-
-    def method(self, name: str, instance: "Instance") -> "Function | None":
-        if own := [node for node in self.node.body if isinstance(node, FunctionNode) and node.name == name]:
-            return Function(own[-1], self.outer, self.module, instance)
-        return next(filter(None, (base.method(name, instance) for base in self.bases)), None)
-
-
-@dataclass(frozen=True, slots=True)
-class Instance(Handle):
-    place: Place
-    class_: Class
-
-    def attribute(self, name: str) -> Place:
-        return (*self.place, Slot(f"{self.class_.family}.{name}", name))
-
-
-@dataclass(frozen=True, slots=True)
-class Function:
-    node: FunctionNode
-    outer: Scope | None
-    module: Module
-    instance: Instance | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Number:
-    """A Python int or float whose value is not followed."""
-
-    is_float: bool
-
-
-class Operand(NamedTuple):
-    node: ast.expr
-    value: Value
-    span: Span
-
-
-class Call(NamedTuple):
-    node: ast.Call
-    arguments: list[Operand]
-    keywords: dict[str, Operand]
-    complete: bool  # False if a `*` argument of unknown length follows `arguments`
-
-    def given(self, position: int | None, keyword: str = "") -> Operand | None:
-        if position is not None and position < len(self.arguments):
-            return self.arguments[position]
-        return self.keywords.get(keyword)
-
-    def value(self, position: int | None, keyword: str = "") -> Value:
-        given = self.given(position, keyword)
-        return given.value if given else None
-
-    @property
-    def values(self) -> list[Value]:
-        return [given.value for given in (*self.arguments, *self.keywords.values())]
-
-    @property
-    def is_open(self) -> bool:
-        """Whether it may have arguments that are not seen."""
-        return not self.complete or "**" in self.keywords
 
 
 @dataclass(slots=True)
 class Frame:
-    scope: Scope | None
     module: Module
-    instance: Instance | None = None
+    scope: Scope | None = None
+    function: Function | None = None
+    call: Span | None = None
     returns: list[State] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
     breaks: list[list[State]] = field(default_factory=list)
@@ -126,73 +31,137 @@ class Frame:
 class Walk:
     modules: Modules
     recorder: Recorder
-    run: Callable[["Walk", Function, Call | None], Value]
+    flow: Flow
+    # Statements, expressions and calls hold one another.
+    evaluate: Callable[["Walk", ast.expr], Value]
+    execute: Callable[["Walk", Iterable[ast.stmt]], None]
     frames: list[Frame] = field(default_factory=list)
     defined: dict[FunctionNode, Function] = field(default_factory=dict)
     followed: set[FunctionNode] = field(default_factory=set)
-    families: set[str] = field(default_factory=set)  # of the classes that the host makes objects of, or derives from
-    starred: list[str] = field(default_factory=list)  # modules imported with `*`
-    probing: bool = False  # in a `try` that is ready for a missing kernel
-
-    @property
-    def flow(self) -> Flow:
-        return self.recorder.flow
+    costs: dict[FunctionNode, int] = field(default_factory=dict)
+    globals: dict[Module, set[str]] = field(default_factory=dict)  # of each module that has run
+    starred: dict[Module, list[Imported]] = field(default_factory=dict)  # what each imports with `*`
+    classes: set[str] = field(default_factory=set)  # that the host makes objects of, or derives from
+    is_probing: bool = False  # in a `try` that is ready for a missing kernel
 
     @property
     def module(self) -> Module:
         """The one that is being followed."""
         return self.frames[-1].module
 
-    @property
-    def lines(self) -> LineIndex:
-        return self.module.lines
-
     @contextmanager
     def within(self, frame: Frame) -> Iterator[None]:
         self.frames.append(frame)
-        outer, self.recorder.in_companion = self.recorder.in_companion, frame.module is not self.modules.main
         yield
-        self.recorder.in_companion = outer
         self.frames.pop()
 
-    def mentions(self, word: str) -> bool:
-        return any(word in module.lines.text for module in self.modules.by_stem.values())
-
-    def reported(self, span: Span) -> Span:
-        """What happens in another module is told at the host's call that leads there."""
-        return next((one for one in (span, *self.flow.calls[::-1]) if one.path == self.modules.main.path), span)
+    def run_module(self, module: Module) -> None:
+        """Follows a module's own statements, apart from whatever has led to its import."""
+        flow = self.flow
+        self.globals[module] = set()
+        outer = flow.state, flow.calls, flow.rounds, flow.is_conditional, flow.touched, self.frames
+        flow.state, flow.calls, flow.rounds, flow.is_conditional, flow.touched = State(), [module], [], False, set()
+        self.frames = [Frame(module)]
+        self.execute(self, module.tree.body)
+        changed = (
+            {name for node in ast.walk(module.tree) if isinstance(node, ast.Global) for name in node.names}
+            if "global " in module.lines.text
+            else ()
+        )
+        for root, value in flow.state.values.items():
+            is_fixed = not isinstance(value, Members) and not (isinstance(value, Items) and value.mutable)
+            if isinstance(root, Slot) and root.header == module.path and root.name not in changed and is_fixed:
+                flow.constants[root] = value
+        flow.state, flow.calls, flow.rounds, flow.is_conditional, flow.touched, self.frames = outer
 
     def member(self, holder: Imported, name: str) -> Value:
-        if (place := self.place_in(holder, name)) and (
-            place in self.flow.slots.stored or place[0] in self.flow.state.values
-        ):
-            return self.flow.read(place)
-        return Imported(f"{holder.name}.{name}", holder.stem and os.path.join(holder.stem, name))
+        module = self.modules.at(holder.stem) if holder.stem else None
+        inner = os.path.join(holder.stem, name) if holder.stem else None
+        if module and module not in self.globals:
+            self.run_module(module)
+        if module and name in self.globals[module]:
+            value = self.flow.read(self.global_place(module, name))
+            if value != Export(holder, name):  # a package's import of its own module
+                return self.resolved(value)
+        if inner is None or self.modules.exists(inner):
+            return Imported(f"{holder.name}.{name}", inner)
+        return self.from_star(module, name) if module else None
 
-    def place_in(self, holder: Imported, name: str) -> Place | None:
-        module = self.modules.by_stem.get(holder.stem or "")
-        return self._global(module, name) if module else None
+    def resolved(self, value: Value) -> Value:
+        return self.member(value.module, value.name) if isinstance(value, Export) else value
 
-    def globals_of(self, module: Module) -> list[str]:
-        slots = (place[0] for place in self.flow.slots.stored if isinstance(place[0], Slot))
-        return [slot.name for slot in slots if (slot,) == self._global(module, slot.name)]
-
-    def span(self, node: ast.expr) -> Span:
-        end = self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
-        return Span(self.module.path, self._offset(node.lineno, node.col_offset), end)
+    def from_star(self, module: Module, name: str) -> Value:
+        """Returns what a module has under a name through `from … import *`."""
+        sources = self.starred.pop(module, [])  # modules may import each other
+        found = (
+            self.member(source, name)
+            for source in sources
+            if source.stem
+            or (
+                [source.name] == [each.name for each in sources if not each.stem]
+                and source.name in ("numpy", "pyopencl")
+            )
+        )
+        value = next(filter(None, found), None)
+        self.starred[module] = sources
+        return value
 
     def variable(self, name: str) -> Place:
         scope = self.frames[-1].scope
         while scope and name not in scope.names:
             scope = scope.outer
-        return ((scope.node, name),) if scope else self._global(self.module, name)
+        if scope is None:
+            return self.global_place(self.module, name)
+        return (Slot(f"{id(scope.node)}:{name}", name),) if name in scope.captured else ((scope.node, name),)
 
-    def _global(self, module: Module, name: str) -> Place:
-        return (Slot(name if module is self.modules.main else f"{module.path}:{name}", name),)
+    @staticmethod
+    def global_place(module: Module, name: str) -> Place:
+        return (Slot(f"{module.path}:{name}", name, module.path),)
 
-    def _offset(self, line: int, byte_column: int) -> int:
-        start = self.lines.starts[min(line, len(self.lines.starts)) - 1]
-        head = self.lines.text[start : start + byte_column]
-        if head.isascii():
-            return start + byte_column
-        return start + len(head.encode(errors="replace")[:byte_column].decode(errors="ignore"))
+    def bind(self, name: str, value: Value) -> None:
+        place = self.variable(name)
+        if isinstance(place[0], Slot) and place[0].header:
+            self.globals[self.module].add(name)
+        self.flow.write(place, value)
+
+    def mentions(self, word: str) -> bool:
+        return any(word in module.lines.text for module in self.modules.read)
+
+    def reported(self, span: Span, kernel: Value) -> Span:
+        """Returns where something is told: what another module does with the host's kernel, at the host's call."""
+        main, depth = self.modules.main.path, len(self.frames) - 1
+        if span.path != main and not any(each.span.path == main for each in kernels_in(kernel)):
+            return span
+        while depth and (call := self.frames[depth].call) and not (span.path == main and self._holds(depth, span)):
+            span, depth = span if span.path == main else call, depth - 1
+        self.recorder.summaries.report_at(depth)
+        return span
+
+    def call_place(self, call: Call, kernel: Value) -> Span:
+        """Likewise for a whole call. One that only hands its own `*arguments` on is told where it gets them."""
+        span, depth, node = self.span(call.node.func), len(self.frames) - 1, call.node
+        scope, outer = self.frames[depth].scope, self.frames[depth].call
+        rest = scope.node.args.vararg.arg if scope and scope.node.args.vararg else None
+        starred = (argument.value for argument in node.args if isinstance(argument, ast.Starred))
+        is_forwarded = any(isinstance(value, ast.Name) and value.id == rest for value in starred)
+        return self.reported(outer if outer and is_forwarded else span, kernel)
+
+    def span(self, node: ast.expr | ast.stmt, module: Module | None = None) -> Span:
+        module = module or self.module
+        end = _offset(module, node.end_lineno or node.lineno, node.end_col_offset or 0)
+        return Span(module.path, _offset(module, node.lineno, node.col_offset), end)
+
+    def _holds(self, depth: int, span: Span) -> bool:
+        frame = self.frames[depth]
+        return frame.scope is None or self.span(frame.scope.node, frame.module).contains(span)
+
+
+Handler = Callable[[Walk, Call], Value]
+
+
+def _offset(module: Module, line: int, byte_column: int) -> int:
+    start = module.lines.starts[min(line, len(module.lines.starts)) - 1]
+    head = module.lines.text[start : start + byte_column]
+    if head.isascii():
+        return start + byte_column
+    return start + len(head.encode(errors="replace")[:byte_column].decode(errors="ignore"))

@@ -8,7 +8,8 @@ A kernel and its host are compiled apart. At best the driver answers a wrong arg
 - a size, type or index that does not fit the parameter, or the wrong number of arguments;
 - a parameter that is not set before a launch;
 - a value or a buffer for a `__local` pointer;
-- a plain Python number, or a NumPy scalar or buffer of the wrong dtype;
+- a plain Python number, a NumPy scalar or buffer of the wrong dtype, or a PyOpenCL array without its `.data`;
+- sizes that PyOpenCL refuses: a bare number, or a global and a local size of different rank;
 - a kernel name that the program does not have.
 
 ## Example
@@ -63,11 +64,14 @@ _Call = TypeVar("_Call", ArgumentList, ArgumentSet, HostLaunch)
 def check(linkage: Linkage, sources: Sources) -> Iterator[Finding]:
     for kernel, present in linkage.missing.items():
         yield _no_such_kernel(kernel, present)
+    for launch in linkage.host.launches:
+        if launch.fault and launch.kernel in linkage.links:
+            yield _error(launch.span, f"this launch fails: {launch.fault}.")
     sure = {kernel: link for kernel, link in linkage.links.items() if link.stable is not None}
     host = linkage.host
     yield from _certain(host.lists, sure, host, lambda call, link: _wrong_count(call, link.kernel))
     sets = _less_other_ways(host.sets, sure, linkage, sources)
-    yield from _certain(sets, sure, host, lambda one, link: _wrong_argument(one, link, linkage))
+    yield from _certain(sets, sure, host, lambda call, link: _wrong_argument(call, link, linkage))
     yield from _certain(host.launches, sure, host, lambda launch, link: _never_set(launch, link.kernel, linkage))
 
 
@@ -89,24 +93,24 @@ def _less_other_ways(
 ) -> list[ArgumentSet]:
     """Code that sets any index in one of several ways, by the argument's kind, is taken to choose a way that fits."""
 
-    def is_a_way(one: ArgumentSet) -> bool:
-        is_written = one.spelling and (not one.spelling.index or sources.slice(one.spelling.index).isdecimal())
-        return one.span in linkage.host.conditional and one.kernel in links and not is_written
+    def is_a_way(call: ArgumentSet) -> bool:
+        is_written = call.spelling and (not call.spelling.index or sources.slice(call.spelling.index).isdecimal())
+        return call.span in linkage.host.conditional and call.kernel in links and not is_written
 
-    fits = {one: not any(_wrong_argument(one, links[one.kernel], linkage)) for one in sets if is_a_way(one)}
-    served = {(one.kernel, one.index) for one in fits if fits[one]}
-    return [one for one in sets if fits.get(one, True) or (one.kernel, one.index) not in served]
+    fits = {call: not any(_wrong_argument(call, links[call.kernel], linkage)) for call in sets if is_a_way(call)}
+    served = {(call.kernel, call.index) for call in fits if fits[call]}
+    return [call for call in sets if fits.get(call, True) or (call.kernel, call.index) not in served]
 
 
 def _no_such_kernel(kernel: KernelObject, present: tuple[Kernel, ...]) -> Finding:
     from difflib import get_close_matches
 
-    names = list(dict.fromkeys(one.name for one in present))
+    names = list(dict.fromkeys(other.name for other in present))
     close = get_close_matches(kernel.name, names, n=1)
     listed = ", ".join(f"'{name}'" for name in names[:_MAX_LISTED]) + (", …" if len(names) > _MAX_LISTED else "")
     advice = f"Did you mean '{close[0]}'?" if close else f"It has {listed}."
-    shown = [one for one in present if one.name in (close or names[:_MAX_LISTED])]
-    related = tuple(Related(one.span, f"kernel '{one.name}'") for one in shown)
+    shown = [other for other in present if other.name in (close or names[:_MAX_LISTED])]
+    related = tuple(Related(other.span, f"kernel '{other.name}'") for other in shown)
     return Finding(
         RULE.code, Severity.ERROR, kernel.span, f"the program has no kernel '{kernel.name}'. {advice}", related
     )
@@ -120,27 +124,30 @@ def _wrong_count(call: ArgumentList, kernel: Kernel) -> Iterator[Finding]:
         yield _error(call.span, message, Related(kernel.span, f"kernel '{kernel.name}'"))
 
 
-def _wrong_argument(one: ArgumentSet, link: Link, linkage: Linkage) -> Iterator[Finding]:
+def _wrong_argument(call: ArgumentSet, link: Link, linkage: Linkage) -> Iterator[Finding]:
     kernel = link.kernel
-    if one.index is None or one.count not in (None, len(kernel.arguments)):  # with a wrong count, positions mean little
+    if call.index is None or call.count not in (
+        None,
+        len(kernel.arguments),
+    ):  # with a wrong count, positions mean little
         return
-    if not 0 <= one.index < len(kernel.arguments):
-        message = f"{_takes(kernel)}, so there is no index {one.index}."
-        yield _error(one.span, message, Related(kernel.span, f"kernel '{kernel.name}'"))
+    if not 0 <= call.index < len(kernel.arguments):
+        message = f"{_takes(kernel)}, so there is no index {call.index}."
+        yield _error(call.span, message, Related(kernel.span, f"kernel '{kernel.name}'"))
         return
-    argument = kernel.arguments[one.index]
-    is_stable = bool(link.stable and link.stable[one.index])
+    argument = kernel.arguments[call.index]
+    is_stable = bool(link.stable and link.stable[call.index])
     may_be_empty = all(device.opencl_version >= "3.1" for device in linkage.settings.devices)
-    if fault := misfit(one, argument, linkage.host.language, is_stable=is_stable, may_be_empty=may_be_empty):
+    if fault := misfit(call, argument, linkage.host, is_stable=is_stable, may_be_empty=may_be_empty):
         related = [_parameter(argument)]
-        if one.spelling and one.spelling.declared_type:
-            related.append(Related(one.spelling.declared_type, "its type is declared here"))
-        message = f"argument {one.index} ('{argument.name}') of kernel '{kernel.name}' {fault.text}"
-        yield Finding(RULE.code, fault.severity, one.span, message, tuple(related))
+        if call.spelling and call.spelling.declared_type:
+            related.append(Related(call.spelling.declared_type, "its type is declared here"))
+        message = f"argument {call.index} ('{argument.name}') of kernel '{kernel.name}' {fault.text}"
+        yield Finding(RULE.code, fault.severity, call.span, message, tuple(related))
 
 
 def _never_set(launch: HostLaunch, kernel: Kernel, linkage: Linkage) -> Iterator[Finding]:
-    given = {one.index for one in launch.arguments} | launch.perhaps_set
+    given = {call.index for call in launch.arguments} | launch.perhaps_set
     unset = [(index, argument) for index, argument in enumerate(kernel.arguments) if index not in given]
     if (
         not unset

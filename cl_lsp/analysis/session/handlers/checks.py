@@ -1,6 +1,5 @@
 """Findings, figures, and the upkeep of the session."""
 
-from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.linking.notes import description
 from cl_lsp.analysis.model.coverage import Coverage
 from cl_lsp.analysis.model.report import Report
@@ -20,7 +19,6 @@ from cl_lsp.analysis.session.checking import enabled_rules
 from cl_lsp.analysis.session.coverage import coverage
 from cl_lsp.analysis.session.planning import programs
 from cl_lsp.analysis.session.session import Session, handles
-from cl_lsp.project.file_kinds import file_kind
 
 
 @handles(Check)
@@ -56,7 +54,7 @@ def describe(query: Describe, session: Session) -> tuple[tuple[str, str], ...]:
 @handles(HasKernelCode)
 def has_kernel_code(query: HasKernelCode, session: Session) -> bool:
     request = query.request
-    if host_language(request.text, file_kind(request.path, request.language_id)):
+    if session.is_host(request, request.sources()):
         return True
     return bool(programs(request, request.sources(), session.workspace(request), has_clang=True))
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.queries.hosts import HostReferences, KernelDefinition
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.server.language_server import Server
@@ -13,7 +12,7 @@ from cl_lsp.server.state.documents import Document
 
 def register(server: Server) -> None:
     async def definitions(document: Document, position: types.Position) -> Sequence[types.Location]:
-        if not host_language(document.text, document.kind):
+        if document.kind in (FileKind.OPENCL, FileKind.OTHER):
             return []
         answer = await server.answers.at(document, position, KernelDefinition)
         return [answer.files.location(span) for span in answer.value] if answer else []
@@ -21,7 +20,7 @@ def register(server: Server) -> None:
     async def references(
         document: Document, position: types.Position, _with_declaration: bool
     ) -> Sequence[types.Location]:
-        if document.kind is not FileKind.OPENCL and not host_language(document.text, document.kind):
+        if document.kind is FileKind.OTHER:
             return []
         answer = await server.answers.at(document, position, HostReferences)
         return [answer.files.location(span) for span in answer.value] if answer else []

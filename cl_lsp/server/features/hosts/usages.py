@@ -3,7 +3,6 @@
 import asyncio
 from functools import partial
 
-from cl_lsp.analysis.hosts.markers import host_language
 from cl_lsp.analysis.model.usage import Usage
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.server.features.progress import Progress
@@ -43,7 +42,7 @@ def register(server: Server) -> None:
 
     def after_change(document: Document) -> None:
         """The known hosts are dependencies of their kernel files, but this file may have just become one."""
-        if document.kind is FileKind.HEADER or host_language(document.text, document.kind):
+        if document.kind not in (FileKind.OPENCL, FileKind.OTHER):
             scheduler.rerun(task)
 
     def after_saving(_paths: tuple[str, ...]) -> None:

@@ -1,0 +1,1 @@
+"""Running the code of a host with abstract values."""

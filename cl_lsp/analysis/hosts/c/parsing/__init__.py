@@ -1,0 +1,1 @@
+"""Parsing a host without its SDKs and without its build."""
