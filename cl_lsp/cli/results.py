@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from cl_lsp.analysis.model import Finding
 from cl_lsp.analysis.model.coverage import Coverage
 from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.model.sycl import OTHER_INCLUDERS
 from cl_lsp.analysis.queries.checks import Release
+from cl_lsp.base.finding import GAP_CODES, NOT_CHECKED
 from cl_lsp.cli.inputs import Input, UnreadableError
 from cl_lsp.cli.places import Places
 from cl_lsp.cli.terminal import counted
@@ -66,6 +68,23 @@ def check_file(worker: Worker, file: Input, *, with_fixes: bool = True) -> FileR
         problems.append(Problem(file.path, "", None, message, is_error=False))
     text = request.text if checked.findings else ""
     return FileResult(file, text, checked.findings, checked.coverage, checked.dependencies, tuple(problems))
+
+
+def without_closed_gaps(results: list[FileResult]) -> list[FileResult]:
+    """Drops a header's note on the sources that it was not read with, if this run has checked them too."""
+    checked = {result.file.path for result in results}
+
+    def is_closed(finding: Finding) -> bool:
+        is_note = (finding.code, finding.subject) == (NOT_CHECKED, OTHER_INCLUDERS)
+        return is_note and all(related.span.path in checked for related in finding.related)
+
+    found = []
+    for result in results:
+        kept = tuple(finding for finding in result.findings if not is_closed(finding))
+        if kept != result.findings and not any(finding.code in GAP_CODES for finding in kept):
+            result = result._replace(coverage=Coverage({result.file.path: True}))  # the sources count its kernels
+        found.append(result._replace(findings=kept))
+    return found
 
 
 def unread(file: Input, error: UnreadableError) -> tuple[Finding, ...]:

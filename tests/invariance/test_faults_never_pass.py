@@ -31,12 +31,51 @@ def opencl(fault, head="kernel void faulty(global int *out, int n) {"):
     return f"{SOUND}{head}\n  int id = get_local_id(0);\n  {fault} // FAULT\n  out[id] = n;\n}}\n"
 
 
+def sycl(before, body):
+    return f"""#include <sycl/sycl.hpp>
+struct Table {{
+  float cell[600];
+}};
+{before}
+void run(sycl::queue &q, float *out) {{
+  Table table{{}};
+  sycl::nd_range<1> space(64, 8);
+{body}
+}}
+"""
+
+
+LAUNCH = """q.submit([&](sycl::handler &h) {{
+  h.parallel_for(space, [=](sycl::nd_item<1> it) {{
+    {}
+  }});
+}});"""
+MEET = """void meet(sycl::nd_item<1> it, int n) {
+  int id = it.get_local_id(0);
+  if (id < n) it.barrier(); // FAULT
+}"""
+EACH = """template <class F> void each(sycl::queue &q, F body) {
+  q.parallel_for(8, [=](sycl::id<1> i) {
+    body(i[0]);
+  });
+}"""
+STEP = """struct Step {
+  float *out;
+  void operator()(sycl::nd_item<1> it) const {
+    out[0] = *new float; // FAULT
+  }
+};"""
+
 # By the code that the fault draws: the file's name, its text, and what stands beside it.
 PROGRAMS = [
     ("compile", "k.cl", opencl("out[1] = nope;"), {}),
     ("divergent-barrier", "k.cl", opencl("if (id < n) barrier(CLK_LOCAL_MEM_FENCE);"), {}),
     ("local-memory", "k.cl", opencl("local int tile[99999]; tile[id] = n; n = tile[id];"), {}),
     ("argument-size", "k.cl", SOUND + "struct B { int a[999]; }; kernel void big(struct B b) {} // FAULT\n", {}),
+    ("argument-size", "a.cpp", sycl("", LAUNCH.format("out[0] = table.cell[1]; // FAULT")), {}),
+    ("argument-size", "each.cpp", sycl(EACH, "each(q, [=](int i) {\n  out[i] = table.cell[i]; // FAULT\n});"), {}),
+    ("divergent-barrier", "a.cpp", sycl(MEET, LAUNCH.format("meet(it, 3);")), {}),
+    ("device-code", "a.cpp", sycl(STEP, "Step step{out};\nq.parallel_for(space, step);"), {}),
     ("compile", "string.py", f'source = r"""\n{opencl("out[1] = nope;")}"""\n', {}),
     ("compile", "string.cpp", f'const char *source = R"(\n{opencl("out[1] = nope;")})";\n', {}),
     (

@@ -12,6 +12,11 @@ from cl_lsp.analysis.model import Edit, Span
 WARNING, ERROR, FATAL = 2, 3, 4
 _INCLUDE_NOTE = "in file included from"
 _NOT_FOUND = re.compile(r"'(.+)' file not found")
+_HARMLESS = re.compile(
+    r"is used but not defined in this translation unit"  # a shipped function, without a body, is given a local type
+    r"|^redefinition of 'sycl'"  # SYCL 1.2.1's `namespace sycl = cl::sycl;`
+    r"|can only be applied to an OpenCL kernel"  # an attribute that DPC++ takes on any kernel
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,16 +40,25 @@ def diagnostics(unit: TranslationUnit, least: int = WARNING) -> list[Diagnostic]
     return _convert_set(unit, _set_of_unit(unit.handle), least)
 
 
-def errors_of(unit: TranslationUnit) -> list[Diagnostic]:
-    if errors_of not in unit.memo:
-        unit.memo[errors_of] = diagnostics(unit, ERROR)
-    found: list[Diagnostic] = unit.memo[errors_of]
+def cpp_errors(unit: TranslationUnit) -> list[Diagnostic]:
+    """Returns the errors in SYCL code, without those that a SYCL compiler would not give."""
+    if cpp_errors not in unit.memo:
+        unit.memo[cpp_errors] = [error for error in diagnostics(unit, ERROR) if not _HARMLESS.search(error.message)]
+    found: list[Diagnostic] = unit.memo[cpp_errors]
     return found
 
 
-def missing_headers(unit: TranslationUnit) -> dict[str, Diagnostic]:
+def missing_headers(unit: TranslationUnit) -> list[str]:
     """Returns the headers that clang has not found, by the names that their includes give."""
-    return {match[1]: error for error in errors_of(unit) if (match := _NOT_FOUND.fullmatch(error.message))}
+    return list(dict.fromkeys(match[1] for error in cpp_errors(unit) if (match := _NOT_FOUND.match(error.message))))
+
+
+def header_advice(unit: TranslationUnit) -> str:
+    """Returns a sentence, without its full stop, on the missing headers that may be behind an error."""
+    names = [f"'{name}'" for name in missing_headers(unit)]
+    if len(names) > 1:
+        return f"The headers {', '.join(names[:3])} were not found: add their folders to `include`"
+    return f"The header {names[0]} was not found: add its folder to `include`" if names else ""
 
 
 def _convert_set(unit: TranslationUnit, handle: int | None, least: int) -> list[Diagnostic]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from cl_lsp.analysis.model.summary import Variable
 from cl_lsp.base.span import Span
 
+OTHER_INCLUDERS = "other includers"  # the cause of a header's note, whose related places are the sources left out
+
 
 @dataclass(frozen=True, slots=True)
 class BannedUse:
@@ -13,6 +15,25 @@ class BannedUse:
     span: Span
     action: str  # completes "device code may not ..."
     remedy: str
+
+
+@dataclass(frozen=True, slots=True)
+class BrokenCode:
+    """The first place in a function's body that does not compile."""
+
+    span: Span
+    reason: str
+    remedy: str
+
+
+@dataclass(frozen=True, slots=True)
+class CaptureMismatch:
+    """A lambda's captures in their order, each with its size, where the two compilations differ."""
+
+    kernel: Span
+    name: str
+    host: tuple[tuple[str, int], ...]
+    device: tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from cl_lsp.cli.fixing.rewriting import apply_fixes, print_fixes, tell_unsafe
 from cl_lsp.cli.inputs import gather, tell_problems
 from cl_lsp.cli.places import Places
 from cl_lsp.cli.pool import Pool
-from cl_lsp.cli.results import Run, check_file
+from cl_lsp.cli.results import Run, check_file, without_closed_gaps
 from cl_lsp.project.resolver import Problem
 
 _FAILING = (Severity.ERROR, Severity.WARNING)
@@ -36,6 +36,7 @@ def run(options: Namespace) -> int:
             results, applied, failures = apply_fixes(pool, results, options)
             tell_unsafe(applied, Places(inputs.given, {}))
             fixed = len(applied)
+    results = without_closed_gaps(results)
     failures += [problem for result in results for problem in result.problems]
     tell_problems(failures)
     problems = [*inputs.problems, *failures]

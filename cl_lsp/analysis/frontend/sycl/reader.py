@@ -1,6 +1,7 @@
 """SYCL source to the model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
@@ -18,9 +19,11 @@ from cl_lsp.analysis.frontend.sycl.parsing.detection import compiled_files
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation, installation_in
 from cl_lsp.analysis.frontend.sycl.parsing.toolchain import toolchain_of
+from cl_lsp.analysis.frontend.sycl.two_sides import Sides, mismatches
 from cl_lsp.analysis.frontend.sycl.units import updated_unit, whole_unit
 from cl_lsp.analysis.model import Kernel, Span, Unit
 from cl_lsp.analysis.model.context import Entry
+from cl_lsp.analysis.model.sycl import CaptureMismatch
 from cl_lsp.base.edits import Difference, difference
 
 _LONGEST_PAUSE = 16
@@ -37,6 +40,8 @@ class _Part(NamedTuple):
 class SyclReader:
     def __init__(self) -> None:
         self._compilations: dict[tuple[str, Installation | None], SyclCompilation] = {}
+        self._host_compilations: dict[str, SyclCompilation] = {}
+        self._sides: list[Sides] = []  # one for each graph
         self._readings: list[Reading] = []  # empty after a parse that left bodies out
         self._graphs: list[SyclFiles] = []
         self._inputs: object = None
@@ -54,6 +59,8 @@ class SyclReader:
         is_same = list(map(id, graphs)) == list(map(id, self._graphs)) and inputs == self._inputs
         last, self._last = self._last if is_same else None, None
         self._graphs, self._inputs = graphs, inputs
+        if not is_same:
+            self._sides = [Sides(graph, program.settings.defines) for graph in graphs]
         if last and last[0].text == program.text:
             unit = last[1]
         else:
@@ -79,15 +86,24 @@ class SyclReader:
         return self._last[1].notes if self._last else ()
 
     def close(self) -> None:
-        for compilation in self._compilations.values():
+        for compilation in (*self._compilations.values(), *self._host_compilations.values()):
             compilation.close()
-        self._compilations, self._readings, self._last = {}, [], None
+        self._compilations, self._host_compilations, self._readings, self._last = {}, {}, [], None
 
     def _read_whole(self, program: Program) -> Unit:
         self._readings = self._parse(program)
         is_alone = [graph.path for graph in self._graphs] == [program.path]
         self._is_separable, self._is_whole = is_alone and _is_contained(self._readings[0]), True
-        return whole_unit(program, self._graphs, self._readings)
+        unit = whole_unit(program, self._graphs, self._readings)
+        return replace(unit, facts=(*unit.facts, *self._mismatches(program)))
+
+    def _mismatches(self, program: Program) -> Iterator[CaptureMismatch]:
+        for graph, sides, reading in zip(self._graphs, self._sides, self._readings, strict=True):
+            if doubtful := [kernel for kernel, site in reading.with_parts if sides.may_differ(kernel, site)]:
+                if graph.path not in self._host_compilations:
+                    installation = installation_in(program.settings.sycl_include) if reading.implementation else None
+                    self._host_compilations[graph.path] = SyclCompilation(installation, for_host=True)
+                yield from mismatches(doubtful, _reading(self._host_compilations[graph.path], graph, program, None))
 
     def _read_part(self, program: Program, before: Program, last: Unit, focus: Focus | None) -> Unit | None:
         edit = difference(before.text, program.text)
@@ -108,6 +124,9 @@ class SyclReader:
         if (left_out := focus.left_out(program.text)) is None:
             return None
         reading = self._parse_part(program, focus, left_out)
+        was_mismatched = any(isinstance(fact, CaptureMismatch) for fact in last.facts)
+        if was_mismatched or any(self._sides[0].may_differ(*pair) for pair in reading.with_parts):
+            return None
         update = focus.update(reading, last, left_out) if _is_contained(reading) else None
         if not update:
             return None
@@ -156,7 +175,7 @@ class SyclReader:
 def _reading(compilation: SyclCompilation, graph: SyclFiles, program: Program, part: _Part | None) -> Reading:
     unit = compilation.parse(graph, program, part.texts if part else {})
     damage = Damage(unit)
-    sites = find_sites(unit, graph.path, compilation.launching_files, program.settings.sycl_wrappers, damage.errors)
+    sites = find_sites(unit, graph, compilation.launching_files, program.settings.sycl_wrappers, damage.errors)
     if not damage.errors and any(site.handed.type.size is None for site in sites):
         # A generic lambda that only a library calls, such as std::for_each, has no instance while bodies are skipped.
         if not compilation.needs_library_bodies:

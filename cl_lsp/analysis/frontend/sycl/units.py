@@ -13,6 +13,8 @@ from cl_lsp.analysis.frontend.sycl.facts import Reading, facts_of
 from cl_lsp.analysis.frontend.sycl.kernels.building import root_function
 from cl_lsp.analysis.frontend.sycl.kernels.records import records_in
 from cl_lsp.analysis.frontend.sycl.kernels.variables import with_sycl_spaces
+from cl_lsp.analysis.frontend.sycl.launches.lost import LOST, lost_launches
+from cl_lsp.analysis.frontend.sycl.parsing.detection import other_includers
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.model import Finding, FunctionSummary, Kernel, Language, Span, Unit
 from cl_lsp.base.finding import not_checked
@@ -34,7 +36,7 @@ def updated_unit(last: Unit, update: Update, program: Program, graph: SyclFiles)
         unit,
         functions=reached_functions(unit, unit.kernels),
         records=tuple(records_in(program.path, unit.kernels)),
-        findings=tuple(_header_notes(program, [graph])),
+        findings=(*_header_notes(program, [graph]), *(note for note in last.findings if note.subject == LOST)),
         includes=_includes(program, [graph]),
     )
 
@@ -58,7 +60,7 @@ def whole_unit(program: Program, graphs: list[SyclFiles], readings: list[Reading
         functions = {**summarise(reading.unit, roots, {}, Language.SYCL), **functions}
         facts += facts_of(reading)
     files = {path for graph in graphs for path in graph.facts}
-    return Unit(
+    unit = Unit(
         program.path,
         Language.SYCL,
         kernels=tuple(kernels),
@@ -69,6 +71,8 @@ def whole_unit(program: Program, graphs: list[SyclFiles], readings: list[Reading
         facts=tuple(facts),
         notes=_notes(program, graphs, readings),
     )
+    notes = [*lost_launches(readings[0], graphs[0], unit), *(other_includers(program) if len(graphs) > 1 else ())]
+    return replace(unit, findings=(*unit.findings, *notes))
 
 
 def _identity(kernel: Kernel) -> object:

@@ -20,6 +20,24 @@ __kernel void scale(__global float *data, float factor) { data[get_global_id(0)]
 ```
 """
 
-from cl_lsp.analysis.rules.rule import Rule
+from collections.abc import Iterator
 
-RULE = Rule("not-checked")  # whatever skips a part reports it, through `base.finding.not_checked`
+from cl_lsp.analysis.model import Finding, Kernel
+from cl_lsp.analysis.model.context import Context
+from cl_lsp.analysis.model.sycl import BrokenCode
+from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.base.finding import NOT_CHECKED, not_checked
+
+
+def broken_device_code(kernel: Kernel, context: Context) -> Iterator[Finding]:
+    """OpenCL's compile errors are findings themselves. So is an error that has cost a SYCL kernel its size."""
+    if kernel.closure is None or kernel.closure.unknown:
+        return
+    for function in context.unit.reachable(kernel.function):
+        for fact in function.facts:
+            if isinstance(fact, BrokenCode):
+                message = f"device code is not checked here, since it does not compile: {fact.reason}. {fact.remedy}."
+                yield not_checked(fact.span, "broken device code", message)
+
+
+RULE = Rule(NOT_CHECKED, kernel=broken_device_code)  # whatever else skips a part reports that itself

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cl_lsp.analysis.clang.cursor import Cursor
-from cl_lsp.analysis.clang.diagnostics import Diagnostic, errors_of
+from cl_lsp.analysis.clang.diagnostics import Diagnostic, cpp_errors, header_advice
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, Kind
 from cl_lsp.analysis.clang.layouts import layouts
 from cl_lsp.analysis.clang.spelling import readable
@@ -20,11 +20,6 @@ from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.model import Argument, Capture, Layout, Span, TypeKind
 
-_HARMLESS = re.compile(
-    r"is used but not defined in this translation unit"  # a shipped function, without a body, is given a local type
-    r"|^redefinition of 'sycl'"  # SYCL 1.2.1's `namespace sycl = cl::sycl;`
-    r"|can only be applied to an OpenCL kernel"  # an attribute that DPC++ takes on any kernel
-)
 # After these the text still means what it seems to; after a syntax error it may not.
 _KEEPS_MEANING = re.compile(
     r"no (?:member|type) named '\w+' in |no matching (?:member )?function|cannot assign to |read-only variable"
@@ -42,7 +37,7 @@ class Size(NamedTuple):
 class Damage:
     def __init__(self, unit: TranslationUnit) -> None:
         self._unit = unit
-        self.errors = [error for error in errors_of(unit) if not _HARMLESS.search(error.message)]
+        self.errors = cpp_errors(unit)
 
     def checked(self, code: KernelSite | Cursor, arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
         """Returns the arguments of a kernel or a function, with no size for one whose type is not as it is written."""
@@ -51,16 +46,26 @@ class Damage:
         found = []
         for argument in arguments:
             layout = argument.layout
-            if layout.size is not None and (reason := self._damaged(layout) or self._stand_in(code, layout)):
-                unknown = replace(layout, size=None, align=None, unknown=reason)
+            reason = layout.unknown if layout.size is None else self._damaged(layout) or self._stand_in(code, layout)
+            if reason:
+                unknown = replace(layout, size=None, align=None, unknown=self._with_advice(reason))
                 argument = replace(argument, layout=unknown, device_copyable=None)
             found.append(argument)
         return tuple(found)
 
     def size(self, site: KernelSite, arguments: tuple[Argument, ...]) -> Size:
-        layout = layouts(self._unit).of(site.handed.type)
-        if broken := next((one for one in arguments if one.layout.size is None), None):
+        if broken := next((argument for argument in arguments if argument.layout.size is None), None):
             return Size(None, f"'{broken.name}': {broken.layout.unknown}")
+        size = self._size(site, arguments)
+        if size.unknown:
+            return size._replace(unknown=self._with_advice(size.unknown))
+        return Size(size.bytes, "the wrapper that launches it may add to it", True) if site.through_wrapper else size
+
+    def _with_advice(self, reason: str) -> str:
+        return ". ".join(filter(None, (reason, header_advice(self._unit))))
+
+    def _size(self, site: KernelSite, arguments: tuple[Argument, ...]) -> Size:
+        layout = layouts(self._unit).of(site.handed.type)
         if layout.size is None:
             return Size(None, self._why_unsized(site.user) if site.user.expression else layout.unknown)
         if self.errors and (reason := self._damaged(layout)):
@@ -71,8 +76,6 @@ class Damage:
                 # Without padding, which depends on the order, and constants, which recovery may capture needlessly.
                 constants = self._captured_constants(found)
                 return Size(sum(one.layout.size or 0 for one in arguments if one.name not in constants), reason, True)
-        if site.through_wrapper:
-            return Size(layout.size, "the wrapper that launches it may add to it", True)
         return Size(layout.size)
 
     def _why_unsized(self, found: FunctionObject) -> str:

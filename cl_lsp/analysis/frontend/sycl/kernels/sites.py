@@ -1,28 +1,28 @@
 """Finding the launches in a syntax tree, and the object that each one hands to SYCL."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
-from cl_lsp.analysis.clang.kinds import FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
+from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject, FunctionObjects, is_sycl_name
 from cl_lsp.analysis.frontend.sycl.kernels.wrapping import Unwrapper
 from cl_lsp.analysis.frontend.sycl.launches.routes import Routes
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
-from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_NAMES, MEMBER_LAUNCHES
+from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
+from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_NAMES
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
+from cl_lsp.analysis.frontend.sycl.parsing.written_calls import CALL, written_launches
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.brackets import closing_bracket
-from cl_lsp.base.cache import per_text
-from cl_lsp.base.lexer import code_only
+from cl_lsp.base.lexer import branches_at, code_only
 
+_VARIABLES = frozenset({Kind.VAR_DECL, Kind.PARM_DECL})
 _WALKED = frozenset({Kind.CALL_EXPR, Kind.LAMBDA_EXPR})
-_CALL = r"\s*(?:<[^;{}]*?>\s*)?\("
-_MEMBER_LAUNCH = rf"(?:\.|->)\s*(?:template\s+)?(?:{'|'.join(MEMBER_LAUNCHES)})"
+_LEADING_NAME = re.compile(r"(?:\w+\s*::\s*)*(\w+)\s*(?:[({]|$)")
 
 
 @dataclass(slots=True)
@@ -35,6 +35,7 @@ class KernelSite:
     user: FunctionObject  # the user's lambda or functor: the same, unless `handed` wraps it
     path: tuple[Cursor, ...] = ()  # the fields and base classes that lead from `handed` to `user`
     launches: list[Cursor] = field(default_factory=list)  # the calls; none if an error has cost the call
+    written_at: list[Span] = field(default_factory=list)  # the names of such calls, if they do not hold its code
     through_wrapper: bool = False  # launched by a listed wrapper, which may add to it unseen
     launcher: Cursor | None = None  # the function that launches it
     is_behind_pointer: bool = False  # `handed` holds only the address of `user`
@@ -43,19 +44,21 @@ class KernelSite:
 
 
 def find_sites(
-    unit: TranslationUnit, source: str, files: frozenset[str], wrappers: tuple[str, ...], errors: list[Diagnostic]
+    unit: TranslationUnit, graph: SyclFiles, files: frozenset[str], wrappers: tuple[str, ...], errors: list[Diagnostic]
 ) -> list[KernelSite]:
     """The kernels that are launched in `files`, once for each type: a template gives one for each instance."""
     top = top_level(unit)
     own = declared_in(unit, top, files)
     walked = [cursor for declaration in own for cursor in declaration.descendants(_WALKED)]
     lambdas = [cursor for cursor in walked if cursor.kind == Kind.LAMBDA_EXPR]
-    finder = _Finder(unit, source, FunctionObjects(top, lambdas), wrappers)
+    finder = _Finder(unit, graph.path, FunctionObjects(top, lambdas), wrappers)
     finder.add_calls(cursor for cursor in walked if cursor.kind == Kind.CALL_EXPR)
     finder.add_launch_instances(top, files)
     finder.add_written_launches(
         lambdas if errors or wrappers else [one for one in lambdas if not one.type.size], errors
     )
+    if errors:
+        finder.add_named_launches(declared_in(unit, top, graph.facts), unit.path)
     return finder.sites()
 
 
@@ -113,12 +116,38 @@ class _Finder:
             found = self._objects.of(expression.type.canonical) if extent not in known else None
             if not found or (found.type.size is None and (extent in sized or self._is_unused(found, errors))):
                 continue
-            launch = _launch_around(unit.text(extent.path), extent.start, self._wrappers)
-            if launch is not None:
+            text = unit.text(extent.path)
+            calls = written_launches(text, self._wrappers)
+            if launch := next((call for call in calls if call.takes(code_only(text), extent.start)), None):
                 sized.add(extent)
                 self._sites[found.record.declared] = KernelSite(
-                    unit, self._routes, found, found, through_wrapper=launch == "wrapper"
+                    unit, self._routes, found, found, through_wrapper=not launch.is_launch
                 )
+
+    def add_named_launches(self, own: list[Cursor], path: str) -> None:
+        """Functors and variables that the text hands to a launch, where an error has cost the call."""
+        unit, text = self._unit, self._unit.text(path)
+        code = code_only(text)
+        launched = [unit.extent(call) for site in self._sites.values() for call in site.launches]
+        for call in written_launches(text, ()):
+            place, name = Span(path, call.name, call.opening), _LEADING_NAME.match(code, *call.last_argument(code))
+            if name is None or any(extent.contains(place) for extent in launched):
+                continue
+            # A launch in a branch of an `#if` may only be switched off.
+            is_conditional = any(not branch.is_guard for branch in branches_at(text, call.name))
+            if not is_conditional and (found := self._named(name[1], place, own)):
+                site = KernelSite(unit, self._routes, found, found)
+                self._sites.setdefault(found.record.declared, site).written_at.append(place)
+
+    def _named(self, name: str, place: Span, own: list[Cursor]) -> FunctionObject | None:
+        """Returns the one function object that a name can mean there: a variable's, or else a class."""
+        unit = self._unit
+        around = [declaration for declaration in own if unit.extent(declaration).contains(place)]
+        variables = [found for scope in around for found in scope.descendants(_VARIABLES) if found.name == name]
+        classes = [found for scope in own for found in (scope, *scope.descendants(RECORDS)) if found.kind in RECORDS]
+        meant = variables or [found for found in classes if found.name == name and found.is_definition]
+        types = {found.type.canonical.identity: found.type.canonical for found in meant}
+        return self._objects.of(*types.values()) if len(types) == 1 else None
 
     def _is_unused(self, found: FunctionObject, errors: list[Diagnostic]) -> bool:
         """A template without an instance makes no kernel, unless an error is why it has none."""
@@ -134,7 +163,7 @@ class _Finder:
         """Whether a plain function's text calls it, though none of that name has an instance."""
         if template.name in self._instantiated:
             return False
-        call = re.compile(rf"\b{re.escape(template.name)}{_CALL}")
+        call = re.compile(rf"\b{re.escape(template.name)}{CALL}")
         return any(map(call.search, self._plain_texts))
 
     @cached_property
@@ -156,7 +185,7 @@ class _Finder:
             return None
         if handed.record.declared not in self._sites:
             user, others, runs_functor = self._unwrapper.contents(handed)
-            base = KernelSite(self._unit, self._routes, handed, handed, (), [], is_wrapper, launcher)
+            base = KernelSite(self._unit, self._routes, handed, handed, through_wrapper=is_wrapper, launcher=launcher)
             # They share one list of launches.
             site, *parts = (
                 replace(base, user=held.found, path=held.path, is_behind_pointer=held.is_behind_pointer)
@@ -177,28 +206,3 @@ class _Finder:
 
 def _is_in_instance(error: Diagnostic) -> bool:
     return any(note.message.startswith("in instantiation of") for note in error.notes)
-
-
-def _launch_around(text: str, offset: int, wrappers: tuple[str, ...]) -> str | None:
-    """Whether what starts at `offset` is an argument of a "launch" or of a "wrapper"."""
-    code, calls = _written_calls(text, wrappers)
-    for opening, closing, kind in calls:
-        if opening < offset < closing:
-            before = code[opening + 1 : offset]
-            if before.count("(") == before.count(")") and before.count("{") == before.count("}"):
-                return kind
-    return None
-
-
-@per_text()
-def _written_calls(text: str, wrappers: tuple[str, ...]) -> tuple[str, list[tuple[int, int, str]]]:
-    code = code_only(text)
-
-    def calls(name: str, kind: str) -> Iterator[tuple[int, int, str]]:
-        for match in re.finditer(name + _CALL, code):
-            yield match.end() - 1, closing_bracket(code, match.end() - 1) or len(code), kind
-
-    found = list(calls(_MEMBER_LAUNCH, "launch"))
-    for wrapper in wrappers:
-        found += calls(rf"\b{re.escape(wrapper.rpartition('::')[2])}", "wrapper")
-    return code, found

@@ -14,8 +14,8 @@ from cl_lsp.analysis.frontend.sycl.parsing.top_level import PrecompiledDeclarati
 
 
 class SyclCompilation:
-    def __init__(self, installation: Installation | None) -> None:
-        self.installation = installation
+    def __init__(self, installation: Installation | None, *, for_host: bool = False) -> None:
+        self.installation, self._for_host = installation, for_host
         self.launching_files: frozenset[str] = frozenset()
         self.needs_library_bodies = False
         self._planned_for: tuple[object, ...] = ()
@@ -26,7 +26,7 @@ class SyclCompilation:
     def parse(self, graph: SyclFiles, program: Program, abridged: Mapping[str, str]) -> TranslationUnit:
         recipe = self._recipe
         if recipe is None or self._planned_for[0] is not graph or self._planned_for[1] != program.settings:
-            recipe = recipe_for(graph, program, self.installation)
+            recipe = recipe_for(graph, program, self.installation, for_host=self._for_host)
             self.launching_files = launching_files(graph, program)
             self._planned_for = (graph, program.settings)
         if self.needs_library_bodies and recipe.skips_bodies:

@@ -1,20 +1,26 @@
 """Whether a C++ file is part of a SYCL program, and which files must be compiled to see its kernels."""
 
 import re
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import replace
 
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles, sycl_files
 from cl_lsp.analysis.frontend.sycl.parsing.shipped import shipped_file
-from cl_lsp.analysis.frontend.sycl.parsing.text_facts import needed_macros
-from cl_lsp.base.lexer import Directive, macro_name
+from cl_lsp.analysis.frontend.sycl.parsing.switches import lambda_macros, missing_switch, switched_off
+from cl_lsp.analysis.frontend.sycl.parsing.written_calls import calls_with_lambdas
+from cl_lsp.analysis.model import Finding, Related, Span
+from cl_lsp.analysis.model.sycl import OTHER_INCLUDERS
+from cl_lsp.base.finding import not_checked
+from cl_lsp.base.lexer import code_only
+from cl_lsp.base.lines import line_end
 from cl_lsp.project.file_kinds import CPP_SUFFIXES, HEADER_SUFFIXES, suffix
 
 MAX_INCLUDERS = 3
-_MAX_CANDIDATES = 12
-_PREDEFINED = re.compile(r"_|(?:CL_)?SYCL_")
 # A kernel is a lambda or has a call operator, unless a macro hides that.
 _MAY_HOLD_KERNEL = re.compile(r"\[\s*[=&]|\]\s*\(|operator\s*\(|LAMBDA")
+_FUNCTOR = re.compile(r"\bvoid\s+operator\s*\(")
+_DEFINED_NAME = re.compile(r"\b(?:struct|class|void|event)\s+(\w+)")
 
 
 def compiled_files(program: Program) -> list[SyclFiles]:
@@ -25,21 +31,49 @@ def compiled_files(program: Program) -> list[SyclFiles]:
         facts = own.facts[program.path]
         if not (facts.has_launch or _MAY_HOLD_KERNEL.search(program.text)):
             return [own] if stands_alone else []
-        if (stands_alone or facts.has_launch or facts.names_sycl) and (includers := _includers(program)):
+        if (stands_alone or facts.has_launch or facts.names_sycl) and (includers := _includers(program)[0]):
             return includers
     return [own] if stands_alone else []
 
 
-def _includers(program: Program) -> list[SyclFiles]:
-    named = program.workspace.includes.includers(program.path, CPP_SUFFIXES)
-    found = []
-    for path in islice((path for path in named if suffix(path) in CPP_SUFFIXES), _MAX_CANDIDATES):
+def other_includers(program: Program) -> Iterator[Finding]:
+    """Yields a note if a header was read without some sources that may make other kernels of it."""
+    code = code_only(program.text)
+    has_launch = sycl_files(program.path, program).facts[program.path].has_launch
+    if ((has_launch and "template" in code) or _FUNCTOR.search(code)) and (others := _includers(program)[1]):
+        message = (
+            f"this header is read with {MAX_INCLUDERS} of the sources that include it, so the kernels that only the "
+            f"other {len(others)} make are not checked here. Check those sources too."
+        )
+        related = tuple(Related(Span(path, 0, 0), "this source includes it") for path in others)
+        note = not_checked(Span(program.path, 0, line_end(program.text, 0)), OTHER_INCLUDERS, message)
+        yield replace(note, related=related)
+
+
+def switched_off_kernels(program: Program) -> Iterator[Finding]:
+    """Yields a note for a source that is read as ordinary C++, but hands a lambda to a library that can use SYCL."""
+    graph = sycl_files(program.path, program)
+    if _MAY_HOLD_KERNEL.search(program.text) and (macro := missing_switch(graph, program)):
+        call = next(calls_with_lambdas(program.text, lambda_macros(graph)), None)
+        if call and not _is_sycl(graph, program):
+            yield switched_off(Span(program.path, call.name, call.opening), "this file reaches SYCL", macro)
+
+
+def _includers(program: Program) -> tuple[list[SyclFiles], list[str]]:
+    """Returns the SYCL sources that a header is read with, and the paths of the rest."""
+    includers = program.workspace.includes.includers(program.path, CPP_SUFFIXES)
+    paths = [path for path in includers if suffix(path) in CPP_SUFFIXES]
+    if len(paths) > MAX_INCLUDERS:
+        names = set(_DEFINED_NAME.findall(code_only(program.text)))
+        paths.sort(key=lambda path: -sum(name in program.text_of(path) for name in names))
+    found: list[SyclFiles] = []
+    for index, path in enumerate(paths):
         graph = sycl_files(path, program)
         if program.path in graph.facts and _is_sycl(graph, program):
-            found.append(graph)
             if len(found) == MAX_INCLUDERS:
-                break
-    return found
+                return found, paths[index:]
+            found.append(graph)
+    return found, []
 
 
 def _is_sycl(graph: SyclFiles, program: Program) -> bool:
@@ -48,31 +82,4 @@ def _is_sycl(graph: SyclFiles, program: Program) -> bool:
         return True
     if not any(include.path is None and shipped_file(include.directive.header) for include in graph.tree.includes):
         return False
-    return own.names_sycl or _reaches_sycl(graph, program)
-
-
-def _reaches_sycl(graph: SyclFiles, program: Program) -> bool:
-    """Follows only the includes that can be active. Portable libraries keep SYCL behind a macro of their own."""
-    defined = set(map(macro_name, program.settings.defines))
-    if not any(include.directive.conditions for include in graph.tree.includes):
-        return True
-
-    def can_be_active(directive: Directive) -> bool:
-        return all(name in defined or _PREDEFINED.match(name) for name in needed_macros(directive))
-
-    # Twice, since one macro often switches on another.
-    for _ in range(2):
-        defined |= {
-            directive.macro
-            for facts in graph.facts.values()
-            for directive in facts.directives
-            if directive.name == "define" and can_be_active(directive)
-        }
-    reached, count = {graph.path}, 0
-    active = [include for include in graph.tree.includes if can_be_active(include.directive)]
-    while count != len(reached):
-        count = len(reached)
-        reached |= {include.path for include in active if include.path and include.source in reached}
-    return any(
-        include.source in reached and not include.path and shipped_file(include.directive.header) for include in active
-    )
+    return own.names_sycl or missing_switch(graph, program) == ""

@@ -39,7 +39,7 @@ _COMPILER_MACROS = (
     "__INTEL_CLANG_COMPILER=20250302",
 )
 # An SDK's device branches need DPC++'s own compiler, so only the user's code sees these.
-_DEVICE_MACROS = ("#define __SYCL_DEVICE_ONLY__ 1", "#define __SPIR__ 1", "#define __SPIR64__ 1")
+DEVICE_MACROS = ("__SYCL_DEVICE_ONLY__", "__SPIR__", "__SPIR64__")
 # Clang drops the attribute that DPC++ makes of a function's property, but keeps an annotation.
 _PROPERTY_MACRO = (
     "#undef SYCL_EXT_ONEAPI_FUNCTION_PROPERTY",
@@ -65,7 +65,8 @@ class Recipe:
         return {**dict(self.generated), ENTRY: entry}
 
 
-def recipe_for(graph: SyclFiles, program: Program, installation: Installation | None) -> Recipe:
+def recipe_for(graph: SyclFiles, program: Program, installation: Installation | None, *, for_host: bool) -> Recipe:
+    side = [] if for_host else [f"#define {macro} 1" for macro in DEVICE_MACROS]
     project = list(_leading_lines(graph, program.path)) if graph.header_bytes > LARGE_HEADER_BYTES else []
     precompiles_project = any(line.startswith('#include "') for line in project)
     forced = [f'#include "{path}"' for path in forced_includes(program.settings)]
@@ -74,7 +75,7 @@ def recipe_for(graph: SyclFiles, program: Program, installation: Installation | 
     generated = {
         # One enclosing declaration spares clang from listing thousands after each edit.
         "system.hpp": ["#pragma clang system_header", 'extern "C++" {', *system, "}"],
-        "prelude.hpp": ['#include "system.hpp"', *_DEVICE_MACROS, *_PROPERTY_MACRO, *forced, *project, *wrappers],
+        "prelude.hpp": ['#include "system.hpp"', *side, *_PROPERTY_MACRO, *forced, *project, *wrappers],
         **_stand_ins(graph, installation),
     }
     files = {os.path.join(_GENERATED, name): "\n".join(lines) + "\n" for name, lines in generated.items()}

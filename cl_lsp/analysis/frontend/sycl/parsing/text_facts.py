@@ -44,7 +44,7 @@ def text_facts(text: str) -> TextFacts:
     )
 
 
-def needed_macros(directive: Directive) -> list[str]:
-    """Returns the macros that must be defined for a directive to be active, as far as its conditions plainly say."""
-    tests = (branch.rest for branch in directive.conditions if branch.name in ("if", "ifdef", "elif", "elifdef"))
+def macros_tested_by(conditions: list[Directive]) -> list[str]:
+    """Returns the macros that must be defined for these branches to be active, as far as they plainly say."""
+    tests = (branch.rest for branch in conditions if branch.name in ("if", "ifdef", "elif", "elifdef"))
     return [needed[1] for needed in map(_DEFINED.fullmatch, tests) if needed]

@@ -1,0 +1,105 @@
+"""The launches that stand in the text, and for which the parse gave no kernel."""
+
+from collections.abc import Iterator
+
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.diagnostics import Diagnostic, header_advice
+from cl_lsp.analysis.clang.kinds import EXPRESSIONS, FUNCTIONS, STATEMENTS, Kind, TypeId
+from cl_lsp.analysis.clang.spelling import readable
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.frontend.sycl.facts import Reading
+from cl_lsp.analysis.frontend.sycl.kernels.function_objects import is_closure, scopes_of
+from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
+from cl_lsp.analysis.frontend.sycl.parsing.switches import lambda_macros, switched_off
+from cl_lsp.analysis.frontend.sycl.parsing.text_facts import macros_tested_by
+from cl_lsp.analysis.frontend.sycl.parsing.written_calls import WrittenCall, calls_with_lambdas, written_launches
+from cl_lsp.analysis.model import Finding, Span, Unit
+from cl_lsp.base.brackets import top_level_part
+from cl_lsp.base.finding import not_checked
+from cl_lsp.base.lexer import IDENTIFIER, branches_at, directive_at, without_directives
+
+LOST = "lost launch"
+_TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
+_SCOPES = (*_TEMPLATES, *FUNCTIONS, Kind.NAMESPACE, Kind.LAMBDA_EXPR, Kind.CLASS_DECL, Kind.STRUCT_DECL)
+_RUN_ON_HOST = frozenset({"submit", "host_task"})
+
+
+def lost_launches(reading: Reading, graph: SyclFiles, model: Unit) -> Iterator[Finding]:
+    """Yields a note for each that an error has cost; in a file without a kernel, also for those under an `#if`."""
+    unit, path, errors = reading.unit, reading.program.path, reading.errors
+    if model.kernels and not errors:
+        return
+    broken_headers = {error.token.path for error in errors} & (graph.facts.keys() - {path})
+    paths = [path, *sorted(broken_headers)] if graph.path == path else [path]
+    for span, call in _unread_calls(reading, graph, model, paths):
+        branches = branches_at(unit.text(span.path), span.start)
+        conditions = [branch for branch in branches if not branch.is_guard]
+        cursor = unit.cursor_at(span.path, span.start)
+        nearby = _errors_around(span, unit, errors)
+        if _is_parsed(cursor, span, unit):
+            is_lost = bool(errors) and cursor is not None and _is_unresolved(cursor)
+            is_lost = is_lost and not _awaits_instance(unit.cursor_at(span.path, call.closing), call)
+        else:
+            is_lost = bool(nearby if conditions or span.path != path else errors)
+            if not is_lost and span.path == path and not model.kernels and (macros := macros_tested_by(conditions)):
+                yield switched_off(span, "this launch is compiled", macros[-1])
+        if is_lost:
+            subject = "this launch" if call.is_launch else "this call, which may launch a kernel,"
+            reason = readable((nearby or errors)[0].message)
+            advice = header_advice(unit) or "Mend the C++ error"
+            yield not_checked(span, LOST, f"{subject} is not checked, since it does not compile: {reason}. {advice}.")
+
+
+def _unread_calls(
+    reading: Reading, graph: SyclFiles, model: Unit, paths: list[str]
+) -> Iterator[tuple[Span, WrittenCall]]:
+    """Yields the calls that hold no known kernel or launch, and are not in device code. Each comes with its name."""
+    kernels = [part for kernel in model.kernels for part in (kernel, *kernel.parts)]
+    known = [*(kernel.span for kernel in kernels), *(launch.span for kernel in kernels for launch in kernel.launches)]
+    known += [kernel.closure.written_at for kernel in kernels if kernel.closure]
+    known += [place for _, site in reading.kernels for place in site.written_at]
+    device_code = [*(kernel.extent for kernel in kernels), *(summary.extent for summary in model.functions.values())]
+    for path in paths:
+        text = reading.unit.text(path)
+        calls = [call for call in written_launches(text, ()) if not directive_at(text, call.name)]
+        if reading.errors and path == reading.program.path:
+            calls += calls_with_lambdas(text, lambda_macros(graph))
+        for call in {call.name: call for call in reversed(calls)}.values():
+            name, whole = IDENTIFIER.match(text, call.name), Span(path, call.name, call.closing + 1)
+            if not name or name[0] in _RUN_ON_HOST or any(map(whole.contains, known)):
+                continue
+            if not any(extent.contains(whole) for extent in device_code):
+                yield Span(path, *name.span()), call
+
+
+def _errors_around(span: Span, unit: TranslationUnit, errors: list[Diagnostic]) -> list[Diagnostic]:
+    """Returns those in the same outermost declaration, nearest first."""
+    if not errors:
+        return []
+    part = top_level_part(without_directives(unit.text(span.path)), span.start)
+    around = Span(span.path, part.start, part.end)
+    inside = (error for error in errors if around.contains(error.token))
+    return sorted(inside, key=lambda error: abs(error.token.start - span.start))
+
+
+def _is_parsed(cursor: Cursor | None, name: Span, unit: TranslationUnit) -> bool:
+    """For text that the parser has skipped, libclang gives the block or the declaration around it."""
+    if cursor is None or cursor.kind in STATEMENTS:
+        return False
+    is_around = cursor.kind in _SCOPES or cursor.kind == Kind.VAR_DECL
+    return not is_around or unit.name_span(cursor) == name
+
+
+def _is_unresolved(name: Cursor) -> bool:
+    is_open = name.kind in EXPRESSIONS and (name.referenced is None or name.type.kind == TypeId.DEPENDENT)
+    return is_open or name.kind == Kind.OVERLOADED_DECL_REF or name.is_invalid
+
+
+def _awaits_instance(expression: Cursor | None, call: WrittenCall) -> bool:
+    """A template's calls are resolved only in its instances. A generic lambda's launch should have given a kernel."""
+    for scope in scopes_of(expression) if expression else ():
+        is_lambda = scope.parent is not None and is_closure(scope.parent)
+        is_generic = scope.kind in _TEMPLATES or any("auto" in given.type.spelling for given in scope.arguments())
+        if is_generic and not (is_lambda and call.is_launch):
+            return True
+    return False
