@@ -170,7 +170,7 @@ def test_declines_in_sycl(tmp_path, before, captures, body):
 @pytest.mark.parametrize(
     "run",
     [
-        "#define RUN(k) q.single_task(k)\nvoid f(sycl::queue q, float *out, Config c) { RUN([=] { *out = c.gain; }); }",
+        "#define RUN(k) q.single_task(k)\nvoid f(sycl::queue q, Config c) { RUN([c] { int n = c.gain; }); }",
         "struct K { Config c; float *out; void operator()() const { *out = c.gain; } };\n"
         "void f(sycl::queue q, K k) { q.single_task(k); }",
         "struct Other { float gain[1]; };\n"

@@ -27,6 +27,13 @@ class Node:
             yield node
             stack += node.children[::-1]
 
+    def ancestors(self) -> Iterator["Node"]:
+        """The nodes above this one, innermost first."""
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
     def bare(self) -> "Node":
         """Without parentheses and implicit casts. A swizzle is unexposed too, and so is passed through."""
         node = self

@@ -31,7 +31,7 @@ def expand(kernel: Kernel, _chosen: tuple[Argument, ...], context: FixContext) -
         edits = (Edit(captures.default, ", ".join(names)),)
     # In another build, a macro may name variables that it leaves out in this one.
     uses_macros = context.syntax(uses_project_macros, kernel.body)
-    safe = sees_every_instance(captures, context) and not uses_macros
+    safe = sees_every_instance(kernel, captures.site, context) and not uses_macros
     yield Rewrite("List the captures of `[=]`", edits, kernel, safe=safe, cosmetic=True)
 
 

@@ -3,45 +3,86 @@
 Before:  __kernel void paint(Palette palette) { ... palette.colour[i] ... }
 After:   __kernel void paint(__global const Palette *palette) { ... palette->colour[i] ... }
 
-In SYCL the value is copied to a USM allocation before the launch, which is freed once the queue has finished.
+For SYCL, see `device_memory/`.
 """
 
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from cl_lsp.analysis.budgets.argument_bytes import overflow
-from cl_lsp.analysis.fixes.arguments.moving import dereferences, listed, unused_name
+from cl_lsp.analysis.fixes.arguments.moving import as_first_statements, dereferences, listed, unused_name
 from cl_lsp.analysis.fixes.arguments.offering import Rewrite, kernel_fixer
 from cl_lsp.analysis.fixes.arguments.parameters import parameter_uses, plain_signature, type_name
 from cl_lsp.analysis.fixes.arguments.prediction import pointer_to
-from cl_lsp.analysis.fixes.arguments.usm import in_usm
+from cl_lsp.analysis.fixes.device_memory.rewrites import moved_captures, moved_object
 from cl_lsp.analysis.fixes.fixer import FixContext
-from cl_lsp.analysis.model import AddressSpace, Argument, Edit, Kernel, Span
+from cl_lsp.analysis.model import AddressSpace, Argument, Capture, Edit, Finding, Kernel, Related
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, NewArgument
-from cl_lsp.analysis.model.uses import Access
+from cl_lsp.analysis.model.uses import Access, ObstacleError
 from cl_lsp.analysis.rules.arguments.argument_count import is_constant_pointer
 from cl_lsp.analysis.rules.arguments.pointer_in_struct import pointer_fields
-from cl_lsp.base.lines import indent_at, newline_of
 
 _WIDEST_POINTER = 8
 _SPACES = ((AddressSpace.GLOBAL, "__global const", "device"), (AddressSpace.CONSTANT, "__constant", "constant"))
 
 
 def pass_by_pointer(kernel: Kernel, chosen: tuple[Argument, ...], context: FixContext) -> Iterator[Rewrite]:
-    """Each argument on its own. Where none of those is enough, first the fewest that are, the largest first."""
-    move = in_usm if kernel.closure else _in_buffers
+    """Each argument on its own. Where none of those is enough, first the fewest that are, or SYCL's whole object."""
+
+    def move(arguments: Sequence[Argument]) -> list[Rewrite]:
+        with suppress(ObstacleError):
+            return (
+                [moved_captures(kernel, arguments, context)]
+                if kernel.closure
+                else list(_in_buffers(kernel, arguments, context))
+            )
+        return []
+
+    def is_over(candidate: Kernel) -> bool:
+        return any(overflow(candidate, device) for device in context.part.context.devices)
 
     def fits(rewrite: Rewrite) -> bool:
-        return not any(overflow(rewrite.after, device) for device in context.part.context.devices)
+        return not is_over(rewrite.after)
 
-    large = [one for one in chosen if one.layout.is_aggregate and (one.layout.size or 0) > _WIDEST_POINTER]
-    singles = [(one, list(move(kernel, [one], context))) for one in large]
-    movable = [one for one, rewrites in singles if rewrites]
+    large = [argument for argument in chosen if _is_large(argument)]
+    singles = [(argument, move([argument])) for argument in large]
+    movable = [argument for argument, rewrites in singles if rewrites]
     if not any(fits(rewrite) for _, rewrites in singles for rewrite in rewrites):
-        groups = (list(move(kernel, movable[:count], context)) for count in range(2, len(movable) + 1))
-        yield from next((rewrites for rewrites in groups if any(map(fits, rewrites))), ())
+        groups = (move(movable[:count]) for count in range(2, len(movable) + 1))
+        together = next((rewrites for rewrites in groups if any(map(fits, rewrites))), [])
+        yield from together
+        if kernel.closure and not together and (large or is_over(kernel)):
+            with suppress(ObstacleError):
+                yield moved_object(kernel, context)
     yield from (rewrite for _, rewrites in singles for rewrite in rewrites)
+
+
+def advice(finding: Finding, context: FixContext) -> Iterator[Related]:
+    """Says why a SYCL kernel's largest capture cannot be moved, and how to do it by hand."""
+    kernel = next((kernel for kernel in context.unit.kernels if kernel.span == (finding.origin or finding.span)), None)
+    if kernel is None or kernel.closure is None or not kernel.arguments:
+        return
+    if kernel.span == kernel.called_at:
+        yield Related(finding.span, "no fix can move what a library puts in its own kernel. Split the expression up.")
+        return
+    largest = max(kernel.arguments, key=lambda argument: argument.layout.size or 0)
+    reason = "one edit would not serve all its instances and devices"
+    try:
+        if largest.capture in (Capture.COPY, Capture.INIT) and _is_large(largest):
+            moved_captures(kernel, [largest], context)
+        moved_object(kernel, context)
+    except ObstacleError as obstacle:
+        reason = str(obstacle)
+    yield Related(
+        finding.span,
+        f"no fix can move this kernel's data to device memory, since {reason}. By hand: copy '{largest.name}' to "
+        "memory from sycl::malloc_device, give the kernel that pointer, and free it after the kernel's last run.",
+    )
+
+
+def _is_large(argument: Argument) -> bool:
+    return argument.layout.is_aggregate and (argument.layout.size or 0) > _WIDEST_POINTER
 
 
 def _in_buffers(kernel: Kernel, arguments: Sequence[Argument], context: FixContext) -> Iterator[Rewrite]:
@@ -77,18 +118,11 @@ def _in_buffer(
         name, edits = argument.name, dereferences(uses, context)
     elif context.code_at(kernel.body).startswith("{") and (free := unused_name(f"{argument.name}_in", kernel, context)):
         declaration = f"{'const ' * argument.layout.const}{written} {argument.name} = *{free};"
-        name, edits = free, [_as_first_statement(declaration, kernel.body, context)]
+        name, edits = free, [as_first_statements([declaration], kernel.body, context)]
     else:
         return None
     index = kernel.arguments.index(argument)
     return name, [*(Edit(spans[index], f"{qualifier} {written} *{name}") for spans in signature.declarations), *edits]
-
-
-def _as_first_statement(statement: str, body: Span, context: FixContext) -> Edit:
-    text, start = context.text(body.path), body.start + 1
-    next_line = None if context.embedded else re.compile(r"[ \t]*[\r\n]\s*").match(text, start)
-    gap = newline_of(text) + indent_at(text, next_line.end()) if next_line else " "
-    return Edit(Span(body.path, start, start), gap + statement)
 
 
 def _fit_constant_memory(kernel: Kernel, arguments: Sequence[Argument], context: FixContext) -> bool:
@@ -101,4 +135,4 @@ def _fit_constant_memory(kernel: Kernel, arguments: Sequence[Argument], context:
     )
 
 
-FIXER = kernel_fixer("pass-by-pointer", pass_by_pointer, order=30)
+FIXER = replace(kernel_fixer("pass-by-pointer", pass_by_pointer, order=30), advice=advice)

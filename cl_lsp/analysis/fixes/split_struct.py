@@ -3,8 +3,8 @@
 Before:  __kernel void limit(Clip clip) { clip.samples[0] = clip.ceiling; }
 After:   __kernel void limit(__global float *clip_samples, float clip_ceiling) { clip_samples[0] = clip_ceiling; }
 
-In SYCL they become init-captures: `[=, clip_ceiling = clip.ceiling]`. A struct in a buffer stays there, and only its
-pointers move out.
+In SYCL they become init-captures: `[=, clip_ceiling = clip.ceiling]`, or variables where a macro hides the list.
+A struct in a buffer stays there, and only its pointers move out.
 """
 
 import re
@@ -16,16 +16,20 @@ from cl_lsp.analysis.fixes.arguments.captures import (
     NewCapture,
     capture_list,
     copy_uses,
+    member_copies,
     recapture,
+    recapture_by_variables,
     sees_every_instance,
 )
 from cl_lsp.analysis.fixes.arguments.members import written_path
+from cl_lsp.analysis.fixes.arguments.moving import earlier_kernels, free_suffix
 from cl_lsp.analysis.fixes.arguments.offering import Rewrite, kernel_fixer
 from cl_lsp.analysis.fixes.arguments.parameters import parameter_uses, plain_signature, separator
 from cl_lsp.analysis.fixes.arguments.pieces import Piece, as_parameter, names_are_free, used_pieces
 from cl_lsp.analysis.fixes.arguments.sharing import appears_elsewhere, changeable_record, record_changes
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.frontend.uses.copies import only_values_are_used
+from cl_lsp.analysis.frontend.uses.lambdas import lambda_site
 from cl_lsp.analysis.frontend.uses.names import field_uses
 from cl_lsp.analysis.model import Argument, Capture, Edit, Field, Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, NewArgument
@@ -49,23 +53,49 @@ def split(kernel: Kernel, chosen: tuple[Argument, ...], context: FixContext) -> 
 
 
 def _split_capture(kernel: Kernel, argument: Argument, context: FixContext) -> Rewrite | None:
-    captures = capture_list(kernel, context) if argument.capture is Capture.COPY else None
-    uses = captures and copy_uses(kernel, argument, context)
+    if argument.capture is Capture.THIS_COPY:
+        return _split_this(kernel, context)
+    site = context.syntax(lambda_site, kernel.extent) if argument.capture is Capture.COPY else None
+    uses = site and copy_uses(kernel, argument, context)
     pieces = uses and used_pieces(argument, uses, context)
-    if not captures or not uses or any(use.access not in UNCHANGING for use in uses):
+    if not site or not uses or any(use.access not in UNCHANGING for use in uses):
         return None  # only a `mutable` field can change, and its copy could not
     if not pieces or not names_are_free([piece.name for piece in pieces], kernel.extent, context):
         return None
     # An init-capture of an array is a pointer to the host's copy, and that of a reference is no longer one.
     if any(piece.layout.kind in (TypeKind.ARRAY, TypeKind.REFERENCE) for piece in pieces):
         return None
-    new = [NewCapture(piece.name, argument.name + written_path(piece.path), piece.layout) for piece in pieces]
-    recaptured = recapture(kernel, captures, {argument.name: new})
+    captures = capture_list(kernel, context)
+    if not captures:
+        skipped = earlier_kernels(kernel, [argument.name], context)
+        suffix = free_suffix([piece.name for piece in pieces], kernel.extent, context, skipped) or ""
+        pieces = [replace(piece, name=piece.name + suffix) for piece in pieces]
+    new = [
+        NewCapture(piece.name, argument.name + written_path(piece.path), piece.layout, piece.uses[0][0])
+        for piece in pieces
+    ]
+    replacements = {argument.name: new}
+    recaptured = (
+        recapture(kernel, captures, replacements)
+        if captures
+        else recapture_by_variables(kernel, site.slot, replacements, context)
+    )
     if recaptured is None:
         return None
     edits = (*recaptured[0], *(edit for piece in pieces for edit in piece.renames))
-    safe = sees_every_instance(captures, context) and context.syntax(only_values_are_used, argument.name, kernel.body)
+    safe = sees_every_instance(kernel, site, context) and context.syntax(
+        only_values_are_used, argument.name, kernel.body
+    )
     return Rewrite(f"Capture only the used fields of `{argument.name}`", edits, recaptured[1], safe=bool(safe))
+
+
+def _split_this(kernel: Kernel, context: FixContext) -> Rewrite | None:
+    captures = capture_list(kernel, context)
+    copies = captures and member_copies(kernel, context)
+    recaptured = captures and copies and recapture(kernel, captures, {"this": copies[0]})
+    if not copies or not recaptured:
+        return None
+    return Rewrite("Capture only the used members of `*this`", (*recaptured[0], *copies[1]), recaptured[1])
 
 
 def _split_parameter(kernel: Kernel, argument: Argument, context: FixContext) -> Rewrite | None:

@@ -46,14 +46,41 @@ class RecordUses:
 
 
 @dataclass(frozen=True, slots=True)
+class Slot:
+    """A statement before which a variable can be declared."""
+
+    statement: Span  # with its `;`
+    needs_braces: bool = False  # it is the whole body of a branch or a loop, or a jump may cross it
+
+
+@dataclass(frozen=True, slots=True)
 class LambdaSite:
     in_template: bool
-    # Where the lambda is written inside a call on a queue, in a statement that others can be put around:
-    statement: Span | None = None
-    queue: Span | None = None
-    queue_is_pointer: bool = False
-    outer_introducers: tuple[Span, ...] = ()  # of the lambdas between that statement and this lambda
-    returns_event: bool = False  # the statement is a `return` of the launch's event
+    in_macro: bool  # a macro supplies its capture list, or takes it as an argument
+    outer_introducers: tuple[Span, ...]  # of the lambdas around it
+    slot: Slot | None  # its statement, if the captures have their values when that starts
+
+
+QUEUE_MARK = "\0"  # stands for `Handover.once`
+
+
+@dataclass(frozen=True, slots=True)
+class Handover:
+    """A place where the user's code gives a kernel's object to SYCL, or to a function that launches it."""
+
+    given: Span  # the lambda, or the argument that is the object
+    slot: Slot | None  # its statement, if the object has its value when that starts
+    keeper: Slot  # where something can be declared that outlives the launch, outside as many loops as may be
+    target: str = ""  # an expression for the queue or the handler
+    once: Span | None = None  # the part of `target` that must not be evaluated twice
+    is_handler: bool = False
+    is_per_thread: bool = False  # nothing that is declared in sight outlives the command group
+    event: Span | None = None  # the call, if it returns the kernel's event
+    library_copy: str = ""  # the library's own class for a copy in device memory, which then needs no `target`
+
+
+class ObstacleError(Exception):
+    """Why a fix cannot be right, as a clause for the user."""
 
 
 @dataclass(frozen=True, slots=True)

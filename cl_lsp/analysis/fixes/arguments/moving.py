@@ -1,15 +1,19 @@
 """What moving an argument to device memory takes in either language."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import chain, count, islice
 
+from cl_lsp.analysis.budgets.argument_bytes import overflow
 from cl_lsp.analysis.fixes.arguments.pieces import names_are_free
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.frontend.uses.scopes import declaration_around
 from cl_lsp.analysis.model import Argument, Edit, Kernel, Span
-from cl_lsp.analysis.model.uses import Use
+from cl_lsp.analysis.model.uses import Slot, Use
+from cl_lsp.base.lines import indent_at, line_start, newline_of
 
 _DOT = re.compile(r"\s*(\.)(?![.*])")
+_NEXT_LINE = re.compile(r"[ \t]*[\r\n]\s*")
 
 
 def listed(arguments: Sequence[Argument]) -> str:
@@ -17,10 +21,52 @@ def listed(arguments: Sequence[Argument]) -> str:
 
 
 def unused_name(stem: str, kernel: Kernel, context: FixContext) -> str | None:
-    """Numbered where the function has it already, as it will after this fix on another kernel."""
-    function = context.syntax(declaration_around, kernel.extent)
-    names = (stem, *(f"{stem}{number}" for number in range(2, 10)))
-    return next((name for name in names if function and names_are_free([name], function, context)), None)
+    suffix = free_suffix([stem], kernel.extent, context)
+    return None if suffix is None else stem + suffix
+
+
+def free_suffix(stems: Sequence[str], place: Span, context: FixContext, skipped: int = 0) -> str | None:
+    """Returns an ending, empty or numbered, that makes these names new in the function. It skips so many that do."""
+    function = context.syntax(declaration_around, place)
+    if function is None or len(set(stems)) < len(stems):
+        return None
+    suffixes = chain([""], (f"_{number}" for number in count(2)))
+    free = (suffix for suffix in suffixes if names_are_free([stem + suffix for stem in stems], function, context))
+    return next(islice(free, skipped, None))
+
+
+def earlier_kernels(kernel: Kernel, names: Collection[str], context: FixContext) -> int:
+    """Counts the oversized kernels before this one in its function that capture one of the names, or any if none.
+
+    Their fixes may be applied together with this one's, and so must get other names.
+    """
+    function, devices = context.syntax(declaration_around, kernel.extent), context.analysis.request.settings.devices
+    earlier = {
+        other.extent
+        for other in context.unit.kernels
+        if function and function.contains(other.extent) and other.extent < kernel.extent
+        if not names or any(argument.name in names for argument in other.arguments)
+        if any(overflow(other, device) for device in devices)
+    }
+    return len(earlier)
+
+
+def declared_before(slot: Slot, declarations: Sequence[str], context: FixContext) -> list[Edit]:
+    path, start, end = slot.statement
+    text = context.text(path)
+    is_alone = not slot.needs_braces and not text[line_start(text, start) : start].strip()
+    gap = newline_of(text) + indent_at(text, start) if is_alone else " "
+    inserted = "".join(declaration + gap for declaration in declarations)
+    if slot.needs_braces:
+        return [Edit(Span(path, start, start), "{ " + inserted), Edit(Span(path, end, end), " }")]
+    return [Edit(Span(path, start, start), inserted)]
+
+
+def as_first_statements(statements: Sequence[str], body: Span, context: FixContext) -> Edit:
+    text, start = context.text(body.path), body.start + 1
+    next_line = None if context.embedded else _NEXT_LINE.match(text, start)
+    gap = newline_of(text) + indent_at(text, next_line.end()) if next_line else " "
+    return Edit(Span(body.path, start, start), "".join(gap + statement for statement in statements))
 
 
 def dereferences(uses: Sequence[Use], context: FixContext) -> list[Edit]:

@@ -192,7 +192,8 @@ def _reading(compilation: SyclCompilation, graph: SyclFiles, program: Program, p
     functions = [
         found for found in function_kernels(unit, graph, damage) if program.path in (graph.path, found.kernel.span.path)
     ]
-    return Reading(program, unit, kernels, damage.errors, implementation, functions)
+    reading = unit.memo[Reading] = Reading(program, unit, kernels, damage.errors, implementation, functions)
+    return reading
 
 
 def _is_contained(reading: Reading) -> bool:

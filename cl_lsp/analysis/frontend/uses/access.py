@@ -31,7 +31,7 @@ def access_of(place: Node) -> Access:
         return Access.MEASURED
     if type_.kind in kinds.ARRAY_TYPES or (holder.kind, operator) == (Kind.UNARY_OPERATOR, "&"):
         return Access.ADDRESS
-    if operator.strip("x") in ("++", "--") or (_assigns(holder) and holder.children[0] is place):
+    if is_write(holder) and holder.children[0] is place:
         return Access.WRITE
     if _is_implicit_cast(holder) and not _type(holder).is_const:
         return Access.READ if _is_load(holder) else Access.ADDRESS
@@ -42,6 +42,12 @@ def access_of(place: Node) -> Access:
         return Access.READ
     outlives = consumer(place)[0].kind == Kind.RETURN_STMT
     return Access.LENT if (type_.is_const or _is_implicit_cast(holder)) and not outlives else Access.ADDRESS
+
+
+def is_write(node: Node) -> bool:
+    """Whether it is a built-in assignment or step. Its first child is what it changes."""
+    is_step = node.kind == Kind.UNARY_OPERATOR and node.cursor.operator.strip("x") in ("++", "--")
+    return is_step or _assigns(node)
 
 
 def type_matters(place: Node) -> bool:

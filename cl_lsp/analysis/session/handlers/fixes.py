@@ -5,17 +5,19 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from cl_lsp.analysis.fixes import all_fixers
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.frontend.analysed import Analysis
-from cl_lsp.analysis.model import Edit, Finding, Fix
+from cl_lsp.analysis.model import Edit, Finding, Fix, Related
 from cl_lsp.analysis.queries.fixes import Actions, ActionsAt, AddFixes, CountErrors
 from cl_lsp.analysis.session.fix_safety import with_safety_checked
 from cl_lsp.analysis.session.session import Session, handles
 
 _BREAKS_A_STRING = re.compile(r"""["'\\\r\n]""")
+
+_Built = TypeVar("_Built")
 
 _log = logging.getLogger(__name__)
 
@@ -66,17 +68,21 @@ def _completed(finding: Finding, analysis: Analysis, contexts: list[FixContext],
     part = analysis.part_of(finding)
     context = next((context for context in contexts if context.part is part), None)
     built: list[Fix] = []
+    advice: list[Related] = []
     for fixer in all_fixers():
         if (not fixer.codes or finding.code in fixer.codes) and (in_editor or not fixer.editor_only):
             built += _isolated(fixer.for_file_finding, finding, analysis)
             if context:
                 built += _isolated(fixer.for_finding, finding, context)
+                if not any(fix.complete for fix in built):
+                    advice += _isolated(fixer.advice, finding, context)
     if context:
         built = [with_safety_checked(fix, context) for fix in built if _keeps_strings_whole(fix, context)]
-    return replace(finding, fixes=tuple(sorted(_unique([*finding.fixes, *built]), key=lambda fix: not fix.complete)))
+    fixes = tuple(sorted(_unique([*finding.fixes, *built]), key=lambda fix: not fix.complete))
+    return replace(finding, fixes=fixes, related=(*finding.related, *advice))
 
 
-def _isolated(build: Callable[..., Iterable[Fix]] | None, *arguments: Any) -> list[Fix]:
+def _isolated(build: Callable[..., Iterable[_Built]] | None, *arguments: Any) -> list[_Built]:
     """Runs one fixer, so that its exception costs only its own fixes."""
     try:
         return list(build(*arguments)) if build else []

@@ -5,6 +5,7 @@ namespace sycl::_V1 {
 
 namespace ext::oneapi::experimental {
 template <class T, class Properties> class device_global;
+enum class queue_state { executing, recording };
 }
 
 namespace detail {
@@ -144,6 +145,7 @@ public:
   event ext_oneapi_submit_barrier(const std::vector<event> & = {});
   event submit_barrier(const std::vector<event> & = {});
   bool ext_oneapi_empty() const;
+  ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
   bool khr_empty() const;
   void ext_oneapi_prod();
   template <class... Arguments> event ext_oneapi_copy(const Arguments &...);

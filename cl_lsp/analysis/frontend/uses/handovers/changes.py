@@ -1,0 +1,47 @@
+"""Whether a loop of the host's leaves some variables as they are."""
+
+from collections.abc import Collection
+
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import REFERENCE_TYPES, Kind, TypeId
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.tree import Node
+from cl_lsp.analysis.frontend.uses.access import access_of, is_write, place_of
+from cl_lsp.analysis.frontend.uses.handovers.calls import operands
+from cl_lsp.analysis.model.uses import Access
+
+
+def leaves_unchanged(unit: TranslationUnit, loop: Node, kernel: Node, names: Collection[str], library: str) -> bool:
+    """`names` are variables that the kernel's lambda captures. Functions of the namespace `library` change none."""
+    *_, function = loop.ancestors()
+    in_kernel, in_loop = set(kernel.walk()), set(loop.walk())
+    variables = {found.declared: found for node in in_kernel if (found := _variable(node)) and found.name in names}
+    is_exposed = False
+    for variable in variables.values():
+        if unit.extent(loop.cursor).contains(unit.name_span(variable)):
+            return False
+        is_exposed |= variable.type.canonical.kind in REFERENCE_TYPES
+    for node in function.walk():
+        if node not in in_kernel and (found := _variable(node)) and found.declared in variables:
+            access = access_of(place_of(node))
+            if node in in_loop and access in (Access.WRITE, Access.ADDRESS):
+                return False
+            is_exposed |= access is Access.ADDRESS
+    return not (is_exposed and any(_may_write_elsewhere(node, library) for node in in_loop - in_kernel))
+
+
+def _variable(node: Node) -> Cursor | None:
+    return node.cursor.referenced if node.kind == Kind.DECL_REF_EXPR else None
+
+
+def _may_write_elsewhere(node: Node, library: str) -> bool:
+    """Whether it may change more than a local variable."""
+    callee = node.cursor.referenced if node.kind == Kind.CALL_EXPR else None
+    if is_write(node) or (callee and callee.name.startswith("operator") and callee.name.endswith("=")):
+        variable = _variable(operands(node)[0].bare())
+        return not variable or variable.has_global_storage or variable.type.canonical.kind in REFERENCE_TYPES
+    if node.kind != Kind.CALL_EXPR or (callee and callee.qualified_name.startswith(f"{library}::")):
+        return False
+    if callee is None or not callee.location.in_system_header:
+        return True
+    return any(parameter.type.canonical.kind in (TypeId.POINTER, *REFERENCE_TYPES) for parameter in callee.arguments())
