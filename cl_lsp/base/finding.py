@@ -47,6 +47,7 @@ class Finding:
     fixes: tuple[Fix, ...] = ()  # the cheap ones; `queries.Fixes` adds those built on request
     subject: str = ""  # what it is about, for fixes: an argument, a macro, a header
     covers: tuple[Span, ...] = ()  # besides `span`, where the compiler errors that it explains stand
+    names: tuple[str, ...] = ()  # what a file that is not included would supply, or what a host works out
     unnecessary: bool = False  # editors fade the text
     origin: Span | None = None  # where it really stands, if it was moved here from another file
     shortfalls: tuple[Shortfall, ...] = ()  # the devices that it is about, as the message words them

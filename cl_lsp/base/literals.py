@@ -23,6 +23,7 @@ class Literal(NamedTuple):
     content_start: int
     content: str  # as long as it is written
     is_formatted: bool = False  # an f-string
+    is_stringified: bool = False  # a macro's argument
 
 
 def c_literals(text: str) -> list[Literal]:

@@ -1,8 +1,10 @@
 """Kernels that are written as code and made a string: a whole file for a host to include, or a macro's argument."""
 
 import re
+from typing import NamedTuple
 
 from cl_lsp.base.brackets import closing_bracket
+from cl_lsp.base.cache import per_text
 from cl_lsp.base.lexer import blank, code_only
 
 _GAP = r"(?:\s|//[^\r\n]*+|/\*.*?\*/)*+"
@@ -14,21 +16,38 @@ _HOST_STRING = re.compile(
     r"(?:(?:char|(?:std::)?string(?:_view)?|auto)\b[\w\s*:\[\]]*+(?:[=({][\s({]*+R?\"|=\s*\w+\s*\()|\")",
     re.DOTALL,
 )
-_ASSIGNED_MACRO = re.compile(r"(?:(?<![=+])=|\breturn\b)\s*[A-Za-z_]\w*\s*\(")
+_CALL_IN_EXPRESSION = re.compile(r"(?:[=+(,<)\"]|\breturn\b)\s*(?P<name>[A-Za-z_]\w*)\s*\Z")
 _KERNEL = re.compile(r"\b(?:__)?kernel\s+(?:void|__attribute__)\b")
-_ENDS = re.compile(r"\)\s*[;,]")
+_PARENTHESIS_OR_KERNEL = re.compile(rf"[()]|{_KERNEL.pattern}")
+_LOOK_BACK = 200
 
 
-def stringified(text: str) -> list[str]:
-    """For each `source = MACRO(kernel void ...);` in a host: the text with all but that argument blanked."""
+class Quoted(NamedTuple):
+    """A call of a macro that makes a string of its argument."""
+
+    start: int
+    end: int
+    content_start: int
+    content: str
+
+
+@per_text()
+def stringified(text: str) -> list[Quoted]:
+    """Returns all calls of each macro that a host uses as a value, with a kernel for its argument."""
     code = code_only(text) if _KERNEL.search(text) else ""
-    found, position = [], 0
-    last = max((match.start() for match in _KERNEL.finditer(code)), default=0)
-    while opening := _ASSIGNED_MACRO.search(code, position, last):
-        if (position := closing_bracket(code, opening.end() - 1) or 0) == 0:
-            break
-        if _KERNEL.search(code, opening.end(), position) and _ENDS.match(code, position):
-            found.append(_macro_argument(text, opening.end()))
+    names, openings = set(), []
+    for mark in _PARENTHESIS_OR_KERNEL.finditer(code):
+        if mark[0] == "(":
+            openings.append(mark.start())
+        elif mark[0] == ")":
+            del openings[-1:]
+        elif openings and (call := _CALL_IN_EXPRESSION.search(code, max(0, openings[-1] - _LOOK_BACK), openings[-1])):
+            names.add(call["name"])
+    found: list[Quoted] = []
+    for call in re.finditer(rf"\b(?:{'|'.join(names)})\s*\(", code) if names else ():
+        is_inner = bool(found) and call.start() < found[-1].end
+        if not is_inner and (closing := closing_bracket(code, call.end() - 1)):
+            found.append(Quoted(call.start(), closing + 1, call.end(), _with_line_feeds(text[call.end() : closing])))
     return found
 
 
@@ -49,9 +68,11 @@ def unwrapped(text: str) -> str | None:
 
 
 def _macro_argument(text: str, start: int) -> str:
-    """There, a `\\n` outside any literal is how a directive gets a line of its own."""
-    rest = text[start - 1 :]
-    code = code_only(rest)
-    end = closing_bracket(code, 0) or len(rest)
-    content = re.sub(r"\\n", lambda found: " \n" if code[found.start()] == "\\" else found[0], rest[:end])
-    return blank(text[:start]) + content[1:] + blank(rest[end:])
+    end = start - 1 + (closing_bracket(code_only(text[start - 1 :]), 0) or len(text) - start + 1)
+    return blank(text[:start]) + _with_line_feeds(text[start:end]) + blank(text[end:])
+
+
+def _with_line_feeds(argument: str) -> str:
+    """In a macro's argument, a `\\n` outside any literal is how a directive gets a line of its own."""
+    code = code_only(argument)
+    return re.sub(r"\\n", lambda found: " \n" if code[found.start()] == "\\" else found[0], argument)

@@ -39,4 +39,6 @@ class Settings:
     root: str | None = None  # the folder that is searched for headers, includers and hosts
     config_path: str | None = None  # the cl-lsp.toml or pyproject.toml in force
     host_options: tuple[tuple[str, Span], ...] = ()  # the build options taken from hosts, and where each is written
+    host_texts: tuple[tuple[str, str], ...] = ()  # the entries of `prelude` that a host writes itself, with their text
+    part_of: str | None = None  # the kernel file that includes this one, which cannot be compiled alone
     built_without_std: Span | None = None  # the host's options, where they are all known and name no version

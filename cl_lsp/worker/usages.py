@@ -1,29 +1,46 @@
 """Finding what hosts do with a kernel file. Each host is a query of its own, so its failure costs only its usage."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.model.usage import Usage
-from cl_lsp.analysis.queries.hosts import FindHosts, ReadUsage
+from cl_lsp.analysis.queries.hosts import FindHosts, GuessBuild, LacksSomething, ReadUsage
 from cl_lsp.base.cache import Cache
+from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.worker import limits
 from cl_lsp.worker.process import AnalysisFailure, Runner
+
+_KERNEL = re.compile(r"kernel\s+(?:void|__attribute__)\b")
 
 _failures = Cache[str, Usage]()  # by host, so that one which hangs is not waited for once for each kernel file
 
 
-def can_have_hosts(request: Request) -> bool:
-    is_small = len(request.text) <= limits.MAX_CHARACTERS
-    return is_small and request.settings.root is not None and limits.is_opencl(request)
+def can_have_usages(request: Request) -> bool:
+    """Whether the file is of a project, and may be OpenCL C or hold some in a string."""
+    if len(request.text) > limits.MAX_CHARACTERS or request.settings.root is None:
+        return False
+    kind = file_kind(request.path, request.language_id)
+    return kind in (FileKind.OPENCL, FileKind.HEADER) or bool(_KERNEL.search(request.text))
 
 
 def find_usages(
     runner: Runner, request: Request, on_progress: Callable[[int, int], object] = lambda _done, _total: None
 ) -> tuple[Usage, ...]:
     """Returns what goes into `Request.usages`. `on_progress` hears how many files are searched, and of how many."""
-    if not can_have_hosts(request):
+    if not can_have_usages(request):
         return ()
+    usages = _from_hosts(runner, request, on_progress) if limits.is_opencl(request) else ()
+    request = replace(request, usages=usages)
+    try:
+        guessed = runner.run(GuessBuild(request)) if runner.run(LacksSomething(request)) else ()
+    except AnalysisFailure:  # the check fails likewise, and says so; or it shows what the file lacks
+        return usages
+    return (*usages, Usage(request.settings.root or "", guessed=guessed)) if guessed else usages
+
+
+def _from_hosts(runner: Runner, request: Request, on_progress: Callable[[int, int], object]) -> tuple[Usage, ...]:
     request = replace(request, portable=False, usages=())  # libclang may fail on the kernels, yet read their hosts
     try:
         while (search := runner.run(FindHosts(request))).searched < search.total:

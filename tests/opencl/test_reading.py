@@ -312,8 +312,8 @@ def test_a_header_that_is_named_from_a_build_folder_is_found(tmp_path):
 @pytest.mark.parametrize(
     ("host", "expected"),
     [
-        ('options = "-w -D radix=" + str(n)', "missing-define"),
-        ('options = ["-D", "radix=4"]', "missing-define"),
+        ('options = "-w -D radix=" + str(n)', "not-checked"),
+        ('options = ["-D", "radix=4"]', "not-checked"),
         ("radix = 4  # of a 2-D radix sort", "compile"),
     ],
 )

@@ -31,6 +31,17 @@ HOSTS = {
         "#define TEXT(...) #__VA_ARGS__\nint size = f(1);\nconst char *source = TEXT(\n"
         '  kernel void k(global int *out, long n) { printf("%ld\\n", n); out[0] = NAME; }\n);\n'
     ),
+    "preamble.cpp": (
+        'const std::string types = "typedef long count;\\n";\n'
+        'const std::string source = ns::types + R"(kernel void k(global int *out, count n) { out[0] = NAME; })";\n'
+    ),
+    "preamble.py": (
+        'TYPES = "typedef long count;"\nS = TYPES + "kernel void k(global int *out, count n) { out[0] = NAME; }"\n'
+    ),
+    "macro_pieces.cpp": (
+        'string source() { return Q(typedef long count;) + Q(kernel void k) + "(" + Q(global int *out, count n)\n'
+        '+ "#ifdef MASKED" + Q(, global int *mask) + "#endif" + ") {" + Q(out[0] = NAME;) + "}"; }\n'
+    ),
     "macro.cl": (
         "// A licence\nMSTRINGIFY(\\n#define ONE 1\\n\n"
         'kernel void k(global int *out, long n) { printf("%d\\n", ONE); out[0] = NAME; }\n);\n'
@@ -96,12 +107,21 @@ def test_each_of_many_strings_is_checked_and_those_past_the_limit_are_noted(tmp_
         'S = "kernel void k(global TYPE *out) { out[0] = 1; }"\nbuild(S.replace("TYPE", name))',
         'S = "kernel void k(global int *out) { out[WIDTH] = 1; }"\nbuild(S, f"-DWIDTH={width}")',
         'A = "int one() { return 1; }"\nB = "kernel void k(global int *p) { *p = one(); }"\nbuild(A + B)',
+    ],
+)
+def test_a_name_that_the_host_supplies_is_no_error_but_is_noted(tmp_path, source):
+    assert [finding.code for finding in check(tmp_path, source + "\n", "host.py")] == ["not-checked"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
         'def f():\n    """Builds kernel void k(args) { body }."""',
         'S = "kernel void k(device float *out [[buffer(0)]]) { out[0] = 1; }"',
         '# S = "kernel void k(oops x) {}"',
     ],
 )
-def test_names_that_the_host_supplies_and_prose_stay_quiet(tmp_path, source):
+def test_prose_and_other_languages_stay_quiet(tmp_path, source):
     assert check(tmp_path, source + "\n", "host.py") == ()
 
 
@@ -116,3 +136,17 @@ def test_mutated_hosts_keep_their_offsets(seed):
             text = text[:at] + rng.choice(["", *"\"'\\\n\r(){}é#", 'R"', '"""', "/*"]) + text[at + rng.randint(0, 3) :]
         programs = [*kernel_strings(text, is_python=name.endswith(".py")), unwrapped(text) or text]
         assert {len(program) for program in programs} == {len(text)}, text
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("out[0] = helper(1);", ["not-checked"]),
+        ("half h = 1;", ["not-checked"]),
+        ("out[0] = 1", ["not-checked", "compile"]),
+    ],
+)
+def test_a_string_behind_unknown_text_is_measured_and_held_to_the_syntax(tmp_path, body, expected):
+    source = f'S = preamble() + "kernel void k(global int *out) {{ {body} }}"\n'
+    assert [finding.code for finding in check(tmp_path, source, "host.py")] == expected
+    assert [report.kernel.name for report in measure(tmp_path, source, "host.py").kernels] == ["k"]

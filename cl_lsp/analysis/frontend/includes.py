@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.frontend.reader import Program
@@ -18,6 +19,8 @@ from cl_lsp.project.include_tree import HeaderSearch, IncludeTree, include_tree
 KERNEL_DEFINITION = re.compile(r"(?:kernel|KERNEL)\w*\s+(?:void\b|__attribute__)")
 _KEYWORD = re.compile(r"\b__(?:kernel|global|local|constant)\s+\w+[\s*]+\w|\bkernel\s+void\s+\w+\s*\(")
 _SERVES_OTHERS = re.compile(r"__OPENCL|__cplusplus|sycl|#\s*define\s+__(?:global|kernel)\b")
+_QUALIFIER = re.compile(r"\b(?:__)?(?:kernel|global)\b|\bget_(?:global|local|group)_id\b")
+_STANDARD_HEADER = re.compile(r"<(?!opencl_)\w+>|<(?:stdio|stdlib|string|assert)\.h>")
 INCLUDERS_TRIED = 8
 UNREADABLE = "unreadable header: "  # starts the error that stands in for one
 
@@ -33,15 +36,32 @@ def has_opencl_keywords(text: str) -> bool:
     return bool(_KEYWORD.search(without_directives(text)))
 
 
+def is_host_header(program: Program) -> bool:
+    """Whether a file with a kernel's extension is C++ for the host: it has no OpenCL, and needs a standard header."""
+    if program.embedded or _QUALIFIER.search(code_only(program.text)):
+        return False
+    sure: dict[str, bool] = {program.path: True}
+    for source, directive, path in reachable_headers(program).includes:
+        if sure.get(source) and not directive.conditions:
+            if path is None and _STANDARD_HEADER.fullmatch(directive.rest.strip()):
+                return True
+            sure[path or ""] = True
+    return False
+
+
 def kernel_includers(program: Program) -> list[str]:
     """The first few OpenCL files that may include this one, unless it is a program of its own."""
+    if program.settings.part_of:
+        return [program.settings.part_of]
     if program.embedded or (not is_header(program) and KERNEL_DEFINITION.search(program.text)):
         return []
     # An includer without kernels is itself included, and lacks its own context. So it is the last choice.
     programs: list[str] = []
     parts: list[str] = []
     for path in program.workspace.includes.includers(program.path, OPENCL_SUFFIXES):
-        if suffix(path) in OPENCL_SUFFIXES:
+        if suffix(path) in OPENCL_SUFFIXES and not is_host_header(
+            replace(program, path=path, text=program.text_of(path))
+        ):
             (programs if _scan(path, program.sources).has_kernel else parts).append(path)
         if len(programs) == INCLUDERS_TRIED:
             break

@@ -6,7 +6,7 @@ import shlex
 
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import HOLE, Text
-from cl_lsp.analysis.model.usage import AT_RUN_TIME, NO_STD, Options
+from cl_lsp.analysis.model.usage import AT_RUN_TIME, IN_PART, NO_STD, Options
 from cl_lsp.base.sources import Sources
 from cl_lsp.devices.language import STANDARDS
 
@@ -20,6 +20,9 @@ def certain_options(text: Text, host: str, root: str, sources: Sources) -> Optio
         flag = word[:2]
         value = (word[2:] or next(words, HOLE)) if flag in ("-D", "-I") else word
         name = value.partition("=")[0]
+        if HOLE in value and word.startswith("-cl-std="):
+            options.append((f"-cl-std={AT_RUN_TIME}", "-cl-std"))
+            continue
         if HOLE in value:
             options += [(f"-D{name}={AT_RUN_TIME}", name)] if flag == "-D" and name.isidentifier() else []
             continue
@@ -32,7 +35,9 @@ def certain_options(text: Text, host: str, root: str, sources: Sources) -> Optio
     # A host that names a version anywhere may do so in a branch that was not read.
     if text.is_plain and "-cl-std" not in text.value and "-cl-std" not in (sources.text(host) or ""):
         options.append((NO_STD, ""))
-    return tuple((option, _origin(written, text, host, sources)) for option, written in options)
+    if not text.is_plain:
+        options.append((IN_PART, ""))
+    return tuple((option, origin(written, text, host, sources)) for option, written in options)
 
 
 def _words(options: str) -> list[str]:
@@ -55,6 +60,7 @@ def _folder(written: str, host: str, root: str) -> str | None:
     return next(filter(os.path.isdir, folders), None)
 
 
-def _origin(written: str, text: Text, host: str, sources: Sources) -> Span:
+def origin(written: str, text: Text, host: str, sources: Sources) -> Span:
+    """Returns the string literal that holds a word of the text."""
     holders = [span for span in text.literals if written in sources.slice(span)]
     return next(iter(holders or text.literals), Span(host, 0, 0))

@@ -1,44 +1,22 @@
-"""From what was read of a host to its usage of a file's kernels, and from usages to the builds that are checked."""
+"""From what was read of a host to its usage of a file's kernels."""
 
 import os
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from cl_lsp.analysis.hosts.search.index import Index
+from cl_lsp.analysis.linking.builds.front import in_front
 from cl_lsp.analysis.linking.locating import Home, Locator, homes
 from cl_lsp.analysis.linking.options import certain_options
 from cl_lsp.analysis.model import Launch, Span
-from cl_lsp.analysis.model.host import ArgumentSet, Host, HostLaunch, KernelObject, Linkage, Passed, Text
+from cl_lsp.analysis.model.host import ArgumentSet, Build, Host, HostLaunch, KernelObject, Linkage, Passed, Text
 from cl_lsp.analysis.model.kernel import BufferArgument
-from cl_lsp.analysis.model.usage import AT_RUN_TIME, NO_STD, Options, Usage, Use, Uses
+from cl_lsp.analysis.model.usage import NO_STD, Options, Usage, Use, Uses
 from cl_lsp.base.sources import Sources
-from cl_lsp.project.settings import Settings
 
 _MAX_DIMENSIONS = 3
 
 User = tuple[Host, frozenset[KernelObject]]  # a host, and its kernel objects that belong to a file
-
-
-class Variant(NamedTuple):
-    """One way in which a kernel file is built, and the launches of that build."""
-
-    options: Options
-    uses: Uses
-
-
-def variants(usages: Sequence[Usage]) -> list[Variant]:
-    """Returns the builds to check: for now one, with the closest host's longest options and every host's launches."""
-    options: Options = ()
-    uses: dict[str, tuple[Use, ...]] = {}
-    for usage in usages:
-        options = options or max(map(_given, usage.option_sets), key=len, default=())
-        for name, launches in usage.uses.items():
-            uses[name] = uses.get(name, ()) + launches
-    builds = [dict(option_set) for usage in usages for option_set in usage.option_sets]
-    if builds and all(NO_STD in build for build in builds) and not any(usage.gap for usage in usages):
-        options += ((NO_STD, builds[0][NO_STD]),)
-    return [Variant(options, uses)]
 
 
 def _given(options: Options) -> Options:
@@ -58,12 +36,21 @@ def usage_of(kernel_file: str, hosts: list[Host], index: Index, sources: Sources
     builds = [kernel.build for kernel in host.kernels if kernel in objects]
     named = (build for build in host.builds if _may_name(build.source, kernel_file))
     builds += [build for build in named if kernel_file in (locator.files_of(build.source) or Home(())).files]
-    root = index.workspace.root
-    option_sets = (certain_options(build.options, host.path, root, sources) for build in dict.fromkeys(builds))
+
+    def locate(written: str) -> str | None:
+        found = locator.file(written)
+        return found[0] if found else None
+
+    option_sets = {
+        build: certain_options(build.options, host.path, index.workspace.root, sources)
+        + in_front(build.source, kernel_file, locate, host.path, sources)
+        for build in dict.fromkeys(builds)
+    }
     for user in hosts:
-        for name, found in _uses(user, dict.fromkeys(objects_from(kernel_file, user, index, sources))).items():
+        objects = objects_from(kernel_file, user, index, sources)
+        for name, found in _uses(user, dict.fromkeys(objects), option_sets).items():
             uses[name] = uses.get(name, ()) + found
-    return Usage(host.path, tuple(dict.fromkeys(option_sets)), uses, host.gap)
+    return Usage(host.path, tuple(dict.fromkeys(option_sets.values())), uses, host.gap)
 
 
 def _may_name(source: Text, path: str) -> bool:
@@ -79,37 +66,14 @@ def own_usage(linkage: Linkage, root: str, sources: Sources) -> Usage:
     if len(builds) < len(host.builds) or not all(NO_STD in dict(option_set) for option_set in option_sets):
         option_sets = [_given(option_set) for option_set in option_sets]
     options = tuple(option for option_set in option_sets for option in option_set if not option[0].startswith("-I"))
-    return Usage(host.path, (options,), _uses(host, {**own}))
+    return Usage(host.path, (options,), _uses(host, {**own}, {}))
 
 
-def with_options(settings: Settings, options: Options) -> Settings:
-    """Adds a host's options to the settings, where those say nothing else."""
-    if not options:
-        return settings
-    configured = {define.partition("=")[0] for define in settings.defines}
-    taken = tuple(
-        (option, span)
-        for option, span in _given(options)
-        if not (option.startswith("-cl-std=") and settings.std) and option[2:].partition("=")[0] not in configured
-    )
-    known = [option for option, _ in taken if not option.endswith(AT_RUN_TIME)]
-    defines, folders, standards = (
-        [option.removeprefix(flag) for option in known if option.startswith(flag)] for flag in ("-D", "-I", "-cl-std=")
-    )
-    return replace(
-        settings,
-        defines=(*defines, *settings.defines),
-        include=(*settings.include, *folders),
-        std=standards[-1] if standards else settings.std,
-        host_options=taken,
-        built_without_std=None if settings.std else dict(options).get(NO_STD),
-    )
-
-
-def _uses(host: Host, places: dict[KernelObject, Span | None]) -> Uses:
+def _uses(host: Host, places: dict[KernelObject, Span | None], builds: Mapping[Build, Options]) -> Uses:
     uses: dict[str, tuple[Use, ...]] = {}
     for kernel, launch in _launches(host, places):
-        uses[kernel.name] = (*uses.get(kernel.name, ()), _use(launch, places[kernel]))
+        use = replace(_use(launch, places[kernel]), build=builds.get(kernel.build))
+        uses[kernel.name] = (*uses.get(kernel.name, ()), use)
     return uses
 
 

@@ -11,7 +11,19 @@ from cl_lsp.base.span import Span
 Options = tuple[tuple[str, Span], ...]  # each as `-DNAME=1`, `-I/folder` or `-cl-std=CL2.0`, with where it is written
 
 NO_STD = "no -cl-std"  # stands among the options of a build that is known to name no version
-AT_RUN_TIME = "…"  # the value of a macro that the host works out
+IN_PART = "in part"  # and this among those of a build of which not all was seen
+AT_RUN_TIME = "…"  # the value of an option that the host works out
+# These are followed by a path or a text. They say how the program is put together.
+FILE_IN_FRONT = "after the file "
+TEXT_IN_FRONT = "after the text "
+PART_OF = "included by "
+
+
+def run_time_macros(options: Options) -> dict[str, Span]:
+    ending = f"={AT_RUN_TIME}"
+    return {
+        option[2 : -len(ending)]: span for option, span in options if option[:2] == "-D" and option.endswith(ending)
+    }
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +36,7 @@ class Use:
     home: Span | None = None  # the kernel's name, where a file's strings may hold several of that name
     scalars: tuple[tuple[int, int], ...] = ()  # by position
     buffers: tuple[tuple[int, BufferArgument], ...] = ()  # by position, and so without their names
+    build: Options | None = None  # one of its usage's sets, if it is known which
 
     def launch_of(self, kernel: Kernel) -> Launch:
         """Returns the launch, with the kernel's parameter names in place of positions."""
@@ -52,3 +65,4 @@ class Usage:
     option_sets: tuple[Options, ...] = ()  # one for each build
     uses: Uses = field(default_factory=dict)
     gap: str = ""  # why `origin` was not read, or only in part, and the remedy
+    guessed: Options = ()  # for every build: what the project's text suggests, where no host was seen to say it

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.request import Request
-from cl_lsp.analysis.model.usage import Usage
+from cl_lsp.analysis.model.usage import Options, Usage
 from cl_lsp.analysis.queries import Query
 
 
@@ -46,4 +46,19 @@ class HostReferences(Query[tuple[Span, ...]]):
 
     request: Request
     offset: int
+    reads_hosts = True
+
+
+@dataclass(frozen=True, slots=True)
+class LacksSomething(Query[bool]):
+    """Tells whether the file holds OpenCL C that lacks something, which a guess may supply."""
+
+    request: Request
+
+
+@dataclass(frozen=True, slots=True)
+class GuessBuild(Query[Options]):
+    """Finds what else the project gives a file that does not compile with what is known of its hosts."""
+
+    request: Request
     reads_hosts = True

@@ -8,8 +8,8 @@ from cl_lsp.analysis.frontend.embedded.templates import laid_out, strings_around
 from cl_lsp.analysis.frontend.includes import has_opencl_keywords
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.hosts.search.outline import calls_api
+from cl_lsp.analysis.linking.builds.settings import with_options
 from cl_lsp.analysis.linking.signatures import KernelSource, Signatures
-from cl_lsp.analysis.linking.usage import with_options
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import Text
 from cl_lsp.analysis.model.request import Request

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from cl_lsp.analysis.frontend.embedded.strings import kernel_strings
-from cl_lsp.analysis.frontend.includes import has_opencl_keywords, kernel_includers
+from cl_lsp.analysis.frontend.includes import has_opencl_keywords, is_host_header, kernel_includers
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.frontend.targets.groups import device_groups
 from cl_lsp.analysis.model.request import Request
@@ -36,7 +36,8 @@ def programs(request: Request, sources: Sources, workspace: Workspace, *, has_cl
     if kind is FileKind.OPENCL:
         if opens_with_host_string(text):
             return _in_strings(whole, kind, has_clang)
-        return _opencl(replace(whole, text=unwrapped(text) or text), has_clang)
+        whole = replace(whole, text=unwrapped(text) or text)
+        return [] if is_host_header(whole) else _opencl(whole, has_clang)
     if kind is FileKind.HEADER and has_opencl_keywords(text):
         return _opencl(whole, has_clang)
 

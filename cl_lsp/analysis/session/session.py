@@ -2,22 +2,20 @@
 
 import importlib
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from cl_lsp.analysis.frontend.analysed import Analysis, Part
 from cl_lsp.analysis.frontend.reader import Program, Reader, ReaderType
-from cl_lsp.analysis.linking.agreement import with_doubts
-from cl_lsp.analysis.linking.usage import own_usage, variants, with_options
+from cl_lsp.analysis.linking.usage import own_usage
 from cl_lsp.analysis.model import Finding, Unit
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.request import Request
-from cl_lsp.analysis.model.usage import Usage, Uses
 from cl_lsp.analysis.queries import Query
+from cl_lsp.analysis.session.builds import Planned, planned_builds, with_build_names
 from cl_lsp.analysis.session.checking import Checker, host_findings
 from cl_lsp.analysis.session.gaps import gap_notes
-from cl_lsp.analysis.session.planning import libclang_fault, programs
 from cl_lsp.analysis.session.selection import merge, select
 from cl_lsp.base.cache import Cache
 from cl_lsp.base.sources import Sources
@@ -86,14 +84,17 @@ class Session:
         if self.is_host(request, sources):
             linkage = self.hosts(request).linkage(request, sources)
             usages = (own_usage(linkage, self.workspace(request).root, sources), *usages)
-        parts, raw = self._read(request, list(self._plan(request, usages, sources)), slow=slow)
+        planned, left_out = planned_builds(request, usages, sources, self.workspace(request))
+        parts, raw = self._read(request, planned, slow=slow)
+        parts = with_build_names(parts, planned)
         of_file: list[Finding] = []
         if not slow:
+            of_file += left_out
             of_file += gap_notes(request, linkage, sources, self.workspace(request), has_programs=bool(parts))
             of_file += host_findings(linkage, request.settings, sources) if linkage else ()
         shown = [finding for part in parts for finding in part.findings]
         shown += select(of_file, request.path, linkage.host.headers if linkage else {}, request.settings, sources)
-        dependencies = {usage.origin for usage in usages}.union(
+        dependencies = {usage.origin for usage in usages if not usage.guessed}.union(
             linkage.files if linkage else (), *(part.reader.dependencies() for part in parts)
         )
         return Analysis(
@@ -127,19 +128,7 @@ class Session:
     def files_changed(self) -> None:
         self._listed.clear()
 
-    def _plan(
-        self, request: Request, usages: tuple[Usage, ...], sources: Sources
-    ) -> Iterator[tuple[ReaderType, Program, Uses]]:
-        has_clang = not libclang_fault(request)
-        for options, uses in variants(usages):
-            built = replace(request, settings=with_options(request.settings, options))
-            marked = with_doubts(uses, usages, request.settings.defines)
-            for reader_type, program in programs(built, sources, self.workspace(request), has_clang=has_clang):
-                yield reader_type, program, marked
-
-    def _read(
-        self, request: Request, planned: list[tuple[ReaderType, Program, Uses]], *, slow: bool
-    ) -> tuple[tuple[Part, ...], list[Finding]]:
+    def _read(self, request: Request, planned: list[Planned], *, slow: bool) -> tuple[tuple[Part, ...], list[Finding]]:
         """Returns each program's part, and all their raw findings."""
         previous = self._files.pop(request.path, {})
         keys = [(reader_type, index) for index, (reader_type, _, _) in enumerate(planned)]
@@ -147,9 +136,11 @@ class Session:
         _close(previous)
         parts, raw = [], []
         try:
-            for track, (_, program, uses) in zip(tracks.values(), planned, strict=True):
+            for track, (_, program, variant) in zip(tracks.values(), planned, strict=True):
                 unit = track.read(program)
-                context = Context(unit, program.devices, program.settings, program.sources, uses, track.reader.entry)
+                context = Context(
+                    unit, program.devices, program.settings, program.sources, variant.uses, track.reader.entry
+                )
                 findings = (track.slow if slow else track.quick).check(context, track.unit_before)
                 parts.append(Part(track.reader, program, context, findings.shown, findings.notes))
                 raw += findings.raw

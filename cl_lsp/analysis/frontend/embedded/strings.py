@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
+from cl_lsp.analysis.frontend.embedded.joining import Joined, joined_strings, laid_out
 from cl_lsp.analysis.model import Finding, Span
 from cl_lsp.base.cache import per_text
 from cl_lsp.base.finding import not_checked
@@ -13,11 +13,10 @@ from cl_lsp.base.lexer import (
     blank,
     code_only,
     defined_macros,
-    starts_line,
-    without_comments,
+    directives,
     without_directives,
 )
-from cl_lsp.base.literals import Literal, c_literals, python_code, python_literals
+from cl_lsp.base.literals import c_literals, python_code, python_literals
 from cl_lsp.base.wrapped import stringified
 from cl_lsp.project.file_kinds import FileKind
 
@@ -36,25 +35,27 @@ _NOT_OPENCL = re.compile(
     r"\[\[\s*(?:buffer|thread\w*|texture)\b|\bmetal_stdlib\b"  # Metal
     r"|\(\s*\.\.\.\s*\)|\{\s*\.\.\.\s*\}"  # prose
 )
-_COMPUTED_BEFORE = re.compile(r"(?:\+=?|<<|\b(?:append|Template)\s*\(|\b[A-Z][A-Z0-9_]+(?:\([^()]*\))?[ \t]*)\s*\Z")
-_COMPUTED_AFTER = re.compile(r"\s*\)?\s*(?:[+%]|<<|\.\s*(?:format|replace|substitute)\b)|[ \t]*[A-Z_]")
 _MACRO_NAME = re.compile(r"\b[A-Z][A-Z0-9_]*\b")
 _FILLED_IN = "the host fills it in. Pass the values with -D instead, or check the text that is built."
-_JOINED = "the host joins it to other text or changes it. Keep the whole in one string or in a .cl file."
-_FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
+_CHECKED_ALONE = (
+    "the host adds text to this string that is not known before run time, so only its syntax and what it declares "
+    "itself are checked. Keep the whole in one string or in a .cl file."
+)
+_JOINED = "the host joins it to other text. Keep the whole in one string or in a .cl file."
 
 
 class _KernelString(NamedTuple):
     start: int
     source: str  # as long as it is written, with the quotes between its pieces blanked
     obstacle: str = ""  # why it cannot be compiled as it stands, and the remedy
+    is_open: bool = False  # the host adds text to it that is not known
 
 
 def kernel_strings(text: str, *, is_python: bool) -> list[str]:
     """Returns one text for each program, as long as `text`. For what is left out, see `unread_kernel_strings`."""
     whole = [string for string in _kernel_strings(text, is_python) if not string.obstacle]
     spaces = blank(text) if whole else ""
-    return [spaces[:start] + source + spaces[start + len(source) :] for start, source, _ in whole]
+    return [spaces[:start] + source + spaces[start + len(source) :] for start, source, _, _ in whole]
 
 
 def unread_kernel_strings(path: str, text: str, kind: FileKind) -> Iterator[Finding]:
@@ -66,11 +67,12 @@ def unread_kernel_strings(path: str, text: str, kind: FileKind) -> Iterator[Find
             "this kernel is not compiled, since it stands in no string. Mend the quotes, or move it to a .cl file."
         )
         yield not_checked(Span(path, *bare.span()), "kernel outside strings", message)
-    for start, source, obstacle in strings:
-        if obstacle:
+    for start, source, obstacle, is_open in strings:
+        if obstacle or is_open:
             kernel = _KERNEL.search(source)
             first, last = kernel.span() if kernel else (0, 0)
             message = f"the kernel source in this string is not compiled, since {obstacle}"
+            message = message if obstacle else _CHECKED_ALONE
             yield not_checked(Span(path, start + first, start + last), "kernel string", message)
 
 
@@ -84,7 +86,7 @@ def _bare_kernel(text: str, strings: list[_KernelString], is_python: bool) -> re
         (
             found
             for found in kernels
-            if not any(0 <= found.start() - start < len(source) for start, source, _ in strings)
+            if not any(0 <= found.start() - start < len(source) for start, source, _, _ in strings)
         ),
         None,
     )
@@ -94,33 +96,45 @@ def _bare_kernel(text: str, strings: list[_KernelString], is_python: bool) -> re
 def _kernel_strings(text: str, is_python: bool) -> list[_KernelString]:
     if not _ONLY_A_HINT.search(text) or "void" not in text:
         return []
-    literals = list(python_literals(text) if is_python else c_literals(text))
-    found = [
-        _from_literals(group, text)
-        for group in _joined(literals, text)
-        if _KERNEL.search("".join(literal.content for literal in group))
-        and not (is_python and _is_docstring(group[0], text))
-    ]
-    for source in [] if is_python else stringified(text):
-        found.append(_KernelString(len(source) - len(source.lstrip()), source.strip()))
     strings, programs = [], 0
-    for string in found:
-        code = code_only(string.source)
+    for joined in joined_strings(text, is_python=is_python):
+        if not _KERNEL.search("".join(piece.content for piece in joined.pieces[joined.own :])):
+            continue
+        source, has_all_fields = laid_out(joined.pieces, text)
+        code = code_only(source)
         if _KERNEL.search(code) and not _NOT_OPENCL.search(code) and "{" in code:
-            obstacle = string.obstacle or _obstacle(code, programs)
+            obstacle = _obstacle(code, joined, programs) if has_all_fields else _FILLED_IN
             programs += not obstacle
-            strings.append(string._replace(obstacle=obstacle))
+            strings.append(_KernelString(joined.pieces[0].content_start, source, obstacle, joined.is_open))
     return strings
 
 
-def _obstacle(code: str, programs_before: int) -> str:
-    if _PLACEHOLDER.search(code):
+def _obstacle(code: str, joined: Joined, programs_before: int) -> str:
+    if joined.is_filled_in or _PLACEHOLDER.search(code):
         return _FILLED_IN
-    if code.count("{") != code.count("}"):
+    if joined.is_open and not _is_self_contained(code):
+        return _JOINED
+    if code.count("{") != code.count("}") and "#else" not in code:
         return "its braces do not match. Mend them; or if it is a part, keep the whole in one string or in a .cl file."
     if programs_before >= MAX_PROGRAMS:
         return f"only the first {MAX_PROGRAMS} in a file are. Split the file."
     return ""
+
+
+def _is_self_contained(code: str) -> bool:
+    """Whether a piece begins and ends between declarations."""
+    plain, names = without_directives(code).strip(), [directive.name for directive in directives(code)]
+    is_closed = sum(name.startswith("if") for name in names) == names.count("endif")
+    is_paired = plain.count("{") == plain.count("}") and plain.count("(") == plain.count(")")
+    return is_closed and is_paired and plain[:1].isidentifier() and plain.endswith(("}", ";"))
+
+
+def is_joined_to_unknown(host: str, program: str, *, is_python: bool) -> bool:
+    """Whether the host adds text that is not known to the string that a program was made from."""
+    return any(
+        string.is_open and program.startswith(string.source, string.start)
+        for string in _kernel_strings(host, is_python)
+    )
 
 
 def names_in_other_strings(host: str, program: str, *, is_python: bool) -> set[str]:
@@ -132,76 +146,8 @@ def names_in_other_strings(host: str, program: str, *, is_python: bool) -> set[s
         if program[literal.content_start : literal.content_start + len(literal.content)].isspace()
     )
     names = {name for literal in others for name in IDENTIFIER.findall(re.sub(r"-D", " ", literal.content))}
+    calls = () if is_python else stringified(host)
+    own = {call.start for call in calls if program[call.content_start : call.end].strip()}
+    names.update(name for call in calls if call.start not in own for name in IDENTIFIER.findall(call.content))
     # A macro may expand its argument, with any of the host's macros, before it makes a string of it.
-    is_stringified = not is_python and program in stringified(host)
-    return names.union(_MACRO_NAME.findall(program), defined_macros(host)) if is_stringified else names
-
-
-def _joined(literals: list[Literal], text: str) -> Iterator[list[Literal]]:
-    """Runs of literals that stand side by side, are added, or are the lines of an array."""
-    group = literals[:1]
-    for last, literal in pairwise(literals):
-        between = re.sub(r"#[^\r\n]*|\\\r?\n", "", without_comments(text[last.end : literal.start])).strip()
-        is_next_line = between == "," and last.content.rstrip(" ").endswith("\n") and _in_braces(group[0], text)
-        if between in ("", "+") or is_next_line:
-            group.append(literal)
-        else:
-            yield group
-            group = [literal]
-    if group:
-        yield group
-
-
-def _in_braces(first: Literal, text: str) -> bool:
-    return text[max(0, first.start - 80) : first.start].rstrip().endswith(("{", "["))
-
-
-def _is_docstring(first: Literal, text: str) -> bool:
-    before = text[max(0, first.start - 200) : first.start]
-    return starts_line(text, first.start) and not re.search(r"[(\[,=\\]\s*\Z", before)
-
-
-def _is_computed(group: list[Literal], text: str) -> bool:
-    before = text[max(0, group[0].start - 200) : group[0].start]
-    is_macro_body = re.search(r"#\s*define\s+\w+\s*\Z", before)
-    return bool((_COMPUTED_BEFORE.search(before) and not is_macro_body) or _COMPUTED_AFTER.match(text, group[-1].end))
-
-
-def _from_literals(group: list[Literal], text: str) -> _KernelString:
-    start = position = group[0].content_start
-    pieces, obstacle = [""], _JOINED if _is_computed(group, text) else ""
-    for literal in group:
-        content = _filled_in(literal.content, text) if literal.is_formatted else literal.content
-        if content is None:
-            content, obstacle = literal.content, _FILLED_IN
-        gap = literal.content_start - position
-        splits_word = gap >= 2 and re.fullmatch(r"\w\w", pieces[-1][-1:] + content[:1])
-        pieces += ["\\" + " " * (gap - 2) + "\n" if splits_word else " " * gap, content]
-        position = literal.content_start + len(content)
-    return _KernelString(start, "".join(pieces), obstacle)
-
-
-def _filled_in(content: str, text: str) -> str | None:
-    """An f-string whose fields are all constants of the module, each short enough to take its field's place."""
-    unresolved = []
-
-    def fill(field: re.Match[str]) -> str:
-        if field[1] is None:
-            return field.group()[0] + " "
-        value = _module_constant(field[1], text)
-        neighbours = content[field.start() - 1 : field.start()] + content[field.end() : field.end() + 1]
-        if value is None or len(value) > len(field.group()) or re.search(r"\w", neighbours):
-            unresolved.append(field)
-        return (value or "").ljust(len(field.group()))
-
-    filled = _FIELD.sub(fill, content)
-    return None if unresolved else filled
-
-
-def _module_constant(name: str, text: str) -> str | None:
-    if not name.isidentifier() or len(re.findall(rf"\b{name}\s*(?:[-+*/|]*=(?!=)|\bin\b)", text)) != 1:
-        return None
-    if re.search(rf"\bdef\s+\w+\([^)]*\b{name}\b", text):
-        return None
-    match = re.search(rf"""^{name}\s*=\s*(?:(\d+)|["']([\w ]+)["'])[ \t]*(?:#.*)?\r?$""", text, re.MULTILINE)
-    return (match[1] or match[2]) if match else None
+    return names.union(_MACRO_NAME.findall(program), defined_macros(host)) if own else names

@@ -1,9 +1,23 @@
 """Finding and reading hosts, and navigating between them and their kernels."""
 
-from cl_lsp.analysis.model import Span
+from dataclasses import replace
+
+from cl_lsp.analysis.frontend.analysed import Part
+from cl_lsp.analysis.model import Language, Span
 from cl_lsp.analysis.model.host import Host, KernelObject
-from cl_lsp.analysis.model.usage import Usage
-from cl_lsp.analysis.queries.hosts import FindHosts, HostReferences, HostSearch, KernelDefinition, ReadUsage
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.model.usage import Options, Usage
+from cl_lsp.analysis.queries.hosts import (
+    FindHosts,
+    GuessBuild,
+    HostReferences,
+    HostSearch,
+    KernelDefinition,
+    LacksSomething,
+    ReadUsage,
+)
+from cl_lsp.analysis.session.guessing.search import guessed_options, may_gain
+from cl_lsp.analysis.session.planning import libclang_fault, opencl_reader, programs
 from cl_lsp.analysis.session.session import Session, handles
 
 
@@ -15,6 +29,28 @@ def find_hosts(query: FindHosts, session: Session) -> HostSearch:
 @handles(ReadUsage)
 def read_usage(query: ReadUsage, session: Session) -> Usage:
     return session.hosts(query.request).usage(query.request, query.host)
+
+
+@handles(LacksSomething)
+def lacks_something(query: LacksSomething, session: Session) -> bool:
+    request = query.request
+    planned = programs(request, request.sources(), session.workspace(request), has_clang=not libclang_fault(request))
+    if not any(reader is opencl_reader(has_clang=True) for reader, _ in planned):
+        return False
+    return may_gain(_opencl_parts(request, session))
+
+
+@handles(GuessBuild)
+def guess_build(query: GuessBuild, session: Session) -> Options:
+    def read(options: Options) -> tuple[Part, ...]:
+        guess = (Usage(query.request.path, guessed=options),) if options else ()
+        return _opencl_parts(replace(query.request, usages=(*query.request.usages, *guess)), session)
+
+    return guessed_options(read)
+
+
+def _opencl_parts(request: Request, session: Session) -> tuple[Part, ...]:
+    return tuple(part for part in session.analyse(request).parts if part.context.unit.language is Language.OPENCL)
 
 
 @handles(KernelDefinition)

@@ -9,7 +9,7 @@ from cl_lsp.server.features.progress import Progress
 from cl_lsp.server.language_server import Server
 from cl_lsp.server.scheduling.tasks import CHECK, Run, Task
 from cl_lsp.server.state.documents import Document
-from cl_lsp.worker.usages import can_have_hosts, find_usages, forget_failures
+from cl_lsp.worker.usages import can_have_usages, find_usages, forget_failures
 
 
 def register(server: Server) -> None:
@@ -28,7 +28,7 @@ def register(server: Server) -> None:
             work = partial(find_usages, request=run.request, on_progress=report)
             return await run.on(run.lanes.background, work, priority=0)
 
-    task = Task(compute, lambda _document, check: can_have_hosts(check.request), outlives_edits=True)
+    task = Task(compute, lambda _document, check: can_have_usages(check.request), outlives_edits=True)
 
     def take(document: Document) -> None:
         found = scheduler.last(document, task)

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
+from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_syntax_error
 from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import definition_before, is_passed_nearby
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.base.lexer import IDENTIFIER, branches_at, code_only, defined_macros, directives, macro_name
@@ -34,6 +35,15 @@ class BuildOptions:
             if code[line_start(code, offset) : offset].strip() == "#" and (macro := self._governing(path, offset)):
                 demands.setdefault(macro, []).append(error)
         return demands
+
+    def unexpanded(self, found: list[Diagnostic]) -> Uses:
+        """The syntax errors at a macro whose definition is skipped, by the option for whose lack it is."""
+        causes: Uses = {}
+        for error in filter(is_syntax_error, found):
+            name = self._written(error)
+            if name.isupper() and name.isidentifier() and (macro := self.skipping(name, error)):
+                causes.setdefault(macro, []).append(error)
+        return causes
 
     def behind(self, uses: Uses, *, has_others: bool) -> Uses:
         """The uses of unknown names, by the option that would settle them."""
@@ -64,15 +74,25 @@ class BuildOptions:
             return True
         return is_passed_nearby(name, self._program)
 
+    def is_defined(self, macro: str) -> bool:
+        """Whether an option, the file or one of its headers has a definition, in whatever branch."""
+        if macro in self._macros or macro in map(macro_name, self._program.settings.defines):
+            return True
+        texts = (self._program.sources.text(header) or "" for header in self._headers)
+        return any(macro in text and macro in defined_macros(text) for text in texts)
+
     def _cause(self, name: str, group: list[Diagnostic]) -> str | None:
         own = name if self.is_option(name, group) else None
-        return self._skipping(name, group[0]) or self._pasted_from(name, group[0]) or own
+        return self.skipping(name, group[0]) or self._pasted_from(name, group[0]) or own
 
-    def _skipping(self, name: str, use: Diagnostic) -> str | None:
-        """The macro for whose lack the name's definition, further up, is skipped."""
-        path, offset, _ = use.token
-        defined_at = definition_before(name, self._program.text_of(path), offset)
-        return None if defined_at is None else self._governing(path, defined_at)
+    def skipping(self, name: str, use: Diagnostic) -> str | None:
+        """The macro for whose lack the name's definition, further up or in a header, is skipped."""
+        for path in (use.token.path, *sorted(self._headers - {use.token.path})):
+            text = self._program.text_of(path)
+            defined_at = definition_before(name, text, use.token.start if path == use.token.path else len(text))
+            if defined_at is not None and (macro := self._governing(path, defined_at)):
+                return macro
+        return None
 
     def _pasted_from(self, name: str, use: Diagnostic) -> str | None:
         """The `TYPE` in `convert_TYPE4`."""
@@ -99,13 +119,7 @@ class BuildOptions:
         return self._first_undefined(name for test in tests for name in IDENTIFIER.findall(test))
 
     def _first_undefined(self, names: Iterable[str]) -> str | None:
-        given = {macro_name(define) for define in self._program.settings.defines}
-        for name in names:
-            if name not in given and name not in self._macros and not _NO_OPTION.fullmatch(name):
-                texts = (self._program.sources.text(header) or "" for header in self._headers)
-                if not any(name in text and name in defined_macros(text) for text in texts):
-                    return name
-        return None
+        return next((name for name in names if not _NO_OPTION.fullmatch(name) and not self.is_defined(name)), None)
 
     @cached_property
     def _macros(self) -> dict[str, int]:

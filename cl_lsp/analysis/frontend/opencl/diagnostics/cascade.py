@@ -3,10 +3,10 @@
 import re
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
-from cl_lsp.analysis.frontend.opencl.diagnostics.messages import undeclared_name
+from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_syntax_error, undeclared_name
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.lexer import IDENTIFIER
+from cl_lsp.base.lexer import IDENTIFIER, branches_at, code_only, directives
 from cl_lsp.base.lines import line_end, line_start
 
 _STATEMENT_END = re.compile(r"[;{}]")
@@ -41,6 +41,8 @@ def without_cascade(found: list[Diagnostic], causes: list[Diagnostic], program: 
         words = IDENTIFIER.findall(program.text_of(statement.path)[statement.start : statement.end])
         if "dependent type" in diagnostic.message or not missing.isdisjoint(words):
             return True
+        if diagnostic.option == "-Wdivision-by-zero" and not names.isdisjoint(words):  # a lost constant counts as 0
+            return True
         concerns_a_name = undeclared_name(diagnostic) or not diagnostic.is_error or "member" in diagnostic.message
         return bool(concerns_a_name) and not names.isdisjoint(_QUOTED_NAME.findall(diagnostic.message)[:1])
 
@@ -55,6 +57,35 @@ def without_cascade(found: list[Diagnostic], causes: list[Diagnostic], program: 
         elif diagnostic.is_error:
             lose(diagnostic)
     return rest
+
+
+def without_dependents(
+    found: list[Diagnostic], unknown: set[str], program: Program, headers: frozenset[str]
+) -> list[Diagnostic]:
+    """Drops the complaints about meaning that another value of the unknown macros could settle.
+
+    They stand in a branch that tests one, or in a statement with a macro that is made from one. A slip of syntax, or
+    a name that nothing declares, is a fault with any value.
+    """
+    if not unknown or not found:
+        return found
+    definitions = [found for path in (program.path, *headers) for found in directives(program.text_of(path))]
+    bodies = [(found.macro, set(IDENTIFIER.findall(found.rest))) for found in definitions if found.name == "define"]
+    while more := {name for name, words in bodies if not unknown.isdisjoint(words)} - unknown:
+        unknown = unknown | more
+
+    def depends(token: Span) -> bool:
+        text, statement = program.text_of(token.path), _statement(token, program)
+        tests = (test.rest for branch in branches_at(text, token.start) for test in branch.branches)
+        code = " ".join([code_only(text)[statement.start : statement.end], *tests])
+        return not unknown.isdisjoint(IDENTIFIER.findall(code))
+
+    def stands(diagnostic: Diagnostic) -> bool:
+        if is_syntax_error(diagnostic) or undeclared_name(diagnostic):
+            return True
+        return not any(depends(place.token) for place in (diagnostic, *diagnostic.notes) if place.token.path)
+
+    return list(filter(stands, found))
 
 
 def _statement(token: Span, program: Program) -> Span:

@@ -8,11 +8,14 @@ from dataclasses import replace
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.clang.spelling import readable
 from cl_lsp.analysis.frontend.includes import doubtful_guesses
+from cl_lsp.analysis.frontend.opencl.diagnostics.cascade import without_cascade
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import needs_flow_analysis, optional_parts, undeclared_name
 from cl_lsp.analysis.frontend.opencl.diagnostics.missing import explain_missing
 from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import Placeholder, without_consequences
+from cl_lsp.analysis.frontend.opencl.diagnostics.run_time import run_time_notes
 from cl_lsp.analysis.frontend.opencl.diagnostics.targets import target_findings, with_reason
 from cl_lsp.analysis.frontend.opencl.incremental.state import ReadState
+from cl_lsp.analysis.frontend.opencl.parsing.flags import WIDE_VECTORS
 from cl_lsp.analysis.frontend.outline import holder
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Edit, Finding, Fix, Related, Severity, Span
@@ -23,6 +26,7 @@ MAX_COMPILE_FINDINGS = 100
 _PER_HEADER = 3
 _MAX_NOTES = 5
 _SEPARATE_USES = 3
+_HIGH_LANE = re.compile(r"illegal vector component name '[g-v]'")
 
 
 def reading_findings(program: Program, state: ReadState, placeholders: list[Placeholder]) -> tuple[Finding, ...]:
@@ -41,6 +45,13 @@ def reading_findings(program: Program, state: ReadState, placeholders: list[Plac
         if not _is_unused_global(diagnostic, state) and not _is_about_shared(diagnostic, program)
     ]
     notes = list(doubtful_guesses(state.assumptions.folders, dict(state.includes), program))
+    notes += run_time_notes(program, state)
+    if WIDE_VECTORS in state.assumptions.used and (
+        lanes := [error for error in found if _HIGH_LANE.match(error.message)]
+    ):
+        message = f"the code that uses lanes past .sf, which {WIDE_VECTORS} adds, is not checked. Use .lo and .hi."
+        notes.append(not_checked(lanes[0].span, "wide vectors", message))
+        found = without_cascade(found, lanes, program)
     if placeholders:
         found = without_consequences(found, placeholders, program)
         notes.append(_template_note(placeholders[0].span, program))

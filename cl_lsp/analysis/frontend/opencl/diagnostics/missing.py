@@ -6,20 +6,26 @@ from dataclasses import replace
 from functools import cache
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
-from cl_lsp.analysis.frontend.embedded.strings import names_in_other_strings
+from cl_lsp.analysis.frontend.embedded.strings import is_joined_to_unknown
 from cl_lsp.analysis.frontend.includes import UNREADABLE
 from cl_lsp.analysis.frontend.opencl.diagnostics.build_options import PREDEFINED_FAMILY, BuildOptions, Uses
-from cl_lsp.analysis.frontend.opencl.diagnostics.cascade import without_cascade
-from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_unexpanded_include, missing_header, undeclared_name
+from cl_lsp.analysis.frontend.opencl.diagnostics.cascade import without_cascade, without_dependents
+from cl_lsp.analysis.frontend.opencl.diagnostics.messages import (
+    is_syntax_error,
+    is_unexpanded_include,
+    missing_header,
+    undeclared_name,
+)
 from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import suppliers
+from cl_lsp.analysis.frontend.opencl.diagnostics.run_time import names_left_to_host
 from cl_lsp.analysis.frontend.opencl.incremental.state import ReadState
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.targets.needs import needed_by, needs_2_0
 from cl_lsp.analysis.model import Finding, Related, Severity, Span
-from cl_lsp.analysis.model.usage import AT_RUN_TIME
 from cl_lsp.base.brackets import top_level_part
 from cl_lsp.base.finding import not_checked
 from cl_lsp.base.lexer import without_directives
+from cl_lsp.base.lines import line_start
 from cl_lsp.devices.language import refuses
 from cl_lsp.project.file_kinds import suffix
 
@@ -27,6 +33,7 @@ _SEPARATE_FINDINGS = 4
 _NAMES_SHOWN = 8
 _USES_SHOWN = 5
 _GUARDED_INCLUDE = re.compile(r"#[ \t]*if(?:def[ \t]+|[ \t]+defined[ \t(]*)((?!_)\w+)[ \t)]*[\r\n]\s*#[ \t]*include\b")
+_CALL = re.compile(r"[ \t]*([A-Z_]\w*)[ \t]*\(")
 _VENDOR_BUILTIN = re.compile(r"(intel|amd|arm|qcom)_\w")
 
 
@@ -40,6 +47,12 @@ def explain_missing(
     for diagnostic in found:
         if name := undeclared_name(diagnostic):
             uses.setdefault(name, []).append(diagnostic)
+
+    host = program.sources.text(program.path) or ""
+    if program.embedded and is_joined_to_unknown(host, program.text, is_python=suffix(program.path) == ".py"):
+        causes = [diagnostic for diagnostic in found if not is_syntax_error(diagnostic)]
+        causes += [error for group in _macro_calls(found, program).values() for error in group]
+        return [], without_cascade(found, [*causes, *_in_broken_declarations(found, causes, program)], program)
 
     # With a header absent, any unknown name may be one of its.
     absent = [(diagnostic, finding) for diagnostic in found if (finding := _absent_header(diagnostic, program))]
@@ -60,7 +73,7 @@ def explain_missing(
             findings.append(not_checked(findings[0].span, "missing header", message))
         return findings, rest
 
-    from_host = _names_from_host(program)
+    from_host = names_left_to_host(program, uses)
     if taken_as_known := [name for name in uses if name in from_host or _is_vendors_own(name, program)]:
         found = without_cascade(found, [diagnostic for name in taken_as_known for diagnostic in uses[name]], program)
         left = set(map(id, found))
@@ -71,20 +84,36 @@ def explain_missing(
         }
 
     demanded = options.demanded(found)
-    sought = [name for name in uses if name not in demanded and not PREDEFINED_FAMILY.fullmatch(name)]
-    supplied = suppliers(sought, program, state.headers)
-    findings = [_missing_prelude(path, names, uses) for path, names in supplied.items()]
+    for macro, errors in options.unexpanded(found).items():
+        demanded.setdefault(macro, []).extend(errors)
+    skipped = {name for name, group in uses.items() if options.skipping(name, group[0])}
+    sought = {name: group for name, group in uses.items() if name not in {*demanded, *skipped}}
+    sought |= {name: group for name, group in _macro_calls(found, program).items() if not options.is_defined(name)}
+    supplied = suppliers([name for name in sought if not PREDEFINED_FAMILY.fullmatch(name)], program, state.headers)
+    findings = [_missing_prelude(path, names, sought) for path, names in supplied.items()]
     explained = {name for names in supplied.values() for name in names}
     explicable = {*explained, *demanded, *(name for name in uses if needed_by(name) or needs_2_0(name))}
     unexplained = {name: group for name, group in uses.items() if name not in explicable}
-    macros = options.behind(unexplained, has_others=bool(demanded))
+    macros = options.behind(unexplained, has_others=bool(demanded or taken_as_known))
     macros |= {name: [*group, *uses.get(name, ()), *macros.get(name, ())] for name, group in demanded.items()}
     causes = [
-        *(diagnostic for name in explained for diagnostic in uses[name]),
+        *(diagnostic for name in explained for diagnostic in sought[name]),
         *(diagnostic for group in macros.values() for diagnostic in group),
     ]
     rest = without_cascade(found, causes, program) if causes else found
-    return [*findings, *_missing_defines(macros)], rest
+    rest = without_dependents(rest, {*macros, *from_host}, program, state.headers)
+    return [*findings, *_missing_defines({name: macros[name] for name in macros if name not in from_host})], rest
+
+
+def _macro_calls(found: list[Diagnostic], program: Program) -> Uses:
+    """Returns the errors on lines that begin with a call outside any function, by the name that is called."""
+    calls: Uses = {}
+    for error in (diagnostic for diagnostic in found if diagnostic.is_error and diagnostic.token.path):
+        code = without_directives(program.text_of(error.token.path))
+        call = _CALL.match(code, line_start(code, error.token.start))
+        if call and not top_level_part(code, call.start(1)).is_in_body:
+            calls.setdefault(call[1], []).append(error)
+    return calls
 
 
 def _in_broken_declarations(found: list[Diagnostic], causes: list[Diagnostic], program: Program) -> list[Diagnostic]:
@@ -100,17 +129,6 @@ def _in_broken_declarations(found: list[Diagnostic], causes: list[Diagnostic], p
 
     broken = {holder for cause in causes if undeclared_name(cause) for holder in holders(cause)}
     return [error for error in found if error.is_error and not broken.isdisjoint(holders(error))]
-
-
-def _names_from_host(program: Program) -> set[str]:
-    """Its options whose values are known only at run time, and the names in the strings beside a kernel's own."""
-    names = {
-        option[2:].partition("=")[0] for option, _ in program.settings.host_options if option.endswith(AT_RUN_TIME)
-    }
-    if program.embedded:
-        host = program.sources.text(program.path) or ""
-        names |= names_in_other_strings(host, program.text, is_python=suffix(program.path) == ".py")
-    return names
 
 
 def _absent_header(diagnostic: Diagnostic, program: Program) -> Finding | None:
@@ -170,7 +188,8 @@ def _missing_prelude(path: str, names: list[str], uses: Uses) -> Finding:
         "If the host puts it in front, name it under `prelude` in cl-lsp.toml."
     )
     first = uses[names[0]][0].token
-    return Finding("missing-include", Severity.WARNING, first, message, subject=path, covers=_places(uses, names))
+    covers = _places(uses, names)
+    return Finding("missing-include", Severity.WARNING, first, message, subject=path, covers=covers, names=tuple(names))
 
 
 def _missing_defines(macros: Uses) -> list[Finding]:

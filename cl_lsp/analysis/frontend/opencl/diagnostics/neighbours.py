@@ -6,11 +6,11 @@ from itertools import islice
 
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.base.cache import Cache, per_file, per_text
-from cl_lsp.base.lexer import code_only
+from cl_lsp.base.lexer import code_only, without_directives
 from cl_lsp.base.lines import line_start
-from cl_lsp.base.sources import stamp
+from cl_lsp.base.sources import Sources, stamp
 from cl_lsp.base.wrapped import unwrapped
-from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, SOURCE_SUFFIXES, suffix
+from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, SOURCE_SUFFIXES, suffix
 from cl_lsp.project.include_tree import changed_at
 
 _MAX_FILES = 64
@@ -21,7 +21,7 @@ _DEFINITIONS = re.compile(
     r"^[ \t]*#[ \t]*define[ \t]+(\w+)"
     r"|^[ \t]*typedef\b[^;{}]*?\b(\w+)\s*;"
     r"|^[ \t]*\}[ \t]*(\w+)\s*;"
-    r"|^(?!.*\b(?:__)?kernel\b)(?:\w[\w \t*]*[ \t*])?(\w+)[ \t]*\([^;{}]*\)\s*\{"
+    r"|^(?!.*\b(?:__)?kernel\b)(?:\w[\w \t*]*[ \t*]|(?=\w*[a-z]))(\w+)[ \t]*\([^;{}]*\)\s*\{"
     r"|^(?:static |const )*(?:__)?constant\b[\w \t]*?(\w+)[ \t]*[=\[]",
     re.MULTILINE,
 )
@@ -29,24 +29,48 @@ _folders = Cache[tuple[str, frozenset[str]], list[str]]()
 
 
 def suppliers(names: list[str], program: Program, included: frozenset[str]) -> dict[str, list[str]]:
-    """The fewest files that define most of `names`, each with those that it defines."""
+    """Returns the fewest files beside the program that define most of `names`, each with those that it defines."""
     if not names or program.embedded:
         return {}
-    offers = {}
-    for path in _neighbours(program.path):
-        code = _code(path, program.sources)
-        if path not in included and any(name in code for name in names):
-            offers[path] = _defined_names(code)
+    sources = program.sources
+    headers = [path for path in _neighbours(program.path, HEADER_SUFFIXES) if "kernel" in _code(path, sources)]
+    return fewest_suppliers(
+        names, [path for path in (*_neighbours(program.path), *headers) if path not in included], sources
+    )
+
+
+def fewest_suppliers(names: list[str], candidates: list[str], sources: Sources) -> dict[str, list[str]]:
+    offers = {
+        path: defined_in(path, sources) for path in candidates if any(name in _code(path, sources) for name in names)
+    }
     chosen: dict[str, list[str]] = {}
     while offers:
-        path = max(offers, key=lambda path: sum(name in offers[path] for name in names))
+        path = max(
+            offers, key=lambda path: (sum(name in offers[path] for name in names), not _has_kernel(path, sources))
+        )
         defined = offers.pop(path)
         supplied = [name for name in names if name in defined]
         # Another program's default for the same option is no reason to join it.
-        if any(not name.isupper() for name in supplied) or (supplied and "kernel" not in _code(path, program.sources)):
+        if any(not name.isupper() for name in supplied) or (supplied and not _has_kernel(path, sources)):
             chosen[path] = supplied
             names = [name for name in names if name not in defined]
     return chosen
+
+
+def defined_in(path: str, sources: Sources) -> frozenset[str]:
+    """Returns the macros, types, helpers and constants that a file defines, in whatever branch."""
+    return _defined_names(_code(path, sources))
+
+
+@per_file(weight=1)
+def words_in(path: str, text: str) -> frozenset[str]:
+    """Returns the words of a kernel file's code, or of a host's code and strings."""
+    code = code_only(unwrapped(text) or text) if suffix(path) in OPENCL_SUFFIXES else text
+    return frozenset(re.findall(r"\w+", code))
+
+
+def _has_kernel(path: str, sources: Sources) -> bool:
+    return "kernel" in without_directives(_code(path, sources))
 
 
 def definition_before(name: str, text: str, end: int) -> int | None:

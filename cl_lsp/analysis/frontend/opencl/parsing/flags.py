@@ -112,7 +112,9 @@ _COMPANIONS = {
     "cl_khr_kernel_clock": tuple(name for name in _OFFERED if name.startswith("__opencl_c_kernel_clock")),
 }
 _OWN_HEADERS = os.path.join(os.path.dirname(__file__), "include")
+WIDE_VECTORS = "cl_qcom_extra_vector_types"
 _IN_OWN_HEADER = {
+    WIDE_VECTORS,
     "cl_khr_extended_async_copies",
     "cl_khr_async_work_group_copy_fence",
     "cl_khr_work_group_uniform_arithmetic",

@@ -6,11 +6,12 @@ from itertools import chain
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import missing_header, optional_parts, undeclared_name
-from cl_lsp.analysis.frontend.opencl.parsing.flags import CHANNELS, Assumptions
+from cl_lsp.analysis.frontend.opencl.parsing.flags import CHANNELS, WIDE_VECTORS, Assumptions
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.targets.macros import is_absent
 from cl_lsp.analysis.frontend.targets.needs import INT64, needs_2_0
 from cl_lsp.analysis.model.unit import opencl_c_version
+from cl_lsp.analysis.model.usage import AT_RUN_TIME
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.lines import line_end, line_start
 from cl_lsp.devices.language import FEATURES_OF_2_0, FP64_MACROS, has_version, plain_std, refuses, refuses_version
@@ -25,6 +26,7 @@ _CPP_SYNTAX = re.compile(
     r"|\b(?:static|reinterpret|const|addrspace)_cast\s*<|\bauto\s+\w+\s*=|\bnullptr\b|\bextern\s+\s*\{"
 )
 _VERSION_TEST = re.compile(r"#\s*if.*(?:(?P<feature>__opencl_c_\w+)|__OPENCL_C_VERSION__.*(?P<major>[23])(?:00|_0)\b)")
+_WIDE_VECTOR = re.compile(r"(?:u?(?:char|short|int|long)|half|float)32")
 _CHANNEL_SIGNS = re.compile(r"cl_(?:intel|altera)_channels|\b(?:read|write)_channel_(?:nb_)?(?:intel|altera)\b")
 
 
@@ -48,6 +50,8 @@ def with_evident_language(assumptions: Assumptions, diagnostics: list[Diagnostic
     for error in (diagnostic for diagnostic in diagnostics if diagnostic.is_error):
         if _is_about_a_channel(error, program):
             used.add(CHANNELS)
+        if _is_a_wide_vector(error, program):
+            used.add(WIDE_VECTORS)
         macros = optional_parts(error)
         if any(refuses(device, macro) for device in program.devices for macro in macros):
             continue
@@ -92,6 +96,8 @@ def _raised(error: Diagnostic, macros: list[str], program: Program) -> str | Non
         return by_default
     if program.settings.built_without_std:
         return None
+    if f"-cl-std={AT_RUN_TIME}" in dict(program.settings.host_options) and set(macros) & set(FEATURES_OF_2_0):
+        needed = needed or "CL2.0"
     if (
         needed is None
         and undeclared_name(error)
@@ -119,3 +125,10 @@ def _is_worth_adding(macro: str, error: Diagnostic, assumptions: Assumptions, pr
 def _is_about_a_channel(error: Diagnostic, program: Program) -> bool:
     text = program.sources.text(error.token.path) if undeclared_name(error) == "channel" else None
     return bool(text and _CHANNEL_SIGNS.search(text))
+
+
+def _is_a_wide_vector(error: Diagnostic, program: Program) -> bool:
+    is_named = _WIDE_VECTOR.fullmatch(undeclared_name(error) or "") and WIDE_VECTORS in program.text_of(
+        error.token.path
+    )
+    return bool(is_named) and not any(refuses(device, WIDE_VECTORS) for device in program.devices)

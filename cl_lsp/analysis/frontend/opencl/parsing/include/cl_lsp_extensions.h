@@ -1,4 +1,4 @@
-// The built-ins of the Khronos extensions that clang does not declare.
+// The built-ins and types of the extensions that clang does not declare.
 #define __CL_LSP_BUILTIN __attribute__((overloadable, convergent))
 
 #ifdef cl_khr_extended_async_copies
@@ -39,4 +39,10 @@ __CL_LSP_SCANS(double, _mul)
 __CL_LSP_SCANS(half, _mul)
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable
 #endif
+#endif
+
+#ifdef cl_qcom_extra_vector_types
+#define __CL_LSP_WIDE(T) typedef T T##32 __attribute__((ext_vector_type(32)));
+__CL_LSP_WIDE(char) __CL_LSP_WIDE(uchar) __CL_LSP_WIDE(short) __CL_LSP_WIDE(ushort) __CL_LSP_WIDE(int)
+__CL_LSP_WIDE(uint) __CL_LSP_WIDE(long) __CL_LSP_WIDE(ulong) __CL_LSP_WIDE(half) __CL_LSP_WIDE(float)
 #endif
