@@ -24,6 +24,7 @@ def parse(arguments: list[str]) -> Namespace:
         ("devices", "list, show, import or detect device profiles", _add_devices_flags),
         ("explain", "show a rule's page, or list the rules", _add_explain_flags),
         ("doctor", "show how a file is read, and where each setting came from", _add_doctor_flags),
+        ("init", "draft a cl-lsp.toml from what the project in this folder shows", _add_jobs_flag),
         ("record", "run a program, and save how it builds and launches its kernels", _add_record_flags),
     ):
         built[name] = commands.add_parser(
@@ -95,6 +96,10 @@ def _add_paths(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="*", help="files or folders (default: the working directory)")
     parser.add_argument("--format", choices=formats, default="text")
     parser.add_argument("--force-exclude", action="store_true", help="apply `exclude` to files named here too")
+    _add_jobs_flag(parser)
+
+
+def _add_jobs_flag(parser: ArgumentParser) -> None:
     parser.add_argument("-j", "--jobs", type=_positive, metavar="N", help="files at a time (default: one a core)")
 
 

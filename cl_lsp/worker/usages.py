@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.model.usage import Usage
-from cl_lsp.analysis.queries.hosts import FindHosts, GuessBuild, LacksSomething, ReadUsage
+from cl_lsp.analysis.queries.hosts import FindHosts, GuessBuild, LacksSomething, ReadRecord, ReadUsage
 from cl_lsp.base.cache import Cache
+from cl_lsp.project.builds.search import find_record
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.worker import limits
 from cl_lsp.worker.process import AnalysisFailure, Runner
@@ -18,9 +19,12 @@ _failures = Cache[str, Usage]()  # by host, so that one which hangs is not waite
 
 
 def can_have_usages(request: Request) -> bool:
-    """Whether the file is of a project, and may be OpenCL C or hold some in a string."""
     if len(request.text) > limits.MAX_CHARACTERS or request.settings.root is None:
         return False
+    return may_hold_opencl(request) or find_record(request.path) is not None
+
+
+def may_hold_opencl(request: Request) -> bool:
     kind = file_kind(request.path, request.language_id)
     return kind in (FileKind.OPENCL, FileKind.HEADER) or bool(_KERNEL.search(request.text))
 
@@ -32,12 +36,23 @@ def find_usages(
     if not can_have_usages(request):
         return ()
     usages = _from_hosts(runner, request, on_progress) if limits.is_opencl(request) else ()
+    usages = (*_from_record(runner, request), *usages)
+    if not may_hold_opencl(request):
+        return usages
     request = replace(request, usages=usages)
     try:
         guessed = runner.run(GuessBuild(request)) if runner.run(LacksSomething(request)) else ()
     except AnalysisFailure:  # the check fails likewise, and says so; or it shows what the file lacks
         return usages
     return (*usages, Usage(request.settings.root or "", guessed=guessed)) if guessed else usages
+
+
+def _from_record(runner: Runner, request: Request) -> tuple[Usage, ...]:
+    record = find_record(request.path)
+    try:
+        return (runner.run(ReadRecord(request, record)),) if record else ()
+    except AnalysisFailure as failure:
+        return (Usage(record or "", damage=f"reading it {failure}"),)
 
 
 def _from_hosts(runner: Runner, request: Request, on_progress: Callable[[int, int], object]) -> tuple[Usage, ...]:

@@ -92,3 +92,48 @@ def test_what_cannot_be_watched_says_why_and_keeps_the_last_record(project):
         assert reason in finished.stderr
     assert "needs a C compiler" in cl_lsp(project, "record", "--", "true", CC="no-such-compiler").stderr
     assert (project / "cl-lsp.record.json").read_text() == "earlier"
+
+
+def findings(folder, *arguments):
+    found = json.loads(cl_lsp(folder, "check", "--format", "json", *arguments, "scale.cl").stdout)["diagnostics"]
+    return [(finding["severity"], finding["code"]) for finding in found]
+
+
+def test_a_record_says_what_no_host_shows_and_an_edited_kernel_is_held_to_it(project):
+    cl_lsp(project, "record", "--", *host(project, "c"), "1")
+    for name in ("host.c", "host.cpp", "host.py"):
+        (project / name).unlink()
+    kernel = project / "scale.cl"
+    text = kernel.read_text()
+    assert findings(project) == []
+    for old, new, code in (
+        ("int count", "long count", "set-arg"),
+        ("int count", "int count, int more", "set-arg"),
+        ("__local float *scratch", "__global float *scratch", "set-arg"),
+        ("data[id] = F", "data[id + 64] = F", "out-of-bounds"),
+        ("tile[TILE]", "tile[TILE / 2]", "out-of-bounds"),
+        ("__kernel", "__kernel __attribute__((reqd_work_group_size(32, 1, 1)))", "work-group-size"),
+    ):
+        kernel.write_text(text.replace(old, new))
+        assert set(findings(project)) == {("error", code)}, new
+
+
+def test_a_record_in_a_build_folder_settles_a_value_that_the_host_works_out(project):
+    (project / "host.c").unlink()
+    (project / "host.cpp").unlink()
+    assert findings(project) == [("information", "not-checked")]
+    (project / "build").mkdir()
+    script = "import os, runpy; os.chdir('..'); runpy.run_path('host.py')"
+    cl_lsp(project / "build", "record", "--", *host(project, "python")[:1], "-c", script, TILE="32")
+    assert findings(project) == []
+    [kernel] = json.loads(cl_lsp(project, "report", "--format", "json", "scale.cl").stdout)["kernels"]
+    assert kernel["local_bytes"] == 32 * 4 + 64
+
+
+@pytest.mark.parametrize(
+    "text", ["", '{"schema": 1, "programs": [{"sources": 3}]}', '{"schema": 9}', "[" * 5000], ids=range(4)
+)
+def test_a_damaged_record_is_an_error_that_names_it(project, text):
+    (project / "cl-lsp.record.json").write_text(text)
+    finished = cl_lsp(project, "check", "scale.cl")
+    assert (finished.returncode, "cl-lsp.record.json is not used, since" in finished.stdout) == (1, True)

@@ -39,7 +39,7 @@ def description(request: Request, options: Options, linkage: Linkage | None, sou
     notes = [
         ("host", f"{shown(usage.origin)} (not read: {usage.gap})" if usage.gap else shown(usage.origin))
         for usage in request.usages
-        if not usage.guessed
+        if usage.option_sets or usage.gap or usage.uses
     ]
     notes += [("host option", f"{option} (from {place(span)})") for option, span in options]
     if linkage is None:

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from cl_lsp.analysis.model.layout import Layout
 from cl_lsp.base.span import Span
+from cl_lsp.project.record import RecordedArgument
 
 
 class Language(StrEnum):
@@ -74,6 +75,7 @@ class Launch:
     global_offset: tuple[int | None, ...] = ()  # empty if there is none
     is_configured: bool = False  # it comes from a [[launch]] table
     may_be_of_other_build: bool = False  # its host may give the macros other values than those that are checked
+    recorded: tuple[RecordedArgument, ...] | None = None  # what a recorded run passed, by position
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from cl_lsp.analysis.ir import AddressSpace
 from cl_lsp.analysis.model.host import Passed
 from cl_lsp.analysis.model.kernel import BufferArgument, Kernel, Launch
+from cl_lsp.analysis.model.recorded import misfits
 from cl_lsp.base.span import Span
 
 Options = tuple[tuple[str, Span], ...]  # each as `-DNAME=1`, `-I/folder` or `-cl-std=CL2.0`, with where it is written
@@ -40,6 +41,8 @@ class Use:
 
     def launch_of(self, kernel: Kernel) -> Launch:
         """Returns the launch, with the kernel's parameter names in place of positions."""
+        if any(misfits(self.launch, kernel)):  # its values are another signature's
+            return replace(self.launch, may_be_of_other_build=True)
         arguments = dict(enumerate(kernel.arguments))
         memory = []
         for index, kind, size in self.sizes:
@@ -66,3 +69,5 @@ class Usage:
     uses: Uses = field(default_factory=dict)
     gap: str = ""  # why `origin` was not read, or only in part, and the remedy
     guessed: Options = ()  # for every build: what the project's text suggests, where no host was seen to say it
+    recorded: frozenset[str] = frozenset()  # of a record: the kernels that its run launched, from any file
+    damage: str = ""  # of a record: what is wrong with it

@@ -62,3 +62,11 @@ class GuessBuild(Query[Options]):
 
     request: Request
     reads_hosts = True
+
+
+@dataclass(frozen=True, slots=True)
+class ReadRecord(Query[Usage]):
+    """Tells what a recorded run did with the file's kernels."""
+
+    request: Request
+    record: str

@@ -11,7 +11,7 @@ from cl_lsp.analysis.frontend.includes import reachable_headers
 from cl_lsp.analysis.frontend.reader import Program, ReaderType
 from cl_lsp.analysis.linking.builds.settings import with_options
 from cl_lsp.analysis.linking.builds.variants import MAX_VARIANTS, Variant, variants
-from cl_lsp.analysis.model import Finding, Related, Span
+from cl_lsp.analysis.model import Finding, Related, Severity, Span
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.model.usage import FILE_IN_FRONT, TEXT_IN_FRONT, Usage
 from cl_lsp.analysis.session.planning import libclang_fault, programs
@@ -31,7 +31,7 @@ class Planned(NamedTuple):
 def planned_builds(
     request: Request, usages: Sequence[Usage], sources: Sources, workspace: Workspace
 ) -> tuple[list[Planned], list[Finding]]:
-    """Returns the programs to read, and a note if there are too many builds."""
+    """Returns the programs to read, and notes on the builds that are left out."""
 
     @cache
     def texts() -> list[str]:
@@ -52,7 +52,15 @@ def planned_builds(
         f"the hosts build this file in {len(found)} ways, and only the first {MAX_VARIANTS} are checked. "
         "To check another, put its values under `defines` in cl-lsp.toml."
     )
-    return planned, [not_checked(Span(request.path, 0, 0), "builds", message)] if len(found) > MAX_VARIANTS else []
+    notes = [not_checked(Span(request.path, 0, 0), "builds", message)] if len(found) > MAX_VARIANTS else []
+    return planned, notes + [_damaged(usage, request.path) for usage in usages if usage.damage and planned]
+
+
+def _damaged(record: Usage, path: str) -> Finding:
+    name = os.path.relpath(record.origin, os.path.dirname(path))
+    message = f"{name} is not used, since {record.damage}. Run `cl-lsp record` again, or delete it."
+    related = (Related(Span(record.origin, 0, 0), "the record"),)
+    return replace(not_checked(Span(path, 0, 0), "record", message), severity=Severity.ERROR, related=related)
 
 
 def with_build_names(parts: tuple[Part, ...], planned: list[Planned]) -> tuple[Part, ...]:

@@ -94,7 +94,7 @@ class Session:
             of_file += host_findings(linkage, request.settings, sources) if linkage else ()
         shown = [finding for part in parts for finding in part.findings]
         shown += select(of_file, request.path, linkage.host.headers if linkage else {}, request.settings, sources)
-        dependencies = {usage.origin for usage in usages if not usage.guessed}.union(
+        dependencies = {usage.origin for usage in usages if usage.recorded or not usage.guessed}.union(
             linkage.files if linkage else (), *(part.reader.dependencies() for part in parts)
         )
         return Analysis(

@@ -9,6 +9,7 @@ from cl_lsp.project.builds.command import Command, command_of, split_words
 from cl_lsp.project.builds.database import LENDERS, Database, read_database, read_options, unusable
 from cl_lsp.project.config.problem import Problem
 from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, FileKind, file_kind, suffix
+from cl_lsp.project.record import RECORD_NAME
 from cl_lsp.project.roots import ancestors, is_searchable
 from cl_lsp.project.watched import Watched
 
@@ -25,13 +26,17 @@ def find_command(path: str, chosen: str | None, watched: Watched) -> Command | P
         chosen = os.path.join(chosen, DATABASE_NAME)
     if chosen and not watched.exists(chosen):
         return unusable(chosen, "it does not exist")
-    for source in [chosen] if chosen else _candidates(os.path.dirname(path), watched):
+    for source in [chosen] if chosen else _candidates(os.path.dirname(path), (DATABASE_NAME, FLAGS_NAME), watched):
         if suffix(source) == ".txt":
             return _flags_command(source)
         database = watched.load(source, read_database)
         if found := _command_for(path, source, database, watched) if isinstance(database, Database) else database:
             return found
     return None
+
+
+def find_record(path: str) -> str | None:
+    return next(_candidates(os.path.dirname(path), (RECORD_NAME,), Watched()), None)
 
 
 def _command_for(path: str, source: str, database: Database, watched: Watched) -> Command | None:
@@ -55,22 +60,22 @@ def _flags_command(path: str) -> Command | Problem:
     return Command(path, os.path.dirname(path), tuple(words))
 
 
-def _candidates(folder: str, watched: Watched) -> Iterator[str]:
-    """The nearest first; of several builds, the latest."""
+def _candidates(folder: str, names: tuple[str, ...], watched: Watched) -> Iterator[str]:
+    """The nearest first; of several builds, the latest. Only the first name is sought in build folders."""
     for parent in ancestors(folder):
-        yield from filter(watched.exists, (os.path.join(parent, name) for name in (DATABASE_NAME, FLAGS_NAME)))
+        yield from filter(watched.exists, (os.path.join(parent, name) for name in names))
         if not is_searchable(parent):
             return
-        built = [os.path.join(build, DATABASE_NAME) for build in _build_folders(parent, watched)]
+        built = [os.path.join(build, names[0]) for build in _build_folders(parent, names[0], watched)]
         yield from sorted(filter(watched.exists, built), key=lambda path: stamp(path) or (0, 0), reverse=True)
 
 
-def _build_folders(parent: str, watched: Watched) -> Iterator[str]:
+def _build_folders(parent: str, sought: str, watched: Watched) -> Iterator[str]:
     """Such as build, cmake-build-debug, build/release and out/build/x64."""
     for folder in watched.scan(parent, _subfolders):
         if _BUILD_FOLDER.fullmatch(name := os.path.basename(folder)):
             yield folder
-            if not watched.exists(os.path.join(folder, DATABASE_NAME)):
+            if not watched.exists(os.path.join(folder, sought)):
                 holder = os.path.join(folder, "build") if name.lower() == "out" else folder
                 yield from watched.scan(holder, _subfolders)[:_MAX_CONFIGURATIONS]
 

@@ -34,11 +34,11 @@ def variants(usages: Sequence[Usage], configured: Iterable[str], is_tested: Call
     is_all_read = not any(usage.gap for usage in usages)
     found = []
     for key, members in groups.items():
-        options = next(member for member in members if keys[member] == key)
+        options = next(options for options in (*members, *sets) if keys[options] == key)
         if not (is_all_read and all(NO_STD in dict(member) for member in members)):
             options = tuple(option for option in options if option[0] != NO_STD)
         own = tuple(option for option in options if option[0] in key - shared)
-        found.append(Variant((*options, *guessed), _uses(usages, members, keys, fixed), own))
+        found.append(Variant((*options, *guessed), _uses(usages, members, key, keys, fixed), own))
     return found
 
 
@@ -57,17 +57,28 @@ def _fullest(options: Options, keys: dict[Options, frozenset[str]]) -> frozenset
     """A build that was only seen in part is taken for one of which more was seen."""
     if IN_PART not in dict(options):
         return keys[options]
-    return max((key for key in keys.values() if key >= keys[options]), key=len)
+    open_ = {option for option in keys[options] if option.endswith(AT_RUN_TIME)}
+    fitting = (key for key in keys.values() if key >= keys[options] - open_ and _names(key) >= _names(open_))
+    return max(fitting, key=lambda key: (sum(not option.endswith(AT_RUN_TIME) for option in key), len(key)))
+
+
+def _names(options: Iterable[str]) -> set[str]:
+    return {option.partition("=")[0] for option in options}
 
 
 def _uses(
-    usages: Sequence[Usage], members: list[Options], keys: dict[Options, frozenset[str]], fixed: dict[str, str]
+    usages: Sequence[Usage],
+    members: list[Options],
+    key: frozenset[str],
+    keys: dict[Options, frozenset[str]],
+    fixed: dict[str, str],
 ) -> Uses:
     """Marks a launch if its sizes may go with other values of the macros than those that are checked."""
     uses: dict[str, tuple[Use, ...]] = {}
-    whole = max((keys[member] for member in members), key=len)
     for usage in usages:
-        is_sure = all(keys[options] == whole and _is_known(options, fixed) for options in usage.option_sets)
+        # A record shows which launch went with which build.
+        sets = [options for options in usage.option_sets if options in members or not usage.recorded]
+        is_sure = all(keys[options] == key and _is_known(options, fixed) for options in sets)
         is_sure &= not any(option.endswith(AT_RUN_TIME) for other in usages for option, _ in other.guessed)
         for name, found in usage.uses.items():
             own = (use for use in found if use.build is None or use.build in members)

@@ -10,7 +10,8 @@ A kernel and its host are compiled apart. At best the driver answers a wrong arg
 - a value or a buffer for a `__local` pointer;
 - a plain Python number, a NumPy scalar or buffer of the wrong dtype, or a PyOpenCL array without its `.data`;
 - sizes that PyOpenCL refuses: a bare number, or a global and a local size of different rank;
-- a kernel name that the program does not have.
+- a kernel name that the program does not have;
+- in the kernel's file, a parameter that does not fit what a run under `cl-lsp record` passed.
 
 ## Example
 
@@ -54,6 +55,7 @@ from typing import TypeVar
 from cl_lsp.analysis.linking.fitting import misfit
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity, Span
 from cl_lsp.analysis.model.host import ArgumentList, ArgumentSet, Host, HostLaunch, KernelObject, Link, Linkage
+from cl_lsp.analysis.rules.hosts._recorded import check_recorded
 from cl_lsp.analysis.rules.rule import Rule
 from cl_lsp.base.sources import Sources
 
@@ -174,4 +176,4 @@ def _error(span: Span, message: str, *related: Related) -> Finding:
     return Finding(RULE.code, Severity.ERROR, span, message, related)
 
 
-RULE = Rule("set-arg", host=check)
+RULE = Rule("set-arg", host=check, kernel=check_recorded)

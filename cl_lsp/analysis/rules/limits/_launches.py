@@ -25,10 +25,11 @@ def shape(size: Sizes) -> str:
 
 
 def check_own_launches(kernel: Kernel, context: Context) -> Iterator[Finding]:
-    """Checks SYCL's launches, and those that the configuration gives. An OpenCL host's are checked in the host."""
+    """Checks SYCL's launches, and those that the configuration or a record gives. A host's are checked in the host."""
     settings, is_sycl = context.settings, kernel.language is Language.SYCL
     effect = "so it throws when it is submitted" if is_sycl else _REFUSED
-    for launch in (*kernel.launches, *context.configured_launches(kernel)):
+    recorded = (launch for launch in context.launches(kernel) if launch.recorded is not None)
+    for launch in (*kernel.launches, *context.configured_launches(kernel), *recorded):
         # SYCL pads a short attribute at the front, and OpenCL pads a short launch at the end.
         order = -1 if is_sycl else 1
         required = kernel.work_group_size

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from cl_lsp.analysis.frontend.analysed import Part
+from cl_lsp.analysis.linking.builds.recorded import recorded_usage
 from cl_lsp.analysis.model import Language, Span
 from cl_lsp.analysis.model.host import Host, KernelObject
 from cl_lsp.analysis.model.request import Request
@@ -14,11 +15,13 @@ from cl_lsp.analysis.queries.hosts import (
     HostSearch,
     KernelDefinition,
     LacksSomething,
+    ReadRecord,
     ReadUsage,
 )
 from cl_lsp.analysis.session.guessing.search import guessed_options, may_gain
 from cl_lsp.analysis.session.planning import libclang_fault, opencl_reader, programs
 from cl_lsp.analysis.session.session import Session, handles
+from cl_lsp.project.file_kinds import FileKind, file_kind
 
 
 @handles(FindHosts)
@@ -29,6 +32,16 @@ def find_hosts(query: FindHosts, session: Session) -> HostSearch:
 @handles(ReadUsage)
 def read_usage(query: ReadUsage, session: Session) -> Usage:
     return session.hosts(query.request).usage(query.request, query.host)
+
+
+@handles(ReadRecord)
+def read_record(query: ReadRecord, session: Session) -> Usage:
+    request = query.request
+    root, is_kernel_file = (
+        session.workspace(request).root,
+        file_kind(request.path, request.language_id) is FileKind.OPENCL,
+    )
+    return recorded_usage(request.path, query.record, root, request.sources(), is_kernel_file=is_kernel_file)
 
 
 @handles(LacksSomething)

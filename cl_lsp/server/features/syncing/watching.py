@@ -10,6 +10,7 @@ from lsprotocol import types
 
 from cl_lsp.base.sources import Stamp, stamp
 from cl_lsp.project.file_kinds import SOURCE_SUFFIXES
+from cl_lsp.project.record import RECORD_NAME
 from cl_lsp.server.language_server import Server
 from cl_lsp.server.protocol.uris import path_of
 from cl_lsp.server.scheduling.tasks import CHECK
@@ -74,6 +75,6 @@ def _dependencies(server: Server) -> set[str]:
 
 def _registration() -> types.RegistrationParams:
     sources = "**/*.{" + ",".join(sorted(suffix[1:] for suffix in SOURCE_SUFFIXES)) + "}"
-    watchers = [{"globPattern": sources}]
+    watchers = [{"globPattern": sources}, {"globPattern": f"**/{RECORD_NAME}"}]
     method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
     return types.RegistrationParams([types.Registration("cl-lsp.files", method, {"watchers": watchers})])
