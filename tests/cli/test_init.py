@@ -27,9 +27,11 @@ def test_the_draft_holds_what_was_worked_out_and_a_comment_for_what_was_not(tmp_
     assert codes(tmp_path) == ["missing-define", "missing-include"]
     (tmp_path / "inc").mkdir()
     (tmp_path / "inc/lost.h").touch()
-    filled = text.replace('# defines = ["TILE=?"]', 'defines = ["TILE=4"]').replace('# include = ["?"]', 'include = "inc"')
+    filled = text.replace('# defines = ["TILE=?"]', 'defines = ["TILE=4"]').replace(
+        '# include = ["?"]', 'include = "inc"'
+    )
     config.write_text(filled)
-    assert ("include = \"inc\"" in filled, codes(tmp_path)) == (True, [])
+    assert ('include = "inc"' in filled, codes(tmp_path)) == (True, [])
 
 
 def test_a_configuration_is_never_overwritten_or_hidden(tmp_path):

@@ -122,8 +122,8 @@ def test_a_macro_that_is_worked_out_at_run_time_leaves_its_parameter_unjudged(tm
 def test_a_macro_that_is_worked_out_at_run_time_is_not_missing(tmp_path):
     kernel = "kernel void k(global int *out) { *out = WIDTH * depth; }"
     host = python_host("program.k(queue, (1,), None, data)").replace("build()", "build(f'-DWIDTH={w()} -Ddepth={d()}')")
-    assert check(tmp_path, kernel, "k.cl") != ()
-    assert check(tmp_path, kernel, "k.cl", files={"h.py": host}) == ()
+    assert "missing-define" in codes(check(tmp_path, kernel, "k.cl"))
+    assert codes(check(tmp_path, kernel, "k.cl", files={"h.py": host})) == ["not-checked"]
 
 
 def test_configuration_wins_over_the_host(tmp_path):
