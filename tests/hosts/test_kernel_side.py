@@ -135,3 +135,12 @@ def test_doctor_says_where_options_came_from_and_what_is_linked(tmp_path):
     files = {**HEADERS, "k.cl": NEEDS_OPTIONS + KERNELS, "h.py": BUILDS["h.py"] + "program.k(queue, (1,), None, data)"}
     assert "-DTILE=16 (from h.py:8)" in run(tmp_path, "doctor", "k.cl", files=files).stdout
     assert "1 of 1 linked" in run(tmp_path, "doctor", "h.py").stdout
+
+
+def test_a_helper_that_rounds_a_group_up_to_one_of_its_constants(tmp_path):
+    helpers = f"""
+    static size_t fit(size_t n) {{ if (n <= 32) return 32; if (n <= 128) return 128; return LAST; }}
+    static void start(cl_kernel kernel, size_t size, size_t group[1]) {{ {launch("kernel", "group")} }}"""
+    host = c_host(CREATE + "size_t group[] = {fit(argc)}; start(kernel, 4096, group);", helpers)
+    assert both_sides(tmp_path, "kernel void k() {}", "h.c", host.replace("LAST", "256")) == set()
+    assert both_sides(tmp_path, "kernel void k() {}", "h.c", host.replace("LAST", "512")) == {"work-group-size"}

@@ -65,6 +65,7 @@ def test_the_finding_stands_on_the_argument(tmp_path):
         f"getattr(program, 'scale')(queue, (16,), None, {ARGUMENTS})",
         "class Scaler:\n    def __init__(self):\n        self.k = program.scale\n"
         f"    def run(self, q):\n        self.k(q, (16,), None, {ARGUMENTS})",
+        f"getattr(program, {{np.int8: 'scale'}}[kind()])(queue, (16,), None, {ARGUMENTS})",
         f"for step in range(100):\n    {LAUNCH}.wait()",
         LAUNCH + "\nprint 'in Python', 2" * 9,
         f"{LAUNCH}\nhalf_typed = np.",

@@ -63,23 +63,30 @@ class Heap:
             cell = cell.parts[step]
         cell.is_parametric |= is_parametric
         made, own = cell.stores.get(writer, (self.passes, UNSET))
-        cell.stores[writer] = self.passes, self._with(own if made == self.passes else UNSET, value)
+        now = self._with(own if made == self.passes else UNSET, value)
+        is_known = writer in cell.stores and (now is own or now == own)
+        cell.stores[writer] = self.passes, now
+        if is_known:
+            return
         before = cell.by_file.get(writer.file, UNSET)
-        if made == self.passes:
+        if made == self.passes or self._with(now, own) == now:
             after = self._with(before, value)
-        else:
+        else:  # what it stored in the last pass no longer holds
             after = UNSET
-            for other, (_, kept) in cell.stores.items():
-                if other.file == writer.file:
-                    after = self._with(after, kept)
+            for kept in {id(kept): kept for by, (_, kept) in cell.stores.items() if by.file == writer.file}.values():
+                after = self._with(after, kept)
         if after is not before and after != before:
             cell.by_file[writer.file] = after
             for slot in (step for step in place if type(step) is Slot):
                 self.versions[slot] = self.versions.get(slot, 0) + 1
 
     def _with(self, earlier: Value, value: Value) -> Value:
+        if earlier is value:
+            return earlier
         for option in options_of(value):
-            twin = next((kernel for kernel in kernels_in(earlier) if kernel.is_twin(option)), None)
+            twin = None
+            if isinstance(option, KernelHandle):
+                twin = next((kernel for kernel in kernels_in(earlier) if kernel.is_twin(option)), None)
             if twin is None:
                 earlier = _either([earlier, option])
             elif isinstance(option, KernelHandle) and twin is not option:

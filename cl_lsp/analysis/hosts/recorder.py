@@ -35,6 +35,7 @@ class Recorder:
         self.flow, self.summaries, self.records = flow, Summaries(flow), Records()
         self.is_kernel = is_kernel  # whether the workspace defines one of that name
         self.is_own: Callable[[Span], bool] = lambda _span: True  # whether the host that is checked answers for it
+        self.known: set[Hashable] = set()  # all that it has been told, without the calls that led there
         self._handles: dict[Hashable, Value] = {}  # so that a call makes the same one in each pass
         self._is_muted = False
 
@@ -61,6 +62,7 @@ class Recorder:
         site = self.flow.site(call)
         program = self._made(site, ProgramHandle(site))
         self.records.sources[program] = source
+        self.known.add((source.value, source.files))
         self.records.wishes[program] = self._symbols(*causes)
         return program
 
@@ -68,6 +70,7 @@ class Recorder:
         for built in options_of(program):
             if isinstance(built, ProgramHandle):
                 self.records.options.setdefault(built, {})[(*self.flow.calls, call)] = options
+                self.known.add(options.value)
                 self.records.wishes.setdefault(built, set()).update(self._symbols(*causes))
 
     def kernel(self, call: Hashable, span: Span, program: Value, name: Value, *, presumed: bool = False) -> Value:
@@ -85,6 +88,7 @@ class Recorder:
         self.records.kernels[kernel] = program
         self.records.needs[kernel] = self._symbols(name)
         self.flow.news.append(known)
+        self.known.add((known, span))
         self.flow.state.arguments[kernel] = {}
         self.flow.state.created |= {kernel}
         return kernel
@@ -137,6 +141,7 @@ class Recorder:
         for each in kernels_in(kernel):
             number = records.numbers.setdefault((*self.flow.calls, call, each, position), len(records.numbers))
             records.settings[number] = Setting(each, position, given, count, each not in state.created, is_muted)
+            self.known.add((given.span, each.name, position, given.value.kind, given.value.size))
             if position is None:
                 self.flow.lose(each)
                 continue
@@ -187,6 +192,7 @@ class Recorder:
                 launched in state.created,
             )
             self.summaries.launched.append(launched)
+            self.known.add((span, launched.name, *(shape.local_size for shape in shapes)))
         self._note_condition(span, kernel)
         if len(shapes) > 1:
             self.records.conditional.add(span)
@@ -195,8 +201,10 @@ class Recorder:
         """Records that host data of this type is copied to a memory object (at `sent_at`), or from it."""
         if self._is_muted:
             return
-        if isinstance(memory, MemoryHandle):
-            self.records.contents.setdefault(memory, {})[(*self.flow.calls, call)] = layout
+        buffers = [option for option in options_of(memory) if isinstance(option, MemoryHandle)]
+        is_one = len({buffer.span for buffer in buffers}) == 1  # though it may be made anew from several places
+        for buffer in buffers if is_one else ():
+            self.records.contents.setdefault(buffer, {})[(*self.flow.calls, call)] = layout
         if layout and layout.is_record and sent_at:
             self.records.transfers[Transfer(sent_at, layout)] = None
 

@@ -23,6 +23,7 @@ class _Summary(NamedTuple):
     writes: dict[Hashable, Value]
     settings: list[tuple[KernelHandle, int, int]]
     created: frozenset[KernelHandle]
+    detached: frozenset[KernelHandle]  # whose arguments are no longer all set on the path
     result: Value
     returns: bool
 
@@ -34,11 +35,11 @@ class Summaries:
         self.settings: list[tuple[KernelHandle, int, int]] = []  # each with its index and its number
         self.launched: list[KernelHandle] = []
         self.made = 0  # counts the handles and objects that have been made
-        self._outermost = 1 << 30  # the least depth of calls at which something has been reported
+        self.reports: list[int] = []  # the depths of calls at which things have been reported
 
     def report_at(self, depth: int) -> None:
         """Notes that something is told at a caller's line. The calls below that must be followed for each caller."""
-        self._outermost = min(self._outermost, depth)
+        self.reports.append(depth)
 
     def forget(self, stale: set[Load]) -> None:
         """Drops the summaries that rest on what the heap no longer says."""
@@ -57,20 +58,22 @@ class Summaries:
         for summary in kept:
             if summary.given == given and self._applies(summary):
                 return self._apply(summary)
-        before, outer = flow.state.copy(), (flow.touched, flow.loads, self._outermost)
+        before, outer = flow.state.copy(), (flow.touched, flow.loads)
+        reports = len(self.reports)
         steps, made, settings, launched = flow.steps, self.made, len(self.settings), len(self.launched)
         flow.calls.append(site)
-        flow.touched, flow.loads, self._outermost = set(), set(), len(flow.calls) - 1
+        flow.touched, flow.loads = set(), set()
         result = follow()
         flow.calls.pop()
         touched, loads, after = flow.touched, flow.loads, flow.state.values
         touched = {root for root in touched if root in before.values or root in after or is_shared(root)}
-        if self._outermost >= len(flow.calls) and flow.steps - steps >= _WORTH_KEEPING:
+        self.reports[reports:] = [min(self.reports[reports:], default=len(flow.calls))]
+        if self.reports[-1] >= len(flow.calls) and flow.steps - steps >= _WORTH_KEEPING:
             summary = self._summary(given, before, touched, self.settings[settings:], self.launched[launched:], result)
             if self.made == made or not _hands_out(summary):
                 kept.insert(0, summary)
                 del kept[_KEPT:]
-        flow.touched, flow.loads, self._outermost = outer[0], outer[1], min(outer[2], self._outermost)
+        flow.touched, flow.loads = outer
         flow.touched |= touched
         flow.loads |= loads
         return result
@@ -96,7 +99,8 @@ class Summaries:
             if kernel in before.arguments
         }
         created, settings = after.created - before.created, list(dict.fromkeys(settings))
-        return _Summary(given, reads, self._flow.loads, inherited, writes, settings, created, result, after.reachable)
+        detached, loads = before.created - after.created, self._flow.loads
+        return _Summary(given, reads, loads, inherited, writes, settings, created, detached, result, after.reachable)
 
     def _applies(self, summary: _Summary) -> bool:
         state = self._flow.state
@@ -111,7 +115,7 @@ class Summaries:
         flow.touched.update(summary.reads)
         flow.loads |= summary.loads
         state.values.update(summary.writes)
-        state.created |= summary.created
+        state.created = state.created - summary.detached | summary.created
         for kernel, index, number in summary.settings:
             state.arguments[kernel] = united(state.arguments.get(kernel, {}), {index: frozenset({number})})
         self.settings += summary.settings

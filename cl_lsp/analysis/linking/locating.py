@@ -184,4 +184,5 @@ def _file_name(written: str) -> str:
 
 
 def _has_word(text: str, word: str) -> bool:
-    return word in text and re.search(rf"\b{word}\b", text) is not None
+    """A file's name does not count."""
+    return word in text and re.search(rf"\b{word}\b(?!\.\w)", text) is not None

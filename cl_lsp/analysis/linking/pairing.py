@@ -1,5 +1,6 @@
 """Finding the kernel behind each of a host's kernel objects."""
 
+import os
 import re
 from dataclasses import replace
 from functools import cache, partial, reduce
@@ -15,7 +16,7 @@ from cl_lsp.analysis.linking.templates import confirmed, is_spelt_out, is_unchan
 from cl_lsp.analysis.model import Kernel, Layout, TypeKind
 from cl_lsp.analysis.model.host import HOLE, Host, KernelObject, Link, Linkage, Text, types_in
 from cl_lsp.analysis.model.usage import Options
-from cl_lsp.base.lexer import code_only
+from cl_lsp.base.lexer import code_only, includes
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.settings import Settings
 
@@ -59,6 +60,8 @@ class Pairing:
             found = [link for possible in homes if (link := self._link_in(possible, kernel))]
             if len(found) == len(homes):
                 links[kernel] = reduce(_joined, found)
+            elif link := self._link_in_part(home, kernel):
+                links[kernel] = link
         return Linkage(host, links, missing, frozenset(self._dependencies))
 
     def _link_in(self, home: Home, kernel: KernelObject) -> Link | None:
@@ -70,6 +73,14 @@ class Pairing:
             built, certainty = self._built(kernel, home, enabling=True), Certainty(replaced=certainty.replaced)
         named = built.named(kernel.name) if built else []
         return _link(named[0], built, kernel, certainty) if built and len(named) == 1 else None
+
+    def _link_in_part(self, home: Home, kernel: KernelObject) -> Link | None:
+        """Returns the kernel in the one file that defines it, if the program includes that under a condition."""
+        defining = self._index.defining(kernel.name, self._sources)
+        written = (include.header for path in home.files for include in includes(self._sources.text(path) or ""))
+        if len(defining) == 1 and os.path.basename(defining[0]) in map(os.path.basename, written):
+            return self._link_in(Home(tuple(defining), by_name=True), kernel)
+        return None
 
     def _is_absent(self, kernel: KernelObject, home: Home) -> bool:
         """Whether all of the program's source has been seen."""
@@ -146,7 +157,8 @@ def _joined(first: Link, other: Link) -> Link:
     if any((a.layout.kind is TypeKind.POINTER) != (b.layout.kind is TypeKind.POINTER) for a, b in pairs):
         return Link(first.kernel, None)
     same = (_shape(a.layout) == _shape(b.layout) for a, b in pairs)
-    return Link(first.kernel, tuple(map(all, zip(first.stable, other.stable, same, strict=True))), required)
+    stable = tuple(map(all, zip(first.stable, other.stable, same, strict=True)))
+    return Link(first.kernel, stable, required, first.may_take_more or other.may_take_more)
 
 
 def _shape(layout: Layout) -> list[object]:
@@ -161,4 +173,4 @@ def _link(found: Kernel, built: Signatures, kernel: KernelObject, certainty: Cer
     if built.source.embedded and kernel.name in source.value and not is_unchanged(written, source):
         stable = confirmed(found, stable, written, source)
         required = required if is_spelt_out(found.work_group_span, written, source) else None
-    return Link(found, stable, None if stable is None else required)
+    return Link(found, stable, None if stable is None else required, built.may_take_more(found, certainty))

@@ -69,6 +69,14 @@ class Signatures:
         is_unsure = conditionals.varies(written) or (is_apart and written and conditionals.encloses(written))
         return None if is_unsure or written is None else kernel.work_group_size
 
+    def may_take_more(self, kernel: Kernel, certainty: Certainty) -> bool:
+        """Whether a macro that another build may define otherwise stands after the last parameter's name."""
+        if not kernel.arguments or kernel.arguments[-1].span.path != kernel.extent.path:
+            return False
+        path, _, start = kernel.arguments[-1].span
+        rest = code_only(self._texts.get(path, "")[start : (kernel.body or kernel.extent).start])
+        return self._conditionals_if(certainty).is_unsure(rest.partition(")")[0])
+
     def cannot_define(self, name: str) -> bool:
         """Whether no build of this program, with any options, has a kernel of this name."""
         unit = self._unit

@@ -201,6 +201,7 @@ class Link:
     kernel: Kernel
     stable: Stability
     required_size: Sizes | None = None  # its reqd_work_group_size, if that is sure to be the same in the host's build
+    may_take_more: bool = False  # in another build, a macro after its last parameter may add some
 
 
 @dataclass(frozen=True, slots=True)

@@ -45,6 +45,7 @@ class Program:
     def __init__(self, main: File, neighbours: Neighbours, load: Callable[[str], File | None], deadline: float) -> None:
         self.main, self.neighbours = main, neighbours
         self.files: dict[str, File | None] = {}
+        self.entered: dict[str, None] = {}  # the files whose functions are all followed
         self.globals: dict[Slot, Global] = {}
         self.is_cut_short = False  # a file was left out for lack of time
         self._load, self._deadline = load, deadline
@@ -80,8 +81,14 @@ class Program:
 
     def seek(self, callee: Callee, is_wanted: Callable[[str], bool] = lambda _path: True) -> Function | None:
         """Reads the files that define a function, and returns its body."""
-        self.load(filter(is_wanted, self.neighbours.definers(callee.name, callee.classes, callee.header)))
-        return self.definition(callee)
+        wanted = list(filter(is_wanted, self.neighbours.definers(callee.name, callee.classes, callee.header)))
+        self.load(wanted)
+        return self.definition(callee) if wanted else None
+
+    def uses_own_kernels(self, function: Function) -> bool:
+        """Whether a function leads to the API from a file that names kernels, and that was read for something else."""
+        path = function.span.path
+        return path not in self.entered and self.matters(function) and self.neighbours.names_kernel(path)
 
     def overriders(self, callee: Callee, lineage: Lineage | None) -> list[Function]:
         """Returns what a virtual call may run: on an object of exactly this class, or on any."""

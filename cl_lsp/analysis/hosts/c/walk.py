@@ -75,6 +75,18 @@ class Frame:
 
 
 @dataclass(slots=True)
+class Repeats:
+    """What the calls of one function have done, of those that were given the same kernels."""
+
+    waste: int = 0  # the steps since one has told something new
+    futile: int = 0  # the calls since then
+    passes: dict[Hashable, int] = field(default_factory=dict)  # by chain of calls: the last pass that followed it
+    roots: set[Hashable] = field(default_factory=set)  # the globals and objects that they have changed
+    kernels: set[KernelHandle] = field(default_factory=set)  # whose arguments they have set
+    fills_outputs: bool = False  # they put kernels into their callers' variables
+
+
+@dataclass(slots=True)
 class Walk:
     program: Program
     recorder: Recorder
@@ -90,6 +102,7 @@ class Walk:
     callbacks: set[Span] = field(default_factory=set)  # those that may also run at an unknown time
     null_tests: set[tuple[Expression, KernelHandle]] = field(default_factory=set)
     costs: dict[Function, int] = field(default_factory=dict)
+    repeats: dict[Hashable, Repeats] = field(default_factory=dict)
     forwarders: dict[str, str] = field(default_factory=dict)  # see `Neighbours.users`
     spellings: dict[Call, tuple[Span, list[Span]] | None] = field(default_factory=dict)
     functor_types: dict[Value, list[Span]] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 import ast
 import builtins
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
@@ -195,10 +195,15 @@ def _sequence(walk: Walk, node: ast.Tuple | ast.List) -> Value:
 
 
 def _dictionary(walk: Walk, node: ast.Dict) -> Value:
-    keys = [as_key(evaluate(walk, key)) if key else None for key in node.keys]
-    value = Members(dict(zip(keys, (evaluate(walk, part) for part in node.values), strict=True)))
-    walk.flow.lose(value if None in keys else None)
-    return None if None in keys else value
+    """All values whose keys are not known, such as dtypes, share one entry."""
+    parts: dict[Hashable, Value] = {}
+    for key_node, value_node in zip(node.keys, node.values, strict=True):
+        key, value = as_key(evaluate(walk, key_node)) if key_node else None, evaluate(walk, value_node)
+        if key_node is None:  # `**others`
+            walk.flow.lose(value)
+            value = None
+        parts[key] = joined(parts[key], value) if key is None and key in parts else value
+    return Members(parts)
 
 
 def _formatted(walk: Walk, node: ast.JoinedStr) -> Value:

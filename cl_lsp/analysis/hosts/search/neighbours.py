@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from functools import cache, partial
 
 from cl_lsp.analysis.hosts.search.index import Index
 from cl_lsp.analysis.hosts.search.outline import Definition, entry, outline
@@ -15,6 +16,7 @@ class Neighbours:
 
     def __init__(self, host: str, index: Index, sources: Sources) -> None:
         self._host, self._index, self._sources = host, index, sources
+        self.names_kernel = cache(partial(index.names_kernel, sources=sources))
         self._scopes: dict[str, list[str]] = {}
         self._givers: set[str] | None = None
         self._callers: dict[tuple[str, str], list[str]] = {}
@@ -40,7 +42,7 @@ class Neighbours:
 
     def leads_there(self, name: str, path: str, *, as_wrapper: bool) -> bool:
         """Whether a file's function leads to the API; `as_wrapper`, without that file having kernels of its own."""
-        is_user = as_wrapper and self._index.names_kernel(path, self._sources)
+        is_user = as_wrapper and self.names_kernel(path)
         return path in self._index.wrappers.definers.get(name, ()) and not is_user
 
     def is_near_api(self, path: str) -> bool:

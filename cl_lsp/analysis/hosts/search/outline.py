@@ -91,13 +91,17 @@ def _is_copy_of_api(text: str) -> bool:
 
 
 def kernel_names(text: str, kind: FileKind) -> frozenset[str]:
+    found = _defined_kernels(text, kind)
+    if found and kind is not FileKind.PYTHON and ("//" in text or "/*" in text):
+        found = _defined_kernels(without_comments(text), kind)
+    return frozenset(found)
+
+
+def _defined_kernels(text: str, kind: FileKind) -> list[str]:
     found = _KERNEL.findall(text) + _IN_OTHER_ORDER.findall(text) if "kernel" in text else []
     if kind is FileKind.OPENCL and not found:  # a macro may supply `kernel void`
-        found = _BEHIND_MACRO.findall(text)
-    if found and ("//" in text or "/*" in text):
-        code = without_comments(text)
-        found = [name for name in found if name in code]
-    return frozenset(found)
+        return _BEHIND_MACRO.findall(text)
+    return found
 
 
 @per_file(weight=2)

@@ -71,7 +71,7 @@ def check(linkage: Linkage, sources: Sources) -> Iterator[Finding]:
             yield _error(launch.span, f"this launch fails: {launch.fault}.")
     sure = {kernel: link for kernel, link in linkage.links.items() if link.stable is not None}
     host = linkage.host
-    yield from _certain(host.lists, sure, host, lambda call, link: _wrong_count(call, link.kernel))
+    yield from _certain(host.lists, sure, host, _wrong_count)
     sets = _less_other_ways(host.sets, sure, linkage, sources)
     yield from _certain(sets, sure, host, lambda call, link: _wrong_argument(call, link, linkage))
     yield from _certain(host.launches, sure, host, lambda launch, link: _never_set(launch, link.kernel, linkage))
@@ -118,9 +118,9 @@ def _no_such_kernel(kernel: KernelObject, present: tuple[Kernel, ...]) -> Findin
     )
 
 
-def _wrong_count(call: ArgumentList, kernel: Kernel) -> Iterator[Finding]:
-    wanted = len(kernel.arguments)
-    if call.count > wanted or (call.count < wanted and call.exact):
+def _wrong_count(call: ArgumentList, link: Link) -> Iterator[Finding]:
+    kernel, wanted = link.kernel, len(link.kernel.arguments)
+    if (call.count > wanted and not link.may_take_more) or (call.count < wanted and call.exact):
         names = ", ".join(argument.name for argument in kernel.arguments)
         message = f"{_takes(kernel)}{f' ({names})' if names else ''}, but this call passes {call.count}."
         yield _error(call.span, message, Related(kernel.span, f"kernel '{kernel.name}'"))
@@ -128,10 +128,8 @@ def _wrong_count(call: ArgumentList, kernel: Kernel) -> Iterator[Finding]:
 
 def _wrong_argument(call: ArgumentSet, link: Link, linkage: Linkage) -> Iterator[Finding]:
     kernel = link.kernel
-    if call.index is None or call.count not in (
-        None,
-        len(kernel.arguments),
-    ):  # with a wrong count, positions mean little
+    has_wrong_count = call.count not in (None, len(kernel.arguments))  # then positions mean little
+    if call.index is None or has_wrong_count or (link.may_take_more and call.index >= len(kernel.arguments)):
         return
     if not 0 <= call.index < len(kernel.arguments):
         message = f"{_takes(kernel)}, so there is no index {call.index}."

@@ -123,7 +123,7 @@ def _replace(walk: Walk, call: Invocation) -> Value:
 
 def _pointer(_walk: Walk, call: Invocation) -> Value:
     target = next(iter(call.receiver.type.arguments), None) if call.receiver else None
-    if target and target.name.startswith("_cl_"):
+    if (target and target.name.startswith("_cl_")) or (call.node.name == "get" and call.node.type.name[:3] == "cl_"):
         return call.own_value
     place = target_of(call.own_value, call.receiver and call.receiver.place, call.node, call.node.type)
     return Reference(place) if call.node.name == "operator*" else Address(place)

@@ -53,8 +53,11 @@ def text_of(walk: Walk, value: Value) -> Text | None:
     return value if isinstance(value, Text) else None
 
 
-def printed(walk: Walk, given: Operand) -> Text:
-    if type(given.value) is int and given.type.size == 1:
+def printed(walk: Walk, call: Invocation, given: Operand) -> Text:
+    """Returns what an operand adds to a string. Only a stream writes a number's digits."""
+    declared = call.node.callee.parameters[-1:] if call.node.callee else (given.type,)
+    is_digits = call.node.name == "operator<<" and all(type_.size != 1 for type_ in declared)
+    if type(given.value) is int and not is_digits:
         return Text(chr(given.value)) if 32 <= given.value < 127 or given.value == 10 else UNKNOWN_TEXT
     return text_of(walk, given.value) or as_text(given.value)
 
@@ -134,7 +137,7 @@ def formatted(walk: Walk, call: Invocation, position: int = 0) -> Text:
 
 def _nth(walk: Walk, call: Invocation, position: int) -> Text:
     exists = -len(call.arguments) <= position < len(call.arguments)
-    return printed(walk, call.arguments[position]) if exists else UNKNOWN_TEXT
+    return printed(walk, call, call.arguments[position]) if exists else UNKNOWN_TEXT
 
 
 def _construct(walk: Walk, call: Invocation) -> Value:
@@ -150,7 +153,7 @@ def _append(walk: Walk, call: Invocation) -> Value:
     if target.place is None or (is_unknown(target.value) and call.node.name == "operator<<"):  # such as `std::cout`
         return None
     start = Text("") if target.value is UNSET else text_of(walk, target.value) or UNKNOWN_TEXT
-    more = printed(walk, rest[0]) if rest else UNKNOWN_TEXT
+    more = printed(walk, call, rest[0]) if rest else UNKNOWN_TEXT
     if not (more.files and more.files == start.files[-1:]):  # a file that is read line by line
         write(walk, target.place, start + (more if len(rest) == 1 or is_source(more) else UNKNOWN_TEXT))
     return Reference(target.place)
@@ -183,7 +186,7 @@ def _compare(walk: Walk, call: Invocation) -> Value:
 
 
 def _find(walk: Walk, call: Invocation) -> Value:
-    needle = printed(walk, call.arguments[0]) if call.arguments else UNKNOWN_TEXT
+    needle = printed(walk, call, call.arguments[0]) if call.arguments else UNKNOWN_TEXT
     return _Match(needle) if isinstance(call.own_value, Text) and is_source(call.own_value) else None
 
 
@@ -238,7 +241,7 @@ TABLE: dict[tuple[str, str], Handler] = {
     **_table("", _open, "fopen", "fopen_s", "open"),
     **_table("", _sum, "operator+", "operator/"),
     **_table("", _compare, "strcmp", "operator==", "operator!="),
-    ("", "strdup"): lambda walk, call: name_of(walk, call.value(0)),
+    **_table("", lambda walk, call: name_of(walk, call.value(0)), "strdup", 'operator""s', 'operator""sv'),
     ("", "to_string"): lambda _walk, call: as_text(call.value(0)),
     ("", "operator<<"): _append,
     ("", "getline"): _read_line,

@@ -5,6 +5,7 @@ from functools import partial
 from cl_lsp.analysis.hosts.c import apis
 from cl_lsp.analysis.hosts.c.apis.strings import text_of
 from cl_lsp.analysis.hosts.c.code import Callee, Form, Function, FunctionPointer, Variable
+from cl_lsp.analysis.hosts.c.following.repeats import unless_futile
 from cl_lsp.analysis.hosts.c.following.unfollowed import guessed_result, not_followed
 from cl_lsp.analysis.hosts.c.walk import Closure, Frame, Invocation, Operand, Reference, Walk, target_of
 from cl_lsp.analysis.hosts.heap import lineage_at
@@ -83,7 +84,7 @@ def _object_of(walk: Walk, receiver: Operand, callee: Callee) -> Place:
 def _call(walk: Walk, call: Invocation, callee: Callee, this: Place) -> Value:
     functions = _overriders(walk, callee, this) if call.node.is_virtual else []
     if not functions and not callee.is_library:
-        functions = list(filter(None, [walk.program.definition(callee) or _sought(walk, call, callee)]))
+        functions = list(filter(None, [_body(walk, call, callee)]))
     if not functions:
         known = None if callee.is_library or callee.owner else apis.function_of_type(call)
         if known and not walk.program.neighbours.leads_to_api(callee.name):  # a loader's, or a profiler's
@@ -106,6 +107,15 @@ def _overriders(walk: Walk, callee: Callee, this: Place) -> list[Function]:
         return walk.program.overriders(callee, lineage)
     found = walk.program.overriders(callee, None)
     return [each for each in found if lineage <= each.callee.owner or each.callee.owner <= lineage]
+
+
+def _body(walk: Walk, call: Invocation, callee: Callee) -> Function | None:
+    """Returns the function to follow. What another file does with kernels of its own is told in that file."""
+    program = walk.program
+    found = program.definition(callee)
+    if found and (callee.definition or not program.uses_own_kernels(found)):
+        return found
+    return _sought(walk, call, callee)
 
 
 def _sought(walk: Walk, call: Invocation, callee: Callee) -> Function | None:
@@ -155,7 +165,8 @@ def _follow(walk: Walk, call: Invocation, function: Function, this: Place) -> Va
     steps, writes = flow.steps, flow.telling_writes
     extra = [given.value for given in call.arguments[len(values) :]]
     run = partial(run_function, walk, Frame(function, this, call), values)
-    result = walk.recorder.summaries.call(call.node, (function, this), (values, extra, flow.is_conditional), run)
+    run = partial(walk.recorder.summaries.call, call.node, (function, this), (values, extra, flow.is_conditional), run)
+    result = run() if is_idle else unless_futile(walk, call, function, this, run)
     if is_idle and flow.steps - steps > _SHORT and not is_telling(result) and flow.telling_writes == writes:
         walk.costs[function] = walk.costs.get(function, 0) + flow.steps - steps
     if result is None and function.thresholds and len(values) == 1 and is_unknown(values[0]):

@@ -15,7 +15,7 @@ from cl_lsp.analysis.hosts.c.following.expressions import evaluate
 from cl_lsp.analysis.hosts.c.following.statements import execute
 from cl_lsp.analysis.hosts.c.program import Program
 from cl_lsp.analysis.hosts.c.walk import Frame, Walk
-from cl_lsp.analysis.hosts.passes import OUT_OF_TIME, Reading, follow
+from cl_lsp.analysis.hosts.passes import OUT_OF_TIME, Outcome, Reading, follow
 from cl_lsp.analysis.hosts.recorder import Recorder
 from cl_lsp.analysis.hosts.texts import is_source
 from cl_lsp.analysis.hosts.values import (
@@ -39,29 +39,37 @@ from cl_lsp.analysis.model.host import UNKNOWN_TEXT, Host, Text
 
 _MAX_NEEDED = 12  # files for one name. Of more, only those that name a kernel are read
 _MAX_WISHED = 3  # files that are read only to learn sizes and options
+_MAX_STEPS_FOR_WISHES = 10_000  # a longer program is not followed once more for them
 _MAX_PATH = 5  # steps of an address that is kept in the heap
 
 
 def read_c_host(empty: Host, program: Program, reading: Reading, users: Iterable[str]) -> Host:
     """`users` are files whose functions are followed too, since they may set arguments."""
-    entered, spare = dict.fromkeys([empty.path, *users]), _MAX_WISHED
+    entered, spare = program.entered, _MAX_WISHED
+    entered.update(dict.fromkeys([empty.path, *users]))
     forwarders: dict[str, str] = {}
+    last: Outcome | None = None
     while True:
         program.load(entered)
         outcome = follow(partial(_reader, program, reading, list(entered), forwarders), reading)
         needed, wished = outcome.recorder.needed, outcome.recorder.wished
         if outcome.gap or program.is_cut_short:
             break
+        last = outcome
         if _load_definitions(program, needed):
             continue
-        more = _suppliers(program, reading, needed, entered)
-        if not more:
-            more = _suppliers(program, reading, wished, entered)
+        more = _suppliers(program, needed)
+        if not more and outcome.recorder.flow.steps < _MAX_STEPS_FOR_WISHES:
+            more = _suppliers(program, wished)
             spare -= len(more)
-            if not more or spare < 0:
-                break
+            more = more if spare >= 0 else []
+        if not more:
+            break
         entered.update(dict.fromkeys(more))
-    gap = outcome.gap or program.main.gap or (OUT_OF_TIME if program.is_cut_short else "")
+    gap = outcome.gap or (OUT_OF_TIME if program.is_cut_short else "")
+    if gap and last:  # what the further files would have told draws notes of its own
+        outcome, gap = last, ""
+    gap = gap or program.main.gap
     others = (path for file in program.files.values() if file for path in (file.path, *file.headers))
     host = replace(empty, companions=tuple(path for path in dict.fromkeys(others) if not empty.is_written_in(path)))
     exposure, neighbours = outcome.recorder.flow.exposure, program.neighbours
@@ -82,7 +90,7 @@ def _load_definitions(program: Program, symbols: set[Symbol]) -> bool:
     return len(program.files) > read
 
 
-def _suppliers(program: Program, reading: Reading, symbols: set[Symbol], entered: dict[str, None]) -> list[str]:
+def _suppliers(program: Program, symbols: set[Symbol]) -> list[str]:
     """Returns the next files to follow: first those that may fill a global or a field, then a function's callers."""
     neighbours = program.neighbours
     for role, search in ((Role.STORES, partial(neighbours.users, forwarders={})), (Role.CALLS, neighbours.callers)):
@@ -90,9 +98,9 @@ def _suppliers(program: Program, reading: Reading, symbols: set[Symbol], entered
         for symbol in sorted(symbol for symbol in symbols if symbol.role is role):
             paths = search(symbol.name, symbol.header)
             if len(paths) > _MAX_NEEDED:
-                paths = [path for path in paths if reading.index.names_kernel(path, reading.sources)]
+                paths = [path for path in paths if neighbours.names_kernel(path)]
             found.update(dict.fromkeys(paths if len(paths) <= _MAX_NEEDED else ()))
-        if new := [path for path in found if path not in entered]:
+        if new := [path for path in found if path not in program.entered]:
             return new
     return []
 

@@ -214,16 +214,22 @@ def _items(
             field = designator.cursor.referenced if designator.kind == Kind.MEMBER_REF else None
             step: Hashable = scope.step(field)[0] if field else designator.cursor.evaluate()
             known = [known for known, _ in steps]
-            parts.append((step, converted(scope, item)))
+            parts.append((step, _item(scope, item)))
             position = known.index(step) + 1 if step in known and isinstance(step, Slot) else len(steps)
         elif position < len(steps):
             step, wanted = steps[position]
             given = scope.types.of(item.cursor.type).form
             if wanted.form in (Form.CLASS, Form.ARRAY) and given is Form.INTEGER:
                 break
-            parts.append((step, converted(scope, item)))
+            parts.append((step, _item(scope, item)))
             position += 1
     return parts
+
+
+def _item(scope: Scope, node: Node) -> Expression:
+    """A string that fills an array is its first element, since that is where the array's name points."""
+    value = converted(scope, node)
+    return code.Aggregate([(0, value)]) if node.kind == Kind.STRING_LITERAL else value
 
 
 def _compound_literal(scope: Scope, node: Node) -> Expression:

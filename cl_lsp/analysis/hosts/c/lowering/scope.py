@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import Kind
@@ -111,7 +111,10 @@ class Scope:
         return Element(value, None, type_.target) if type_.form is Form.POINTER and type_.target else value
 
     def declare(self, cursor: Cursor, *, is_input: bool = False) -> Variable:
-        variable = self.temporary(self.types.of(cursor.type), cursor.name)
+        type_ = self.types.of(cursor.type)
+        if cursor.kind == Kind.PARM_DECL and type_.form is Form.ARRAY and not type_.is_reference:
+            type_ = replace(type_, form=Form.POINTER)
+        variable = self.temporary(type_, cursor.name)
         variable.is_input = is_input
         self.names[cursor.declared] = Name(variable, variable.type)
         self.body.names[variable.name] = cursor
@@ -152,7 +155,7 @@ class Scope:
     def _callee(self, cursor: Cursor, first: Cursor) -> Callee:
         parent, key, is_constructor = first.parent, cursor.key, cursor.kind == Kind.CONSTRUCTOR
         definition = cursor.definition
-        from_library = is_library(definition or first)
+        from_library = is_library(definition or first) or cursor.name.startswith("__builtin_")
         outer = (
             parent.qualified_name if parent and parent.kind not in (Kind.TRANSLATION_UNIT, Kind.LINKAGE_SPEC) else ""
         )

@@ -23,7 +23,7 @@ _REFERENCES = (Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR)
 
 def is_library(declaration: Cursor) -> bool:
     """A project may carry its own copy of Boost."""
-    return declaration.location.in_system_header or "@N@boost@" in declaration.key
+    return declaration.location.in_system_header or declaration.key.startswith("c:@N@boost@")
 
 
 class Types:

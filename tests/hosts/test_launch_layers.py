@@ -1,0 +1,182 @@
+"""The layers that projects put between their own code and the API."""
+
+import pytest
+
+from tests.hosts.hosting import C_HEAD, CPP_HEAD, KERNELS, assert_caught, c_host, findings, launch, messages
+
+CREATE = 'cl_kernel kernel = clCreateKernel(program, "scale", NULL);\n'
+SET_TWO = "clSetKernelArg(kernel, 0, sizeof data, &data); clSetKernelArg(kernel, 1, sizeof factor, &factor);\n"
+SET_COUNT = "clSetKernelArg(kernel, 2, sizeof count, &count);\n"
+NOT_SET = "argument 2 ('count') is not set"
+
+# Each is what stands before main, and the rest of main. All pass `count` as the last argument of `scale`.
+C_LAYERS = {
+    "function pointers": (
+        """struct { cl_kernel (*create)(cl_program, const char *, cl_int *);
+                    cl_int (*set)(cl_kernel, cl_uint, size_t, const void *); } *api;""",
+        'api->set(api->create(program, "scale", NULL), 2, sizeof count, &count);',
+    ),
+    "an array of sizes and pointers": (
+        """typedef struct { size_t size; const void *value; } Given;
+        static void pass(cl_kernel kernel, const Given *all, int n) {
+          for (int i = 0; i < n; i++) clSetKernelArg(kernel, i, all[i].size, all[i].value);
+        }""",
+        CREATE + "Given all[] = {{sizeof data, &data}, {4, &factor}, {sizeof count, &count}}; pass(kernel, all, 3);",
+    ),
+    "a variadic function": (
+        """#include <stdarg.h>
+        static void pass(cl_kernel kernel, int n, ...) {
+          va_list rest; va_start(rest, n);
+          for (int i = 0; i < n; i++) {
+            size_t size = va_arg(rest, size_t); clSetKernelArg(kernel, i, size, va_arg(rest, void *));
+          }
+        }""",
+        CREATE + "pass(kernel, 3, sizeof data, &data, sizeof factor, &factor, sizeof count, &count);",
+    ),
+    "a table that an enum indexes": (
+        """enum { GATHER, SCALE, ALL };
+        struct { char name[16]; cl_kernel kernel; } table[] = {{"gather"}, {"scale"}};
+        void load_all(cl_program program) {
+          for (int i = GATHER; i < ALL; i++) table[i].kernel = clCreateKernel(program, table[i].name, NULL);
+        }""",
+        "clSetKernelArg(table[SCALE].kernel, 2, sizeof count, &count);",
+    ),
+    "a macro that only the build defines": ("", f"\n#ifdef HAVE_GPU\n{CREATE}{SET_COUNT}#endif"),
+}
+
+
+@pytest.mark.parametrize("layer", C_LAYERS)
+def test_a_wrong_type_is_found_behind_a_c_layer(tmp_path, layer):
+    before, body = C_LAYERS[layer]
+    assert_caught(tmp_path, c_host(body, before), "host.c", "int count", "long long count", "argument 2 ('count')")
+
+
+RUN = "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(4));"
+CPP_LAYERS = {
+    "a class template with no instance": f"""
+        template <class Real> struct Solver {{
+          cl::Kernel kernel; cl::Buffer data;
+          Solver(cl::Program program) {{ kernel = cl::Kernel(program, "scale"); }}
+          void step() {{ kernel.setArg(0, data); kernel.setArg(1, 2.0f); /**/kernel.setArg(2, 4);/**/ {RUN} }}
+        }};""",
+    "a base class": f"""
+        struct Stage {{
+          cl::Kernel kernel; int next = 0;
+          Stage(cl::Program program, const char *name) : kernel(program, name) {{}}
+          template <class T> Stage &add(const T &value) {{ kernel.setArg(next++, value); return *this; }}
+          void run() {{ {RUN} }}
+        }};
+        struct Scaling : Stage {{ Scaling(cl::Program program) : Stage(program, "scale") {{}} }};
+        void go(cl::Program program, cl::Buffer data) {{
+          Scaling stage(program); stage.add(data).add(2.0f)/**/.add(4)/**/; stage.run();
+        }}""",
+    "a setter that other kernels share": f"""
+        template <class T> void put(cl::Kernel &kernel, int index, T value) {{ kernel.setArg(index, value); }}
+        void chosen(cl::Program program, const char *name) {{ cl::Kernel other(program, name); put(other, 2, 4); }}
+        void go(cl::Program program, cl::Buffer data) {{
+          cl::Kernel kernel(program, "scale"); put(kernel, 0, data); put(kernel, 1, 2.0f); /**/put(kernel, 2, 4);/**/
+          {RUN}
+        }}""",
+    "a smart pointer with a pointer type of its own": """
+        #include <memory>
+        using namespace std::string_literals;
+        struct Release { using pointer = cl_kernel; void operator()(cl_kernel) const; };
+        void go(cl_program program, cl_mem data, float factor, int count, size_t size) {
+          std::unique_ptr<cl_kernel, Release> own(clCreateKernel(program, ("sc"s + "ale").c_str(), nullptr));
+          clSetKernelArg(own.get(), 0, sizeof data, &data); clSetKernelArg(own.get(), 1, 4, &factor);
+          /**/clSetKernelArg(own.get(), 2, 4, &count);/**/
+          clEnqueueNDRangeKernel(queue(), own.get(), 1, nullptr, &size, nullptr, 0, nullptr, nullptr);
+        }""",
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """With one path for all hosts, the standard library is parsed only once."""
+    return tmp_path_factory.mktemp("layers")
+
+
+@pytest.mark.parametrize("layer", CPP_LAYERS)
+def test_a_dropped_argument_is_found_behind_a_cpp_layer(folder, layer):
+    text = CPP_HEAD + CPP_LAYERS[layer]
+    assert_caught(folder, text, "host.cpp", text.split("/**/")[1], "", NOT_SET)
+
+
+def test_boost_compute(folder):
+    text = """#include <boost/compute/core.hpp>
+    namespace compute = boost::compute;
+    void go(compute::context context, compute::command_queue queue, compute::buffer data) {
+      compute::program program = compute::program::create_with_source_file("k.cl", context);
+      program.build();
+      compute::kernel kernel(program, "scale");
+      kernel.set_args(data, 2.0f, 4);
+      queue.enqueue_1d_range_kernel(kernel, 0, 16, 0);
+    }"""
+    assert_caught(folder, text, "boost.cpp", "2.0f", "2.0", "passes double")
+
+
+def test_opencv(folder):
+    text = """#include <opencv2/core/ocl.hpp>
+    void go(cv::UMat data, cv::ocl::ProgramSource source, size_t size) {
+      cv::ocl::Kernel kernel("scale", source);
+      kernel.args(cv::ocl::KernelArg::PtrWriteOnly(data), 2.0f, 4).run(1, &size, nullptr, true);
+    }"""
+    assert_caught(folder, text, "opencv.cpp", "PtrWriteOnly", "WriteOnlyNoSize", "passes 5")
+
+
+def test_a_number_that_is_added_to_a_string_is_a_character(folder):
+    text = (
+        CPP_HEAD
+        + """void go(cl::Program program, int code) {
+      std::string name = "scal"; code = 101; name += (char)code; cl::Kernel(program, name.c_str()).setArg(1, 2.0f); }"""
+    )
+    assert_caught(folder, text, "host.cpp", "2.0f", "2.0", "kernel 'scale'")
+
+
+def test_only_the_first_bytes_of_a_wider_value_draw_a_warning(tmp_path):
+    text = c_host(CREATE + "long long wide = count; clSetKernelArg(kernel, 2, sizeof(int), &wide);")
+    (finding,) = findings(tmp_path, text, "host.c")
+    assert (finding.severity.value, "only the first 4 bytes" in finding.message) == ("warning", True)
+
+
+def test_a_buffer_that_is_made_anew_from_several_places_keeps_its_contents(tmp_path):
+    text = f"""{C_HEAD}
+    typedef struct {{ cl_float3 position; float mass; }} Body;
+    static cl_mem bodies; static cl_kernel kernel;
+    static void resize(size_t n) {{
+      bodies = clCreateBuffer(context, 0, n, NULL, NULL); clSetKernelArg(kernel, 0, sizeof bodies, &bodies);
+    }}
+    void start(cl_program program) {{ kernel = clCreateKernel(program, "weigh", NULL); resize(64); }}
+    void grow(size_t n) {{ resize(n); }}
+    void send(Body *all, size_t n) {{ clEnqueueWriteBuffer(queue, bodies, 1, 0, n, all, 0, NULL, NULL); }}"""
+    assert_caught(tmp_path, text, "host.c", "cl_float3 position", "float position[3]", "takes 16 bytes")
+
+
+def test_a_kernel_in_a_part_that_an_option_includes(tmp_path):
+    files = {"k.cl": '#ifdef ALL\n#include "part.cl"\n#endif\nkernel void other() {}', "part.cl": KERNELS}
+    text = c_host(CREATE + SET_COUNT, "/* kernel void scale(float *data) */").replace("0, NULL, NULL,", "0, 0, *argv,")
+    assert_caught(tmp_path, text, "host.c", "int count", "long long count", "argument 2 ('count')", files)
+
+
+def test_a_macro_after_the_last_parameter_may_add_more(tmp_path):
+    kernels = """#ifdef TRACE\n#define LOG , global int *log\n#else\n#define LOG\n#endif
+    kernel void scale(global float *data, float factor LOG) {}"""
+    text = c_host(CREATE + SET_TWO + SET_COUNT).replace("0, NULL, NULL,", "0, 0, *argv,")
+    assert_caught(tmp_path, text, "host.c", "float factor", "double factor", "'factor'", {"k.cl": kernels})
+    assert "no index 2" in messages(tmp_path, text, "host.c", {"k.cl": kernels.replace(" LOG)", ")")})[0]
+
+
+class TestAWideCallTree:
+    """Each of 30 functions calls the next twice, with other numbers: 2 ** 30 calls in all."""
+
+    LEVEL = "static void level{0}(cl_mem data, int n) {{ level{1}(data, 2 * n); level{1}(data, n + 1); }}\n"
+    LEVELS = "".join(map(LEVEL.format, range(1, 31), range(30)))
+    LEAF = f"static cl_kernel kernel; static void level0(cl_mem data, int count) {{ {SET_COUNT} }}\n"
+    TEXT = c_host(CREATE.removeprefix("cl_kernel") + SET_TWO + "level30(data, 1);" + launch("kernel"), LEAF + LEVELS)
+
+    def test_it_is_read_in_full(self, tmp_path):
+        assert findings(tmp_path, self.TEXT, "host.c") == ()
+
+    def test_a_dropped_argument_is_found(self, tmp_path):
+        dropped = "clSetKernelArg(kernel, 1, sizeof factor, &factor);"
+        assert_caught(tmp_path, self.TEXT, "host.c", dropped, "", "argument 1 ('factor') is not set")
