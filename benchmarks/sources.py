@@ -89,6 +89,6 @@ def inside_sycl_kernel(text: str) -> Spot:
 
 def inside_middle_lambda(text: str) -> Spot | None:
     """For any SYCL program. clangd sees an unused variable; cl-lsp, an allocation in device code."""
-    kernels = list(re.finditer(r"\[=\]\s*\([^)]*\)[^{;]*\{[ \t]*\n", code_only(text)))
+    kernels = list(re.finditer(r"(?:\[=\]|LAMBDA)[\w\s]*\([^)]*\)[^{;]*\{[ \t]*\n", code_only(text)))
     line = text.count("\n", 0, kernels[len(kernels) // 2].end()) if kernels else None
     return None if line is None else Spot(line, "int *probe = new int;\n", ("probe", "allocate"))

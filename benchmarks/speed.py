@@ -24,6 +24,7 @@ from benchmarks.lsp_client import Server
 from benchmarks.workloads import Typing
 from cl_lsp.analysis.clang.library import resource_include
 from cl_lsp.base.lines import LineIndex
+from cl_lsp.project.resolver import Resolver
 
 _OPEN_FILES = 20
 _EARLIER = 500
@@ -100,6 +101,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--darktable", type=Path, help="darktable's folder of kernels (default: download it)")
     parser.add_argument("--sycl-include", type=Path, help="DPC++'s include folder, for clangd")
     parser.add_argument("--sycl-programs", nargs="+", type=Path, default=[], help="folders of real SYCL programs")
+    parser.add_argument("--sycl-libraries", nargs="+", type=Path, default=[], help="sources that use a SYCL library")
     parser.add_argument("--only", nargs="+", choices=_GROUPS, help="the groups of rows to run")
     parser.add_argument("--edits", type=int, default=60, help="samples for each row of edits")
     parser.add_argument("--repeats", type=int, default=7, help="samples for each other row")
@@ -163,6 +165,21 @@ def _sycl_programs(bench: Bench) -> Iterator[Row]:
         work = f"Edit inside a kernel, in {len(ratios)} programs of {folder.resolve().name}"
         most = _NOISE if bench.options.beside else 0.33
         yield Row(work, ours, theirs, ratio, f"≤ {most} ×", median(ratios) <= most)
+
+
+def _sycl_libraries(bench: Bench) -> Iterator[Row]:
+    """The peer gets the include folders and macros of each source's cl-lsp.toml."""
+    for path in map(Path.resolve, bench.options.sycl_libraries):
+        settings, peer = Resolver().resolve(str(path)).settings, bench.peer
+        if not (spot := sources.inside_middle_lambda(sources.read(path))):
+            raise SystemExit(f"{path} holds no kernel lambda of several lines")
+        if not bench.options.beside:
+            flags = [*peer.options["cpp"]["fallbackFlags"], "-DSYCL_LANGUAGE_VERSION=202012L", "-ferror-limit=0"]
+            flags += [*(f"-I{folder}" for folder in settings.include), *(f"-D{macro}" for macro in settings.defines)]
+            peer = peer._replace(options={"cpp": {"fallbackFlags": flags}})
+        runs = [Typing(server, path, spot, may_have_errors=True) for server in (bench.ours, peer)]
+        work = f"Edit inside a kernel of `{os.path.relpath(path, Path(settings.root or path).parent)}`"
+        yield _compared(work, workloads.edits(runs, bench.options.edits // 3), bench.most(1))
 
 
 def _sycl_start(bench: Bench) -> Iterator[Row]:
@@ -275,6 +292,7 @@ _GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "edits": _opencl_edits,
     "sycl-edits": _sycl_edits,
     "sycl-programs": _sycl_programs,
+    "sycl-libraries": _sycl_libraries,
     "sycl-start": _sycl_start,
     "start": _opencl_start,
     "responsiveness": _responsiveness,

@@ -24,7 +24,7 @@ class UnfitFileError(SystemExit):
 
 
 class OpenFile:
-    def __init__(self, client: Client, path: Path) -> None:
+    def __init__(self, client: Client, path: Path, *, may_have_errors: bool = False) -> None:
         self.client, self.uri, self.version = client, path.as_uri(), 1
         self.identifier = {"textDocument": {"uri": self.uri}}
         self._typed = False
@@ -32,7 +32,8 @@ class OpenFile:
         self.sent = time.perf_counter()
         client.notify("textDocument/didOpen", {"textDocument": item})
         self.first_checked, found = client.diagnostics(self.uri, 1)
-        if errors := [one["message"] for one in found if one["severity"] == 1]:
+        errors = [diagnostic["message"] for diagnostic in found if diagnostic["severity"] == 1]
+        if errors and not may_have_errors:
             raise UnfitFileError(f"{client.server.name} finds an error in {path.name}: {errors[0]}")
 
     def toggle(self, spot: Spot) -> None:
@@ -71,13 +72,17 @@ class Typing(NamedTuple):
     path: Path
     spot: Spot
     earlier: int = 0  # edits that are made before any is timed
+    may_have_errors: bool = False
 
 
 def edits(runs: list[Typing], count: int, *, decorated: bool = False) -> list[list[float]]:
     """The runs take short turns, so that a change in the machine's speed falls on all of them."""
     samples: list[list[float]] = [[] for _ in runs]
     with ExitStack() as clients:
-        files = [OpenFile(clients.enter_context(_client(run.server, run.path)), run.path) for run in runs]
+        files = []
+        for run in runs:
+            client = clients.enter_context(_client(run.server, run.path))
+            files.append(OpenFile(client, run.path, may_have_errors=run.may_have_errors))
         time.sleep(_SETTLING)
         for run, file in zip(runs, files, strict=True):
             for _ in range(_DISCARDED + run.earlier):

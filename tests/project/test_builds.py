@@ -112,6 +112,11 @@ def test_options_in_utf16_are_a_warning_with_the_cause(tmp_path, flags):
     assert "UTF-16" in problem.message
 
 
+def test_the_flag_against_range_rounding_becomes_its_macro(tmp_path):
+    settings = resolve(tmp_path, {"compile_flags.txt": "-fsycl-range-rounding=disable"}, "a.cpp").settings
+    assert settings.defines == ("__SYCL_DISABLE_PARALLEL_FOR_RANGE_ROUNDING__",)
+
+
 def test_a_broken_database_is_a_warning_with_its_line(tmp_path):
     (problem,) = resolve(tmp_path, {"compile_commands.json": '[\n{"file": }'}, "a.cpp").problems
     assert (problem.line, problem.is_error) == (2, False)

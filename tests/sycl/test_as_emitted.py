@@ -116,6 +116,12 @@ def test_the_standard_library_allocates(findings, body):
     assert codes(findings(f"{DECLARATIONS}q.single_task([=] {{ {body} }}); }}")) == ["device-code"]
 
 
+def test_only_the_operand_of_noexcept_is_not_run(findings):
+    launch = "q.single_task([=]() noexcept { *out = noexcept(new int); delete out; }); }"
+    (finding,) = findings(DECLARATIONS + launch)
+    assert "free memory" in finding.message
+
+
 @needs_dpcpp
 def test_dpcpp_refuses_the_same_lines(tmp_path):
     (tmp_path / "a.cpp").write_text(BANS)

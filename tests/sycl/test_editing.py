@@ -42,7 +42,7 @@ def toggled(text, old, new):
 
 def result(session, request):
     analysis = session.analyse(request)
-    return [part.context.unit for part in analysis.parts], analysis.findings
+    return [replace(part.context.unit, change=None) for part in analysis.parts], analysis.findings
 
 
 def fresh(request, monkeypatch):
@@ -90,6 +90,33 @@ def test_kernels_in_precompiled_headers_outlast_an_edit(tmp_path, session, monke
         units, findings = result(session, edited)
         assert sorted(kernel.closure.size for kernel in units[0].kernels) == [1, 2, 4, 8, 16, 32, 64]
         assert (units, findings) == fresh(edited, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("use", "is_instantiated_once"),
+    [
+        ("inline void use(sycl::queue q) { Runner<long>{q}.run(); }", True),
+        ("inline void use(sycl::queue q) { AtEnd<long> guard{q}; }", False),
+    ],
+    ids=["called", "through a destructor"],
+)
+def test_a_precompiled_headers_instances_outlast_an_edit(tmp_path, session, monkeypatch, use, is_instantiated_once):
+    monkeypatch.setattr(recipe, "LARGE_HEADER_BYTES", 0)
+    header = """#pragma once
+    #include <sycl/sycl.hpp>
+    template <class T> void go(sycl::queue q, T a) {
+      q.submit([&](sycl::handler &h) { h.parallel_for(sycl::range<1>(1), [a](auto) { new T; }); });
+    }
+    template <class T> struct Runner { sycl::queue q; void run() { go(q, T()); } };
+    template <class T> struct AtEnd { sycl::queue q; ~AtEnd() { go(q, T()); } };
+    """
+    request = request_for(tmp_path, '#include "lib.h"\n', "main.cpp", files={"lib.h": header + use})
+    for text in (request.text, request.text + "int added;\n"):
+        analysis = session.analyse(replace(request, text=text))
+        (part,) = analysis.parts
+        assert [kernel.closure.size for kernel in part.context.unit.kernels] == [8]
+        assert [finding.code for finding in analysis.findings] == ["device-code"]
+    assert ("-fpch-instantiate-templates" in part.reader.translation_unit().arguments) == is_instantiated_once
 
 
 SUPPORTING_HEADER = """#pragma once

@@ -132,3 +132,17 @@ def test_host_code_is_left_out(tmp_path, session, monkeypatch, place, statement,
 
     assert sorted({finding.code for finding in findings} - before) == codes
     assert [("main" in text, "report" in text, "std::cout" in text) for text in parsed] == [(True, True, False)]
+
+
+def test_a_kernel_that_an_operator_launches_is_read_in_one_parse(tmp_path, session, monkeypatch):
+    text = """#include <sycl/sycl.hpp>
+    struct Fill { template <class T> void operator()(sycl::queue q, T *p) { q.single_task([=] { %s *p = 1; }); } };
+    template <class Action> void apply(sycl::queue q, float *p) { Action()(q, p); }
+    void run(sycl::queue q, float *p) { apply<Fill>(q, p); }
+    """
+    request = request_for(tmp_path, text % "", "main.cpp")
+    session.analyse(request)
+    parsed, parse = [], SyclCompilation.parse
+    monkeypatch.setattr(SyclCompilation, "parse", lambda *given: parsed.append(given) or parse(*given))
+    findings = session.analyse(replace(request, text=text % "new int;")).findings
+    assert ([finding.code for finding in findings], len(parsed)) == (["device-code"], 1)

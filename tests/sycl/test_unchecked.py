@@ -74,6 +74,18 @@ def test_an_unknown_size_names_the_missing_header(findings):
     assert "'gain.hpp'" in note.message
 
 
+@pytest.mark.parametrize(("defines", "expected"), [((), "not-checked"), (("WITH_GPU",), "device-code")])
+def test_a_library_that_keeps_sycl_behind_a_macro(findings, defines, expected):
+    files = {
+        "lib.hpp": '#ifdef WITH_GPU\n#include "gpu.hpp"\n#else\ntemplate <class F> void go(F f) { f(); }\n#endif\n',
+        "gpu.hpp": OPENING + "template <class F> void go(F f) { sycl::queue().single_task(f); }\n",
+    }
+    (found,) = findings('#include "lib.hpp"\nvoid f(int *p) { go([=] { delete p; }); }', files=files, defines=defines)
+    assert found.code == expected
+    assert defines or "WITH_GPU" in found.message
+    assert not findings('#include "lib.hpp"\nint twice(int x) { return 2 * x; }', files=files)
+
+
 def test_a_header_with_many_includers_says_which_it_was_not_read_with(tmp_path):
     source = '#include "each.hpp"\nvoid f(sycl::queue &q, int *p) { each(q, 1, [=](int i) { p[i] = 1; }); }\n'
     files = {"cl-lsp.toml": "", "each.hpp": OPENING + EACH} | {f"user{number}.cpp": source for number in range(4)}

@@ -75,7 +75,8 @@ class Checker:
                 if key not in change.callers
             }
             self._notes = {key: shifted(notes, change.replaced, change.delta) for key, notes in self._notes.items()}
-            kernels, functions = change.kernels, [unit.functions[key] for key in sorted(change.callers)]
+            kernels = change.kernels
+            functions = [unit.functions[key] for key in sorted(change.callers) if key in unit.functions]
         else:
             self._by_function, self._notes = {}, {}
             kernels, functions = tuple(unit.kernels), list(unit.functions.values())

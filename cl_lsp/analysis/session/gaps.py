@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cl_lsp.analysis.frontend.embedded.strings import unread_kernel_strings
+from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Finding, Related, Span
 from cl_lsp.analysis.model.host import Linkage
 from cl_lsp.analysis.model.request import Request
@@ -29,6 +30,11 @@ def gap_notes(
     kind = file_kind(request.path, request.language_id)
     if kind is not FileKind.OTHER and (kind is not FileKind.OPENCL or opens_with_host_string(request.text)):
         yield from unread_kernel_strings(request.path, request.text, kind)
+    if kind is FileKind.CPP and not has_programs:
+        from cl_lsp.analysis.frontend.sycl.parsing.detection import switched_off_kernels
+
+        settings = request.settings
+        yield from switched_off_kernels(Program(request.path, request.text, settings, (), sources, workspace))
     yield from linkage.host.notes if linkage else ()
     if linkage and linkage.host.gap:
         extent = "are only checked in part" if linkage.host.sets else "are not checked"

@@ -50,6 +50,8 @@ def read_arguments(command: Command, kind: FileKind, watched: Watched, problems:
         with suppress(InvalidValueError):
             if option == "-D":
                 lists["defines"].append(define(value))
+            elif option == "-fsycl-range-rounding=disable":  # DPC++'s driver turns it into this macro
+                lists["defines"].append("__SYCL_DISABLE_PARALLEL_FOR_RANGE_ROUNDING__")
             elif option == "-U":
                 lists["defines"] = [earlier for earlier in lists["defines"] if macro_name(earlier) != value]
             elif option.endswith("std=") and value.upper().startswith("CL"):

@@ -14,7 +14,7 @@ Use = tuple[Cursor, str, str]  # the place, what device code may not do, and the
 
 ALLOCATE_OUTSIDE = "Allocate it before the launch, or use a fixed-size array."
 _CONSTEXPR = re.compile(r"\bconst(?:expr|eval)\b")
-_UNEVALUATED = re.compile(r"\b(?:decltype|noexcept)\s*$")
+_UNEVALUATED = re.compile(r"\b(?:decltype|noexcept)\s*\($")
 _STATEMENT_CHARACTERS = 2000
 
 
@@ -34,4 +34,4 @@ def _is_unevaluated(cursor: Cursor, scan: Scan) -> bool:
     path, start, _ = scan.unit.extent(cursor)
     code = code_only(scan.unit.text(path))
     brackets = open_brackets(code, start, max(0, start - _STATEMENT_CHARACTERS))
-    return any(_UNEVALUATED.search(code, max(0, opening - 20), opening) for opening, _ in brackets)
+    return any(_UNEVALUATED.search(code, max(0, opening - 20), opening + 1) for opening, _ in brackets)

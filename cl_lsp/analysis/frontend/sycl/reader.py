@@ -131,7 +131,8 @@ class SyclReader:
         if not update:
             return None
         self._focus = focus
-        return updated_unit(last, update, program, self._graphs[0])
+        unit = updated_unit(last, update, program, self._graphs[0])
+        return replace(unit, change=focus.change(before.body, last, unit, update))
 
     def _parse_part(self, program: Program, focus: Focus, left_out: list[Span]) -> Reading:
         self._readings, self._is_whole = [], False

@@ -27,6 +27,7 @@ from cl_lsp.analysis.frontend.sycl.parsing.recipe import reparsed_files
 from cl_lsp.analysis.frontend.sycl.units import Update, reached_functions
 from cl_lsp.analysis.model import FunctionSummary, Kernel, Language, Span, TypeKind, Unit
 from cl_lsp.analysis.model.shifting import shifted
+from cl_lsp.analysis.model.unit import BodyChange
 from cl_lsp.base.edits import Difference
 from cl_lsp.base.lexer import code_only
 
@@ -89,6 +90,14 @@ class Focus:
         successors = (_successor(kernel, new[identity]) for identity, kernel in old.items())
         kernels = [next(successors) if kernel.extent in self.targets else kernel for kernel in last.kernels]
         return Update(kernels, self.known | carried, read)
+
+    def change(self, replaced: Span, last: Unit, unit: Unit, update: Update) -> BodyChange:
+        """Returns what the rules must look at again. `replaced` is the body as it was."""
+        targets = [kernel for kernel in (*last.kernels, *unit.kernels) if kernel.extent in self.targets]
+        keys = {*update.read, *(kernel.function for kernel in targets)}
+        keys |= last.functions.keys() ^ unit.functions.keys()
+        kernels = tuple(kernel for kernel in unit.kernels if kernel.function in keys)
+        return BodyChange(kernels[0].function, replaced, self.body.end - replaced.end, frozenset(keys), kernels)
 
 
 def is_in_device_code(unit: Unit, edit: Difference) -> bool:

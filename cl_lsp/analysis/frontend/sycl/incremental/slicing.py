@@ -142,12 +142,16 @@ class Slicer:
         Those in `on_call` come back once they are named.
         """
         templates = self.leading_to(anchors, only_instances=True)
+        has_operator = not all(map(str.isidentifier, templates))  # any template may call it, and without its name
+        if has_operator:
+            templates |= {definition.name for definition in self.definitions if definition.is_instantiated}
         optional: list[Stretch] = []
         names: set[str] = set()
         for function in self.definitions:
             body = function.body
             is_holder = any(map(body.contains, anchors)) or not templates.isdisjoint(function.names)
-            if function.is_needed_by_callers or _ends_one_of(body, whole):
+            may_call_operator = has_operator and function.is_instantiated and not any(map(body.contains, anchors))
+            if function.is_needed_by_callers or may_call_operator or _ends_one_of(body, whole):
                 continue
             if is_holder or self._code(body.path)[body.start] != "{":  # a `try` around the body keeps its braces
                 own = list(self._optional_in(function.cursors[0].children()[-1], anchors, templates))

@@ -8,10 +8,12 @@ from cl_lsp.analysis.clang.kinds import EXPRESSIONS, FUNCTIONS, STATEMENTS, Kind
 from cl_lsp.analysis.clang.spelling import readable
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.facts import Reading
-from cl_lsp.analysis.frontend.sycl.kernels.function_objects import is_closure, scopes_of
+from cl_lsp.analysis.frontend.sycl.kernels.function_objects import is_instance, scopes_of
+from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.switches import lambda_macros, switched_off
 from cl_lsp.analysis.frontend.sycl.parsing.text_facts import macros_tested_by
+from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
 from cl_lsp.analysis.frontend.sycl.parsing.written_calls import WrittenCall, calls_with_lambdas, written_launches
 from cl_lsp.analysis.model import Finding, Span, Unit
 from cl_lsp.base.brackets import top_level_part
@@ -20,7 +22,8 @@ from cl_lsp.base.lexer import IDENTIFIER, branches_at, directive_at, without_dir
 
 LOST = "lost launch"
 _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
-_SCOPES = (*_TEMPLATES, *FUNCTIONS, Kind.NAMESPACE, Kind.LAMBDA_EXPR, Kind.CLASS_DECL, Kind.STRUCT_DECL)
+_HOLDERS = (Kind.NAMESPACE, Kind.LINKAGE_SPEC, Kind.CLASS_DECL, Kind.STRUCT_DECL)
+_SCOPES = (*_TEMPLATES, *FUNCTIONS, *_HOLDERS, Kind.LAMBDA_EXPR)
 _RUN_ON_HOST = frozenset({"submit", "host_task"})
 
 
@@ -35,15 +38,16 @@ def lost_launches(reading: Reading, graph: SyclFiles, model: Unit) -> Iterator[F
         branches = branches_at(unit.text(span.path), span.start)
         conditions = [branch for branch in branches if not branch.is_guard]
         cursor = unit.cursor_at(span.path, span.start)
+        template = _template_around(span, top_level(unit), unit) if errors else None
         nearby = _errors_around(span, unit, errors)
         if _is_parsed(cursor, span, unit):
             is_lost = bool(errors) and cursor is not None and _is_unresolved(cursor)
-            is_lost = is_lost and not _awaits_instance(unit.cursor_at(span.path, call.closing), call)
+            is_lost = is_lost and not (template or _is_in_generic_lambda(call, span.path, unit))
         else:
             is_lost = bool(nearby if conditions or span.path != path else errors)
             if not is_lost and span.path == path and not model.kernels and (macros := macros_tested_by(conditions)):
                 yield switched_off(span, "this launch is compiled", macros[-1])
-        if is_lost:
+        if is_lost and (span.path == path or not template or _has_instance(template, unit)):
             subject = "this launch" if call.is_launch else "this call, which may launch a kernel,"
             reason = readable((nearby or errors)[0].message)
             advice = header_advice(unit) or "Mend the C++ error"
@@ -95,11 +99,29 @@ def _is_unresolved(name: Cursor) -> bool:
     return is_open or name.kind == Kind.OVERLOADED_DECL_REF or name.is_invalid
 
 
-def _awaits_instance(expression: Cursor | None, call: WrittenCall) -> bool:
-    """A template's calls are resolved only in its instances. A generic lambda's launch should have given a kernel."""
-    for scope in scopes_of(expression) if expression else ():
-        is_lambda = scope.parent is not None and is_closure(scope.parent)
-        is_generic = scope.kind in _TEMPLATES or any("auto" in given.type.spelling for given in scope.arguments())
-        if is_generic and not (is_lambda and call.is_launch):
-            return True
-    return False
+def _is_in_generic_lambda(call: WrittenCall, path: str, unit: TranslationUnit) -> bool:
+    """Its calls are resolved only in its instances. A launch there should have given a kernel all the same."""
+    expression = None if call.is_launch else unit.cursor_at(path, call.closing)
+    scopes = scopes_of(expression) if expression else []
+    return any(
+        scope.kind == Kind.FUNCTION_TEMPLATE or any("auto" in given.type.spelling for given in scope.arguments())
+        for scope in scopes
+    )
+
+
+def _template_around(place: Span, declarations: list[Cursor], unit: TranslationUnit) -> Cursor | None:
+    """Searches from the top, since libclang gives no parent for a name that it has not resolved."""
+    for declaration in declared_in(unit, declarations, {place.path}):
+        if unit.extent(declaration).contains(place):
+            is_member = any(scope.kind in _TEMPLATES for scope in scopes_of(declaration))
+            if declaration.kind in _TEMPLATES or is_member:
+                return declaration
+            if declaration.kind in _HOLDERS and (found := _template_around(place, declaration.children(), unit)):
+                return found
+    return None
+
+
+def _has_instance(template: Cursor, unit: TranslationUnit) -> bool:
+    extent = unit.extent(template)
+    functions = declared_in(unit, [cursor for cursor in top_level(unit) if cursor.kind in FUNCTIONS], {extent.path})
+    return any(is_instance(function) and extent.contains(unit.name_span(function)) for function in functions)

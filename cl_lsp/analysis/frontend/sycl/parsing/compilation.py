@@ -19,18 +19,21 @@ class SyclCompilation:
         self.launching_files: frozenset[str] = frozenset()
         self.needs_library_bodies = False
         self._planned_for: tuple[object, ...] = ()
-        self._recipe: Recipe | None = None
+        self._plan: Recipe | None = None
+        self._recipe: Recipe | None = None  # that of the unit
+        self._needs_fresh_instances = False
         self._unit: TranslationUnit | None = None
         self._precompiled = PrecompiledDeclarations()
 
     def parse(self, graph: SyclFiles, program: Program, abridged: Mapping[str, str]) -> TranslationUnit:
-        recipe = self._recipe
-        if recipe is None or self._planned_for[0] is not graph or self._planned_for[1] != program.settings:
-            recipe = recipe_for(graph, program, self.installation, for_host=self._for_host)
+        if self._plan is None or self._planned_for[0] is not graph or self._planned_for[1] != program.settings:
+            self._plan = recipe_for(graph, program, self.installation, for_host=self._for_host)
             self.launching_files = launching_files(graph, program)
             self._planned_for = (graph, program.settings)
-        if self.needs_library_bodies and recipe.skips_bodies:
-            recipe = replace(recipe, skips_bodies=False)
+        recipe = replace(self._plan, skips_bodies=False) if self.needs_library_bodies else self._plan
+        precompiles_instances = not (recipe.skips_bodies or self._needs_fresh_instances)
+        if precompiles_instances:
+            recipe = recipe.with_instances_precompiled()
         if recipe != self._recipe:
             self.close()
         files = {**program.sources.overlays, **recipe.files(graph.path), program.path: program.text, **abridged}
@@ -44,7 +47,10 @@ class SyclCompilation:
             unit = TranslationUnit(program.path, recipe.arguments, files, options, entry=ENTRY, with_instances=True)
         self._recipe, self._unit = recipe, unit
         if recipe.precompiled:
-            self._precompiled.restore(unit, graph, program)
+            self._precompiled.restore(unit, graph, program, with_instances=not abridged)
+            if precompiles_instances and self._precompiled.has_lost_launches:
+                self._needs_fresh_instances = True
+                return self.parse(graph, program, abridged)
         return unit
 
     def close(self) -> None:

@@ -8,7 +8,7 @@ Only where they are too large for that do they join the prelude, and then nothin
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cl_lsp.analysis.clang.cpp_flags import standard_library_arguments
 from cl_lsp.analysis.frontend.reader import Program
@@ -58,6 +58,10 @@ class Recipe:
     generated: tuple[tuple[str, str], ...]  # the prelude's files, and the stand-ins for SDK headers
     skips_bodies: bool
     precompiled: tuple[tuple[str, object], ...]  # the revisions of the project's headers in the prelude
+
+    def with_instances_precompiled(self) -> "Recipe":
+        """Otherwise every parse instantiates the templates that the prelude's functions use."""
+        return replace(self, arguments=(*self.arguments, "-fpch-instantiate-templates"))
 
     def files(self, source: str) -> dict[str, str]:
         # The semicolon ends the part that is precompiled.

@@ -7,15 +7,27 @@ from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.shipped import shipped_file
 from cl_lsp.analysis.frontend.sycl.parsing.text_facts import macros_tested_by
 from cl_lsp.analysis.model import Finding, Span
+from cl_lsp.base.cache import Cache
 from cl_lsp.base.finding import not_checked
 from cl_lsp.base.lexer import Directive, macro_name
 
 _PREDEFINED = re.compile(r"_|(?:CL_)?SYCL_")
 _STANDS_FOR_LAMBDA = re.compile(r"\w+\s+\[\s*=")
+_ENTRY_BYTES = 500
+
+_switches = Cache[tuple[str, tuple[str, ...]], tuple[SyclFiles, str | None]]()
 
 
 def missing_switch(graph: SyclFiles, program: Program) -> str | None:
     """Returns a macro without which no SYCL header is reached. It is empty if one is, and None if none can be."""
+    key = graph.path, program.settings.defines
+    kept = _switches.get(key)
+    if kept is None or kept[0] is not graph:
+        kept = _switches.put(key, (graph, _missing_switch(graph, program)), size=_ENTRY_BYTES)
+    return kept[1]
+
+
+def _missing_switch(graph: SyclFiles, program: Program) -> str | None:
     includes = graph.tree.includes
     wanted = [include for include in includes if not include.path and shipped_file(include.directive.header)]
     if not wanted or not any(include.directive.conditions for include in includes):

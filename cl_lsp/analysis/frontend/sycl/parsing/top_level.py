@@ -14,6 +14,7 @@ from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
+from cl_lsp.analysis.frontend.sycl.parsing.preamble_instances import callees, instances_from, launch_paths
 from cl_lsp.analysis.frontend.sycl.parsing.recipe import with_macros_for
 from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_WORD
 
@@ -30,30 +31,56 @@ def top_level(unit: TranslationUnit) -> list[Cursor]:
 
 class PrecompiledDeclarations:
     def __init__(self) -> None:
-        self._noted: list[tuple[int, int]] = []  # kinds and raw locations, which hold for as long as the preamble does
+        # Kinds and raw locations, which hold for as long as the preamble does.
+        self._noted: list[tuple[int, int]] = []
+        self._launchers: list[tuple[int, int]] = []  # the declarations that call an instance which leads to a launch
+        self._instance_places: frozenset[int] = frozenset()
+        self.has_lost_launches = False  # no call leads to some instance of a launch, so later parses would miss it
 
-    def restore(self, unit: TranslationUnit, graph: SyclFiles, program: Program) -> None:
+    def restore(self, unit: TranslationUnit, graph: SyclFiles, program: Program, *, with_instances: bool) -> None:
         """To be called after each parse."""
         listed = unit.cursor.children()
-        # The entry file's semicolon stands between the preamble's declarations and this parse's instances.
-        if precompiled := list(takewhile(lambda cursor: cursor.location.is_precompiled, listed)):
-            # An instance stands at its template's place, so it cannot be looked up.
-            self._noted = [
-                (cursor.kind, cursor.location.raw)
-                for cursor in _searched_for(unit, precompiled, graph, program)
-                if (found := _declaration(unit, cursor.kind, cursor.location)) and found.declared == cursor.declared
-            ]
+        if precompiled := _precompiled(listed):
+            self._note(unit, precompiled, graph, program)
         elif listed:
-            manager, options = listed[0].location.manager, listed[0].location.options
-            restored = (_declaration(unit, kind, Location(manager, options, raw)) for kind, raw in self._noted)
-            listed = [*filter(None, restored), *listed]
+            launchers = _looked_up(unit, self._launchers, listed[0].location) if with_instances else []
+            instances = instances_from(launchers, self._instance_places)
+            listed = [*_looked_up(unit, self._noted, listed[0].location), *instances, *listed]
         unit.memo[top_level] = listed
 
+    def _note(self, unit: TranslationUnit, precompiled: list[Cursor], graph: SyclFiles, program: Program) -> None:
+        words = [_SEARCHED_FOR.pattern, *map(_as_word, with_macros_for(_SEARCHED_FOR, graph, program))]
+        variables = declared_in(unit, [cursor for cursor in precompiled if cursor.kind == Kind.VAR_DECL], graph.facts)
+        self._noted = _places(unit, [*variables, *_naming(words, unit, precompiled, graph, program)])
+        paths = launch_paths(precompiled)
+        leading = {function.declared for function in paths.leading}
+        names = {function.name.partition("<")[0] for function in paths.leading}
+        callers = _naming([*words, *map(_as_word, names)], unit, precompiled, graph, program) if names else []
+        launchers = [
+            caller
+            for caller in callers
+            if caller.declared not in leading and any(callee.declared in leading for callee in callees(caller))
+        ]
+        self._launchers, self._instance_places = _places(unit, launchers), paths.places
+        roots = _looked_up(unit, self._launchers, precompiled[0].location)
+        found = {instance.declared for instance in instances_from(roots, paths.places)}
+        self.has_lost_launches = any(launch.declared not in found for launch in paths.launches)
 
-def _searched_for(unit: TranslationUnit, listed: list[Cursor], graph: SyclFiles, program: Program) -> list[Cursor]:
-    """Global variables, and what names a launch or the trait for copying."""
-    names = with_macros_for(_SEARCHED_FOR, graph, program)
-    pattern = re.compile("|".join([_SEARCHED_FOR.pattern, *(rf"\b{re.escape(name)}\b" for name in names)]))
+
+def _precompiled(listed: list[Cursor]) -> list[Cursor]:
+    """The entry file's semicolon stands between the preamble's declarations and this parse's instances."""
+    return list(takewhile(lambda cursor: cursor.location.is_precompiled, listed))
+
+
+def _as_word(name: str) -> str:
+    return rf"\b{re.escape(name)}\b"
+
+
+def _naming(
+    words: list[str], unit: TranslationUnit, listed: list[Cursor], graph: SyclFiles, program: Program
+) -> list[Cursor]:
+    """Returns the declarations whose text holds one of the patterns."""
+    pattern = re.compile("|".join(words))
     files = {path for path in graph.facts if pattern.search(program.sources.text(path) or "")}
 
     def naming(declarations: list[Cursor]) -> Iterator[Cursor]:
@@ -63,9 +90,21 @@ def _searched_for(unit: TranslationUnit, listed: list[Cursor], graph: SyclFiles,
             elif pattern.search(unit.text((extent := unit.extent(declaration)).path), extent.start, extent.end):
                 yield declaration
 
-    variables = declared_in(unit, [cursor for cursor in listed if cursor.kind == Kind.VAR_DECL], graph.facts)
-    found = (*variables, *naming(declared_in(unit, listed, files)))
-    return list({cursor.declared: cursor for cursor in found}.values())
+    return list(naming(declared_in(unit, listed, files)))
+
+
+def _places(unit: TranslationUnit, declarations: list[Cursor]) -> list[tuple[int, int]]:
+    """Leaves out the instances, which cannot be looked up."""
+    return [
+        (cursor.kind, cursor.location.raw)
+        for cursor in {cursor.declared: cursor for cursor in declarations}.values()
+        if (found := _declaration(unit, cursor.kind, cursor.location)) and found.declared == cursor.declared
+    ]
+
+
+def _looked_up(unit: TranslationUnit, places: list[tuple[int, int]], like: Location) -> list[Cursor]:
+    found = (_declaration(unit, kind, Location(like.manager, like.options, raw)) for kind, raw in places)
+    return list(filter(None, found))
 
 
 def _declaration(unit: TranslationUnit, kind: int, location: Location) -> Cursor | None:
