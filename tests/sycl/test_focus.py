@@ -131,7 +131,9 @@ def test_host_code_is_left_out(tmp_path, session, monkeypatch, place, statement,
     findings = session.analyse(replace(request, text=typed(place, [statement]))).findings
 
     assert sorted({finding.code for finding in findings} - before) == codes
-    assert [("main" in text, "report" in text, "std::cout" in text) for text in parsed] == [(True, True, False)]
+    # A lambda that a library launches is first read without it, in case its captures are the same.
+    assert len(parsed) == (2 if place == 8 else 1)
+    assert {("main" in text, "report" in text, "std::cout" in text) for text in parsed} == {(True, True, False)}
 
 
 def test_a_kernel_that_an_operator_launches_is_read_in_one_parse(tmp_path, session, monkeypatch):
@@ -146,3 +148,42 @@ def test_a_kernel_that_an_operator_launches_is_read_in_one_parse(tmp_path, sessi
     monkeypatch.setattr(SyclCompilation, "parse", lambda *given: parsed.append(given) or parse(*given))
     findings = session.analyse(replace(request, text=text % "new int;")).findings
     assert ([finding.code for finding in findings], len(parsed)) == (["device-code"], 1)
+
+
+WRAPPED = """#include <sycl/sycl.hpp>
+#include "common.hpp"
+void run(sycl::queue &q, float *out, int count, double gain) {
+  launch(q, [=] { %s out[count] = 1; });
+  launch(q, [=] { out[0] = gain; });
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("statement", "launches_parsed"),
+    [
+        ("new int;", [False]),
+        ("out[count] = roomy(2);", [False, True]),  # the callee's body was left out, so all is read
+        ("out[1] = gain;", [False, True]),
+        ("(void)count;", [False, True]),  # the captures change places
+        ("out[0] = ;", [False, True]),
+    ],
+)
+def test_a_library_is_instantiated_only_if_the_captures_change(
+    tmp_path, session, monkeypatch, statement, launches_parsed
+):
+    request, whole = request_for(tmp_path, WRAPPED % "", "main.cpp", HEADER), Session()
+    edited = replace(request, text=WRAPPED % statement)
+    expected = results(edited, whole)
+    whole.release(request.path)
+    results(request, session)
+    texts, parse = [], SyclCompilation.parse
+
+    def noting(compilation, graph, program, abridged):
+        texts.append(abridged.get(request.path, program.text))
+        return parse(compilation, graph, program, abridged)
+
+    monkeypatch.setattr(SyclCompilation, "parse", noting)
+    session.analyse(edited)
+    assert [f"launch(q, [=] {{ {statement}" in text for text in texts] == launches_parsed
+    assert results(edited, session) == expected

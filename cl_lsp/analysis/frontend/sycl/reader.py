@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.sycl.facts import Reading
+from cl_lsp.analysis.frontend.sycl.incremental.detaching import detached_reading
 from cl_lsp.analysis.frontend.sycl.incremental.focus import Focus, focus_on, is_in_device_code
 from cl_lsp.analysis.frontend.sycl.incremental.slicing import sliced
 from cl_lsp.analysis.frontend.sycl.kernels.building import kernels_of
@@ -123,7 +124,8 @@ class SyclReader:
         focus, last = before.after(edit, last)
         if (left_out := focus.left_out(program.text)) is None:
             return None
-        reading = self._parse_part(program, focus, left_out)
+        self._readings, self._is_whole = [], False
+        reading = self._parse_detached(program, last, focus, left_out) or self._parse_part(program, focus, left_out)
         was_mismatched = any(isinstance(fact, CaptureMismatch) for fact in last.facts)
         if was_mismatched or any(self._sides[0].may_differ(*pair) for pair in reading.with_parts):
             return None
@@ -134,8 +136,16 @@ class SyclReader:
         unit = updated_unit(last, update, program, self._graphs[0])
         return replace(unit, change=focus.change(before.body, last, unit, update))
 
+    def _parse_detached(self, program: Program, last: Unit, focus: Focus, left_out: list[Span]) -> Reading | None:
+        compilation = self._compilations.get((program.path, None))
+        if not (compilation and focus.library_calls):
+            return None
+        texts = sliced(program.text_of, sorted((*left_out, *focus.library_calls)))
+        unit = compilation.parse(self._graphs[0], program, texts)
+        Constants.of(unit).changed_unseen = focus.changed
+        return detached_reading(unit, [kernel for kernel in last.kernels if kernel.extent in focus.targets], program)
+
     def _parse_part(self, program: Program, focus: Focus, left_out: list[Span]) -> Reading:
-        self._readings, self._is_whole = [], False
         (reading,) = self._parse(program, _Part(sliced(program.text_of, left_out), focus.carries, focus.changed))
         return reading
 

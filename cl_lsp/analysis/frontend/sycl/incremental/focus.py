@@ -14,6 +14,7 @@ from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.frontend.summaries.keys import holds_an_offset
 from cl_lsp.analysis.frontend.sycl.facts import Reading
+from cl_lsp.analysis.frontend.sycl.incremental.detaching import calls_around
 from cl_lsp.analysis.frontend.sycl.incremental.slicing import Macros, Slice, Slicer, is_pattern, is_separable
 from cl_lsp.analysis.frontend.sycl.kernels.building import root_function
 from cl_lsp.analysis.frontend.sycl.kernels.captures import fields_of
@@ -47,6 +48,7 @@ class Focus:
     influence: frozenset[str]  # see `_influence`
     errors: frozenset[tuple[Span, str]]
     known: dict[str, FunctionSummary]  # those that no edit here can change
+    library_calls: tuple[Span, ...]  # see `calls_around`
 
     def holds(self, edit: Difference) -> bool:
         return self.body.start < edit.start and edit.old_end < self.body.end
@@ -147,6 +149,7 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
         _influence(sites, body),
         _errors_outside(reading.errors, body),
         {key: summary for key, summary in unit.functions.items() if key not in stale},
+        calls_around(pairs, reading.program),
     )
 
 

@@ -34,5 +34,9 @@ def toolchain_of(graph: SyclFiles, program: Program, read_with: Installation | N
         ADAPTIVECPP if is_adaptivecpp else DPCPP,
         read_with.name if read_with else DPCPP,
         _NO_ROUNDING not in defined,
-        min(filter(None, (device.max_parameter_size for device in program.devices)), default=float("inf")),
+        least_limit(program),
     )
+
+
+def least_limit(program: Program) -> float:
+    return min(filter(None, (device.max_parameter_size for device in program.devices)), default=float("inf"))
