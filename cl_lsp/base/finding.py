@@ -21,6 +21,11 @@ class Related:
 
 
 @dataclass(frozen=True, slots=True)
+class Advice(Related):
+    """Why a fix is not offered, and what to do by hand."""
+
+
+@dataclass(frozen=True, slots=True)
 class Edit:
     """Replaces `span` with `text`. A file that does not exist is created."""
 

@@ -52,3 +52,17 @@ async def test_a_minimal_client_gets_plain_edits_and_nothing_that_it_cannot_appl
     assert edits
     assert all(list(edit.changes) == [buffer.uri] and edit.document_changes is None for edit in edits)
     assert not any("cl-lsp.toml" in action.title for action in await buffer.actions("TI|LE"))
+
+
+async def test_a_fix_that_cannot_be_right_is_a_disabled_action_that_says_what_to_do(launch):
+    actions = types.CodeActionClientCapabilities(disabled_support=True)
+    editor = await launch(
+        types.ClientCapabilities(text_document=types.TextDocumentClientCapabilities(code_action=actions))
+    )
+    text = (
+        "#include <sycl/sycl.hpp>\nstruct Table { mutable char k[2000]; };\n"
+        "void f(sycl::queue q, Table t, int *out) { q.single_task([=] { *out = t.k[*out]++; }); }"
+    )
+    buffer = await editor.open("a.cpp", text)
+    (action,) = (action for action in await buffer.actions("[|=]") if action.disabled)
+    assert "By hand: copy 't'" in action.disabled.reason and action.edit is None

@@ -27,7 +27,7 @@ def visited(monkeypatch):
         names.append(kernel.name)
         yield Finding("recursion", Severity.WARNING, kernel.span, "slow")
 
-    for code in [code for code, rule in all_rules().items() if rule.slow]:
+    for code in [code for code, rule in all_rules().items() if rule.slow or rule.slow_unit]:
         monkeypatch.setitem(all_rules(), code, Rule(code))
     monkeypatch.setitem(all_rules(), "recursion", Rule("recursion", kernel=report, slow=True))
     return names

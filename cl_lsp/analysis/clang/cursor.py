@@ -98,6 +98,10 @@ class Type(Structure):
         return bool(_is_const(self))
 
     @property
+    def is_plain_data(self) -> bool:
+        return bool(_is_plain_data(self))
+
+    @property
     def pointee(self) -> "Type":
         return _pointee(self)
 
@@ -236,6 +240,14 @@ class Cursor(Structure):
     def is_variadic(self) -> bool:
         """Whether a function ends in C's `...`."""
         return bool(_is_variadic(self))
+
+    @property
+    def is_virtual(self) -> bool:
+        return bool(_is_virtual(self))
+
+    @property
+    def is_defaulted(self) -> bool:
+        return bool(_is_defaulted(self))
 
     @property
     def has_global_storage(self) -> bool:
@@ -389,6 +401,7 @@ _size_of = function("Type_getSizeOf", c_longlong, Type)
 _align_of = function("Type_getAlignOf", c_longlong, Type)
 _address_space = function("getAddressSpace", c_uint, Type)
 _is_const = function("isConstQualifiedType", c_uint, Type)
+_is_plain_data = function("isPODType", c_uint, Type)
 _pointee: _TypeGetter = function("getPointeeType", Type, Type)
 _element: _TypeGetter = function("getElementType", Type, Type)
 _element_count = function("getNumElements", c_longlong, Type)
@@ -415,6 +428,8 @@ _first_declaration: _CursorGetter = function("getCanonicalCursor", Cursor, Curso
 _template: _CursorGetter = function("getSpecializedCursorTemplate", Cursor, Cursor)
 _initializer: _CursorGetter = function("Cursor_getVarDeclInitializer", Cursor, Cursor)
 _is_definition = function("isCursorDefinition", c_uint, Cursor)
+_is_virtual = function("CXXMethod_isVirtual", c_uint, Cursor)
+_is_defaulted = function("CXXMethod_isDefaulted", c_uint, Cursor)
 _is_invalid = function("isInvalidDeclaration", c_uint, Cursor)
 _is_inline_namespace = function("Cursor_isInlineNamespace", c_uint, Cursor)
 _is_dynamic_call = function("Cursor_isDynamicCall", c_int, Cursor)

@@ -6,7 +6,8 @@ from typing import Any, TypeVar, cast
 
 from cl_lsp.analysis.frontend.analysed import Analysis, Part
 from cl_lsp.analysis.linking.usage import User
-from cl_lsp.analysis.model import Finding, Fix, Related, Span, Unit
+from cl_lsp.analysis.model import Finding, Fix, Span, Unit
+from cl_lsp.base.finding import Advice
 from cl_lsp.base.lexer import code_only
 from cl_lsp.project.file_kinds import SOURCE_SUFFIXES
 
@@ -68,6 +69,6 @@ class Fixer:
     for_finding: Callable[[Finding, FixContext], Iterable[Fix]] | None = None
     for_file_finding: Callable[[Finding, Analysis], Iterable[Fix]] | None = None  # needs no program, so also for hosts
     refactorings: Callable[[Span, FixContext], Iterable[Fix]] | None = None  # at a cursor or selection
-    advice: Callable[[Finding, FixContext], Iterable[Related]] | None = None  # where no fix so far is enough
+    advice: Callable[[Finding, FixContext], Iterable[Advice]] | None = None  # where no fix so far is enough
     order: int = 50  # among a finding's fixes, lower comes first
     editor_only: bool = False  # the command line neither lists nor applies it

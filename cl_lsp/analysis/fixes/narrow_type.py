@@ -63,12 +63,19 @@ def _action(argument: Argument, plan: _Plan) -> str:
 def _plan(kernel: Kernel, argument: Argument, context: FixContext) -> _Plan | None:
     new = narrowed(argument.layout)
     if new is None:
-        return _plan_fields(argument.layout, context)
+        return None if _is_minor_import(kernel, argument) else _plan_fields(argument.layout, context)
     if kernel.closure is None:
         return _plan_parameter(kernel, argument, new, context)
     if argument.capture is Capture.MEMBER or argument.layout.kind is TypeKind.ARRAY:
         return _plan_declaration(argument, new, context)
     return _plan_capture(kernel, argument, new, context)
+
+
+def _is_minor_import(kernel: Kernel, argument: Argument) -> bool:
+    """Whether it is a header's struct that takes a sliver of a SYCL object. All its users would have to be searched."""
+    declaration, total = argument.layout.declaration, kernel.closure.size if kernel.closure else None
+    is_imported = declaration is not None and declaration.path != kernel.extent.path
+    return is_imported and (argument.layout.size or 0) * 16 < (total or 0)
 
 
 def _plan_parameter(kernel: Kernel, argument: Argument, new: Layout, context: FixContext) -> _Plan | None:

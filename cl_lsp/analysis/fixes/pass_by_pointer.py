@@ -17,11 +17,12 @@ from cl_lsp.analysis.fixes.arguments.parameters import parameter_uses, plain_sig
 from cl_lsp.analysis.fixes.arguments.prediction import pointer_to
 from cl_lsp.analysis.fixes.device_memory.rewrites import moved_captures, moved_object
 from cl_lsp.analysis.fixes.fixer import FixContext
-from cl_lsp.analysis.model import AddressSpace, Argument, Capture, Edit, Finding, Kernel, Related
+from cl_lsp.analysis.model import AddressSpace, Argument, Capture, Edit, Finding, Kernel
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, NewArgument
 from cl_lsp.analysis.model.uses import Access, ObstacleError
 from cl_lsp.analysis.rules.arguments.argument_count import is_constant_pointer
 from cl_lsp.analysis.rules.arguments.pointer_in_struct import pointer_fields
+from cl_lsp.base.finding import Advice
 
 _WIDEST_POINTER = 8
 _SPACES = ((AddressSpace.GLOBAL, "__global const", "device"), (AddressSpace.CONSTANT, "__constant", "constant"))
@@ -58,13 +59,13 @@ def pass_by_pointer(kernel: Kernel, chosen: tuple[Argument, ...], context: FixCo
     yield from (rewrite for _, rewrites in singles for rewrite in rewrites)
 
 
-def advice(finding: Finding, context: FixContext) -> Iterator[Related]:
+def advice(finding: Finding, context: FixContext) -> Iterator[Advice]:
     """Says why a SYCL kernel's largest capture cannot be moved, and how to do it by hand."""
     kernel = next((kernel for kernel in context.unit.kernels if kernel.span == (finding.origin or finding.span)), None)
     if kernel is None or kernel.closure is None or not kernel.arguments:
         return
     if kernel.span == kernel.called_at:
-        yield Related(finding.span, "no fix can move what a library puts in its own kernel. Split the expression up.")
+        yield Advice(finding.span, "no fix can move what a library puts in its own kernel. Split the expression up.")
         return
     largest = max(kernel.arguments, key=lambda argument: argument.layout.size or 0)
     reason = "one edit would not serve all its instances and devices"
@@ -74,7 +75,7 @@ def advice(finding: Finding, context: FixContext) -> Iterator[Related]:
         moved_object(kernel, context)
     except ObstacleError as obstacle:
         reason = str(obstacle)
-    yield Related(
+    yield Advice(
         finding.span,
         f"no fix can move this kernel's data to device memory, since {reason}. By hand: copy '{largest.name}' to "
         "memory from sycl::malloc_device, give the kernel that pointer, and free it after the kernel's last run.",

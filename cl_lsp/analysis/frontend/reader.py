@@ -47,6 +47,9 @@ class Reader(Protocol):
     def entry(self, kernel: Kernel) -> Entry | None:
         """Returns a kernel of the last unit in the IR. Valid until the next read."""
 
+    def slow_facts(self) -> tuple[object, ...]:
+        """Returns the facts about the last unit that take too long for a keystroke."""
+
     def describe(self) -> tuple[tuple[str, str], ...]: ...
 
     def close(self) -> None: ...

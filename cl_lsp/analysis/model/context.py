@@ -44,6 +44,7 @@ class Context:
     sources: Sources
     uses: Uses = field(default_factory=dict)  # by OpenCL hosts
     entry: Callable[[Kernel], Entry | None] = lambda kernel: None  # may parse the whole file, so it is for slow rules
+    slow_facts: Callable[[], tuple[object, ...]] = tuple  # more of `unit.facts`; for slow rules too
     memo: dict[object, Any] = field(default_factory=dict, compare=False)  # results that several rules share
 
     def launches(self, kernel: Kernel) -> tuple[Launch, ...]:

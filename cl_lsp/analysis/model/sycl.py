@@ -1,6 +1,7 @@
 """What the SYCL rules need beyond a kernel's captures."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from cl_lsp.analysis.model.summary import Variable
 from cl_lsp.base.span import Span
@@ -41,6 +42,33 @@ class GroupVariable:
     """Local memory that a function's body declares or allocates."""
 
     variable: Variable
+
+
+# A program that asks these has thought about where its pointers point.
+CHECKS_ITS_POINTERS = r"usm_system_allocations|get_pointer_type"
+
+
+class Misuse(Enum):
+    ON_HOST = auto()
+    READ_EARLY = auto()
+    WRITTEN_EARLY = auto()
+    FREED_EARLY = auto()
+    AFTER_FREE = auto()
+    FREED_TWICE = auto()
+    WRONG_FREE = auto()
+    NOT_USM = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class UsmFault:
+    """Memory that the host's code uses on the wrong side, or at the wrong time."""
+
+    misuse: Misuse
+    span: Span
+    name: str
+    other: Span | None  # the allocation, the command or the free that makes it wrong
+    detail: str  # a word for the message
+    called_at: Span  # the outermost call that leads to `span`, or that itself
 
 
 @dataclass(frozen=True, slots=True)

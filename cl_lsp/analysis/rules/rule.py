@@ -29,3 +29,4 @@ class Rule:
     replaces: str = ""  # a pattern for the compiler messages that its findings explain
     enabled: bool = True
     slow: bool = False
+    slow_unit: Callable[[Context], Iterable[Finding]] | None = None  # of a quick rule: what it finds only slowly

@@ -30,7 +30,9 @@ class Findings(NamedTuple):
 
 def enabled_rules(settings: Settings, *, slow: bool) -> list[Rule]:
     levels = dict(settings.rules)
-    return [rule for rule in all_rules().values() if rule.slow is slow and levels.get(rule.code, rule.enabled)]
+    rules = [rule for rule in all_rules().values() if levels.get(rule.code, rule.enabled)]
+    rules += [Rule(rule.code, unit=rule.slow_unit, slow=True) for rule in rules if rule.slow_unit]
+    return [rule for rule in rules if rule.slow is slow]
 
 
 def host_findings(linkage: Linkage, settings: Settings, sources: Sources) -> list[Finding]:

@@ -138,9 +138,8 @@ class Session:
         try:
             for track, (_, program, variant) in zip(tracks.values(), planned, strict=True):
                 unit = track.read(program)
-                context = Context(
-                    unit, program.devices, program.settings, program.sources, variant.uses, track.reader.entry
-                )
+                on_request = track.reader.entry, track.reader.slow_facts
+                context = Context(unit, program.devices, program.settings, program.sources, variant.uses, *on_request)
                 findings = (track.slow if slow else track.quick).check(context, track.unit_before)
                 parts.append(Part(track.reader, program, context, findings.shown, findings.notes))
                 raw += findings.raw

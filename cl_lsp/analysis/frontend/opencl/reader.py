@@ -73,6 +73,9 @@ class OpenclReader:
         unit = self._last.compilation.parse_once(state.assumptions, state.compiled_text)
         return entry(unit, kernel, [found.token for found in state.diagnostics if found.is_error])
 
+    def slow_facts(self) -> tuple[()]:
+        return ()
+
     def describe(self) -> tuple[tuple[str, str], ...]:
         from cl_lsp.analysis.frontend.portable.preprocessor import preprocess
 

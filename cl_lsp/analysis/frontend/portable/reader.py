@@ -33,6 +33,9 @@ class PortableReader:
     def translation_unit(self) -> None:
         return None
 
+    def slow_facts(self) -> tuple[()]:
+        return ()
+
     def describe(self) -> tuple[tuple[str, str], ...]:
         return (
             *((("language", self._last[1].std),) if self._last else ()),

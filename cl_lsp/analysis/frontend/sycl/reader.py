@@ -83,6 +83,12 @@ class SyclReader:
 
         return entry(self._readings, kernel) if self.translation_unit() else None
 
+    def slow_facts(self) -> tuple[object, ...]:
+        from cl_lsp.analysis.frontend.sycl.memory import memory_faults  # a keystroke does without
+
+        readings = self._readings if self.translation_unit() else []
+        return tuple(dict.fromkeys(fault for reading in readings for fault in memory_faults(reading)))
+
     def describe(self) -> tuple[tuple[str, str], ...]:
         return self._last[1].notes if self._last else ()
 

@@ -1,6 +1,7 @@
 """The code that depends on how a record is laid out."""
 
 import re
+from typing import cast
 
 from cl_lsp.analysis.clang.cursor import Cursor, Type
 from cl_lsp.analysis.clang.kinds import Kind, TypeId
@@ -19,25 +20,39 @@ def record_uses(unit: TranslationUnit, record: Span) -> RecordUses:
     """`record` is the `span` of its layout."""
     initialisers: list[Span] = []
     styles: set[str] = set()
+    for cursor, layout in _candidates(unit):
+        if cursor.kind in _LISTS:
+            if _holds(layout, record) and (found := _styles(unit, cursor, is_own=layout.span == record)):
+                initialisers.append(unit.extent(cursor))
+                styles.update(found)
+        elif cursor.kind == Kind.UNEXPOSED_DECL and layout.span == record:
+            styles.add("positional")  # a structured binding
+        elif cursor.kind in EXPLICIT_CASTS and _reinterprets(unit, cursor, record):
+            styles.add("reinterpreted")
+    return RecordUses(tuple(initialisers), "positional" in styles, "designated" in styles, "reinterpreted" in styles)
+
+
+def _candidates(unit: TranslationUnit) -> list[tuple[Cursor, Layout]]:
+    """Returns the lists, bindings and pointer casts, each with its type. One walk serves all records."""
+    if _candidates in unit.memo:
+        return cast(list[tuple[Cursor, Layout]], unit.memo[_candidates])
+    found: list[tuple[Cursor, Layout]] = []
 
     def inspect(cursor: Cursor, parent: Cursor) -> bool:
         if cursor.kind in _LISTS:
             # In a template a list has no type yet, but what it initialises may.
             layout = layouts(unit).of((parent if cursor.type.kind == TypeId.VOID else cursor).type)
-            if not _holds(layout, record):
-                return layout.element is None or layout.element.is_aggregate  # skips tables of numbers
-            if found := _styles(unit, cursor, is_own=layout.span == record):
-                initialisers.append(unit.extent(cursor))
-                styles.update(found)
-        elif cursor.kind == Kind.UNEXPOSED_DECL and layouts(unit).of(_referent(cursor.type)).span == record:
-            styles.add("positional")  # a structured binding
-        elif cursor.kind in EXPLICIT_CASTS and _reinterprets(unit, cursor, record):
-            styles.add("reinterpreted")
+            found.append((cursor, layout))
+            return layout.element is None or layout.element.is_aggregate  # skips tables of numbers
+        is_pointer_cast = cursor.kind in EXPLICIT_CASTS and cursor.type.canonical.kind == TypeId.POINTER
+        if is_pointer_cast or cursor.kind == Kind.UNEXPOSED_DECL:
+            found.append((cursor, layouts(unit).of(_referent(cursor.type))))
         return True
 
     for declaration, _ in declarations(unit):
         declaration.visit(inspect)
-    return RecordUses(tuple(initialisers), "positional" in styles, "designated" in styles, "reinterpreted" in styles)
+    unit.memo[_candidates] = found
+    return found
 
 
 def _holds(layout: Layout, record: Span) -> bool:
@@ -63,12 +78,12 @@ def _styles(unit: TranslationUnit, values: Cursor, *, is_own: bool) -> set[str]:
     return styles
 
 
-def _reinterprets(unit: TranslationUnit, cast: Cursor, record: Span) -> bool:
+def _reinterprets(unit: TranslationUnit, conversion: Cursor, record: Span) -> bool:
     """Casts to and from bytes or `void` are how any data is copied, and do not count."""
-    operands = cast.children()
-    if not operands or cast.type.canonical.kind != TypeId.POINTER:
+    operands = conversion.children()
+    if not operands:
         return False
-    targets = [layouts(unit).of(one.type).element for one in (cast, operands[-1])]
+    targets = [layouts(unit).of(side.type).element for side in (conversion, operands[-1])]
     typed = [target for target in targets if target and (target.size or 0) > 1]
     return len(typed) == 2 and _holds(typed[0], record) != _holds(typed[1], record)
 

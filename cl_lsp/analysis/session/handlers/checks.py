@@ -1,6 +1,7 @@
 """Findings, figures, and the upkeep of the session."""
 
 from cl_lsp.analysis.linking.notes import description
+from cl_lsp.analysis.model import Language
 from cl_lsp.analysis.model.coverage import Coverage
 from cl_lsp.analysis.model.report import Report
 from cl_lsp.analysis.queries.checks import (
@@ -24,7 +25,8 @@ from cl_lsp.analysis.session.session import Session, handles
 @handles(Check)
 def check(query: Check, session: Session) -> Checked:
     analysis = session.analyse(query.request)
-    has_bodies = any(part.context.unit.functions for part in analysis.parts)
+    units = [part.context.unit for part in analysis.parts]
+    has_bodies = any(unit.functions or unit.language is Language.SYCL for unit in units)  # SYCL has host code too
     slow_rules = enabled_rules(query.request.settings, slow=True) if has_bodies else []
     covered = coverage(analysis) if query.with_coverage else Coverage()
     return Checked(analysis.findings, analysis.dependencies, tuple(rule.code for rule in slow_rules), covered)

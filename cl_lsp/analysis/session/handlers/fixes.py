@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 from cl_lsp.analysis.fixes import all_fixers
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.frontend.analysed import Analysis
-from cl_lsp.analysis.model import Edit, Finding, Fix, Related
+from cl_lsp.analysis.model import Edit, Finding, Fix
 from cl_lsp.analysis.queries.fixes import Actions, ActionsAt, AddFixes, CountErrors
 from cl_lsp.analysis.session.fix_safety import with_safety_checked
 from cl_lsp.analysis.session.session import Session, handles
+from cl_lsp.base.finding import Advice
 
 _BREAKS_A_STRING = re.compile(r"""["'\\\r\n]""")
 
@@ -68,7 +69,7 @@ def _completed(finding: Finding, analysis: Analysis, contexts: list[FixContext],
     part = analysis.part_of(finding)
     context = next((context for context in contexts if context.part is part), None)
     built: list[Fix] = []
-    advice: list[Related] = []
+    advice: list[Advice] = []
     for fixer in all_fixers():
         if (not fixer.codes or finding.code in fixer.codes) and (in_editor or not fixer.editor_only):
             built += _isolated(fixer.for_file_finding, finding, analysis)

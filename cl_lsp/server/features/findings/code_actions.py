@@ -1,18 +1,21 @@
 """Quick-fixes, refactorings, and all safe fixes at once."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from lsprotocol import types
 
 from cl_lsp.analysis.fixes.choice import compatible, usable_fixes
 from cl_lsp.analysis.model import Edit, Finding, Fix, Span
 from cl_lsp.analysis.queries.fixes import Actions, ActionsAt, AddFixes
+from cl_lsp.base.finding import Advice
 from cl_lsp.server.features.findings.conversion import diagnostic
 from cl_lsp.server.features.findings.diagnostics import slow_results
 from cl_lsp.server.language_server import Server
-from cl_lsp.server.scheduling.tasks import CHECK, Result
+from cl_lsp.server.scheduling.tasks import CHECK, Outcome, Result, Run, Task, run_or_none
 from cl_lsp.server.state.documents import Document
 from cl_lsp.server.state.files import Files
+from cl_lsp.worker import limits
 
 _QUICK_FIX = types.CodeActionKind.QuickFix.value
 _REWRITE = types.CodeActionKind.RefactorRewrite.value
@@ -21,10 +24,26 @@ _OUR_FIX_ALL = f"{_FIX_ALL}.cl-lsp"
 
 
 def register(server: Server) -> None:
+    server.scheduler.add(Task(_prepare, _has_costly_fixes))
+
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX, _REWRITE, _FIX_ALL]))
     async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
         document = server.documents.get(params.text_document.uri)
         return await _actions(server, document, params) if document else []
+
+
+def _has_costly_fixes(_document: Document, check: Result[Outcome]) -> bool:
+    return check.value.is_readable and not limits.is_opencl(check.request) and bool(_oversized(check))
+
+
+async def _prepare(run: Run[tuple[Finding, ...]]) -> tuple[Finding, ...] | None:
+    """Has the worker that builds fixes parse a C++ file, which takes seconds, before a person asks for one."""
+    query = AddFixes(run.request, _oversized(run.check)[:1] if run.check else ())
+    return await run.on(run.lanes.queries, partial(run_or_none, query=query), priority=2)
+
+
+def _oversized(check: Result[Outcome]) -> tuple[Finding, ...]:
+    return tuple(finding for finding in check.value.checked.findings if finding.code == "argument-size")
 
 
 async def _actions(server: Server, document: Document, params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -40,7 +59,7 @@ async def _actions(server: Server, document: Document, params: types.CodeActionP
     # Building every fix of a file is too much for each move of the cursor.
     if _is_wanted(_OUR_FIX_ALL, only) and (only or any(action.is_preferred for action in actions)):
         actions += await _fix_all(server, document, _OUR_FIX_ALL if _OUR_FIX_ALL in (only or ()) else _FIX_ALL)
-    return [action for action in actions if action.edit and _is_wanted(action.kind or "", only)]
+    return [action for action in actions if (action.edit or action.disabled) and _is_wanted(action.kind or "", only)]
 
 
 def _slow_findings(server: Server, document: Document) -> tuple[Finding, ...]:
@@ -62,6 +81,10 @@ def _actions_here(server: Server, answer: Result[Actions]) -> Iterator[types.Cod
             action.diagnostics = [*(action.diagnostics or ()), mended]
             action.is_preferred = action.is_preferred or fix in usable_fixes(finding)[:1] or None
     yield from offered.values()
+    if server.client.capability("text_document.code_action.disabled_support"):
+        notes = (note for finding in answer.value.findings for note in finding.related if isinstance(note, Advice))
+        for note in notes:
+            yield types.CodeAction("Fix by hand", _QUICK_FIX, disabled=types.CodeActionDisabled(note.message))
     yield from (_action(fix, _REWRITE, answer.files) for fix in answer.value.refactorings)
 
 

@@ -14,12 +14,10 @@ from cl_lsp.analysis.frontend.sycl.launches.construction import member_values
 from cl_lsp.analysis.frontend.sycl.launches.origins import Origin, Origins
 from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
 from cl_lsp.analysis.model import Capture, TypeKind
-from cl_lsp.analysis.model.sycl import HostPointer
+from cl_lsp.analysis.model.sycl import CHECKS_ITS_POINTERS, HostPointer
 from cl_lsp.base.lexer import code_only
 
 _MAX_DEPTH = 6
-# A program that asks these has thought about where its pointers point.
-_CHECKS_FOR_ITSELF = re.compile(r"usm_system_allocations|get_pointer_type")
 _PASSES_ON = frozenset({Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.BINARY_OPERATOR, *EXPLICIT_CASTS})
 
 
@@ -33,7 +31,7 @@ def extract(reading: Reading) -> Iterator[HostPointer]:
                 continue
             origin = origins.of_variable(variable) if variable else _of_member(field, site, origins)
             use = _first_dereference(variable or field, code, 0) if origin and code else None
-            if origin and use and not _CHECKS_FOR_ITSELF.search(code_only(unit.text(kernel.span.path))):
+            if origin and use and not re.search(CHECKS_ITS_POINTERS, code_only(unit.text(kernel.span.path))):
                 yield HostPointer(kernel.called_at or kernel.span, argument.name, unit.name_span(use), *origin)
 
 

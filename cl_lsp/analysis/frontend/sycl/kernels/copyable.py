@@ -43,7 +43,7 @@ def _by_structure(unit: TranslationUnit, type_: Type, record: Cursor) -> bool | 
     name = record.qualified_name
     if is_sycl_name(name):
         return not _SYCL_HOST_CLASSES.fullmatch(record.name)
-    if name in _VIEWS or _is_plain_data(type_):
+    if name in _VIEWS or type_.is_plain_data:
         return True
     if name in _HOLDERS:
         parts = [argument for argument in type_.template_arguments() if argument.kind]
@@ -61,11 +61,11 @@ def has_own_copying(type_: Type) -> bool:
 
 
 def _spoils_trivial_copy(method: Cursor) -> bool:
-    if _is_virtual(method):
+    if method.is_virtual:
         return True
     # SYCL 2020 also asks for trivial assignment and moves, but no implementation needs them, and DPC++ does not insist.
     is_special = method.kind == Kind.DESTRUCTOR or bool(_is_copy_constructor(method))
-    return is_special and not _is_defaulted(method) and not _is_deleted(method)
+    return is_special and not method.is_defaulted and not _is_deleted(method)
 
 
 def _by_specialisation(unit: TranslationUnit, record: Cursor, otherwise: bool | None) -> bool | None:
@@ -95,9 +95,6 @@ def _specialisations(unit: TranslationUnit) -> list[Cursor]:
     return known
 
 
-_is_plain_data = function("isPODType", c_uint, Type)
 _is_virtual_base = function("isVirtualBase", c_uint, Cursor)
-_is_virtual = function("CXXMethod_isVirtual", c_uint, Cursor)
-_is_defaulted = function("CXXMethod_isDefaulted", c_uint, Cursor)
 _is_deleted = function("CXXMethod_isDeleted", c_uint, Cursor)
 _is_copy_constructor = function("CXXConstructor_isCopyConstructor", c_uint, Cursor)

@@ -13,7 +13,7 @@ from cl_lsp.analysis.model import Span
 
 _MAX_DEPTH = 8
 _TRANSPARENT = frozenset({Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.CXX_CONST_CAST_EXPR, *EXPLICIT_CASTS})
-_ALLOCATORS = frozenset({"malloc", "calloc", "realloc", "aligned_alloc"})
+ALLOCATORS = frozenset({"malloc", "calloc", "realloc", "aligned_alloc"})
 _NULLS = (Kind.CXX_NULL_PTR_LITERAL_EXPR, Kind.GNU_NULL_EXPR, Kind.INTEGER_LITERAL)
 _STEPS = ("++", "--", "+=", "-=")  # these stay within the allocation
 _READERS = (Kind.UNEXPOSED_EXPR, Kind.LAMBDA_EXPR)
@@ -102,7 +102,7 @@ class Origins:
         cursor = _bare(expression)
         operands = _operands(cursor)
         if cursor.kind == Kind.CXX_NEW_EXPR:
-            return self._at(cursor, "memory from new") if self._is_plain_new(cursor) else None
+            return self._at(cursor, "memory from new") if is_plain_new(self._unit, cursor) else None
         if cursor.kind == Kind.CALL_EXPR:
             return self._of_call(cursor) if cursor.type.canonical.kind == TypeId.POINTER else None
         if cursor.kind == Kind.BINARY_OPERATOR and cursor.operator in ("+", "-"):
@@ -142,7 +142,7 @@ class Origins:
         if callee is None or not callee.location.in_system_header:
             return None
         if callee.kind == Kind.FUNCTION_DECL:
-            is_allocator = callee.qualified_name.removeprefix("std::") in _ALLOCATORS
+            is_allocator = callee.qualified_name.removeprefix("std::") in ALLOCATORS
             return self._at(call, f"memory from {callee.name}") if is_allocator else None
         owner = callee.parent
         if callee.name not in _ACCESSORS or owner is None:
@@ -156,19 +156,7 @@ class Origins:
             first = _operands(call)[0]
             holder = _operands(first) if first.kind == Kind.MEMBER_REF_EXPR else [first]
             return self._of_object(holder[0], 0) if holder and holder[0].type.canonical.kind == TypeId.RECORD else None
-        policies = [one.canonical.declaration for one in owner.type.template_arguments()]
-        if not any(one and one.qualified_name == _OWNERS.get(name) for one in policies):
-            return None
-        return self._at(call, f"the storage of an ordinary {readable(name).replace('basic_', '')}")
-
-    def _is_plain_new(self, cursor: Cursor) -> bool:
-        """Placement, or a class's own `operator new`, may well give USM."""
-        path, start = self._unit.spelling_place(cursor.extent.start)
-        text = self._unit.text(path)
-        if _PLACEMENT_NEW.match(text, start) or re.search(r"operator\s+new", text):
-            return False
-        made = cursor.type.canonical.pointee.canonical
-        return not made.bases() and not any("new" in method.name for method in made.methods())
+        return self._at(call, source) if (source := plain_storage(owner)) else None
 
     def _arguments_for(self, parameter: Cursor, function: Cursor) -> list[Cursor]:
         parameters = [one.declared for one in function.arguments()]
@@ -180,6 +168,25 @@ class Origins:
 
     def _at(self, cursor: Cursor, source: str) -> Origin:
         return Origin(self._unit.extent(cursor), source)
+
+
+def is_plain_new(unit: TranslationUnit, cursor: Cursor) -> bool:
+    """Placement, or a class's own `operator new`, may well give USM."""
+    path, start = unit.spelling_place(cursor.extent.start)
+    text = unit.text(path)
+    if _PLACEMENT_NEW.match(text, start) or re.search(r"operator\s+new", text):
+        return False
+    made = cursor.type.canonical.pointee.canonical
+    return not made.bases() and not any("new" in method.name for method in made.methods())
+
+
+def plain_storage(container: Cursor) -> str:
+    """Returns words for the memory of a standard container that has the default allocator; otherwise nothing."""
+    name = container.qualified_name
+    policies = [argument.canonical.declaration for argument in container.type.template_arguments()]
+    if not any(policy and policy.qualified_name == _OWNERS.get(name) for policy in policies):
+        return ""
+    return f"the storage of an ordinary {readable(name).replace('basic_', '')}"
 
 
 def calls_by_callee(unit: TranslationUnit) -> dict[int | None, list[Cursor]]:

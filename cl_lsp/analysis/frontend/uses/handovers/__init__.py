@@ -14,7 +14,7 @@ from cl_lsp.analysis.frontend.sycl.facts import Reading
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import scopes_of
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.launches.origins import calls_by_callee
-from cl_lsp.analysis.frontend.uses.handovers.calls import arguments, innermost, outermost, same_class
+from cl_lsp.analysis.frontend.uses.calls import arguments, innermost, outermost, same_class
 from cl_lsp.analysis.frontend.uses.handovers.following import Submission, Trail
 from cl_lsp.analysis.frontend.uses.handovers.libraries import library_of
 from cl_lsp.analysis.frontend.uses.handovers.placing import by_library, by_trail

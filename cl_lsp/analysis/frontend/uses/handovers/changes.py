@@ -7,7 +7,7 @@ from cl_lsp.analysis.clang.kinds import REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.uses.access import access_of, is_write, place_of
-from cl_lsp.analysis.frontend.uses.handovers.calls import operands
+from cl_lsp.analysis.frontend.uses.calls import operands
 from cl_lsp.analysis.model.uses import Access
 
 

@@ -10,7 +10,7 @@ from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import is_sycl_name
 from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_NAMES
-from cl_lsp.analysis.frontend.uses.handovers.calls import arguments, innermost, outermost, receiver, sycl_class_of
+from cl_lsp.analysis.frontend.uses.calls import arguments, innermost, outermost, receiver, sycl_class_of
 from cl_lsp.analysis.frontend.uses.scopes import code
 from cl_lsp.analysis.model import Span
 

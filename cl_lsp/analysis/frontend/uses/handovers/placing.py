@@ -7,7 +7,7 @@ from dataclasses import replace
 from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node
-from cl_lsp.analysis.frontend.uses.handovers.calls import arguments, class_of, innermost, outermost, sycl_class_of
+from cl_lsp.analysis.frontend.uses.calls import arguments, class_of, innermost, outermost, sycl_class_of
 from cl_lsp.analysis.frontend.uses.handovers.changes import leaves_unchanged
 from cl_lsp.analysis.frontend.uses.handovers.following import Trail, called_name, returns_event, submission_target
 from cl_lsp.analysis.frontend.uses.handovers.libraries import Library

@@ -10,7 +10,7 @@ from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import is_instance, scopes_of
 from cl_lsp.analysis.frontend.uses.access import is_write
-from cl_lsp.analysis.frontend.uses.handovers.calls import (
+from cl_lsp.analysis.frontend.uses.calls import (
     arguments,
     class_of,
     innermost,

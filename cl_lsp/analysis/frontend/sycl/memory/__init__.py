@@ -1,0 +1,49 @@
+"""Follows a SYCL program's host code, to find memory that is used on the wrong side or at the wrong time.
+
+Each function of the file is run with abstract values, into the functions that it calls and its kernels.
+Only what holds on every path is kept, and whatever might be a wait counts as one, so a fault is never a guess.
+"""
+
+import re
+from collections.abc import Iterator
+
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind
+from cl_lsp.analysis.frontend.sycl.facts import Reading
+from cl_lsp.analysis.frontend.sycl.memory.calls import call, destroy, enter
+from cl_lsp.analysis.frontend.sycl.memory.expressions import evaluate
+from cl_lsp.analysis.frontend.sycl.memory.statements import execute
+from cl_lsp.analysis.frontend.sycl.memory.walk import Fault, Steps, Walk
+from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
+from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
+from cl_lsp.analysis.frontend.uses.scopes import code
+from cl_lsp.analysis.model.sycl import CHECKS_ITS_POINTERS, HostPointer
+
+_SCOPES = frozenset({Kind.NAMESPACE, Kind.LINKAGE_SPEC, *RECORDS})
+
+
+def memory_faults(reading: Reading) -> list[Fault]:
+    if Walk not in reading.unit.memo:
+        reading.unit.memo[Walk] = _faults(reading)
+    faults: list[Fault] = reading.unit.memo[Walk]
+    return faults
+
+
+def _faults(reading: Reading) -> list[Fault]:
+    unit, path = reading.unit, reading.program.path
+    walk = Walk(unit, path, Steps(evaluate, execute, call, destroy), [error.token for error in reading.errors])
+    functions = {found.declared: found for found in _functions(declared_in(unit, top_level(unit), {path}))}
+    for function in functions.values():
+        if not walk.has_errors(function):
+            walk.start()
+            enter(walk, function, None, [], None)
+    is_aware = re.search(CHECKS_ITS_POINTERS, code(unit, path))
+    return [fault for fault in walk.faults.values() if not (is_aware and isinstance(fault, HostPointer))]
+
+
+def _functions(declarations: list[Cursor]) -> Iterator[Cursor]:
+    for declaration in declarations:
+        if declaration.kind in _SCOPES:
+            yield from _functions(declaration.children())
+        elif declaration.kind in FUNCTIONS and declaration.is_definition and declaration.name != "operator()":
+            yield declaration
