@@ -50,6 +50,10 @@ void constants(queue &q, int *out) {
   q.single_task([=] { *out = std::max(*out, n); }); // = 16
   q.single_task([=] { *out = sycl::pow(half_way, half_way) + sycl::fma(half_way, half_way, half_way); }); // = 8
   q.single_task([=] { *out = (float4{1} * half_way).x(); }); // = 16
+  q.single_task([=] { vec<int, 1> v = n; v += n; *out = v[0]; }); // = 8
+  q.single_task([=] { *out = vec<int, 1>(n)[0]; }); // = 16
+  q.single_task([=] { vec<float, 1> v = n; *out = v[0]; }); // = 16
+  q.single_task([=] { vec<int, 1> v(1); v *= half_way; *out = v[0]; }); // = 16
   q.single_task([=] { *out = half(half_way); }); // = 16
   q.single_task([=] { atomic_ref<int, memory_order::relaxed, memory_scope::device>(*out) += n; }); // = 8
   q.parallel_for(nd_range<1>{4, 4}, [=](nd_item<1> it) { *out = reduce_over_group(it.get_group(), n, plus<>()); }); // = 8

@@ -23,23 +23,31 @@ template <class V> struct lanes {};
 template <class T, int N> struct lanes<vec<T, N>> {
   using self = vec<T, N>;
   using element = T;
+  using compound_operand = std::conditional_t<N == 1, T, const T &>;
   using truth = vec<signed_of_size<sizeof(T)>, N>;
   template <class U> using with = vec<U, N>;
 };
 template <class T, size_t N> struct lanes<marray<T, N>> {
   using self = marray<T, N>;
   using element = T;
+  using compound_operand = const T &;
   using truth = marray<bool, N>;
   template <class U> using with = marray<U, N>;
   using takes_any_scalar = self;
 };
-template <class T, int N> struct lanes<swizzled<T, N>> : lanes<vec<T, N>> { using takes_any_scalar = vec<T, N>; };
+template <class T, int N> struct lanes<swizzled<T, N>> : lanes<vec<T, N>> {
+  using takes_any_scalar = vec<T, N>;
+  using compound_operand = const T &;
+};
 template <class V> using vector_t = typename lanes<V>::self;
 template <class V> using element_t = typename lanes<V>::element;
 template <class V> using truth_t = typename lanes<V>::truth;
 // These bind a reference to a scalar of another type, where a vec converts it first.
 template <class V, class U, class = typename lanes<V>::takes_any_scalar>
 using other_scalar = when<std::is_arithmetic_v<U> && !std::is_same_v<U, element_t<V>>>;
+template <class V, class U>
+using other_scalar_for_one_lane = when<!std::is_reference_v<typename lanes<V>::compound_operand> &&
+                                       std::is_arithmetic_v<U> && !std::is_same_v<U, element_t<V>>>;
 
 constexpr size_t vector_alignment(size_t bytes) { return bytes < 64 ? bytes : 64; }
 
@@ -55,7 +63,8 @@ constexpr size_t vector_alignment(size_t bytes) { return bytes < 64 ? bytes : 64
 #define CLLSP_ARITHMETIC(op)                                                                           \
   CLLSP_BINARY(detail::vector_t, op)                                                                   \
   template <class V> V &operator op##=(V &, const detail::vector_t<V> &);                              \
-  template <class V> V &operator op##=(V &, const detail::element_t<V> &);
+  template <class V> V &operator op##=(V &, typename detail::lanes<V>::compound_operand);       \
+  template <class V, class U, other_scalar_for_one_lane<V, U> = 0> V &operator op##=(V &, const U &);
 #define CLLSP_COMPARISON(op) CLLSP_BINARY(detail::truth_t, op)
 
 namespace detail::lanewise {
@@ -108,7 +117,10 @@ public:
   vec() = default;
   explicit constexpr vec(const T &) : lanes_{} {}
   template <class A, class B, class... Rest> constexpr vec(const A &, const B &, const Rest &...) : lanes_{} {}
-  template <class U, detail::when<N == 1 && std::is_convertible_v<U, T>> = 0> constexpr vec(const U &) : lanes_{} {}
+  // One lane takes a scalar of its own type by value, so a constant is not captured.
+  template <class U, detail::when<N == 1 && std::is_same_v<U, T>> = 0> constexpr vec(U) : lanes_{} {}
+  template <class U, detail::when<N == 1 && !std::is_same_v<U, T> && std::is_convertible_v<U, T>> = 0>
+  constexpr vec(const U &) : lanes_{} {}
   vec &operator=(const T &);
   template <class U, detail::when<std::is_class_v<U> && std::is_convertible_v<U, T>> = 0> vec &operator=(const U &);
   operator std::conditional_t<N == 1, T, no_scalar>() const;
