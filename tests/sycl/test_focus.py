@@ -152,8 +152,8 @@ def test_a_kernel_that_an_operator_launches_is_read_in_one_parse(tmp_path, sessi
 
 WRAPPED = """#include <sycl/sycl.hpp>
 #include "common.hpp"
-void run(sycl::queue &q, float *out, int count, double gain) {
-  launch(q, [=] { %s out[count] = 1; });
+void run(sycl::queue &q, float *out, int count, double gain, std::array<float, 400> table) {
+  launch(q, [=] { %s out[count] = table[0]; });
   launch(q, [=] { out[0] = gain; });
 }
 """

@@ -13,7 +13,7 @@ from cl_lsp.analysis.frontend.sycl.facts import Reading
 from cl_lsp.analysis.frontend.sycl.kernels.captures import own_arguments
 from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObjects
-from cl_lsp.analysis.frontend.sycl.kernels.passing import most_bytes
+from cl_lsp.analysis.frontend.sycl.kernels.passing import holds_accessor, most_bytes
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.launches.routes import Routes
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
@@ -61,13 +61,17 @@ def detached_reading(unit: TranslationUnit, kernels: list[Kernel], program: Prog
 
 
 def _depends_only_on_captures(kernel: Kernel, site: KernelSite, program: Program) -> bool:
-    """Over a limit, it also matters which captures are used. A generic lambda needs its caller for an instance."""
+    """A generic lambda needs its caller for an instance.
+
+    DPC++ splits a lambda that holds accessors, and then drops what the body does not use, which matters over a limit.
+    """
     closure, user = kernel.closure, site.user
     if not (closure and closure.is_wrapped and user.expression and user.call_operator) or closure.unknown:
         return False
     if user.is_generic or user.call_operator.template or kernel.parts or kernel.extent.path != program.path:
         return False
-    return most_bytes(closure, kernel.arguments) <= least_limit(program)
+    is_split = any(holds_accessor(argument.layout) for argument in own_arguments(site))
+    return not is_split or most_bytes(closure, kernel.arguments) <= least_limit(program)
 
 
 def _statement_around(site: KernelSite) -> Span | None:

@@ -28,7 +28,7 @@ def as_passed(
         return closure
     passed = min(closure.size, sum(passed_bytes(argument.layout) for argument in arguments))
     # Inside one of DPC++'s own objects it stays whole, with its padding.
-    whole = passed if any(_holds_accessor(argument.layout) for argument in arguments) else closure.size
+    whole = passed if any(holds_accessor(argument.layout) for argument in arguments) else closure.size
     range_bytes = max((8 * rank for launch, rank in ranks.items() if launch.form == "range"), default=0)
     if count := reduction_count(site):
         added = count * _REDUCTION_BYTES + (_RANGE_REDUCTION_BYTES + range_bytes if range_bytes else 0)
@@ -52,7 +52,7 @@ def with_unused_bytes(site: KernelSite, arguments: tuple[Argument, ...]) -> tupl
     operator = site.user.call_operator
     used = used_names(site.unit, operator) if operator and operator.is_definition else None
     own = [argument for argument in arguments if argument.capture is not Capture.WRAPPER]
-    is_split = any(_holds_accessor(argument.layout) for argument in own) or not (site.path or reduction_count(site))
+    is_split = any(holds_accessor(argument.layout) for argument in own) or not (site.path or reduction_count(site))
     found = []
     for argument in arguments:
         known = used if is_split and argument in own else None
@@ -66,7 +66,7 @@ def passed_bytes(layout: Layout) -> int:
     """DPC++ passes a struct or array that holds an accessor member by member, so without its padding."""
     if layout.name == "sycl::stream":
         return _STREAM_BYTES
-    if not _holds_accessor(layout) or not (layout.fields or layout.element):
+    if not holds_accessor(layout) or not (layout.fields or layout.element):
         return layout.size or 0
     if layout.element:
         return (layout.count or 0) * passed_bytes(layout.element)
@@ -74,7 +74,7 @@ def passed_bytes(layout: Layout) -> int:
 
 
 def _unused_bytes(layout: Layout, used: Container[Span] | None) -> int:
-    if not _holds_accessor(layout):
+    if not holds_accessor(layout):
         return 0
     if layout.element:
         return (layout.count or 0) * _unused_bytes(layout.element, used)
@@ -88,12 +88,12 @@ def _unused_bytes(layout: Layout, used: Container[Span] | None) -> int:
     )
 
 
-def _holds_accessor(layout: Layout) -> bool:
+def holds_accessor(layout: Layout) -> bool:
     if layout.kind is TypeKind.ARRAY and layout.element:
-        return _holds_accessor(layout.element)
+        return holds_accessor(layout.element)
     if layout.kind is not TypeKind.STRUCT:
         return False
-    return bool(_SPLIT_BY_DPCPP.match(layout.name)) or any(_holds_accessor(field.layout) for field in layout.fields)
+    return bool(_SPLIT_BY_DPCPP.match(layout.name)) or any(holds_accessor(field.layout) for field in layout.fields)
 
 
 def _is_reduction(argument: Cursor) -> bool:
