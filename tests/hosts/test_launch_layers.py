@@ -1,8 +1,11 @@
 """The layers that projects put between their own code and the API."""
 
+from typing import ClassVar
+
 import pytest
 
-from tests.hosts.hosting import C_HEAD, CPP_HEAD, KERNELS, assert_caught, c_host, findings, launch, messages
+from tests.hosts.hosting import C_HEAD, CPP_HEAD, KERNELS, assert_caught, c_host, findings, launch, linkage, messages
+from tests.support import marked
 
 CREATE = 'cl_kernel kernel = clCreateKernel(program, "scale", NULL);\n'
 SET_TWO = "clSetKernelArg(kernel, 0, sizeof data, &data); clSetKernelArg(kernel, 1, sizeof factor, &factor);\n"
@@ -41,6 +44,17 @@ C_LAYERS = {
         }""",
         "clSetKernelArg(table[SCALE].kernel, 2, sizeof count, &count);",
     ),
+    "a caller's variable that is filled on first use": (
+        """void go(cl_program program, cl_kernel *kept, int count) {
+          if (!*kept) *kept = clCreateKernel(program, "scale", NULL);
+          clSetKernelArg(*kept, 2, sizeof count, &count);
+        }""",
+        "",
+    ),
+    "a macro that a header defines under a condition": (
+        "#ifdef HAVE_CL_H\n#define USE_GPU 1\n#endif\n",
+        f"\n#if defined(USE_GPU)\n{CREATE}{SET_COUNT}#endif",
+    ),
     "a macro that only the build defines": ("", f"\n#ifdef HAVE_GPU\n{CREATE}{SET_COUNT}#endif"),
 }
 
@@ -77,6 +91,14 @@ CPP_LAYERS = {
           cl::Kernel kernel(program, "scale"); put(kernel, 0, data); put(kernel, 1, 2.0f); /**/put(kernel, 2, 4);/**/
           {RUN}
         }}""",
+    "a member that a helper fills": f"""
+        struct Solver {{
+          cl::Kernel kernel, other; cl::Buffer data; cl::Program program;
+          void make(const char *name, cl::Kernel &made) {{ made = cl::Kernel(program, name); }}
+          void start() {{ make("scale", kernel); make("weigh", other); }}
+          void step() {{ kernel.setArg(0, data); kernel.setArg(1, 2.0f); /**/kernel.setArg(2, 4);/**/ {RUN} }}
+        }} solver;
+        void frame() {{ solver.step(); }}""",
     "a smart pointer with a pointer type of its own": """
         #include <memory>
         using namespace std::string_literals;
@@ -117,8 +139,8 @@ def test_boost_compute(folder):
 
 def test_opencv(folder):
     text = """#include <opencv2/core/ocl.hpp>
-    void go(cv::UMat data, cv::ocl::ProgramSource source, size_t size) {
-      cv::ocl::Kernel kernel("scale", source);
+    void go(cv::UMat data, size_t size) {
+      cv::ocl::Kernel kernel("scale", cv::ocl::filters::k_oclsrc);
       kernel.args(cv::ocl::KernelArg::PtrWriteOnly(data), 2.0f, 4).run(1, &size, nullptr, true);
     }"""
     assert_caught(folder, text, "opencv.cpp", "PtrWriteOnly", "WriteOnlyNoSize", "passes 5")
@@ -180,3 +202,23 @@ class TestAWideCallTree:
     def test_a_dropped_argument_is_found(self, tmp_path):
         dropped = "clSetKernelArg(kernel, 1, sizeof factor, &factor);"
         assert_caught(tmp_path, self.TEXT, "host.c", dropped, "", "argument 1 ('factor') is not set")
+
+
+class TestWhichFilesAreHosts:
+    FILES: ClassVar = {
+        "gpu.h": "void launch_named(const char *name, const void *value); void shut_down(void);",
+        "gpu.c": f"""#include "gpu.h"\n{C_HEAD}
+            cl_kernel find(const char *);
+            void launch_named(const char *name, const void *value) {{
+              size_t size = 4; cl_kernel kernel = find(name); clSetKernelArg(kernel, 0, 4, value); {launch("kernel")}
+            }}
+            void shut_down(void) {{ cl_kernel kernel = find(0); clReleaseKernel(kernel); }}""",
+    }
+
+    def test_a_launch_of_an_unknown_kernel_is_noted_where_the_wrapper_is_used(self, tmp_path):
+        text = '#include "gpu.h"\nint main(int n, char **names) { launch_named(names[n], &n); }'
+        (note,) = findings(tmp_path, text, "app.c", self.FILES)
+        assert (note.code, marked(text, note.span)) == ("not-checked", "launch_named(names[n], &n)")
+
+    def test_a_file_that_only_starts_or_ends_opencl_is_none(self, tmp_path):
+        assert linkage(tmp_path, '#include "gpu.h"\nvoid leave(void) { shut_down(); }', "app.c", self.FILES) is None

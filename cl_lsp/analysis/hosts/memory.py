@@ -52,7 +52,7 @@ class Memory:
         self.untracked: set[KernelHandle] = set()
         self.published: dict[KernelHandle, set[Place]] = {}  # the globals and fields that hold each kernel
         self.guesses: dict[KernelHandle, set[Symbol]] = {}  # what was disregarded to find it there
-        self.is_parametric: Callable[[KernelHandle], bool] = lambda _kernel: False
+        self.is_parametric: Callable[[Place, KernelHandle], bool] = lambda _place, _kernel: False
         self.lasting: Callable[[Place, Value], Value] = lambda _place, value: value  # what other functions may rely on
         self._loaded: dict[Load, tuple[int, Value]] = {}  # each with its slot's version
         self._outdated: dict[Load, list[Value]] = {}
@@ -206,7 +206,7 @@ class Memory:
             for option in options_of(value):
                 if isinstance(option, Address):
                     self._pointers.setdefault(option.place[0], set()).add(place)
-            is_parametric = any(map(self.is_parametric, kernels))
+            is_parametric = any(self.is_parametric(place, kernel) for kernel in kernels)
             self.heap.store(place, lasting, Writer(self.file, tuple(self.calls)), is_parametric=is_parametric)
 
 

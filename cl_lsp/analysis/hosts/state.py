@@ -11,8 +11,10 @@ from cl_lsp.analysis.hosts.values import (
     Items,
     KernelHandle,
     Members,
+    Missing,
     Object,
     Place,
+    Role,
     Slot,
     Value,
     any_of,
@@ -81,7 +83,14 @@ def _on_both_paths(first: Value, second: Value) -> Value:
             if key in parts:
                 parts[key] = _on_both_paths(parts[key], second.parts[key])
         return Members(parts)
+    for made, given in ((first, second), (second, first)):
+        if type(made) is KernelHandle and _is_from_caller(given):  # a caller's variable that is filled on first use
+            return made
     return None if first is None or second is None else joined(first, second)
+
+
+def _is_from_caller(value: Value) -> bool:
+    return type(value) is Missing and any(symbol.role is Role.CALLS for symbol in value.symbols)
 
 
 def part_at(whole: Value, steps: Place) -> Value:

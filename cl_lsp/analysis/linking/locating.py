@@ -139,12 +139,12 @@ class Locator:
         return None
 
     def is_named_in(self, host: str, path: str) -> bool:
-        """Whether a host has a string that leads to this file, or the array that `xxd -i` makes of it."""
+        """Whether a host has a string that leads to this file, or the variable that `xxd -i` or OpenCV makes of it."""
         stem, suffix = os.path.splitext(os.path.basename(path))
         if file_kind(path) is not FileKind.OPENCL:
             return False
         own = outline(host, self._sources)
-        if f"{stem}_{suffix[1:]}" in own.words:
+        if f"{stem}_{suffix[1:]}" in own.words or f"{stem}_oclsrc" in own.words:
             return True
         if stem.partition(".")[0] not in own.quoted:
             return False

@@ -36,6 +36,7 @@ class HostType:
 
 
 UNKNOWN_TYPE = HostType()
+KERNEL_TYPES = ("cl_kernel", "cl::Kernel", "boost::compute::kernel")
 
 
 @dataclass(slots=True, eq=False)

@@ -12,7 +12,6 @@ from cl_lsp.project.include_tree import HeaderSearch, include_tree
 from cl_lsp.project.workspace import Workspace
 
 MAX_FILES = 20_000
-_MAX_HOPS = 2  # a file that is further from the API counts as a host only if it names a kernel
 
 
 class Index:
@@ -76,13 +75,13 @@ class Index:
         headers = include_tree(path, own, HeaderSearch(), sources, self.workspace).headers
         if not (self._has_kernel_files() or any(entry(each, sources).calls_api for each in (path, *headers))):
             return False  # without a survey of all files, which a project with no OpenCL would pay for
-        hops = self.wrappers.hops(path, headers, sources)
-        if hops is None:
+        used = self.wrappers.used_by(path, headers, sources)
+        if not used:
             is_near = any(self.wrappers.declares_one(header) for header in headers)
             return kind is not FileKind.HEADER and (self.names_kernel if is_near else self.names_kernel_file)(
                 path, sources
             )
-        return hops <= _MAX_HOPS or self.names_kernel(path, sources)
+        return not used.isdisjoint(self.wrappers.forwarders) or self.names_kernel(path, sources)
 
     def hosts(self, sources: Sources) -> list[str]:
         survey = self._current()

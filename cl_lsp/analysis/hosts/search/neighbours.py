@@ -41,9 +41,14 @@ class Neighbours:
         return name in self._index.wrappers.definers
 
     def leads_there(self, name: str, path: str, *, as_wrapper: bool) -> bool:
-        """Whether a file's function leads to the API; `as_wrapper`, without that file having kernels of its own."""
-        is_user = as_wrapper and self.names_kernel(path)
-        return path in self._index.wrappers.definers.get(name, ()) and not is_user
+        """Whether a file's function leads to the API; `as_wrapper`, by a short way and not for kernels of its own."""
+        wrappers = self._index.wrappers
+        if as_wrapper and not (name in wrappers.forwarders or name in wrappers.close):
+            return False
+        return path in wrappers.definers.get(name, ()) and not (as_wrapper and self.names_kernel(path))
+
+    def is_forwarder(self, name: str) -> bool:
+        return name in self._index.wrappers.forwarders
 
     def is_near_api(self, path: str) -> bool:
         return path in self._index.wrappers.reached

@@ -14,6 +14,7 @@ API_CALL = re.compile(
     r"|setArg|set_args?|enqueueNDRangeKernel|enqueue_\w+_range_kernel|KernelFunctor|make_kernel|EnqueueArgs"
     r"|cl::(?:Kernel|Program)|ocl::Kernel|compute::(?:kernel|program)"
 )
+_USES_KERNEL = re.compile(r"[sS]et(?:Kernel)?Arg|set_arg|NDRangeKernel|EnqueueTask|_range_kernel|EnqueueArgs")
 _API_TYPE = re.compile(r"\bcl_kernel\b|\bnamespace (?:cl|(?:cv::)?ocl|boost::compute);")
 _API_HINTS = ("Kernel", "kernel", "Program", "Arg", "_arg", "namespace cl")
 _API_GUARD = re.compile(r"#define (?:CL_HPP_|__OPENCL_CL_H)\b")
@@ -52,6 +53,7 @@ class Definition(NamedTuple):
     owner: str  # the class that is written before the name
     words: frozenset[str]
     calls_api: bool
+    uses_kernel: bool  # it sets an argument, or launches
     is_private: bool
     is_generic: bool  # it takes any value, or a kernel
     has_options: bool  # it spells out an option or a directive for a kernel's build
@@ -140,10 +142,14 @@ def _body_end(code: str, start: int) -> int | None:
 
 
 def _definition(name: str, owner: str, code: str, strings: str, is_private: bool) -> Definition:
-    is_api = bool(API_CALL.search(code)) or "cl_kernel" in code or "cl_program" in code
+    calls = API_CALL.findall(code)
+    is_api, uses_kernel = (
+        bool(calls) or "cl_kernel" in code or "cl_program" in code,
+        any(map(_USES_KERNEL.search, calls)),
+    )
     has_options = "-D" in strings or bool(_QUOTED_DEFINE.search(strings))
     is_generic = bool(_GENERIC.search(code.partition("{")[0]))
-    return Definition(name, owner, _words(code), is_api, is_private, is_generic, has_options)
+    return Definition(name, owner, _words(code), is_api, uses_kernel, is_private, is_generic, has_options)
 
 
 def _words(code: str) -> frozenset[str]:

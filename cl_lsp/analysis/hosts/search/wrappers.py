@@ -8,6 +8,7 @@ from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import C_FAMILY_SUFFIXES, FileKind, file_kind
 from cl_lsp.project.workspace import Workspace
 
+_MAX_HOPS = 3  # files from the API, beyond which only forwarders are traced
 _CALL_OPERATOR = "operator"  # its callers do not spell it
 
 
@@ -20,20 +21,19 @@ class Wrappers:
         self.reached = dict.fromkeys(callers)
         self.importable: set[str] = set()  # the Python modules that lead to PyOpenCL, and the names that they define
         self.definers: dict[str, set[str]] = {}  # by function
-        self._offers: dict[
-            str, dict[str, int]
-        ] = {}  # by header: its functions, with the files between each and the API
+        self.forwarders: set[str] = set()  # the functions that set arguments, or launch, on behalf of their callers
+        self.close: set[str] = set()  # those with at most one file between them and the API
+        self._offers: dict[str, set[str]] = {}  # by header: its functions that lead to the API
         self._spread_in_c({path: set() for path in callers if file_kind(path) is not FileKind.PYTHON})
         modules = [path for path in callers if file_kind(path) is FileKind.PYTHON]
         if modules:
             self._spread_in_python(modules, [path for path in files if file_kind(path) is FileKind.PYTHON])
         del self._sources  # it holds every text that was read
 
-    def hops(self, path: str, headers: Iterable[str], sources: Sources) -> int | None:
-        """Returns how many other files lie between a file and the API, at least; None if it does not lead there."""
-        offers = [self._offers[header] for header in headers if header in self._offers]
-        words = outline(path, sources).words | {_CALL_OPERATOR} if offers else frozenset()
-        return min((hops for offer in offers for name, hops in offer.items() if name in words), default=None)
+    def used_by(self, path: str, headers: Iterable[str], sources: Sources) -> set[str]:
+        """Returns the functions of its headers by which a file may lead to the API."""
+        offers = set[str]().union(*(self._offers.get(header, ()) for header in headers))
+        return offers & (outline(path, sources).words | {_CALL_OPERATOR}) if offers else offers
 
     def declares_one(self, header: str) -> bool:
         """Whether a header declares a function that leads to the API."""
@@ -51,11 +51,13 @@ class Wrappers:
             following: dict[str, set[str]] = {}
             for path in level:
                 names, public = self._leading(path, offered[path])
+                self.close |= names if hops <= 1 else set()
+                public = public if hops < _MAX_HOPS else public & self.forwarders
                 for header in self._headers(path) if names else ():
                     if names.isdisjoint(self._outline(header).words):
                         continue
-                    declared = (public & self._outline(header).words).difference(self._offers.setdefault(header, {}))
-                    self._offers[header].update(dict.fromkeys(declared, hops))
+                    declared = (public & self._outline(header).words) - self._offers.setdefault(header, set())
+                    self._offers[header] |= declared
                     for includer in self._graph.includers(header, C_FAMILY_SUFFIXES) if declared else ():
                         used = declared & (self._outline(includer).words | {_CALL_OPERATOR})
                         if not used <= offered.setdefault(includer, set()):
@@ -79,7 +81,18 @@ class Wrappers:
                     self.definers.setdefault(each.name, set()).add(path)
                     visible.add(each.name)
                     public.update([each.name] if each.is_generic or not is_user else [])
+        self._note_forwarders(path, offered & self.forwarders, public, is_header=is_header)
         return visible - {"main"}, public - {"main"}
+
+    def _note_forwarders(self, path: str, offered: set[str], public: set[str], *, is_header: bool) -> None:
+        """Beyond the file that calls the API, only a function that takes any value, or a header's, forwards."""
+        definitions, names = self._outline(path).definitions, set(offered)
+        is_direct = any(each.uses_kernel for each in definitions)
+        pending = [each for each in definitions if is_direct or is_header or each.is_generic]
+        while found := [each for each in pending if each.uses_kernel or not names.isdisjoint(each.words - {each.name})]:
+            pending = [each for each in pending if each not in found]
+            names.update(each.name for each in found)
+        self.forwarders |= names & public
 
     def _headers(self, path: str) -> list[str]:
         """Returns the headers that may declare what a file defines."""

@@ -3,7 +3,7 @@
 import re
 
 from cl_lsp.analysis.hosts.c.apis.strings import name_of
-from cl_lsp.analysis.hosts.c.code import Form
+from cl_lsp.analysis.hosts.c.code import KERNEL_TYPES, Form
 from cl_lsp.analysis.hosts.c.walk import Handler, Invocation, Reference, Walk, moved, target_of
 from cl_lsp.analysis.hosts.values import (
     LENGTH,
@@ -82,14 +82,18 @@ def _element(walk: Walk, call: Invocation) -> Value:
     return Reference((*_place(call), as_key(index)))
 
 
-def _entry(walk: Walk, call: Invocation) -> Value:
+def _find(walk: Walk, call: Invocation) -> Address:
     """A map of kernels that is filled out of sight most likely has each under its name."""
-    name = name_of(walk, call.value(0))
-    place = (*_place(call), as_key(name), 1)
-    holds_kernels = call.node.type.name in ("cl_kernel", "cl::Kernel")
-    if holds_kernels and isinstance(name, Text) and is_unknown(walk.flow.read(place)):
-        walk.flow.put(place, walk.recorder.named_kernel(call.node, name, call.node.span))
-    return Reference(place)
+    name, types = name_of(walk, call.value(0)), call.receiver.type.arguments if call.receiver else ()
+    entry = (*_place(call), as_key(name))
+    holds_kernels = any(type_.name in KERNEL_TYPES for type_ in (call.node.type, *types[1:]))
+    if holds_kernels and isinstance(name, Text) and is_unknown(walk.flow.read((*entry, 1))):
+        walk.flow.put((*entry, 1), walk.recorder.named_kernel(call.node, name, call.node.span))
+    return Address(entry)
+
+
+def _entry(walk: Walk, call: Invocation) -> Value:
+    return Reference((*_find(walk, call).place, 1))
 
 
 def _insert(walk: Walk, call: Invocation) -> Value:
@@ -188,7 +192,7 @@ TABLE: dict[tuple[str, str], Handler] = {
     **_table("sequence", lambda _walk, call: Address((*_place(call), 0)), "data", "begin", "cbegin"),
     **_table("sequence", _nothing, "empty", "reserve", "end", "cend", "capacity"),
     ("map", ""): _map,
-    ("map", "find"): lambda walk, call: Address((*_place(call), as_key(name_of(walk, call.value(0))))),
+    ("map", "find"): _find,
     **_table("map", _entry, "operator[]", "at"),
     **_table("map", _insert, "insert", "emplace", "try_emplace", "insert_or_assign"),
     **_table("map", lambda _walk, call: Address((*_place(call), None)), "begin", "cbegin"),

@@ -58,6 +58,10 @@ def launch_place(walk: Walk, call: Invocation, kernel: Value) -> Span | None:
 
 def _forwards_kernel(walk: Walk, frame: Frame, call: Invocation, kernel: Value) -> bool:
     function, kernels = frame.function, kernels_in(kernel)
+    if function.callee.name == "main":
+        return False
+    if frame.call and not walk.recorder.is_own(function.span) and not any(each.name for each in kernels):
+        return walk.program.neighbours.is_forwarder(function.callee.name)
     if not frame.prepared.isdisjoint(options_of(kernel)) or any(function.span.contains(each.span) for each in kernels):
         return False
     names = {each.name for each in kernels}

@@ -4,7 +4,7 @@ from functools import partial
 
 from cl_lsp.analysis.hosts.c import apis
 from cl_lsp.analysis.hosts.c.apis.strings import text_of
-from cl_lsp.analysis.hosts.c.code import Callee, Form, Function, FunctionPointer, Variable
+from cl_lsp.analysis.hosts.c.code import KERNEL_TYPES, Callee, Form, Function, FunctionPointer, Variable
 from cl_lsp.analysis.hosts.c.following.repeats import unless_futile
 from cl_lsp.analysis.hosts.c.following.unfollowed import guessed_result, not_followed
 from cl_lsp.analysis.hosts.c.walk import Closure, Frame, Invocation, Operand, Reference, Walk, target_of
@@ -132,7 +132,7 @@ def _sought(walk: Walk, call: Invocation, callee: Callee) -> Function | None:
     if neighbours.leads_to_api(callee.name):
         parts = [part for given in call.arguments for part in parts_of(given.value)]
         is_given = type_.name.startswith("cl") or any(map(_is_for_kernel, parts))
-        is_given |= any(given.type.name in ("cl_kernel", "cl::Kernel") for given in call.arguments)
+        is_given |= any(given.type.name in KERNEL_TYPES for given in call.arguments)
         if (
             is_given
             or call.receiver
@@ -213,7 +213,8 @@ def run_function(walk: Walk, frame: Frame, values: list[Value] | None = None) ->
     for position, parameter in enumerate(function.parameters):
         value = Missing(flow.entry) if values is None else values[position] if position < len(values) else None
         type_ = parameter.type
-        if is_unknown(value) and (type_.is_reference or (type_.target and type_.target.lineage)):
+        leads_to_object = type_.target and (type_.target.lineage or type_.target.name in KERNEL_TYPES)
+        if is_unknown(value) and (type_.is_reference or leads_to_object):
             target = (Object(parameter, type_.lineage, is_any=True), 0)
             if not type_.lineage:
                 flow.put(target, value)

@@ -14,7 +14,7 @@ from cl_lsp.analysis.hosts.c.following.calls import invoke, run_function
 from cl_lsp.analysis.hosts.c.following.expressions import evaluate
 from cl_lsp.analysis.hosts.c.following.statements import execute
 from cl_lsp.analysis.hosts.c.program import Program
-from cl_lsp.analysis.hosts.c.walk import Frame, Walk
+from cl_lsp.analysis.hosts.c.walk import Frame, Operand, Walk
 from cl_lsp.analysis.hosts.passes import OUT_OF_TIME, Outcome, Reading, follow
 from cl_lsp.analysis.hosts.recorder import Recorder
 from cl_lsp.analysis.hosts.texts import is_source
@@ -181,11 +181,18 @@ def _lasting(place: Place, value: Value) -> Value:
     return None if isinstance(value, int | Items) else value
 
 
-def _is_parametric(walk: Walk, kernel: KernelHandle) -> bool:
-    """Whether the function that stores a kernel was told which one."""
-    call = walk.frames[-1].call
+def _is_parametric(walk: Walk, place: Place, kernel: KernelHandle) -> bool:
+    """Whether the function that chooses a kernel's field was told which kernel."""
+    field = [step for step in place if type(step) is Slot][-1]
+    calls = (frame.call for frame in reversed(walk.frames))
+    call = next((call for call in calls if not (call and any(_leads_to(each, field) for each in call.arguments))), None)
     for given in call.arguments if call else ():
         text = text_of(walk, given.value)
         if kernel in kernels_in(given.value) or (text and text.value == kernel.name):
             return True
     return False
+
+
+def _leads_to(given: Operand, field: Slot) -> bool:
+    place = given.value.place if isinstance(given.value, Address) else given.place
+    return place is not None and field in place

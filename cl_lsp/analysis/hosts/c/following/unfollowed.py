@@ -2,7 +2,7 @@
 
 from cl_lsp.analysis.hosts.c.apis import strings
 from cl_lsp.analysis.hosts.c.apis.strings import text_of
-from cl_lsp.analysis.hosts.c.code import Form, FunctionPointer, HostType
+from cl_lsp.analysis.hosts.c.code import KERNEL_TYPES, Form, FunctionPointer, HostType
 from cl_lsp.analysis.hosts.c.walk import Invocation, Operand, Walk
 from cl_lsp.analysis.hosts.texts import (
     is_name,
@@ -30,7 +30,6 @@ from cl_lsp.analysis.hosts.values import (
 )
 from cl_lsp.analysis.model.host import UNKNOWN_TEXT, Text
 
-_KERNELS = ("cl_kernel", "cl::Kernel", "boost::compute::kernel")
 _PROGRAMS = ("cl_program", "cl::Program", "boost::compute::program")
 
 
@@ -72,7 +71,7 @@ def _hand_over(walk: Walk, given: Operand, declared: HostType | None, source: Te
     elif isinstance(value, Address):
         if not (declared and declared.target and declared.target.is_const):
             strings.expose(walk, given, value.place, source)
-        if not is_library or (given.type.target and given.type.target.name in _KERNELS):
+        if not is_library or (given.type.target and given.type.target.name in KERNEL_TYPES):
             flow.lose(value)
     else:
         flow.lose(value if not given.type.lineage else given.place and Address(given.place))
@@ -120,7 +119,7 @@ def guessed_result(walk: Walk, call: Invocation, result: Value, *, is_followed: 
         return program
     names = [name for name in names if walk.recorder.is_kernel(name.value)] or names
     output = None if is_followed else _kernel_output(walk, call)
-    if len(names) == 1 and (type_.name in _KERNELS or output):
+    if len(names) == 1 and (type_.name in KERNEL_TYPES or output):
         kernel = walk.recorder.kernel(call.node, call.node.span, program, names[0], presumed=True)
         walk.flow.lose(kernel)
         if output:
@@ -139,7 +138,7 @@ def _program(walk: Walk, call: Invocation, texts: list[Text]) -> Value:
     """Returns the program that a function is given, or that it must make of the source which it is given."""
     program = next((given.value for given in call.arguments if isinstance(given.value, ProgramHandle)), None)
     sources = [text for text in texts if is_source(text)] or [*map(perhaps_contents, filter(names_kernel_file, texts))]
-    has_handle_type = call.node.type.name in (*_PROGRAMS, *_KERNELS) or _kernel_output(walk, call)
+    has_handle_type = call.node.type.name in (*_PROGRAMS, *KERNEL_TYPES) or _kernel_output(walk, call)
     if program is None and has_handle_type and (len(sources) == 1 or call.node.type.name in _PROGRAMS):
         source = sources[0] + UNKNOWN_TEXT if len(sources) == 1 else UNKNOWN_TEXT
         program = walk.recorder.program(call.node, source)
@@ -150,7 +149,7 @@ def _program(walk: Walk, call: Invocation, texts: list[Text]) -> Value:
 
 def _kernel_output(walk: Walk, call: Invocation) -> Place | None:
     """Returns where a function that is given the address of one empty kernel variable will put a kernel."""
-    outputs = [given.value for given in call.arguments if given.type.target and given.type.target.name in _KERNELS]
+    outputs = [given.value for given in call.arguments if given.type.target and given.type.target.name in KERNEL_TYPES]
     if len(outputs) != 1 or not isinstance(outputs[0], Address):
         return None
     held = walk.flow.held(outputs[0].place)

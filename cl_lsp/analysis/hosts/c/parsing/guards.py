@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from cl_lsp.analysis.hosts.conditionals import asked_for, enabling_macros
+from cl_lsp.analysis.hosts.search.wrappers import Wrappers
 from cl_lsp.base.cache import per_file
-from cl_lsp.base.lexer import IDENTIFIER, blank, code_only, directives
+from cl_lsp.base.lexer import IDENTIFIER, blank, branches_at, code_only, directives
 from cl_lsp.base.sources import Sources
 
 _STEPS = tuple(map(re.compile, (r"clCreateKernel|\bKernel\b", r"clSetKernelArg|\bsetArg\b", r"NDRangeKernel")))
@@ -27,21 +28,24 @@ class Guesses(NamedTuple):
 
 class _Macros(NamedTuple):
     defined: frozenset[str]
+    fixed: frozenset[str]  # defined under no condition
     undefined: frozenset[str]
     words: frozenset[str]  # in capitals, outside the conditions
 
 
-def guesses(
-    paths: list[str], scripted: Mapping[str, set[str]], is_wrapper: Callable[[str], bool], sources: Sources
-) -> Guesses:
+def guesses(paths: list[str], scripted: Mapping[str, set[str]], wrappers: Wrappers, sources: Sources) -> Guesses:
     """`paths` are the host, and then its headers. `scripted` holds the macros that the build can define."""
     scans = [_macros(path, sources) for path in paths]
     defined = frozenset[str]().union(*(scan.defined for scan in scans))
+    fixed = frozenset[str]().union(*(scan.fixed for scan in scans))
     # An #undef of a macro that nothing defines is meant for one that the build may.
     optional = {*scripted, *(name for scan in scans for name in scan.undefined)} - defined
     text = sources.text(paths[0]) or ""
-    useful = _worth_defining(text, is_wrapper)
-    guards = {*_hiding_everything(text, defined), *(useful & (optional | _around_all_code(text) - defined))}
+    useful = _worth_defining(text, wrappers.definers.__contains__)
+    guards = {
+        *_hiding_everything(text, fixed, wrappers.forwarders),
+        *(useful & (optional | _around_all_code(text) - defined)),
+    }
     used = (name for name in sorted(scripted.keys() - defined - guards) if any(name in scan.words for scan in scans))
     values = ((name, _value(scripted[name])) for name in used)
     return Guesses(frozenset(guards), tuple((name, value) for name, value in values if value))
@@ -60,12 +64,13 @@ def _value(written: set[str]) -> str:
     return min(written) if all(map(_LITERAL.fullmatch, written)) else ""
 
 
-def _hiding_everything(text: str, defined: frozenset[str]) -> Iterator[str]:
+def _hiding_everything(text: str, defined: frozenset[str], forwarders: set[str]) -> Iterator[str]:
     """Yields the macros without which the file would never create a kernel, set an argument, or launch."""
     code = code_only(text) if "#" in text else ""
-    for step in _STEPS:
+    wrapped = (call for call in _CALLED.finditer(code) if call[1] in forwarders)
+    for uses in (*(step.finditer(code) for step in _STEPS), wrapped):
         needs = []
-        for use in step.finditer(code):
+        for use in uses:
             asked = enabling_macros(text, use.start())
             needs.append([name for name in asked if name not in defined and not name.startswith(("_", "CL_"))])
             if not needs[-1]:
@@ -99,8 +104,13 @@ def _macros(_path: str, text: str) -> _Macros:
     found, code = directives(text), code_only(text)
     words = Counter(re.findall(r"\b[A-Z][A-Z0-9_]+\b", code))
     words.subtract(word for each in found if each.begins_branch for word in IDENTIFIER.findall(each.rest))
+    definitions = [directive for directive in found if directive.name == "define"]
+    fixed = (each for each in definitions if all(branch.is_guard for branch in branches_at(text, each.start)))
     return _Macros(
-        frozenset(directive.macro for directive in found if directive.name == "define"),
+        frozenset(directive.macro for directive in definitions),
+        frozenset(
+            each.macro for each in definitions if all(branch.is_guard for branch in branches_at(text, each.start))
+        ),
         frozenset(directive.macro for directive in found if directive.name == "undef"),
         frozenset(+words),
     )

@@ -40,6 +40,7 @@ _API_NAME = re.compile(rf"\b(?P<name>CL_\w+|cl(?:{_VERBS})\w*(?=\s*\())(?P<assig
 _DECLARES = re.compile(r"\s*#\s*define\s+|\s*(?!case|return|else|do\b)\w[\w\s]*[\s*]")
 _NAMES_BINDINGS = re.compile(r"\bcl::|namespace cl;")
 _ENUM = re.compile(r"\benum\b[\w\s:]*\Z")
+_OPENCV_SOURCE = re.compile(r"\bocl::(\w+)::(\w+_oclsrc)\b")
 _OWN_CL = re.compile(r"namespace\s+cl\s*\{|^\w+[ \t*]+cl\s*[;=(]", re.MULTILINE)
 _EXPORT_MACRO = re.compile(r"^[ \t]*(?:class |struct |extern )?([A-Z][A-Z0-9_]*_(?:EXPORT|API))\s+\w", re.MULTILINE)
 
@@ -108,7 +109,7 @@ class _HostParser:
         is_as_built = bool(settings.flags or settings.host_flags)
         scripted = {} if is_as_built else scripted_macros(file.path, index.workspace.root, sources)
         scripted |= {macro_name(define): {""} for define in settings.defines}
-        guessed = guesses(paths, scripted, index.wrappers.definers.__contains__, sources)
+        guessed = guesses(paths, scripted, index.wrappers, sources)
         stood_in = stand_ins(self._missing_types, _texts(paths, sources)) if self._missing_types else ()
         files = {**sources.overlays, _NAMES_MET: "\n".join([_declarations_for(scans), *stood_in, ""])}
         for path, text in zip(paths, _texts(paths, sources), strict=True) if guessed.guards else ():
@@ -162,6 +163,7 @@ class _Scan(NamedTuple):
     includes: tuple[str, ...]
     has_templates: bool  # and calls the API
     names_opencv: bool
+    opencv_sources: frozenset[tuple[str, str]]  # by module and name: OpenCV's build generates their declarations
     names_bindings: bool
     calls_set_arg: bool
     has_own_cl: bool
@@ -189,6 +191,7 @@ def _scan(_path: str, text: str) -> _Scan:
         tuple(include.header for include in includes(text)),
         "template" in code and bool(API_CALL.search(code)),
         "ocl::Kernel" in code or "namespace cv::ocl;" in code,
+        frozenset(_OPENCV_SOURCE.findall(code) if "_oclsrc" in code else ()),
         bool(_NAMES_BINDINGS.search(code)) if "cl::" in code or "cl;" in code else False,
         "setArg" in code,
         bool(_OWN_CL.search(code)),
@@ -218,7 +221,7 @@ def _libraries(scans: list[_Scan]) -> dict[str, str]:
     found = {"opencl_host.hpp": "\0"} if _uses_bindings(scans) else {}
     if any(name.startswith("boost/compute") for scan in scans for name in scan.includes):
         found["boost_compute.hpp"] = "boost/compute"
-    if any(scan.names_opencv for scan in scans):
+    if any(scan.names_opencv or scan.opencv_sources for scan in scans):
         found["opencv_ocl.hpp"] = "opencv2/"
     return found
 
@@ -255,6 +258,10 @@ def _declarations_for(scans: list[_Scan]) -> str:
         else f"cl_int {name}(CL_LSP_ANY);"
         for number, name in enumerate(names)
     ]
+    for module, name in sorted({source for scan in scans for source in scan.opencv_sources}):
+        lines.append(
+            f"namespace cv::ocl {{ struct ProgramSource; namespace {module} {{ extern ProgramSource {name}; }} }}"
+        )
     if any(scan.has_old_size_type for scan in scans):  # only the oldest bindings have it, and it hides C's
         lines.append("namespace cl { template <int N> struct size_t { ::size_t &operator[](int) const; }; }")
     return "\n".join(["#pragma clang system_header", *lines, ""])
