@@ -19,7 +19,7 @@ from statistics import median, quantiles
 from typing import NamedTuple
 
 import cl_lsp
-from benchmarks import sources, workloads
+from benchmarks import hosts, sources, workloads
 from benchmarks.lsp_client import Server
 from benchmarks.workloads import Typing
 from cl_lsp.analysis.clang.library import resource_include
@@ -31,6 +31,7 @@ _EARLIER = 500
 _PROGRAMS = 8
 _FLAT = 1.1  # the most that memory may grow in the second half of the edits
 _NOISE = 1.05  # how far two runs of one program differ
+_HOST_EDIT = 0.2  # seconds
 _START_ALLOWANCE = 0.3  # seconds, beside another installation
 
 
@@ -138,6 +139,15 @@ def _opencl_edits(bench: Bench) -> Iterator[Row]:
         ("Edit outside any function of `basic.cl`", bench.basic, sources.outside_functions, False, 1),
     ):
         yield _compared(work, bench.edits(path, _spot(path, place), decorated=decorated), bench.most(most))
+
+
+def _host_edits(bench: Bench) -> Iterator[Row]:
+    for language, suffix in (("C", ".c"), ("C++", ".cpp")):
+        path, spot = hosts.write_host(bench.sycl.parent.with_name(f"host{suffix}"), suffix)
+        (times,) = workloads.edits([Typing(bench.ours, path, spot)], bench.options.edits)
+        lines = sources.read(path).count("\n")
+        work = f"Edit in a {language} host ({lines} lines)"
+        yield Row(work, _times(times), "", "", f"≤ {_milliseconds(_HOST_EDIT)} ms", median(times) <= _HOST_EDIT)
 
 
 def _sycl_edits(bench: Bench) -> Iterator[Row]:
@@ -290,6 +300,7 @@ def _milliseconds(seconds: float) -> str:
 
 _GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "edits": _opencl_edits,
+    "host-edits": _host_edits,
     "sycl-edits": _sycl_edits,
     "sycl-programs": _sycl_programs,
     "sycl-libraries": _sycl_libraries,

@@ -57,6 +57,8 @@ def test_the_hosts_sizes_feed_the_rules(tmp_path, kernel, name, host, fits, exce
 
     assert both_sides(tmp_path, kernel, name, with_number(fits)) == set()
     assert both_sides(tmp_path, kernel, name, with_number(exceeds)) == {code}
+    for finding in check(tmp_path, kernel, "k.cl", device=LIMITED):
+        assert any(place.span.path.endswith(name) for place in (finding, *finding.related))
 
 
 @pytest.mark.parametrize(

@@ -137,3 +137,12 @@ def test_a_damaged_record_is_an_error_that_names_it(project, text):
     (project / "cl-lsp.record.json").write_text(text)
     finished = cl_lsp(project, "check", "scale.cl")
     assert (finished.returncode, "cl-lsp.record.json is not used, since" in finished.stdout) == (1, True)
+
+
+def test_a_recorded_kernel_no_longer_draws_a_note_on_its_launch(project):
+    cl_lsp(project, "record", "--", *host(project, "python"))
+    for name in ("host.c", "host.cpp", "scale.cl"):
+        (project / name).unlink()
+    assert "launch are not checked" not in cl_lsp(project, "check", "host.py").stdout
+    (project / "cl-lsp.record.json").unlink()
+    assert "launch are not checked" in cl_lsp(project, "check", "host.py").stdout

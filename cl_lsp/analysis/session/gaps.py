@@ -40,7 +40,7 @@ def gap_notes(
         extent = "are only checked in part" if linkage.host.sets else "are not checked"
         yield not_checked(first_line, "host not read", f"this file's OpenCL calls {extent}: {linkage.host.gap}.")
     elif linkage:
-        yield from _unchecked_launches(linkage)
+        yield from _unchecked_launches(linkage, frozenset[str]().union(*(each.recorded for each in request.usages)))
     for usage in request.usages if has_programs else ():
         if usage.gap:
             name = os.path.relpath(usage.origin, os.path.dirname(workspace.root))
@@ -50,14 +50,19 @@ def gap_notes(
             yield replace(not_checked(first_line, "hosts not read", message), related=related)
 
 
-def _unchecked_launches(linkage: Linkage) -> Iterator[Finding]:
-    """Yields a note on each launch that is not held to its kernel; or on each setting, where a host has no launch."""
+def _unchecked_launches(linkage: Linkage, recorded: frozenset[str]) -> Iterator[Finding]:
+    """Yields a note on each launch that is not held to its kernel; or on each setting, where a host has no launch.
+
+    The `recorded` kernels are held to what a run has passed them.
+    """
     host, reasons = linkage.host, dict[Span, str]()
     calls = [(call.span, call.kernel) for call in host.launches or host.sets]
     for span, kernel in calls + [(span, None) for span in host.unknown_sets if not host.launches]:
         link = linkage.links.get(kernel) if kernel else None
         if kernel is None:
             reasons.setdefault(span, "which kernel it is for cannot be told before run time")
+        elif kernel.name in recorded:
+            reasons[span] = ""
         elif link is None and kernel not in linkage.missing:
             reasons.setdefault(span, f"the source of kernel '{kernel.name}' was not found")
         elif link and link.stable is None:

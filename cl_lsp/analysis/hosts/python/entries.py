@@ -72,8 +72,6 @@ def _is_entry(walk: Walk, function: Function) -> bool:
     if function.module is walk.modules.main:
         return True
     is_used = function.owner is not None and function.owner.lineage <= walk.classes
-    if getattr(function.node, "name", "") == "__init__":  # it has run for the host's own objects, if at all
-        return False
     return any(
         isinstance(node, ast.Global)
         or (is_used and isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))

@@ -143,10 +143,8 @@ def _body_end(code: str, start: int) -> int | None:
 
 def _definition(name: str, owner: str, code: str, strings: str, is_private: bool) -> Definition:
     calls = API_CALL.findall(code)
-    is_api, uses_kernel = (
-        bool(calls) or "cl_kernel" in code or "cl_program" in code,
-        any(map(_USES_KERNEL.search, calls)),
-    )
+    is_api = bool(calls) or "cl_kernel" in code or "cl_program" in code
+    uses_kernel = any(map(_USES_KERNEL.search, calls))
     has_options = "-D" in strings or bool(_QUOTED_DEFINE.search(strings))
     is_generic = bool(_GENERIC.search(code.partition("{")[0]))
     return Definition(name, owner, _words(code), is_api, uses_kernel, is_private, is_generic, has_options)

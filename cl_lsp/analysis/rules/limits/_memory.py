@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from cl_lsp.analysis.budgets.memory import largest_first
+from cl_lsp.analysis.budgets.memory import SET_BY_HOST, largest_first
 from cl_lsp.analysis.model import Finding, Kernel, Related, Span
 from cl_lsp.analysis.model.context import Context
-from cl_lsp.analysis.model.report import Memory
+from cl_lsp.analysis.model.report import Memory, MemoryItem
 from cl_lsp.analysis.rules._devices import exceeded, unknown_limits
 
 _LARGEST_SHOWN = 3
@@ -26,6 +26,7 @@ def memory_findings(
         Related(item.span, f"'{item.name}' takes {item.bytes} bytes" + (f", {item.note}" if item.note else ""))
         for item in largest
     ]
+    related += _sites(kernel, largest, context)
     related += [Related(kernel.span, f"kernel '{kernel.name}'")] if span else []
     message = f"kernel '{kernel.name}' {amount}; {over.clause}. {shares}."
     yield Finding(
@@ -37,3 +38,15 @@ def memory_findings(
         subject=kernel.name,
         shortfalls=over.shortfalls,
     )
+
+
+def _sites(kernel: Kernel, items: list[MemoryItem], context: Context) -> list[Related]:
+    """Returns the hosts' calls that pass these sizes."""
+    wanted = {(item.name, item.bytes) for item in items if item.note == SET_BY_HOST}
+    found: dict[str, Related] = {}
+    for launch in context.launches(kernel) if wanted else ():
+        sizes = dict(launch.memory_bytes)
+        for name, site in launch.argument_sites:
+            if (name, sizes.get(name)) in wanted:
+                found.setdefault(name, Related(site, f"the host passes '{name}' here"))
+    return list(found.values())

@@ -108,9 +108,7 @@ def _macros(_path: str, text: str) -> _Macros:
     fixed = (each for each in definitions if all(branch.is_guard for branch in branches_at(text, each.start)))
     return _Macros(
         frozenset(directive.macro for directive in definitions),
-        frozenset(
-            each.macro for each in definitions if all(branch.is_guard for branch in branches_at(text, each.start))
-        ),
+        frozenset(directive.macro for directive in fixed),
         frozenset(directive.macro for directive in found if directive.name == "undef"),
         frozenset(+words),
     )
