@@ -28,6 +28,7 @@ from cl_lsp.project.resolver import Resolver
 
 _OPEN_FILES = 20
 _EARLIER = 500
+_WHILE_STARTING = 40  # edits; meanwhile the other workers read a library for the first time
 _PROGRAMS = 8
 _FLAT = 1.1  # the most that memory may grow in the second half of the edits
 _NOISE = 1.05  # how far two runs of one program differ
@@ -187,7 +188,7 @@ def _sycl_libraries(bench: Bench) -> Iterator[Row]:
             flags = [*peer.options["cpp"]["fallbackFlags"], "-DSYCL_LANGUAGE_VERSION=202012L", "-ferror-limit=0"]
             flags += [*(f"-I{folder}" for folder in settings.include), *(f"-D{macro}" for macro in settings.defines)]
             peer = peer._replace(options={"cpp": {"fallbackFlags": flags}})
-        runs = [Typing(server, path, spot, may_have_errors=True) for server in (bench.ours, peer)]
+        runs = [Typing(server, path, spot, _WHILE_STARTING, may_have_errors=True) for server in (bench.ours, peer)]
         work = f"Edit inside a kernel of `{os.path.relpath(path, Path(settings.root or path).parent)}`"
         yield _compared(work, workloads.edits(runs, bench.options.edits // 3), bench.most(1))
 
