@@ -124,6 +124,21 @@ def test_a_dropped_argument_is_found_behind_a_cpp_layer(folder, layer):
     assert_caught(folder, text, "host.cpp", text.split("/**/")[1], "", NOT_SET)
 
 
+def test_a_finding_stands_on_the_call_that_lists_the_arguments(folder):
+    text = f"""{CPP_HEAD}
+    struct Task {{
+      cl::Kernel kernel;
+      template <class... A> void operator()(const A &...all) {{ int i = 0; (kernel.setArg(i++, all), ...); }}
+    }};
+    struct Solver {{
+      Task scale;
+      Solver(cl::Program program) {{ scale.kernel = cl::Kernel(program, "scale"); }}
+      void step(cl::Buffer data) {{ scale(data, 2.0, 4); }}
+      void twice(cl::Buffer data) {{ step(data); step(data); }}
+    }};"""
+    assert [marked(text, finding.span) for finding in findings(folder, text, "host.cpp")] == ["scale(data, 2.0, 4)"]
+
+
 def test_boost_compute(folder):
     text = """#include <boost/compute/core.hpp>
     namespace compute = boost::compute;

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.fixes.harness import apply_fix
-from tests.hosts.hosting import c_host, cpp_host, findings, messages, python_host
+from tests.hosts.hosting import assert_caught, c_host, cpp_host, findings, messages, python_host
 from tests.support import codes, marked
 
 SEND = """Item *items = malloc(4 * sizeof *items);
@@ -110,3 +110,31 @@ def test_padding_at_the_end_only_matters_before_another_element(tmp_path, count,
       clSetKernelArg(clCreateKernel(program, "read", NULL), 0, sizeof buffer, &buffer);"""
     files = {"k.cl": "typedef struct { int steps; float rate; } Plan; kernel void read(global Plan *plans) {}"}
     assert len(messages(tmp_path, c_host(body), "host.c", files)) == faults
+
+
+def test_a_buffer_of_bool_for_a_kernel_that_reads_int(tmp_path):
+    body = """bool flags[4]; data = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 16, flags, NULL);
+    clSetKernelArg(clCreateKernel(program, "mark", NULL), 0, sizeof data, &data);"""
+    text, files = (
+        c_host(body.replace("bool", "int"), "#include <stdbool.h>"),
+        {"k.cl": "kernel void mark(global int *f) {}"},
+    )
+    assert_caught(tmp_path, text, "host.c", "int flags", "bool flags", "the buffer holds", files)
+
+
+def test_fields_in_an_anonymous_union(tmp_path):
+    body = 'Plan plan; clSetKernelArg(clCreateKernel(program, "follow", NULL), 1, sizeof plan, &plan);'
+    text = c_host(body, "typedef struct { union { int steps; int turns; }; float rate; } Plan;")
+    assert_caught(tmp_path, text, "host.c", "int steps; int turns;", "long long steps, turns;", "'steps'")
+
+
+def test_a_templates_three_floats_for_a_buffer_of_float3(tmp_path):
+    text = """#include <CL/cl.h>
+    template <class T, int N> struct Vector { T lanes[N]; };
+    template <class T> struct Point { T x, y, z; };
+    void go(cl_context context, cl_program program, Vector<float, 4> *points) {
+      cl_mem data = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 640, points, 0);
+      clSetKernelArg(clCreateKernel(program, "move", 0), 0, sizeof data, &data);
+    }"""
+    files = {"k.cl": "kernel void move(global float3 *points) {}"}
+    assert_caught(tmp_path, text, "host.cpp", "Vector<float, 4> *", "Point<float> *", "takes 12 bytes", files)

@@ -27,6 +27,14 @@ FILLED = "values = np.zeros(16, np.float32)\ndata = cl.Buffer(context, 0, hostbu
             "16, float",
             "float64",
         ),
+        (
+            "a = cl.array.zeros(queue, 16, np.float32)\n" + LAUNCH.replace("data", "a.data"),
+            "a.data",
+            "a",
+            "in place of its .data",
+        ),
+        (LAUNCH, "(16,)", "16", "PyOpenCL needs a tuple"),
+        (LAUNCH, "None, data", "(4, 4), data", "Give both as many"),
         ("program.gather(queue, (16,), None, data, cl.LocalMemory(64))", "cl.LocalMemory(64)", "data", "LocalMemory"),
         (
             "k = program.scale\nk.set_scalar_arg_dtypes([None, np.float32, np.int32])\n"
@@ -66,6 +74,9 @@ def test_the_finding_stands_on_the_argument(tmp_path):
         "class Scaler:\n    def __init__(self):\n        self.k = program.scale\n"
         f"    def run(self, q):\n        self.k(q, (16,), None, {ARGUMENTS})",
         f"getattr(program, {{np.int8: 'scale'}}[kind()])(queue, (16,), None, {ARGUMENTS})",
+        "class Own(cl.Program):\n    def __init__(self, path):\n        super().__init__(context, open(path).read())\n"
+        "    def run(self, name, *rest):\n        getattr(self, name)(queue, (16,), None, *rest)\n"
+        f"Own('k.cl').run('scale', {ARGUMENTS})",
         f"for step in range(100):\n    {LAUNCH}.wait()",
         LAUNCH + "\nprint 'in Python', 2" * 9,
         f"{LAUNCH}\nhalf_typed = np.",
@@ -102,6 +113,16 @@ def test_habits_are_followed(tmp_path, body):
 )
 def test_quiet(tmp_path, body):
     assert messages(tmp_path, python_host(body), "host.py") == []
+
+
+def test_an_array_with_an_offset_fills_two_parameters(tmp_path):
+    files = {"k.cl": "kernel void shift(global char *base, long offset) {}"}
+    text = python_host("""import pyopencl.tools
+k = program.shift
+k.set_arg_types([cl.tools.VectorArg(np.float32, "values", with_offset=True)])
+k(queue, (4,), None, cl.array.zeros(queue, 4, np.float32))""")
+    assert messages(tmp_path, text, "host.py", files) == []
+    assert "takes 2 arguments" in messages(tmp_path, text.replace("=True", "=False"), "host.py", files)[0]
 
 
 def test_a_host_is_never_run(tmp_path):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from cl_lsp.analysis.hosts.search.outline import calls_api, entry, outline
+from cl_lsp.analysis.hosts.search.outline import calls_api, entry, imported, outline
 from cl_lsp.analysis.hosts.search.wrappers import Wrappers
 from cl_lsp.base.lexer import includes
 from cl_lsp.base.sources import Sources
@@ -114,9 +114,9 @@ class Index:
     def _is_python_host(self, path: str, sources: Sources) -> bool:
         if self.names_kernel_file(path, sources) or entry(path, sources).kernels:
             return True
-        own = outline(path, sources)
-        if own.imports.isdisjoint(self.wrappers.importable):
+        if imported(path, sources).isdisjoint(self.wrappers.importable):
             return False
+        own = outline(path, sources)
         return self.names_kernel(path, sources) or not own.words.isdisjoint([*self._current().kernels, "set_arg"])
 
     def _has_kernel_files(self) -> bool:

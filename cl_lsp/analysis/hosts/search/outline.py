@@ -63,7 +63,6 @@ class Outline(NamedTuple):
     words: frozenset[str]
     quoted: frozenset[str]  # the strings that are one word, and the stems of those that are paths
     definitions: tuple[Definition, ...] = ()  # C's functions and macros
-    imports: frozenset[str] = frozenset()  # the words of Python's import statements
     exports: frozenset[str] = frozenset()  # the names that a Python module defines
 
     def defines(self, name: str) -> bool:
@@ -113,7 +112,13 @@ def outline(path: str, text: str) -> Outline:
         return Outline(_words(code_only(text)), quoted, _c_definitions(text))
     code = python_code(text)
     exports = frozenset(defined or assigned for defined, assigned in _PYTHON_DEFINITION.findall(code))
-    return Outline(_words(code), frozenset(_QUOTED.findall(text)), (), _words(" ".join(_IMPORT.findall(code))), exports)
+    return Outline(_words(code), frozenset(_QUOTED.findall(text)), (), exports)
+
+
+@per_file(weight=0.05)
+def imported(_path: str, text: str) -> frozenset[str]:
+    """Returns the words of a Python module's import statements."""
+    return _words(" ".join(_IMPORT.findall(text)))
 
 
 def _c_definitions(text: str) -> tuple[Definition, ...]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from cl_lsp.analysis.hosts.search.outline import Outline, outline
+from cl_lsp.analysis.hosts.search.outline import Outline, imported, outline
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import C_FAMILY_SUFFIXES, FileKind, file_kind
 from cl_lsp.project.workspace import Workspace
@@ -111,7 +111,7 @@ class Wrappers:
                 stem = os.path.splitext(path)[0].removesuffix(os.sep + "__init__")
                 self.importable |= {os.path.basename(stem), *self._outline(path).exports}
             others = (path for path in modules if path not in self.reached)
-            level = [path for path in others if not self._outline(path).imports.isdisjoint(self.importable)]
+            level = [path for path in others if not imported(path, self._sources).isdisjoint(self.importable)]
             self.reached.update(dict.fromkeys(level))
 
     def _outline(self, path: str) -> Outline:

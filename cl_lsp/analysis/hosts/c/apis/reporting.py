@@ -5,12 +5,17 @@ from cl_lsp.analysis.hosts.c.walk import Frame, Invocation, Walk
 from cl_lsp.analysis.hosts.values import Value, kernels_in, options_of
 from cl_lsp.analysis.model import Span
 
+_LISTS = ("operator()", "set_args", "args")  # the bindings' calls that take all arguments
+
 
 def setting_place(walk: Walk, call: Invocation, kernel: Value, index: Value) -> Span | None:
     """Returns the line that says what an argument is. None in a wrapper whose callers have not been read."""
-    depth = len(walk.frames) - 1
+    depth, is_listed = len(walk.frames) - 1, call.node.name in _LISTS
     while _forwards_argument(frame := walk.frames[depth], call, kernel, index):
         callee = frame.function.callee
+        if is_listed and not frame.function.is_variadic and len(call.arguments) > 1:  # it writes the list out
+            break
+        is_listed = frame.function.is_variadic
         if callee.header:
             walk.forwarders[callee.name] = callee.header
         if frame.call is None:
@@ -22,7 +27,7 @@ def setting_place(walk: Walk, call: Invocation, kernel: Value, index: Value) -> 
                 return None
             break
         call, depth = frame.call, depth - 1
-    walk.frames[depth].prepared.update(options_of(kernel))
+    walk.frames[depth].prepared.update(options_of(kernel) if type(index) is int else ())
     walk.recorder.summaries.report_at(depth)
     return call.node.span
 

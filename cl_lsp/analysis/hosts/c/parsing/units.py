@@ -108,7 +108,8 @@ class _HostParser:
         settings, scans = file.settings, [_scan(path, sources) for path in paths]
         is_as_built = bool(settings.flags or settings.host_flags)
         scripted = {} if is_as_built else scripted_macros(file.path, index.workspace.root, sources)
-        scripted |= {macro_name(define): {""} for define in settings.defines}
+        configured = {macro_name(define): {define.partition("=")[2]} for define in settings.defines}
+        scripted |= configured
         guessed = guesses(paths, scripted, index.wrappers, sources)
         stood_in = stand_ins(self._missing_types, _texts(paths, sources)) if self._missing_types else ()
         files = {**sources.overlays, _NAMES_MET: "\n".join([_declarations_for(scans), *stood_in, ""])}
@@ -135,7 +136,7 @@ class _HostParser:
             unit = self._parser.parse(file.path, arguments, files, self._options)
         else:
             unit = TranslationUnit(file.path, arguments, files, self._options)
-        unsure, is_cpp = frozenset(name for name, _ in guessed.values), file.language is HostLanguage.CPP
+        unsure, is_cpp = frozenset(dict(guessed.values).keys() - configured), file.language is HostLanguage.CPP
         return Parsed(unit, guessed.guards, unsure, is_as_built, is_cpp, _default_options(scans, scripted, settings))
 
 
