@@ -1,6 +1,9 @@
 import logging
+import os
 
 import pytest
+
+os.environ["CL_LSP_COMPILE"] = "off"  # whichever compilers this machine has, a server runs one only where a test asks
 
 
 @pytest.fixture(autouse=True)

@@ -3,9 +3,16 @@
 import os
 from collections.abc import Iterator
 
-_AMOUNTS = {"CL_LSP_DEADLINE": "seconds, such as 60", "CL_LSP_MEMORY_MB": "megabytes, such as 4096"}
-_SWITCHES = {"CL_LSP_FRONTEND": "portable", "CL_LSP_STDLIB": "bundled"}
-_NAMES = (*_AMOUNTS, *_SWITCHES, "CL_LSP_DEVICES", "CL_LSP_LIBCLANG", "CL_LSP_LOG")
+_AMOUNTS = {
+    "CL_LSP_DEADLINE": "seconds, such as 60",
+    "CL_LSP_MEMORY_MB": "megabytes, such as 4096",
+    "CL_LSP_COMPILE_DEADLINE": "seconds, such as 300",
+}
+_SWITCHES = {"CL_LSP_FRONTEND": "portable", "CL_LSP_STDLIB": "bundled", "CL_LSP_COMPILE": "off"}
+_COMPILERS = tuple(
+    f"CL_LSP_{name}" for name in ("CLANG", "ROCM_LIBS", "PTXAS", "LIBDEVICE", "LIBCLC", "OCLOC", "DPCPP")
+)
+_NAMES = (*_AMOUNTS, *_SWITCHES, *_COMPILERS, "CL_LSP_DEVICES", "CL_LSP_LIBCLANG", "CL_LSP_LOG")
 
 
 def amount(name: str) -> float | None:
@@ -28,6 +35,8 @@ def faults() -> Iterator[str]:
             yield f"{name} is '{value}', but can only be '{_SWITCHES[name]}'"
         elif name == "CL_LSP_LIBCLANG" and os.path.isabs(value) and not os.path.isfile(value):
             yield f"{value}: no such libclang library"
+        elif name in _COMPILERS and not (os.path.isabs(value) and os.path.exists(value)):
+            yield f"{name} is '{value}', but must be the full path of something that exists"
         elif name not in _NAMES and (meant := _nearest(name)):
             yield f"there is no variable {name}; did you mean {meant}?"
 

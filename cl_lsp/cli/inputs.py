@@ -31,6 +31,7 @@ class Input(NamedTuple):
     given: str
     settings: Settings
     language: str = ""
+    compiles: bool = False  # the vendors' compilers are asked too
 
     def request(self) -> Request:
         return Request(self.path, decode(read_bytes(self.path)), self.settings, language_id=self.language)
@@ -67,9 +68,14 @@ def gather(options: Namespace) -> Inputs:
             problems += resolution.problems
             if not (resolution.is_broken or (resolution.excluded and (is_folder or options.force_exclude))):
                 language = "" if is_folder else options.language or ""
-                files.setdefault(os.path.realpath(path), Input(path, given, resolution.settings, language))
+                files.setdefault(
+                    os.path.realpath(path), Input(path, given, resolution.settings, language, options.compile)
+                )
     if not files:
         problems += resolver.resolve(os.path.join(os.path.abspath(paths[0]), CONFIG_NAME)).problems
+    if options.compile and not any(device.vendor for file in files.values() for device in file.settings.devices):
+        message = "--compile needs a real device: name one with --device, or under `devices` in cl-lsp.toml"
+        raise CommandError(message)
     problems += resolver.idle_globs(met)
     refuse_bad_flags(problems)
     return Inputs(list(files.values()), list(dict.fromkeys(problems)))

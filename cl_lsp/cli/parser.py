@@ -96,6 +96,9 @@ def _add_paths(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="*", help="files or folders (default: the working directory)")
     parser.add_argument("--format", choices=formats, default="text")
     parser.add_argument("--force-exclude", action="store_true", help="apply `exclude` to files named here too")
+    parser.add_argument(
+        "--compile", action="store_true", help="also ask the vendors' compilers for registers and spills"
+    )
     _add_jobs_flag(parser)
 
 

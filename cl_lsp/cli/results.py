@@ -61,7 +61,7 @@ def check_file(worker: Worker, file: Input, *, with_fixes: bool = True) -> FileR
         request = file.request()
     except UnreadableError as error:
         return FileResult(file, "", unread(file, error), Coverage({file.path: False}))
-    checked, problems = check(worker, request, with_fixes), []
+    checked, problems = check(worker, request, with_fixes, compiles=file.compiles), []
     release(worker, file)
     if checked.fixes_failure:
         message = f"fixes are missing: building them {checked.fixes_failure}"

@@ -58,15 +58,15 @@ _VERSION_LISTS = {"CL_DEVICE_OPENCL_C_ALL_VERSIONS": 0x1066, "CL_DEVICE_OPENCL_C
 def main() -> int:
     output = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # drivers print their own messages
-    loader = _load()
+    loader = load_loader()
     if loader is None:
         return NO_LOADER
-    for device in _devices(loader):
-        print(json.dumps(device), file=output, flush=True)
+    for _, facts in devices(loader):
+        print(json.dumps(facts), file=output, flush=True)
     return 0
 
 
-def _load() -> ctypes.CDLL | None:
+def load_loader() -> ctypes.CDLL | None:
     for name in (_LOADERS.get(sys.platform, "libOpenCL.so.1"), "libOpenCL.so"):
         try:
             library: ctypes.CDLL = getattr(ctypes, "WinDLL", ctypes.CDLL)(name)
@@ -76,21 +76,21 @@ def _load() -> ctypes.CDLL | None:
     return None
 
 
-def _devices(loader: ctypes.CDLL) -> Iterator[dict[str, str]]:
-    readers = ((_TEXTS, _text), (_NUMBERS, _number), (_SIZE_LISTS, _sizes), (_VERSION_LISTS, _versions))
-    for platform in _handles(loader.clGetPlatformIDs):
-        platform_name = _text(_answer(loader.clGetPlatformInfo, platform, _PLATFORM_NAME))
-        for device in _handles(loader.clGetDeviceIDs, platform, c_uint64(_ALL_DEVICES)):
-            is_gpu = _number(_answer(loader.clGetDeviceInfo, device, _DEVICE_TYPE)) & _GPU
+def devices(loader: ctypes.CDLL) -> Iterator[tuple[c_void_p, dict[str, str]]]:
+    readers = ((_TEXTS, as_text), (_NUMBERS, as_number), (_SIZE_LISTS, _sizes), (_VERSION_LISTS, _versions))
+    for platform in handles(loader.clGetPlatformIDs):
+        platform_name = as_text(answer(loader.clGetPlatformInfo, _PLATFORM_NAME, platform))
+        for device in handles(loader.clGetDeviceIDs, platform, c_uint64(_ALL_DEVICES)):
+            is_gpu = as_number(answer(loader.clGetDeviceInfo, _DEVICE_TYPE, device)) & _GPU
             found = {"CL_PLATFORM_NAME": platform_name, "CL_DEVICE_TYPE": "GPU" if is_gpu else ""}
             for queries, read in readers:
                 for name, query in queries.items():
-                    if data := _answer(loader.clGetDeviceInfo, device, query):
+                    if data := answer(loader.clGetDeviceInfo, query, device):
                         found[name] = str(read(data))
-            yield found
+            yield device, found
 
 
-def _handles(list_them: Callable[..., int], *subject: object) -> list[c_void_p]:
+def handles(list_them: Callable[..., int], *subject: object) -> list[c_void_p]:
     count = c_uint32()
     if list_them(*subject, c_uint32(0), None, byref(count)):
         return []
@@ -98,19 +98,19 @@ def _handles(list_them: Callable[..., int], *subject: object) -> list[c_void_p]:
     return [] if list_them(*subject, count, handles, None) else [c_void_p(handle) for handle in handles]
 
 
-def _answer(ask: Callable[..., int], handle: c_void_p, query: int) -> bytes:
+def answer(ask: Callable[..., int], query: int, *subject: c_void_p) -> bytes:
     size = c_size_t()
-    if ask(handle, c_uint32(query), c_size_t(0), None, byref(size)):
+    if ask(*subject, c_uint32(query), c_size_t(0), None, byref(size)):
         return b""
     buffer = ctypes.create_string_buffer(size.value)
-    return b"" if ask(handle, c_uint32(query), size, buffer, None) else buffer.raw
+    return b"" if ask(*subject, c_uint32(query), size, buffer, None) else buffer.raw
 
 
-def _text(data: bytes) -> str:
+def as_text(data: bytes) -> str:
     return data.partition(b"\0")[0].decode(errors="replace")
 
 
-def _number(data: bytes) -> int:
+def as_number(data: bytes) -> int:
     return int.from_bytes(data, sys.byteorder)
 
 
@@ -120,7 +120,7 @@ def _sizes(data: bytes) -> str:
 
 def _versions(data: bytes) -> str:
     """Writes a list of `cl_name_version` as `clinfo --raw` does."""
-    return " ".join(f"{_text(name)}:{version:#x}" for version, name in _entries("I64s", data))
+    return " ".join(f"{as_text(name)}:{version:#x}" for version, name in _entries("I64s", data))
 
 
 def _entries(layout: str, data: bytes) -> Iterator[tuple[Any, ...]]:

@@ -41,4 +41,5 @@ class Settings:
     host_options: tuple[tuple[str, Span], ...] = ()  # the build options taken from hosts, and where each is written
     host_texts: tuple[tuple[str, str], ...] = ()  # the entries of `prelude` that a host writes itself, with their text
     part_of: str | None = None  # the kernel file that includes this one, which cannot be compiled alone
+    registers: tuple[tuple[int, int, str], ...] = ()  # from a compiler: a kernel's index, its count, and on what
     built_without_std: Span | None = None  # the host's options, where they are all known and name no version

@@ -7,6 +7,7 @@ import os
 import sys
 import threading
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -88,6 +89,7 @@ class Server(LanguageServer):
             if other is not document and len(other.text) <= limits.MAX_CHARACTERS and other.differs_from_disk()
         )
         settings = self.configuration.settings(document.path)
+        settings = replace(settings, registers=document.registers) if document.registers else settings
         request = Request(
             document.path, document.text, settings, overlays, document.language_id, usages=document.usages
         )

@@ -7,18 +7,24 @@ from cl_lsp.analysis.model import coverage
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.queries.checks import Check, Checked
 from cl_lsp.analysis.queries.fixes import AddFixes
+from cl_lsp.worker import limits
+from cl_lsp.worker.compilers import compile_file, with_registers
 from cl_lsp.worker.guarded import attempt
 from cl_lsp.worker.process import AnalysisFailure, Runner
 from cl_lsp.worker.slow_sources import SLOW_SOURCES
 from cl_lsp.worker.usages import find_usages
 
 
-def check(runner: Runner, request: Request, with_fixes: bool = False) -> Checked:
+def check(runner: Runner, request: Request, with_fixes: bool = False, *, compiles: bool = False) -> Checked:
     """Reads the file's hosts, runs the quick rules, then the slow sources, and builds the fixes if they are wanted."""
-    attempted = attempt(runner, with_usages(runner, request), partial(Check, with_coverage=True))
+    request, compiled = with_usages(runner, request), Checked(())
+    if compiles and len(request.text) <= limits.MAX_CHARACTERS:
+        compiled = compile_file(runner, request)
+        request = with_registers(request, compiled.compiled)
+    attempted = attempt(runner, request, partial(Check, with_coverage=True))
     checked = attempted.result or Checked(())
     if attempted.request:
-        checked = _with_slow_sources(runner, attempted.request, checked)
+        checked = _with_slow_sources(runner, attempted.request, checked, compiled)
         if with_fixes and checked.findings:
             try:
                 checked = replace(checked, findings=runner.run(AddFixes(attempted.request, checked.findings)))
@@ -34,9 +40,10 @@ def with_usages(runner: Runner, request: Request) -> Request:
     return replace(request, usages=find_usages(runner, request))
 
 
-def _with_slow_sources(runner: Runner, request: Request, quick: Checked) -> Checked:
+def _with_slow_sources(runner: Runner, request: Request, quick: Checked, compiled: Checked) -> Checked:
     results = [
         quick,
+        compiled,
         *(source.run(runner, request, quick) for source in SLOW_SOURCES if source.applies(request, quick)),
     ]
     findings = sorted((finding for result in results for finding in result.findings), key=lambda finding: finding.span)

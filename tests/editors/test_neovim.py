@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.backends.support import needs
 from tests.editors.support import REPOSITORY, missing, program, wait_for
 
 pynvim = pytest.importorskip("pynvim")
@@ -183,3 +184,14 @@ def test_every_command_has_help(nvim):
     for command in commands:
         nvim.command(f"help :{command}")
         assert f"*:{command}*" in nvim.current.line
+
+
+@needs("intel")
+def test_the_report_shows_a_compilers_figures(workspace, monkeypatch, request):
+    monkeypatch.delenv("CL_LSP_COMPILE")
+    (workspace / "cl-lsp.toml").write_text('devices = ["intel-arc-a770"]\n')
+    nvim = request.getfixturevalue("nvim")
+    nvim.command("edit shade.cl")
+    wait_for(lambda: nvim.exec_lua("return vim.tbl_get(vim.lsp.get_clients(), 1, 'initialized')"))
+    nvim.command("ClLspReport")
+    assert "From ocloc" in wait_for_window(nvim, "Registers and occupancy")

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.compilers import ENVIRONMENT
+from tests.backends.support import MEDIAN, needs
 from tests.editors import vscode
 from tests.editors.support import wait_for
 from tests.editors.vscode import expect
@@ -205,3 +207,24 @@ def test_the_active_python_environment_comes_before_path(start, home, tmp_path):
     """)
     open_oversized(start(), "shade.cl")
     assert ran.exists()
+
+
+@needs("amd", "nvidia", "intel")
+def test_registers_and_occupancy_are_shown_for_three_vendors(start, workspace, monkeypatch):
+    monkeypatch.delenv("CL_LSP_COMPILE")
+    (workspace / "cl-lsp.toml").write_text('devices = ["amd-mi250", "nvidia-a100", "intel-arc-a770"]\n')
+    (workspace / "median.cl").write_text(MEDIAN)
+    write_workspace_settings(workspace, {"cl-lsp.compilers.paths": {"ocloc": "/bin/false"}})
+    paths = {name.removeprefix("CL_LSP_").lower(): path for name, path in ENVIRONMENT.items()}
+    window = start(machine_settings={"cl-lsp.compilers.paths": paths})
+    window.open("median.cl")
+    window.run("View: Toggle Primary Side Bar Visibility")
+    window.editor.locator(".codelens-decoration a", has_text="MI250:").click()
+    section = window.budget.locator("[data-meter=compiled]")
+    expect(section.locator(".summary")).to_contain_text(["registers", "≈", "SIMD"])
+    expect(section.locator(".plot .mark")).to_have_count(3)
+    section.evaluate("section => section.scrollIntoView()")
+    for scheme in ("dark", "light"):
+        window.page.emulate_media(color_scheme=scheme)
+        expect(window.budget.locator(f"body.vscode-{scheme}")).to_be_visible()
+        window.screenshot(f"registers-{scheme}")

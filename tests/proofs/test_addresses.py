@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.proofs.neighbours import addresses_at
+from cl_lsp.analysis.proofs.patterns import addresses_at
 from cl_lsp.analysis.proofs.verdict import prove
 from cl_lsp.analysis.session.session import Session
 from cl_lsp.project.settings import LaunchTable

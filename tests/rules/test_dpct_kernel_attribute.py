@@ -53,7 +53,7 @@ def test_no_number_is_invented_for_registers(tmp_path):
         % "auto info = dpct::get_kernel_function_info(handle); return info.num_regs + info.max_work_group_size;"
     )
     (finding,) = check(tmp_path, source, with_fixes=True)
-    assert (finding.fixes, "ptxas" in finding.message) == ((), True)
+    assert (finding.fixes, "--compile" in finding.message) == ((), True)
 
 
 def test_an_instance_of_a_template_gives_its_own_value(tmp_path):
@@ -81,3 +81,11 @@ def test_a_read_in_a_template_takes_a_value_only_if_its_instances_agree(tmp_path
         int ask(sycl::queue &q, char *a, {second} *b) {{ return launch(q, a) + launch(q, b); }}"""
     (finding,) = check(tmp_path, source, with_fixes=True)
     assert [fix.title.split(":")[0] for fix in finding.fixes] == titles
+
+
+def test_num_regs_is_filled_in_once_a_compiler_has_counted(tmp_path):
+    text = MIGRATED % "  return dpct::get_kernel_function_info((const void *)sharpen).num_regs;"
+    assert values(tmp_path, "  return dpct::get_kernel_function_info((const void *)sharpen).num_regs;") == []
+    counts = ((0, 256, "on Lab"), (1, 128, "on Lab"))
+    fixed = apply_fix(tmp_path, text, "put-attribute-value", "a.cpp", registers=counts)
+    assert fixed.text == MIGRATED % "  return 128 /* registers of 'sharpen' on Lab */;"

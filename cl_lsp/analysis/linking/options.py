@@ -6,7 +6,7 @@ import shlex
 
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import HOLE, Text
-from cl_lsp.analysis.model.usage import AT_RUN_TIME, IN_PART, NO_STD, Options
+from cl_lsp.analysis.model.usage import AT_RUN_TIME, CODE_OPTIONS, IN_PART, NO_STD, Options
 from cl_lsp.base.sources import Sources
 from cl_lsp.devices.language import STANDARDS
 
@@ -14,7 +14,7 @@ _DEFINITION = re.compile(r"[A-Za-z_]\w*(?:\([\w, ]*\))?(?:=.*)?")
 
 
 def certain_options(text: Text, host: str, root: str, sources: Sources) -> Options:
-    """`-D`, `-I` and `-cl-std`, as far as they are known before run time. No other flag ever reaches a compiler."""
+    """`-D`, `-I`, `-cl-std` and the `CODE_OPTIONS`, as far as they are known. No other flag reaches a compiler."""
     options, words = list[tuple[str, str]](), iter(_words(text.value) if not text.files and not text.rewritten else ())
     for word in words:
         flag = word[:2]
@@ -30,6 +30,8 @@ def certain_options(text: Text, host: str, root: str, sources: Sources) -> Optio
             options.append((flag + value, name))
         elif flag == "-I" and (folder := _folder(value, host, root)):
             options.append((flag + folder, value))
+        elif word in CODE_OPTIONS:
+            options.append((word, word))
         elif word.startswith("-cl-std=") and (std := _standard(word.partition("=")[2])):
             options.append((f"-cl-std={std}", "-cl-std"))
     # A host that names a version anywhere may do so in a branch that was not read.

@@ -1,11 +1,15 @@
 """The figures that `report`, hover, hints and lenses show."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from cl_lsp.analysis.model.kernel import Kernel
 from cl_lsp.analysis.model.layout import Layout
 from cl_lsp.base.span import Span
 from cl_lsp.devices.device import Device
+
+if TYPE_CHECKING:
+    from cl_lsp.analysis.model.compiled import KernelFigures
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +47,7 @@ class Budget:
     private: Memory
     constant: Memory
     prints: PrintEstimate | None = None
+    figures: "KernelFigures | None" = None  # from the vendor's compiler, where it was asked
 
     @property
     def room(self) -> float:

@@ -14,6 +14,18 @@ Options = tuple[tuple[str, Span], ...]  # each as `-DNAME=1`, `-I/folder` or `-c
 NO_STD = "no -cl-std"  # stands among the options of a build that is known to name no version
 IN_PART = "in part"  # and this among those of a build of which not all was seen
 AT_RUN_TIME = "…"  # the value of an option that the host works out
+# They change the code that a compiler makes, and not how a file is read.
+CODE_OPTIONS = frozenset(
+    {
+        "-cl-denorms-are-zero",
+        "-cl-fast-relaxed-math",
+        "-cl-finite-math-only",
+        "-cl-mad-enable",
+        "-cl-no-signed-zeros",
+        "-cl-single-precision-constant",
+        "-cl-unsafe-math-optimizations",
+    }
+)
 # These are followed by a path or a text. They say how the program is put together.
 FILE_IN_FRONT = "after the file "
 TEXT_IN_FRONT = "after the text "

@@ -49,7 +49,12 @@ def prove(kernel: Kernel, context: Context) -> Verdict:
     return verdict
 
 
-def _prove(kernel: Kernel, context: Context) -> Verdict:
+def prove_always(kernel: Kernel, context: Context) -> Verdict:
+    """Runs a kernel even if it can have no fault, to see its accesses."""
+    return _prove(kernel, context, always=True)
+
+
+def _prove(kernel: Kernel, context: Context, *, always: bool = False) -> Verdict:
     if kernel.function not in context.unit.functions:
         return Verdict(reason="has a body that was not read")
     if any(launch.form == "work_group" for launch in kernel.launches):
@@ -58,7 +63,7 @@ def _prove(kernel: Kernel, context: Context) -> Verdict:
         return Verdict(reason="holds something whose type has an error")
     launches = tuple(launch for launch in context.launches(kernel) if not launch.may_be_of_other_build)
     has_arrays = any(function.has_arrays for function in context.unit.reachable(kernel.function))
-    shares_memory = _shares_memory(kernel, context)
+    shares_memory = always or _shares_memory(kernel, context)
     if not (has_arrays or shares_memory or any(launch.buffers or launch.memory_bytes for launch in launches)):
         return Verdict(reason="has no array, and writes to no buffer or local memory")
     entry = context.entry(kernel)

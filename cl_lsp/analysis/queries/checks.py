@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from cl_lsp.analysis.model import Finding, Related
+from cl_lsp.analysis.model.compiled import KernelFigures
 from cl_lsp.analysis.model.coverage import Coverage
 from cl_lsp.analysis.model.report import Report
 from cl_lsp.analysis.model.request import Request
@@ -17,6 +18,7 @@ class Checked:
     coverage: Coverage = field(default_factory=Coverage)
     fixes_failure: str = ""  # why the fixes that were asked for are missing
     notes: tuple[Related, ...] = ()  # what slow rules say of each kernel, for its hover
+    compiled: tuple[KernelFigures, ...] = ()  # from the vendors' compilers
 
 
 @dataclass(frozen=True, slots=True)

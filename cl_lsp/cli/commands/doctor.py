@@ -9,6 +9,8 @@ from rich.text import Text
 
 from cl_lsp import __version__
 from cl_lsp.analysis.queries.checks import Describe
+from cl_lsp.backends.compiling import installed_devices
+from cl_lsp.backends.tools import NEEDS, find_tools
 from cl_lsp.cli import status, terminal
 from cl_lsp.cli.inputs import Input, UnreadableError, refuse_bad_flags, resolver_for, tell_problems
 from cl_lsp.cli.pool import require_chosen_libclang
@@ -36,6 +38,7 @@ def run(options: Namespace) -> int:
     _section(options.file, reading)
     _section("Devices", [(device.id, _device(device)) for device in resolution.settings.devices])
     _section("Settings", _settings(resolution))
+    _section("Compilers, for registers and spills", _compilers())
     tell_problems(list(resolution.problems))
     return status.COULD_NOT_RUN if any(problem.is_error for problem in resolution.problems) else status.CLEAN
 
@@ -62,6 +65,15 @@ def _settings(resolution: Resolution) -> _Rows:
         rows.append(("devices", "portable  (the default)"))
     rows += [(key, f"{value}  ({source})") for key, value, source in resolution.origins]
     return [*rows, ("exclude", "check passes over this file in a folder")] if resolution.excluded else rows
+
+
+def _compilers() -> _Rows:
+    tools, rows = find_tools(), []
+    for back_end, label in (("amd", "AMD"), ("nvidia", "NVIDIA"), ("intel", "Intel"), ("sycl", "SYCL on Intel")):
+        found = ", ".join(getattr(tools, name) for name in NEEDS[back_end])
+        rows += [(label, str(missing)) for missing in tools.missing(back_end)] or [(label, found)]
+    drivers = ", ".join(device.name for device in installed_devices())
+    return [*rows, ("drivers", drivers or "none is installed. They come from the device's maker")]
 
 
 def _section(title: str, rows: Iterable[tuple[str, str]]) -> None:

@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
         shown = os.path.relpath(present or target)
         raise status.CommandError(f"{shown} already configures this folder, and is left as it is")
     unset = dict.fromkeys(("devices", "defines", "include", "std", "language"))
-    files = gather(Namespace(paths=[], force_exclude=False, **unset)).files
+    files = gather(Namespace(paths=[], force_exclude=False, compile=False, **unset)).files
     with Pool(options.jobs, len(files)) as pool:
         needs = dict(zip((file.path for file in files), pool.map(_needs, files, "Reading"), strict=True))
     try:

@@ -67,7 +67,7 @@ class FileFixer:
 
     def _request(self, texts: dict[str, str]) -> Request:
         """A fix must be built on the draft's text of each file that it edits, not on a later reading of the disk."""
-        path, _, settings, language = self._file
+        path, _, settings, language, _ = self._file
         overlays = {edited: self._draft.text(edited) for edited in self._edited_paths} | self._draft.texts | texts
         return Request(path, overlays.pop(path), settings, tuple(overlays.items()), language)
 
@@ -84,7 +84,7 @@ class FileFixer:
 
     def _may_edit(self, fix: Fix) -> bool:
         """Only the project's own files: an -I folder or a link may lead into someone else's."""
-        path, _, settings, _ = self._file
+        path, settings = self._file.path, self._file.settings
         root = settings.root or os.path.dirname(path)
         outside = {edit.span.path for edit in fix.edits if not is_inside(edit.span.path, root)}
         if settings.config_path and not os.path.islink(settings.config_path):

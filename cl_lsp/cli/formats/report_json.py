@@ -2,6 +2,7 @@
 
 from cl_lsp.analysis.budgets.argument_bytes import remarks
 from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.model.compiled import KernelFigures
 from cl_lsp.analysis.model.report import Budget, KernelReport
 from cl_lsp.base.encoding import as_json
 from cl_lsp.cli.formats.json import SCHEMA
@@ -39,7 +40,22 @@ def _kernel(report: KernelReport, places: Places) -> dict[str, object]:
 
 def _device(budget: Budget) -> dict[str, object]:
     limits = {name: getattr(budget.device, name) for name in LIMITS}
-    return {"id": budget.device.id, "argument_bytes": budget.argument_bytes, "limits": limits}
+    entry: dict[str, object] = {"id": budget.device.id, "argument_bytes": budget.argument_bytes, "limits": limits}
+    return entry | ({"compiled": _compiled(budget.figures)} if budget.figures else {})
+
+
+def _compiled(figures: KernelFigures) -> dict[str, object] | None:
+    compiled, occupancy = figures.compiled, figures.occupancy
+    if compiled is None:
+        return None
+    names = ("compiler", "estimate", "registers", "spill_bytes", "scratch_bytes", "local_bytes", "simd_width")
+    return {name: getattr(compiled, name) for name in names} | {
+        "occupancy": occupancy and occupancy.share,
+        "occupancy_range": occupancy and [waves / occupancy.most_waves for waves in occupancy.range],
+        "limited_by": occupancy and occupancy.limited_by,
+        "next_step": (occupancy and occupancy.next_step) or None,
+        "work_group_size": occupancy and occupancy.group,
+    }
 
 
 def _figures(budget: Budget) -> dict[str, tuple[int | None, bool]]:

@@ -11,6 +11,7 @@ from cl_lsp.analysis.budgets.argument_bytes import overflow, remarks
 from cl_lsp.analysis.budgets.memory import SET_BY_HOST
 from cl_lsp.analysis.model import Argument, Kernel
 from cl_lsp.analysis.model.report import Budget, KernelReport, Memory
+from cl_lsp.backends.wording import sentences
 from cl_lsp.cli import terminal
 from cl_lsp.cli.places import Places
 from cl_lsp.cli.terminal import counted, printable
@@ -26,6 +27,9 @@ def write(kernels: list[KernelReport], places: Places) -> None:
         terminal.show(Padding.indent(_table(report), 2))
         for sentence in remarks(report.kernel):
             terminal.show(Padding.indent(Text(printable(sentence), "dim"), 2))
+        for figures in filter(None, (budget.figures for budget in report.budgets)):
+            said = printable(f"{figures.device.name}. {' '.join(sentences(figures))}")
+            terminal.show(Padding.indent(Text(said), 2))
         print()
     over = sum(any(map(_is_over, report.budgets)) for report in kernels)
     print(counted(len(kernels), "kernel") + (f", {over} over a limit." if over else "."))

@@ -96,6 +96,10 @@ class Scheduler:
         latest = entry.run or entry.last
         return latest.request if latest else None
 
+    def is_current(self, document: Document, task: Task[Any]) -> bool:
+        """Tells whether the newest result is of the present text and settings."""
+        return document in self._entries and self._entries[document][task].result is not None
+
     def is_checked(self, document: Document) -> bool:
         """Tells whether the check of the present text and settings has ended."""
         run = self._entries[document][CHECK].run if document in self._entries else None

@@ -18,6 +18,7 @@ from cl_lsp.worker import AnalysisFailure, Worker
 from cl_lsp.worker.guarded import attempt
 
 Value = TypeVar("Value")
+Step = TypeVar("Step")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,10 +56,10 @@ class Run(Generic[Value]):
     seconds: float = 0.0
     ended: asyncio.Event = field(default_factory=asyncio.Event)  # or was replaced
 
-    async def on(self, lane: Lane, work: Callable[[Worker], Value | None], priority: int) -> Value | None:
+    async def on(self, lane: Lane, work: Callable[[Worker], Step | None], priority: int) -> Step | None:
         """Does the work in one of the lane's workers. Returns None if this run goes stale first."""
 
-        def timed(worker: Worker) -> Value | None:
+        def timed(worker: Worker) -> Step | None:
             started = time.monotonic()
             value = work(worker)
             self.seconds += time.monotonic() - started

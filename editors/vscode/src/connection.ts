@@ -7,7 +7,7 @@ import { offerInstall, reasonOf, showStartFailure } from "./messages";
 import { isExecutable, NEUTRAL_FOLDER, run } from "./programs";
 import { ANALYSED } from "./protocol";
 import { onEnvironmentChange } from "./python";
-import { SECTION, serverSettings } from "./settings";
+import { compilerVariables, SECTION, serverSettings } from "./settings";
 
 export type Status = "starting" | "running" | "missing" | "failed";
 
@@ -97,7 +97,7 @@ export class Connection {
     const client = new LanguageClient(
       SECTION,
       "cl-lsp",
-      { command, args: ["serve"], options: { cwd: NEUTRAL_FOLDER } },
+      { command, args: ["serve"], options: { cwd: NEUTRAL_FOLDER, env: { ...process.env, ...compilerVariables() } } },
       {
         documentSelector: SELECTOR,
         outputChannel: this.log,
@@ -121,7 +121,7 @@ export class Connection {
   }
 
   private async settingsChanged(change: vscode.ConfigurationChangeEvent): Promise<void> {
-    if (change.affectsConfiguration(`${SECTION}.server.path`)) {
+    if (["server.path", "compilers"].some((key) => change.affectsConfiguration(`${SECTION}.${key}`))) {
       await this.restart();
     } else if (change.affectsConfiguration(SECTION)) {
       await this.starting;

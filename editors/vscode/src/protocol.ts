@@ -1,4 +1,4 @@
-// What cl-lsp adds to LSP. docs/editors.md describes it, and cl_lsp/server/features/editor_requests.py answers it.
+// What cl-lsp adds to LSP. docs/editors.md describes it, and cl_lsp/server/features/budgets answers it.
 import type { Location } from "vscode-languageclient";
 
 export const REPORT = "cl-lsp/report";
@@ -21,6 +21,26 @@ export interface Kernel {
   notes: string[];
   meters: Meter[];
   records: RecordLayout[];
+  compiled: Compiled[];
+}
+
+/** What a vendor's compiler makes of a kernel. */
+export interface Compiled {
+  device: string;
+  deviceName: string;
+  summary: string;
+  notes: string[];
+  /** The text has changed since. */
+  stale: boolean;
+  plot: Plot | null;
+}
+
+/** Occupancies are shares from 0 to 1. A step holds up to its count of registers. */
+export interface Plot {
+  steps: { registers: number; occupancy: number }[];
+  registers: number;
+  occupancy: number;
+  range: [number, number];
 }
 
 /** One resource, such as local memory, with a reading for each device. */

@@ -18,6 +18,14 @@ export function serverSettings(): Record<string, unknown> {
   return Object.fromEntries(SERVER_KEYS.filter(isSet).map((key) => [key, configuration.get(key)]));
 }
 
+/** From the user's own settings only, since the server runs what these name. */
+export function compilerVariables(): Record<string, string> {
+  const configuration = vscode.workspace.getConfiguration(`${SECTION}.compilers`);
+  const paths = Object.entries(configuration.inspect<Record<string, string>>("paths")?.globalValue ?? {});
+  const variables = paths.map(([name, path]) => [`CL_LSP_${name.toUpperCase()}`, path]);
+  return Object.fromEntries(configuration.get("enabled") ? variables : [["CL_LSP_COMPILE", "off"]]);
+}
+
 /** The value at the level that `saveSetting` writes to. */
 export function savedSetting<Value>(key: string): Value | undefined {
   const levels = vscode.workspace.getConfiguration(SECTION).inspect<Value>(key);

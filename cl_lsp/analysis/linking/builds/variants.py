@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cl_lsp.analysis.model.usage import AT_RUN_TIME, IN_PART, NO_STD, Options, Usage, Use, Uses
+from cl_lsp.analysis.model.usage import AT_RUN_TIME, CODE_OPTIONS, IN_PART, NO_STD, Options, Usage, Use, Uses
 from cl_lsp.base.lexer import macro_name
 
 MAX_VARIANTS = 16  # each is parsed at every edit
@@ -48,7 +48,7 @@ def _key(options: Options, fixed: dict[str, str], is_tested: Callable[[str], boo
     def matters(option: str) -> bool:
         if option.startswith("-D"):
             return (name := macro_name(option[2:])) not in fixed and is_tested(name)
-        return option not in (NO_STD, IN_PART)
+        return option not in (NO_STD, IN_PART, *CODE_OPTIONS)
 
     return frozenset(option for option, _ in options if matters(option))
 

@@ -19,7 +19,7 @@ int spill(dpct::kernel_function kernel) { return dpct::get_kernel_function_info(
 ## Remedy
 
 Put in the kernel's own value. The fix does so for the three sizes, with one action for each kernel of the file where
-the handle names none. Registers cannot be known from source: the device compiler reports them.
+the handle names none. For `num_regs` it needs [the device's compiler](registers.md).
 
 ```cpp
 #include <sycl/sycl.hpp>
@@ -49,10 +49,7 @@ _MEANINGS = {
     "local": ("bytes of private arrays per work-item", private_memory),
     "const": ("bytes of constant data", constant_memory),
 }
-_REGISTERS = (
-    "Registers cannot be known from source: take them from the device compiler (`-Xcuda-ptxas -v` for NVIDIA, "
-    "`ocloc` or VTune for Intel, `-Rpass-analysis=kernel-resource-usage` for AMD)."
-)
+_REGISTERS = "Only the device's compiler knows: with one installed, the editor and `check --compile` offer its count."
 _TRAILING_COMMENT = re.compile(r"\s*/\*(?:(?!\*/).){0,120}\*/", re.DOTALL)
 _ANY_MEMBER = re.compile(r"\w+_size_bytes|\w+_mem_size|num_regs")
 
@@ -83,26 +80,33 @@ def _shared_fixes(reads: list[AttributeRead], context: Context) -> tuple[Fix, ..
 
 
 def _fixes(read: AttributeRead, context: Context) -> Iterator[Fix]:
-    meaning = _MEANINGS.get(read.member.partition("_")[0])
-    if meaning is None or read.expression is None:
+    if read.expression is None:
         return
-    what, measure = meaning
     path, start, end = read.expression
     text = context.sources.text(path) or ""
     comment = _TRAILING_COMMENT.match(text, end)
-    # What was CUDA's __constant__ reaches the kernel as a plain pointer.
-    has_more_constants = measure is constant_memory and "constant_memory<" in text
     candidates = _candidates(read, context)
     for kernel, name in candidates:
-        memory = measure(kernel, context)
-        if memory.bytes is not None:
-            described = f"{what} in {name}" + (", at least" if memory.at_least or has_more_constants else "")
-            value = Edit(Span(path, start, comment.end() if comment else end), f"{memory.bytes} /* {described} */")
+        if found := _value(read.member, kernel, name, text, context):
+            number, described = found
+            value = Edit(Span(path, start, comment.end() if comment else end), f"{number} /* {described} */")
             edits = (*_without_note(read, text), value)
             # Among several kernels only a person can choose.
-            yield Fix(
-                "put-attribute-value", f"Use {memory.bytes}: the {described}", edits, complete=len(candidates) == 1
-            )
+            yield Fix("put-attribute-value", f"Use {number}: the {described}", edits, complete=len(candidates) == 1)
+
+
+def _value(member: str, kernel: Kernel, name: str, text: str, context: Context) -> tuple[int, str] | None:
+    """Returns the attribute's value for a kernel, and what it is."""
+    if member == "num_regs":
+        counts = (known for known in context.settings.registers if kernel in context.unit.kernels[known[0] :][:1])
+        return next(((count, f"registers of {name} {where.replace('*/', '')}") for _, count, where in counts), None)
+    if (meaning := _MEANINGS.get(member.partition("_")[0])) is None:
+        return None
+    what, measure = meaning
+    memory = measure(kernel, context)
+    # What was CUDA's __constant__ reaches the kernel as a plain pointer.
+    is_open = memory.at_least or (measure is constant_memory and "constant_memory<" in text)
+    return None if memory.bytes is None else (memory.bytes, f"{what} in {name}{', at least' if is_open else ''}")
 
 
 def _candidates(read: AttributeRead, context: Context) -> list[tuple[Kernel, str]]:

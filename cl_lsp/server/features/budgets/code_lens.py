@@ -4,8 +4,10 @@ from lsprotocol import types
 
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.report import Budget, KernelReport
+from cl_lsp.backends.wording import headline
 from cl_lsp.server.features.budgets import figures
 from cl_lsp.server.features.budgets.reports import REPORT
+from cl_lsp.server.features.speed.compiles import Shown, shown_for
 from cl_lsp.server.language_server import Server
 
 SHOW_REPORT = "cl-lsp.showReport"  # takes a URI, a line from 0, and a kernel's name
@@ -21,11 +23,16 @@ def register(server: Server) -> None:
         by_place: dict[Span, list[Budget]] = {}
         for report in answer.value.kernels:
             by_place.setdefault(report.kernel.span, []).append(report.tightest)
-        return [
-            _lens(document.uri, place, by_place[span])
-            for span in sorted(by_place)
-            if span.path == document.path and (place := answer.files.surviving_range(span))
-        ]
+        lenses = []
+        for span in sorted(by_place):
+            if span.path == document.path and (place := answer.files.surviving_range(span)):
+                budget = min(by_place[span], key=lambda instance: instance.room)
+                titles = [_title(budget, len(by_place[span]))]
+                titles += filter(None, map(_compiled, shown_for(server, document, budget.kernel, answer.files)))
+                arguments = [document.uri, place.start.line, budget.kernel.name]
+                commands = (types.Command(title, command=SHOW_REPORT, arguments=arguments) for title in titles)
+                lenses += [types.CodeLens(place, command) for command in commands]
+        return lenses
 
     async def show_report(uri: str, line: int, name: str) -> None:
         document = server.documents.get(uri)
@@ -42,13 +49,15 @@ def register(server: Server) -> None:
     server.on_initialize.append(offer_command)
 
 
-def _lens(uri: str, place: types.Range, instances: list[Budget]) -> types.CodeLens:
-    budget = min(instances, key=lambda instance: instance.room)
-    parts = [_totals(budget), *([f"largest of {len(instances)} instances"] if len(instances) > 1 else [])]
-    command = types.Command(
-        " · ".join(parts), command=SHOW_REPORT, arguments=[uri, place.start.line, budget.kernel.name]
-    )
-    return types.CodeLens(place, command)
+def _title(budget: Budget, instances: int) -> str:
+    return _totals(budget) + (f" · largest of {instances} instances" if instances > 1 else "")
+
+
+def _compiled(shown: Shown) -> str:
+    if shown.figures.compiled is None:
+        return ""
+    words = headline(shown.figures, shown.earlier)
+    return f"{shown.figures.device.name}: {f'({words}, out of date)' if shown.is_stale else words}"
 
 
 def _totals(budget: Budget) -> str:

@@ -1,6 +1,7 @@
 """What cl-lsp adds to the protocol, for budget views and device pickers. docs/editors.md describes each method."""
 
 import asyncio
+from functools import partial
 from typing import Any
 
 from lsprotocol import types
@@ -9,6 +10,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from cl_lsp.devices.device import Device
 from cl_lsp.server.features.budgets.reports import REPORT
 from cl_lsp.server.features.budgets.view import budget_view
+from cl_lsp.server.features.speed.compiles import COMPILES, shown_for
 from cl_lsp.server.language_server import Server
 from cl_lsp.server.protocol.uris import path_of, stand_in_path
 from cl_lsp.server.scheduling.tasks import CHECK
@@ -42,6 +44,7 @@ def register(server: Server) -> None:
             server.protocol.notify(ANALYSED, {"uri": document.uri, "version": document.version})
 
     server.scheduler.add(CHECK, announce)
+    server.scheduler.add(COMPILES, announce)
 
 
 async def _report(server: Server, uri: str | None) -> dict[str, Any]:
@@ -53,7 +56,9 @@ async def _report(server: Server, uri: str | None) -> dict[str, Any]:
     answer = await server.scheduler.current(document, REPORT)
     if answer is None:
         raise _failure("the file could not be analysed; its diagnostics or the server's log say why")
-    return budget_view(answer.value, document.path, answer.files)
+    return budget_view(
+        answer.value, document.path, answer.files, partial(shown_for, server, document, files=answer.files)
+    )
 
 
 async def _detect(server: Server) -> list[Device]:

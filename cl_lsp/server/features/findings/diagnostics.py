@@ -1,9 +1,12 @@
 """Publishing a document's diagnostics: the present check's findings, and the last ones of each slow source."""
 
+from functools import partial
+
 from lsprotocol import types
 
 from cl_lsp.analysis.queries.checks import Checked
 from cl_lsp.server.features.findings.conversion import SUPPORT, diagnostic
+from cl_lsp.server.features.speed.compiles import COMPILES
 from cl_lsp.server.language_server import Server
 from cl_lsp.server.scheduling.tasks import CHECK, Outcome, Result, Run, Task
 from cl_lsp.server.state.documents import Document
@@ -34,12 +37,15 @@ def register(server: Server) -> None:
 
     scheduler.add(CHECK, publish)
     for task in _SLOW_TASKS:
-        scheduler.add(task, lambda document: publish(document, only_news=True))
+        scheduler.add(task, partial(publish, only_news=True))
+    scheduler.add(COMPILES, partial(publish, only_news=True))
     server.on_closed.append(clear)
 
 
 def slow_results(server: Server, document: Document) -> list[Result[Checked]]:
-    return [result for task in _SLOW_TASKS if (result := server.scheduler.last(document, task))]
+    results = [result for task in _SLOW_TASKS if (result := server.scheduler.last(document, task))]
+    compiles = server.scheduler.last(document, COMPILES)
+    return [*results, Result(compiles.value.checked, compiles.request, compiles.files)] if compiles else results
 
 
 def _slow_task(source: SlowSource) -> Task[Checked]:

@@ -1,9 +1,13 @@
-"""Telling the client when a header or a setting has changed what it shows. After an edit it asks by itself."""
+"""Telling the client when a header, a setting or a compiler has changed what it shows.
+
+After an edit it asks by itself.
+"""
 
 import asyncio
 
 from lsprotocol import types
 
+from cl_lsp.server.features.speed.compiles import COMPILES
 from cl_lsp.server.language_server import Server
 from cl_lsp.server.scheduling.tasks import CHECK
 from cl_lsp.server.state.documents import Document
@@ -20,11 +24,14 @@ def register(server: Server) -> None:
     timer: asyncio.TimerHandle | None = None
 
     def after_check(document: Document) -> None:
-        nonlocal timer
         if (check := server.scheduler.last(document, CHECK)) and not check.value.follows_edit:
-            if timer:
-                timer.cancel()
-            timer = asyncio.get_running_loop().call_later(_GATHERING_SECONDS, refresh)
+            refresh_soon(document)
+
+    def refresh_soon(_document: Document) -> None:
+        nonlocal timer
+        if timer:
+            timer.cancel()
+        timer = asyncio.get_running_loop().call_later(_GATHERING_SECONDS, refresh)
 
     def refresh() -> None:
         for feature, method in _REFRESHES.items():
@@ -32,3 +39,4 @@ def register(server: Server) -> None:
                 server.scheduler.spawn(server.ask_client(method))
 
     server.scheduler.add(CHECK, after_check)
+    server.scheduler.add(COMPILES, refresh_soon)

@@ -46,6 +46,20 @@ local function add_parts(rows, parts)
   end
 end
 
+local function add_compiled(rows, entries)
+  if #entries > 0 then
+    table.insert(rows, { { "  Registers and occupancy", "Statement" } })
+  end
+  local width = widest(entries, "deviceName")
+  for _, entry in ipairs(entries) do
+    local summary = entry.stale and { entry.summary .. " (out of date)", "Comment" } or { entry.summary, "Number" }
+    table.insert(rows, { { "    " .. padded(entry.deviceName, width) }, summary })
+    for _, note in ipairs(entry.notes) do
+      table.insert(rows, { { "      " .. note, "Comment" } })
+    end
+  end
+end
+
 local function add_kernel(rows, kernel)
   table.insert(
     rows,
@@ -59,6 +73,7 @@ local function add_kernel(rows, kernel)
     add_readings(rows, meter.readings)
     add_parts(rows, meter.readings[meter.tightest + 1].parts)
   end
+  add_compiled(rows, kernel.compiled)
   for _, record in ipairs(kernel.records) do
     table.insert(
       rows,

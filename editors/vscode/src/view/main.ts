@@ -3,6 +3,7 @@ import type { Kernel, Meter, Reading, RecordLayout } from "../protocol";
 import { bar, partsTable } from "./charts";
 import { button, type Child, element, send, sourceLink } from "./dom";
 import type { ViewState } from "./messages";
+import { compiledSection } from "./occupancy";
 
 window.addEventListener("message", ({ data }: MessageEvent<ViewState>) => draw(data));
 send({ kind: "ready" });
@@ -28,6 +29,7 @@ function kernelPage(kernel: Kernel, state: ViewState): Child[] {
     header(kernel, state),
     ...kernel.notes.map((note) => element("p", "muted", note)),
     ...leading.map(meterSection),
+    kernel.compiled.length > 0 && compiledSection(kernel.compiled),
     ...kernel.records.map(recordSection),
     ...others.filter((meter) => !isUnused(meter)).map(meterSection),
     unused.length > 0 && element("footer", "", ...unused.map(unusedMeter)),

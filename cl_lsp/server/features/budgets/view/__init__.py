@@ -1,23 +1,27 @@
 """The answer to `cl-lsp/report`, worded here so that a client only has to lay it out. See docs/editors.md."""
 
+from collections.abc import Callable
+
 from cl_lsp.analysis.budgets.argument_bytes import remarks
 from cl_lsp.analysis.model import Kernel, Language
 from cl_lsp.analysis.model.report import KernelReport, Report
 from cl_lsp.server.features.budgets.figures import unknown_reasons
+from cl_lsp.server.features.budgets.view.compiled import compiled_entry
 from cl_lsp.server.features.budgets.view.meters import meters
 from cl_lsp.server.features.budgets.view.parts import Json, records
+from cl_lsp.server.features.speed.compiles import Shown
 from cl_lsp.server.state.files import Files
 
 
-def budget_view(report: Report, path: str, files: Files) -> Json:
+def budget_view(report: Report, path: str, files: Files, compiled: Callable[[Kernel], list[Shown]]) -> Json:
     """The kernels of `path` come first. Of a template's instances the tightest does, as it is the one on the lens."""
     kernels = sorted(
         report.kernels, key=lambda kernel: (kernel.kernel.span.path != path, kernel.kernel.span, kernel.tightest.room)
     )
-    return {"kernels": [_kernel(kernel, path, files) for kernel in kernels]}
+    return {"kernels": [_kernel(kernel, path, files, compiled(kernel.kernel)) for kernel in kernels]}
 
 
-def _kernel(report: KernelReport, path: str, files: Files) -> Json:
+def _kernel(report: KernelReport, path: str, files: Files, compiled: list[Shown]) -> Json:
     kernel = report.kernel
     language = "SYCL" if kernel.language is Language.SYCL else "OpenCL"
     instance = kernel.closure.instance if kernel.closure else ""
@@ -31,6 +35,7 @@ def _kernel(report: KernelReport, path: str, files: Files) -> Json:
         "notes": _notes(kernel),
         "meters": meters(report.budgets, files),
         "records": records(kernel, files),
+        "compiled": [compiled_entry(shown) for shown in compiled],
     }
 
 
