@@ -60,7 +60,8 @@ def _double_in(scan: Scan, type_: Type) -> tuple[str, Span | None] | None:
         return f"'{layout.spelling}'", _innermost_alias(scan, type_)
     if member := double_member(layout):
         path, field = member
-        return f"'{layout.spelling}', whose member '{path}' is '{field.layout.spelling}'", field.span
+        holder = f"whose member '{path}' is" if path else "which captures a"  # a lambda's members have no names
+        return f"'{layout.spelling}', {holder} '{field.layout.spelling}'", field.span
     return None
 
 

@@ -214,7 +214,7 @@ def _captured(node: Node) -> list[tuple[Cursor, Node]]:
 def _new(walk: Walk, node: Node) -> Value:
     for operand in operands(node):
         walk.value_of(operand)
-    if not is_plain_new(walk.unit, node.cursor):
+    if walk.kernel or not is_plain_new(walk.unit, node.cursor):  # in a kernel, `device-code` reports it
         return None
     return Pointer(Memory(Home.PLAIN, walk.unit.extent(node.cursor), "memory from new"))
 
