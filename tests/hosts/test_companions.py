@@ -195,6 +195,20 @@ class Scaler(gpu.Device):
         (kernel,) = linkage(tmp_path, text, "host.py").links
         assert kernel.build.source.files == ("k.cl",)
 
+    def test_a_function_of_another_module_may_change_a_global(self, tmp_path):
+        module = "import numpy\nreal = numpy.float64\n"
+        text = python_host("import types_\nprogram.scale(queue, (4,), None, data, types_.real(2), np.int32(1))")
+        assert "'factor'" in messages(tmp_path, text, "host.py", {"types_.py": module})[0]
+        module += "def narrow():\n    global real\n    real = numpy.float32"
+        assert messages(tmp_path, text, "host.py", {"types_.py": module}) == []
+
+    def test_a_deep_library_that_has_nothing_to_do_with_kernels_is_left_alone(self, tmp_path):
+        level = "def level{0}(n):\n    level{1}(2 * n); level{1}(2 * n + 1); level{1}(n + 7); return Node(n)\n"
+        library = "class Node:\n    pass\n" + "".join(map(level.format, range(1, 15), range(14)))
+        text = python_host("import plots\nplots.level14(1)\nprogram.scale(queue, (4,), None, data)")
+        (message,) = messages(tmp_path, text, "host.py", {"plots.py": library})
+        assert "this call passes 1" in message
+
     def test_a_dtype(self, tmp_path):
         text = python_host(
             "import gpu\ngpu.build(context, 'k.cl').follow(queue, (4,), None, data, np.zeros(1, gpu.PLAN))"

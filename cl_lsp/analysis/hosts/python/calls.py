@@ -19,26 +19,33 @@ from cl_lsp.analysis.hosts.python.objects import (
     Scope,
 )
 from cl_lsp.analysis.hosts.python.walk import Frame, Walk
+from cl_lsp.analysis.hosts.texts import is_source, names_kernel_file
 from cl_lsp.analysis.hosts.values import (
     NONE,
     UNSET,
     Choice,
     Items,
+    KernelHandle,
     Members,
     Object,
     ProgramHandle,
     Value,
     any_of,
+    is_telling,
     is_unknown,
     joined,
     kernels_in,
     options_of,
+    parts_of,
 )
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import Text
 
 _MAX_DEPTH = 16
-_MAX_COST = 3000  # steps, over all calls of a function that has nothing to do with kernels
+_MAX_COST = 600  # steps, over all calls of a function that has nothing to do with kernels
+_SHORT = 60  # steps
+_STEPS_FOR_KERNELS = 5000  # in other modules, for one of the host's calls
+_STEPS_ABROAD = 400  # likewise, if it is given nothing that has to do with kernels
 _PROPERTIES = ("property", "cached_property")
 
 
@@ -183,19 +190,38 @@ def _follow(walk: Walk, function: Function, call: Call, site: ast.expr) -> Value
     is_running = any(frame.scope and frame.scope.node is node for frame in walk.frames)
     if is_running or len(walk.frames) > _MAX_DEPTH or walk.costs.get(node, 0) > _MAX_COST:
         return library.not_followed(walk, call)
-    steps, news, bound = (
-        flow.steps,
-        len(walk.recorder.summaries.settings) + walk.recorder.summaries.made,
-        _bound(walk, function, call),
-    )
+    main, is_for_kernels = walk.modules.main, _is_for_kernels(walk, function, call)
+    if function.module is not main and walk.module is main:
+        walk.last_step = flow.steps + (_STEPS_FOR_KERNELS if is_for_kernels else min(_STEPS_ABROAD, walk.spare_steps))
+    if function.module is not main and flow.steps >= walk.last_step:
+        return library.not_followed(walk, call)
+    steps, news, bound = flow.steps, _events(walk), _bound(walk, function, call)
     run = partial(run_function, walk, function, bound, walk.span(site))
     result = walk.recorder.summaries.call(site, node, (bound, flow.is_conditional), run)
-    if (
-        flow.steps - steps > _MAX_COST // 30
-        and news == len(walk.recorder.summaries.settings) + walk.recorder.summaries.made
-    ):
+    if function.module is not main and walk.module is main and not is_for_kernels:
+        walk.spare_steps -= flow.steps - steps
+    if flow.steps - steps > _SHORT and news == _events(walk) and not (is_for_kernels and is_telling(result)):
         walk.costs[node] = walk.costs.get(node, 0) + flow.steps - steps
     return result
+
+
+def _events(walk: Walk) -> int:
+    return len(walk.recorder.summaries.settings) + len(walk.recorder.known)
+
+
+def _is_for_kernels(walk: Walk, function: Function, call: Call) -> bool:
+    """Whether a call is given a kernel, its name or its source, or is for an object that has to do with one."""
+    bound = function.bound
+    held = walk.flow.held((bound.root,)) if isinstance(bound, Instance) else None
+    for part in (part for value in (held, *call.values) for part in parts_of(value)):
+        if isinstance(part, KernelHandle | ProgramHandle):
+            return True
+        if isinstance(part, Text) and (
+            is_source(part) or names_kernel_file(part) or walk.recorder.is_kernel(part.value)
+        ):
+            return True
+    owners = (value.class_ for value in (bound, call.value(0)) if isinstance(value, Instance))
+    return any(owner.module is walk.modules.main for owner in owners)
 
 
 def run_function(walk: Walk, function: Function, bound: dict[str, Value], called_at: Span | None = None) -> Value:

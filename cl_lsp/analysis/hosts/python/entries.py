@@ -19,6 +19,9 @@ from cl_lsp.analysis.hosts.values import NONE, UNSET, Items, Object, Place, Valu
 from cl_lsp.analysis.model.host import Host
 from cl_lsp.base.finding import not_checked
 
+_SPARE_STEPS = 10_000
+_STEPS_FOR_STORES = 400  # in what one function of another module calls
+
 
 def read_python_host(empty: Host, reading: Reading) -> Host:
     main = module_of(empty.path, reading.sources.text(empty.path) or "")
@@ -39,6 +42,7 @@ def _reader(modules: Modules, recorder: Recorder) -> Callable[[], None]:
 
 def _run_all(walk: Walk, entered: list[Function]) -> None:
     main = walk.modules.main
+    walk.spare_steps = _SPARE_STEPS
     walk.run_module(main)
     for function in entered:
         _enter(walk, function)
@@ -61,7 +65,7 @@ def _run_all(walk: Walk, entered: list[Function]) -> None:
 
 
 def _enter(walk: Walk, function: Function) -> None:
-    signature = function.node.args
+    walk.last_step, signature = walk.flow.steps + _STEPS_FOR_STORES, function.node.args
     names = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args, *signature.kwonlyargs)]
     bound: dict[str, Value] = dict.fromkeys(names) | dict.fromkeys(names[: bool(function.bound)], function.bound)
     walk.flow.lose(walk.recorder.summaries.enter(function.node, partial(run_function, walk, function, bound)))
@@ -71,12 +75,19 @@ def _is_entry(walk: Walk, function: Function) -> bool:
     """Another module's function only counts for what it may store in the variables that the host uses."""
     if function.module is walk.modules.main:
         return True
-    is_used = function.owner is not None and function.owner.lineage <= walk.classes
-    return any(
-        isinstance(node, ast.Global)
-        or (is_used and isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
-        for node in (ast.walk(function.node) if is_used or "global " in function.module.lines.text else ())
-    )
+    owner, records = function.owner, walk.recorder.records
+    is_used = owner is not None and owner.lineage <= walk.classes
+    if not (is_used or "global " in function.module.lines.text):
+        return False
+    # Until the host has used a kernel, only what may give it one counts.
+    has_kernels = any(walk.recorder.is_own(kernel.span) for kernel in records.kernels)
+    if not (has_kernels or records.wanted or "pyopencl" in function.module.lines.text):
+        return False
+    return any(isinstance(node, ast.Global) or (is_used and _is_store(node)) for node in ast.walk(function.node))
+
+
+def _is_store(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
 
 
 def _lasting(place: Place, value: Value) -> Value:

@@ -47,6 +47,7 @@ class Modules:
     def __init__(self, main: Module, root: str, sources: Sources) -> None:
         self.main, self._root, self._sources = main, root, sources
         self._by_stem: dict[str, Module | None] = {os.path.splitext(main.path)[0].removesuffix(_PACKAGE): main}
+        self._exists: dict[str, bool] = {}
         self._stems: dict[tuple[str, str, int], str | None] = {}
 
     @property
@@ -61,7 +62,9 @@ class Modules:
         return self._by_stem[stem]
 
     def exists(self, stem: str) -> bool:
-        return os.path.isdir(stem) or self._text(stem) is not None
+        if stem not in self._exists:
+            self._exists[stem] = os.path.isdir(stem) or self._text(stem) is not None
+        return self._exists[stem]
 
     def stem(self, importer: Module, name: str, level: int = 0) -> str | None:
         """Returns the project's module or package that an import names."""

@@ -78,7 +78,15 @@ class Class(Handle):
         """Yields the statements that define a name in the class or its bases. `after` is where `super()` starts."""
         start = self.order.index(after) + 1 if after in self.order else 0
         for owner in self.order[start:]:
-            yield from ((owner, statement) for statement in owner.node.body if name in defined_names(statement))
+            yield from ((owner, statement) for statement in owner.definitions.get(name, ()))
+
+    @cached_property
+    def definitions(self) -> dict[str, list[ast.stmt]]:
+        found: dict[str, list[ast.stmt]] = {}
+        for statement in self.node.body:
+            for name in defined_names(statement):
+                found.setdefault(name, []).append(statement)
+        return found
 
 
 def defined_names(statement: ast.stmt) -> list[str]:

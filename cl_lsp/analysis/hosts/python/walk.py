@@ -42,6 +42,8 @@ class Walk:
     globals: dict[Module, set[str]] = field(default_factory=dict)  # of each module that has run
     starred: dict[Module, list[Imported]] = field(default_factory=dict)  # what each imports with `*`
     classes: set[str] = field(default_factory=set)  # that the host makes objects of, or derives from
+    last_step: int = 0  # up to which the host's current call is followed in other modules
+    spare_steps: int = 0  # that this pass has left for calls there which have nothing to do with kernels
     is_probing: bool = False  # in a `try` that is ready for a missing kernel
 
     @property

@@ -1,6 +1,7 @@
 """A workspace's hosts, and where each of its kernels is defined."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from cl_lsp.analysis.hosts.search.outline import calls_api, entry, imported, outline
@@ -12,6 +13,7 @@ from cl_lsp.project.include_tree import HeaderSearch, include_tree
 from cl_lsp.project.workspace import Workspace
 
 MAX_FILES = 20_000
+_LAUNCHED = re.compile(r"\.(\w+)\b(?:\([^,()]*,|\.set_|[ \t]*\r?\n)")  # an attribute that may be a program's kernel
 
 
 class Index:
@@ -116,8 +118,10 @@ class Index:
             return True
         if imported(path, sources).isdisjoint(self.wrappers.importable):
             return False
-        own = outline(path, sources)
-        return self.names_kernel(path, sources) or not own.words.isdisjoint([*self._current().kernels, "set_arg"])
+        launched = _LAUNCHED.findall(sources.text(path) or "")
+        if "set_arg" in outline(path, sources).words or not self._current().kernels.keys().isdisjoint(launched):
+            return True
+        return self.names_kernel(path, sources)
 
     def _has_kernel_files(self) -> bool:
         return not self.workspace.listing.suffixes.isdisjoint(OPENCL_SUFFIXES)

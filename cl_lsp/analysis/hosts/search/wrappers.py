@@ -9,6 +9,7 @@ from cl_lsp.project.file_kinds import C_FAMILY_SUFFIXES, FileKind, file_kind
 from cl_lsp.project.workspace import Workspace
 
 _MAX_HOPS = 3  # files from the API, beyond which only forwarders are traced
+_PYTHON_HOPS = 2  # a module that imports one of these is a host if it names a kernel
 _CALL_OPERATOR = "operator"  # its callers do not spell it
 
 
@@ -106,7 +107,7 @@ class Wrappers:
         return found
 
     def _spread_in_python(self, level: list[str], modules: list[str]) -> None:
-        while level:
+        for _ in range(_PYTHON_HOPS):
             for path in level:
                 stem = os.path.splitext(path)[0].removesuffix(os.sep + "__init__")
                 self.importable |= {os.path.basename(stem), *self._outline(path).exports}
