@@ -17,7 +17,7 @@ def program(statements, before=""):
 
 
 def without_helpers(text):
-    return re.sub(r"\r?\n\r?\n#ifndef CL_LSP_.*?#endif", "", text, flags=re.DOTALL)
+    return re.sub(r"\r?\n\r?\n#if defined\(SYCL_.*?#endif", "", text, flags=re.DOTALL)
 
 
 def fixed(folder, text, **options):
@@ -71,7 +71,7 @@ def test_keeps_line_endings(tmp_path):
 def test_the_helper_goes_outside_namespaces_and_branches(tmp_path):
     before = "#if 0\n#include <absent.h>\n#endif\nnamespace app {\n#include <stddef.h>"
     text = apply_fix(tmp_path, program("q.single_task([=] BODY);", before) + "}", "pass-by-pointer", "main.cpp").text
-    assert "<absent.h>\n#endif\n\n#ifndef CL_LSP_DEVICE_COPY" in text
+    assert "<absent.h>\n#endif\n\n#if defined(SYCL_LANGUAGE_VERSION)" in text
 
 
 def test_a_second_fix_takes_other_names_and_the_same_helper(tmp_path):

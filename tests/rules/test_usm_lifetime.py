@@ -83,13 +83,19 @@ SOUND = [
     "if (x) { sycl::free(s, q); return; } s[0] = 1;",
     "fill(q, s); q.submit([&](sycl::handler &h) { h.host_task([=] { sycl::free(s, q); }); });",
     "int h[8]; q.memcpy(d, h, 32); h[0] = 1;",
-    "fill(q, s); undeclared(q); x = s[0];",
     "std::vector<int, sycl::usm_allocator<int, sycl::usm::alloc::shared>> v(8, {q}); View w{v.data()}; "
     "q.parallel_for(8, Doubler{w}).wait();",
     "std::vector<int> v(8); View w{v.data()}; w.p = s; q.parallel_for(8, Doubler{w});",
     "std::vector<int> v(8); sycl::span<int> w(v); q.single_task([=] { *d = w.size(); });",
     "int h[8] = {}; q.single_task([=] { *d = h[1]; });",
     "struct { int *host, *device; } both{new int[8], d}; q.single_task([=] { both.device[0] = 1; });",
+]
+
+AMONG_ERRORS = [
+    "undeclared(q); fill(q, s);\nx = s[0]; // reads 's' while a kernel",
+    "fill(q, s); undeclared(q); x = s[0];",
+    "Undeclared stream(q); fill(q, s); stream.finish(); x = s[0];",
+    "fill(q, s); { missing::finish(q); } x = s[0];",
 ]
 
 VIEWS = [
@@ -109,7 +115,9 @@ def program(bodies):
     return HEAD + "".join(functions)
 
 
-@pytest.mark.parametrize(("bodies", "code"), [(FAULTS, "usm-lifetime"), (VIEWS, "host-pointer"), (SOUND, "")])
+@pytest.mark.parametrize(
+    ("bodies", "code"), [(FAULTS, "usm-lifetime"), (VIEWS, "host-pointer"), (SOUND, ""), (AMONG_ERRORS, "usm-lifetime")]
+)
 def test_finds_what_is_marked_and_nothing_else(tmp_path, bodies, code):
     text = program(bodies)
     lines = text.splitlines()

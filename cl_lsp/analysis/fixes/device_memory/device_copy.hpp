@@ -1,4 +1,4 @@
-#ifndef CL_LSP_DEVICE_COPY
+#if defined(SYCL_LANGUAGE_VERSION) && !defined(CL_LSP_DEVICE_COPY)
 #define CL_LSP_DEVICE_COPY
 #include <algorithm>
 #include <memory>

@@ -17,7 +17,8 @@ def definition_of(helper: str, used_at: Span, context: FixContext) -> Iterator[E
     around = branches_at(text, used_at.start)
     earlier = [line for line in directives(text) if line.end < used_at.start]
     guard = f"{NAMESPACE}_{helper}".upper()
-    if any(line.name == "ifndef" and line.rest.strip() == guard and _holds_in(line, around, text) for line in earlier):
+    guards = (line for line in earlier if line.name == "if" and guard in line.rest)
+    if any(_is_within(branches_at(text, line.start), around) for line in guards):
         return
     source = resources.files(__package__).joinpath(f"{helper}.hpp").read_text(encoding="utf-8")
     source = source.replace("\n", newline_of(text))
@@ -36,10 +37,6 @@ def _after_includes(earlier: list[Directive], around: list[Directive], code: str
         return next((line_end(text, line.end) for line in outside if line.name == "pragma" and line.is_leading), None)
     ends = (line_end(text, line.end) for line in outside if line.start >= last)
     return next((end for end in ends if _is_within(branches_at(text, end + 1), around)), None)
-
-
-def _holds_in(line: Directive, around: list[Directive], text: str) -> bool:
-    return _is_within(branches_at(text, line.start), around)
 
 
 def _is_within(branches: list[Directive], around: list[Directive]) -> bool:

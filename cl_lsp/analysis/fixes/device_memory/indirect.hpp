@@ -1,4 +1,4 @@
-#ifndef CL_LSP_INDIRECT
+#if defined(SYCL_LANGUAGE_VERSION) && !defined(CL_LSP_INDIRECT)
 #define CL_LSP_INDIRECT
 #include <utility>
 namespace cl_lsp {

@@ -110,7 +110,7 @@ def _once_each(edits: list[Edit]) -> list[Edit]:
     """Several launches ask for the same helper, and its first place serves them all."""
     first: dict[object, Edit] = {}
     for index, edit in enumerate(edits):
-        first.setdefault((edit.span.path, edit.text) if "#ifndef" in edit.text else index, edit)
+        first.setdefault((edit.span.path, edit.text) if "#endif" in edit.text else index, edit)
     return list(first.values())
 
 

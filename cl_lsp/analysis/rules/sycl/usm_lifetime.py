@@ -87,7 +87,9 @@ _WORDINGS = {
 
 def check(context: Context) -> Iterator[Finding]:
     for fault in context.slow_facts():
-        if isinstance(fault, UsmFault):
+        if isinstance(fault, Finding):  # what could not be followed
+            yield fault
+        elif isinstance(fault, UsmFault):
             severity, message, note = _WORDINGS[fault.misuse]
             related = [Related(fault.other, note.format(detail=fault.detail))] if fault.other else []
             if fault.called_at != fault.span:

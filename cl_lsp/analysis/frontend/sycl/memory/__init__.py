@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind
 from cl_lsp.analysis.frontend.sycl.facts import Reading
-from cl_lsp.analysis.frontend.sycl.memory.calls import call, destroy, enter
+from cl_lsp.analysis.frontend.sycl.memory.calls import MAX_VISITED, call, destroy, enter
 from cl_lsp.analysis.frontend.sycl.memory.expressions import evaluate
 from cl_lsp.analysis.frontend.sycl.memory.statements import execute
 from cl_lsp.analysis.frontend.sycl.memory.walk import Fault, Steps, Walk
@@ -18,27 +18,31 @@ from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
 from cl_lsp.analysis.frontend.uses.scopes import code
 from cl_lsp.analysis.model.sycl import CHECKS_ITS_POINTERS, HostPointer
+from cl_lsp.base.finding import Finding, not_checked
 
 _SCOPES = frozenset({Kind.NAMESPACE, Kind.LINKAGE_SPEC, *RECORDS})
 
 
-def memory_faults(reading: Reading) -> list[Fault]:
+def memory_faults(reading: Reading) -> list[Fault | Finding]:
     if Walk not in reading.unit.memo:
         reading.unit.memo[Walk] = _faults(reading)
-    faults: list[Fault] = reading.unit.memo[Walk]
+    faults: list[Fault | Finding] = reading.unit.memo[Walk]
     return faults
 
 
-def _faults(reading: Reading) -> list[Fault]:
+def _faults(reading: Reading) -> list[Fault | Finding]:
     unit, path = reading.unit, reading.program.path
     walk = Walk(unit, path, Steps(evaluate, execute, call, destroy), [error.token for error in reading.errors])
     functions = {found.declared: found for found in _functions(declared_in(unit, top_level(unit), {path}))}
+    notes = []
     for function in functions.values():
-        if not walk.has_errors(function):
-            walk.start()
-            enter(walk, function, None, [], None)
+        walk.start()
+        enter(walk, function, None, [], None)
+        if walk.visited > MAX_VISITED:
+            message = f"'{function.name}' runs too much code for its use of USM to be followed to the end. Split it up."
+            notes.append(not_checked(unit.name_span(function), "long host function", message))
     is_aware = re.search(CHECKS_ITS_POINTERS, code(unit, path))
-    return [fault for fault in walk.faults.values() if not (is_aware and isinstance(fault, HostPointer))]
+    return [*(fault for fault in walk.faults.values() if not (is_aware and isinstance(fault, HostPointer))), *notes]
 
 
 def _functions(declarations: list[Cursor]) -> Iterator[Cursor]:

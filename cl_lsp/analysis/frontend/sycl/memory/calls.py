@@ -18,7 +18,7 @@ from cl_lsp.analysis.frontend.uses.calls import arguments, operands, passed_on
 from cl_lsp.analysis.frontend.uses.handovers.libraries import library_of
 
 _MAX_DEPTH = 12
-_MAX_VISITED = 30_000  # expressions for one function of the file; after that, its calls are not followed
+MAX_VISITED = 300_000  # expressions for one function of the file; after that, its calls are not followed
 _MAY_WAIT_AT_ITS_END = re.compile(r"buffer|image|_ptr<|thread|future|optional<|dpct::|syclcompat::")
 
 
@@ -35,7 +35,7 @@ def call(walk: Walk, node: Node) -> Value:
     if not has_body and callee.name == "operator=" and this and len(given) == 1:
         walk.store(this, walk.load(given[0].result, given[0].node), operands(node)[0])
         return this
-    if callee.location.in_system_header:
+    if callee.location.in_system_header or callee.name.startswith("__builtin_"):
         return _system_call(walk, node, callee, this, given)
     if library_of(node):
         _launch(walk, node, given)
@@ -151,15 +151,15 @@ def _initialise_members(walk: Walk, constructor: Node, this: Object) -> None:
 
 
 def _has_body(walk: Walk, function: Cursor) -> bool:
-    """False for what the compiler has written, and where an error has cost a statement."""
+    """False for what the compiler has written."""
     if function.is_defaulted:
         return False
     last = walk.tree_of(function).children[-1:]
-    return bool(last) and last[0].kind in (Kind.COMPOUND_STMT, Kind.CXX_TRY_STMT) and not walk.has_errors(function)
+    return bool(last) and last[0].kind in (Kind.COMPOUND_STMT, Kind.CXX_TRY_STMT)
 
 
 def _is_worth_entering(walk: Walk, function: Cursor, this: Object | None, given: Sequence[Given]) -> bool:
-    if len(walk.frames) > _MAX_DEPTH or walk.visited > _MAX_VISITED or function.is_virtual:
+    if len(walk.frames) > _MAX_DEPTH or walk.visited > MAX_VISITED or function.is_virtual:
         return False
     if any(frame.function.declared == function.declared for frame in walk.frames):
         return False

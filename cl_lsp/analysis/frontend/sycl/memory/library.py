@@ -21,12 +21,13 @@ from cl_lsp.analysis.frontend.sycl.memory.values import (
     pointers_in,
 )
 from cl_lsp.analysis.frontend.sycl.memory.walk import Walk
+from cl_lsp.analysis.frontend.uses.calls import innermost, receiver, sycl_class_of
 from cl_lsp.analysis.model.sycl import Misuse
 
 _USM = re.compile(r"(?:malloc|aligned_alloc)(?:_(device|shared|host))?")
 # By command, the positions among its pointers of the one that it writes and the one that it reads.
 _COMMANDS = {"memcpy": (0, 1), "copy": (1, 0), "memset": (0, None), "fill": (0, None)}
-_WAITS = re.compile(r".*wait.*|.*host_access.*|get_access|get_(?:profiling_)?info|.*_empty|get_native|~.*")
+_WAITS = re.compile(r".*wait.*|.*host_access.*|get_access|.*_empty|get_native|~.*")
 _VIEWS = re.compile(
     r"(?:std|sycl)::span|std::(?:\w+::)?mdspan|std::basic_string_view|__gnu_cxx::__normal_iterator|std::__wrap_iter|sycl::multi_ptr"
 )
@@ -75,7 +76,7 @@ def sycl_call(walk: Walk, node: Node, callee: Cursor, this: Object | None, given
         return _copy(walk, node, name, [Given(part, value) for (part, _), value in zip(given, values, strict=True)])
     elif name == "reduction":
         return values[0]
-    elif _WAITS.fullmatch(name):
+    elif _WAITS.fullmatch(name) or (name.endswith("_info") and _is_on_event(node)):
         walk.live.wait(walk.peek(this) if name.startswith("wait") and not given else None)
     elif name == "host_task":
         escape(walk, given, runs_anything=True)
@@ -251,6 +252,11 @@ def _viewed(walk: Walk, source: Given) -> Value:
         walk.assign(source.result, Pointer(storage), _first_name(source.node))
     value = walk.load(source.result, source.node)
     return value if isinstance(value, Pointer) else None
+
+
+def _is_on_event(call: Node) -> bool:
+    owner = receiver(call)
+    return owner is not None and sycl_class_of(innermost(owner).cursor.type) == "event"
 
 
 def _first_name(node: Node) -> str:

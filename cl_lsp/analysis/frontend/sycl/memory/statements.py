@@ -1,14 +1,18 @@
 """Executes statements. Branches are joined, and a loop is run as if it went round twice."""
 
+import re
 from collections.abc import Callable
 
 from cl_lsp.analysis.clang.cursor import Cursor
-from cl_lsp.analysis.clang.kinds import ARRAY_TYPES, EXPRESSIONS, Kind
+from cl_lsp.analysis.clang.kinds import ARRAY_TYPES, EXPRESSIONS, Kind, TypeId
 from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.sycl.memory.values import Home, Memory, Object, Pointer, State, Value, join, join_values
 from cl_lsp.analysis.frontend.sycl.memory.walk import Exit, Walk
 from cl_lsp.analysis.frontend.uses.calls import innermost, operands
+from cl_lsp.analysis.frontend.uses.scopes import code
+from cl_lsp.analysis.model import Span
 
+_WORD = re.compile(r"\w")
 _CASES = (Kind.CASE_STMT, Kind.DEFAULT_STMT)
 _LOOPS = (Kind.FOR_STMT, Kind.WHILE_STMT, Kind.DO_STMT, Kind.CXX_FOR_RANGE_STMT)
 
@@ -63,10 +67,17 @@ def _declare(walk: Walk, node: Node) -> None:
 def _block(walk: Walk, node: Node) -> None:
     exits = walk.frame.exits
     declared: list[tuple[Cursor, Node, int]] = []  # each with the number of exits that come before it
+    extent = walk.unit.extent(node.cursor) if walk.errors and not walk.kernel else None
+    position = extent.start if extent else 0
     for statement in node.children:
-        execute(walk, statement)
+        if extent:
+            position = _execute_among_errors(walk, statement, position)
+        else:
+            execute(walk, statement)
         if statement.kind == Kind.DECL_STMT and not walk.kernel:
             declared += [(part.cursor, part, len(exits)) for part in statement.children if part.kind == Kind.VAR_DECL]
+    if extent and _holds_code(walk, extent._replace(start=position)):
+        _forget(walk)
     for variable, declaration, first_exit in reversed(declared):
         walk.steps.destroy(walk, variable, declaration)
         onwards = walk.state
@@ -75,6 +86,29 @@ def _block(walk: Walk, node: Node) -> None:
             walk.steps.destroy(walk, variable, declaration)
             exits[index] = exits[index]._replace(state=walk.state)
         walk.state = onwards
+
+
+def _execute_among_errors(walk: Walk, statement: Node, position: int) -> int:
+    """Clang drops or empties a statement with an error, and that may have been the wait. Returns where it ends."""
+    extent = walk.unit.extent(statement.cursor)
+    is_damaged = any(map(extent.contains, walk.errors)) or any(
+        part.cursor.is_invalid if part.kind == Kind.VAR_DECL else part.cursor.type.kind == TypeId.DEPENDENT
+        for part in (statement, *statement.children)
+    )
+    if is_damaged or _holds_code(walk, Span(extent.path, position, extent.start)):
+        _forget(walk)
+    execute(walk, statement)
+    if is_damaged:
+        _forget(walk)
+    return extent.end
+
+
+def _holds_code(walk: Walk, gap: Span) -> bool:
+    return _WORD.search(code(walk.unit, gap.path), gap.start, gap.end) is not None
+
+
+def _forget(walk: Walk) -> None:
+    walk.state = walk.state and State()
 
 
 def _if(walk: Walk, node: Node) -> None:

@@ -59,7 +59,7 @@ class Command(NamedTuple):
 
 class Walk:
     def __init__(self, unit: TranslationUnit, path: str, steps: Steps, errors: list[Span]) -> None:
-        self.unit, self.path, self.steps = unit, path, steps
+        self.unit, self.path, self.steps, self.errors = unit, path, steps, errors
         self.objects = FunctionObjects(top_level(unit), [])
         self.faults: dict[Span, Fault] = {}
         self.frames: list[Frame] = []
@@ -68,7 +68,6 @@ class Walk:
         self.is_polling = False  # in a loop's condition, where the host may watch what a kernel writes
         self.visited = 0  # expressions, since the start
         self._numbers = count(1)
-        self._errors = errors
         self._causes: set[Hashable] = set()
         self._trees: dict[int | None, Node] = {}
 
@@ -91,10 +90,6 @@ class Walk:
         if function.declared not in self._trees:
             self._trees[function.declared] = tree(function)
         return self._trees[function.declared]
-
-    def has_errors(self, function: Cursor) -> bool:
-        """Clang drops a statement with an error, and that may have been the wait."""
-        return bool(self._errors) and any(map(self.unit.extent(function).contains, self._errors))
 
     @contextmanager
     def in_doubt(self) -> Iterator[None]:
