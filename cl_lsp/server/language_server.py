@@ -19,6 +19,7 @@ from pygls.lsp.server import LanguageServer
 from cl_lsp import __version__
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.queries.checks import FilesChanged, Release
+from cl_lsp.project.settings import Settings
 from cl_lsp.server.protocol.client import Client
 from cl_lsp.server.protocol.faults import log_fault, log_to_standard_error, notify_all
 from cl_lsp.server.protocol.markup import Block
@@ -88,8 +89,7 @@ class Server(LanguageServer):
             for other in self.documents
             if other is not document and len(other.text) <= limits.MAX_CHARACTERS and other.differs_from_disk()
         )
-        settings = self.configuration.settings(document.path)
-        settings = replace(settings, registers=document.registers) if document.registers else settings
+        settings = self._settings(document)
         request = Request(
             document.path, document.text, settings, overlays, document.language_id, usages=document.usages
         )
@@ -101,7 +101,7 @@ class Server(LanguageServer):
     def recheck_reconfigured(self) -> None:
         for document in self.documents:
             last = self.scheduler.last_request(document)
-            if last and last.settings != self.configuration.settings(document.path):
+            if last and last.settings != self._settings(document):
                 self.scheduler.recheck(document)
 
     def files_changed(self, paths: tuple[str, ...]) -> None:
@@ -134,6 +134,10 @@ class Server(LanguageServer):
             self.protocol.refuse({"id": None}, types.ErrorCodes.ParseError, f"the message is not JSON: {error}")
         elif isinstance(error, JsonRpcInternalError) or not isinstance(error, JsonRpcException):
             log_fault(sys.exception() or error)
+
+    def _settings(self, document: Document) -> Settings:
+        settings = self.configuration.settings(document.path)
+        return replace(settings, registers=document.registers) if document.registers else settings
 
     async def _serve(self) -> None:
         self.protocol.loop = asyncio.get_running_loop()

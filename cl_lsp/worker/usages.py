@@ -13,7 +13,7 @@ from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.worker import limits
 from cl_lsp.worker.process import AnalysisFailure, Runner
 
-_KERNEL = re.compile(r"kernel\s+(?:void|__attribute__)\b")
+_KERNEL = re.compile(r"kernel\s+(?:void|__attribute__)\b|void\s+(?:__)?kernel\s")
 
 _failures = Cache[str, Usage]()  # by host, so that one which hangs is not waited for once for each kernel file
 
@@ -26,7 +26,11 @@ def can_have_usages(request: Request) -> bool:
 
 def may_hold_opencl(request: Request) -> bool:
     kind = file_kind(request.path, request.language_id)
-    return kind in (FileKind.OPENCL, FileKind.HEADER) or bool(_KERNEL.search(request.text))
+    return kind in (FileKind.OPENCL, FileKind.HEADER) or holds_kernel(request.text)
+
+
+def holds_kernel(text: str) -> bool:
+    return bool(_KERNEL.search(text))
 
 
 def find_usages(

@@ -23,7 +23,7 @@ async def signature(buffer, place):
     if found is None:
         return None
     active = found.signatures[found.active_signature]
-    marked = active.parameters[found.active_parameter].label
+    marked = active.parameters[active.active_parameter].label
     return active.label, marked if isinstance(marked, str) else active.label[marked[0] : marked[1]]
 
 

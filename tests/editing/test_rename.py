@@ -173,7 +173,8 @@ async def test_what_cannot_be_decided_is_left_and_named(vscode):
     buffer, place = await start(vscode, files)
     await rename(buffer, place, "fresh")
     assert buffer.text == header.replace("ol|d", "fresh")
-    assert "a.h:3, host.c" in (await eventually(lambda: vscode.client.messages))[-1].message
+    assert "a.fresh" in (vscode.folder / "host.c").read_text()
+    assert "in a.h:3, where" in (await eventually(lambda: vscode.client.messages))[-1].message
 
 
 async def test_a_file_that_the_host_may_join_to_this_one_is_named(vscode):

@@ -29,6 +29,7 @@ class Suspects(NamedTuple):
     sharing: dict[str, str]  # those in one program with a given file, each with a file to read that leads to it
     apart: list[str]  # other OpenCL files; a prelude or the host may join them to it
     hosts: list[str]  # C and C++ files that include it
+    including: set[str]  # the OpenCL files and headers that include one of the files, with the name or without
 
 
 def suspects(workspace: Workspace, sources: Sources, files: Collection[str], names: Collection[str]) -> Suspects:
@@ -45,7 +46,7 @@ def suspects(workspace: Workspace, sources: Sources, files: Collection[str], nam
     names_of_files = {os.path.basename(path) for path in (*files, *includers)}
     unsaved = [path for path, text in sources.overlays.items() if any(name in text for name in names_of_files)]
     users = dict.fromkeys(path for path in (*files, *includers, *unsaved) if suffix(path) in _INCLUDABLE)
-    found = Suspects({}, [], [path for path in includers if suffix(path) in _HOSTS and has_name(path)])
+    found = Suspects({}, [], [path for path in includers if suffix(path) in _HOSTS and has_name(path)], set(users))
     for path in filter(has_name, dict.fromkeys((*users, *opencl_files(workspace)))):
         if reader := _reader(workspace, path, users):
             found.sharing[path] = reader

@@ -8,6 +8,7 @@ from cl_lsp.analysis.hosts.search.index import MAX_FILES, Index
 from cl_lsp.analysis.linking.locating import candidates
 from cl_lsp.analysis.linking.pairing import Pairing
 from cl_lsp.analysis.linking.usage import User, objects_from, usage_of
+from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.host import Host, HostLanguage, HostLaunch, KernelObject, Linkage
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.model.usage import Usage
@@ -15,7 +16,7 @@ from cl_lsp.analysis.queries.hosts import HostSearch
 from cl_lsp.analysis.session.kernel_files import KernelFiles
 from cl_lsp.analysis.session.planning import libclang_fault
 from cl_lsp.base.sources import Sources
-from cl_lsp.project.file_kinds import FileKind, file_kind
+from cl_lsp.project.file_kinds import C_FAMILY_SUFFIXES, HEADER_SUFFIXES, FileKind, file_kind, suffix
 from cl_lsp.project.listing import MAX_ENTRIES
 from cl_lsp.project.resolver import Resolver
 from cl_lsp.project.settings import Settings
@@ -87,6 +88,25 @@ class Hosts:
         )
         whole = self._with_users(host, lacking, request, sources)
         return linkage if whole is host else Pairing(whole, files, self.index, sources).linkage()
+
+    def field_mentions(
+        self, request: Request, sources: Sources, known: frozenset[Span], field: Span
+    ) -> tuple[list[Span], list[str]]:
+        """Returns the places in C and C++ that mean a field, and the files with a member access that may mean it."""
+        from cl_lsp.analysis.hosts.c.fields import field_mentions, follows_accessor, mentions_of
+        from cl_lsp.analysis.hosts.c.parsing.units import HostFile
+
+        users = [field.path, *self.index.workspace.includes.includers(field.path, C_FAMILY_SUFFIXES)]
+        users = [path for path in users if suffix(path) in C_FAMILY_SUFFIXES]
+        words = {span for path in users for span in mentions_of(sources.slice(field), path, sources)} - known
+        found: set[Span] = set()
+        for path in sorted(users, key=lambda path: suffix(path) in HEADER_SUFFIXES):
+            pending = {span.path for span in words}
+            if path in pending or any(suffix(other) in HEADER_SUFFIXES for other in pending):
+                file = HostFile(path, self._empty(path, request, sources).language, self._host_settings(path, request))
+                ours, resolved = field_mentions(file, pending, field, sources, self.index)
+                found, words = found | ours, words - resolved
+        return sorted(found), sorted({span.path for span in words if follows_accessor(span, sources)})
 
     def _with_users(self, host: Host, kernels: frozenset[KernelObject], request: Request, sources: Sources) -> Host:
         """Reads a host again, with the other files that may set arguments of these kernels."""

@@ -1,9 +1,11 @@
 """The settings of each document: the editor's over the project's files, with each problem shown once."""
 
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Any
 
 from cl_lsp.project.config.layer import Layer
+from cl_lsp.project.config.problem import Problem
 from cl_lsp.project.resolver import Resolver
 from cl_lsp.project.settings import Settings
 
@@ -43,6 +45,11 @@ class Configuration:
             self._warn(problem)
         self._problems[path] = problems
         return resolution.settings
+
+    def problems_in_files(self) -> list[Problem]:
+        """Returns those that stand now, for the documents that have had any."""
+        found = (self.resolver.resolve(path).problems for path, known in self._problems.items() if known)
+        return [problem for problem in dict.fromkeys(chain.from_iterable(found)) if problem.path]
 
 
 def _keys(options: object) -> dict[str, Any]:

@@ -50,6 +50,19 @@ class Statement:
         separator = newline_of(self._text) + indent_at(self._text, start)
         return [Edit(Span(self._call.path, start, end), separator.join(lines))]
 
+    def removed(self) -> list[Edit]:
+        """Takes the statement out. Where it does more than check the result, the call becomes a success."""
+        start, end = self._bounds()
+        path, first, last = self._call.path, line_start(self._text, start), line_end(self._text, end)
+        head, tail = self._text[start : self._call.start], self._code[self._call.end : end]
+        if self._is_python and self._text[:start].rstrip().endswith(":"):
+            return [Edit(self._call, "pass")]
+        if not (_REPEATABLE.fullmatch(head) and re.fullmatch(r"[\s);]*(?:,[^;]*;)?", tail)):
+            return [Edit(self._call, "CL_SUCCESS")]
+        if self._text[first:start].strip() or self._text[end:last].strip():
+            return [Edit(Span(path, start, end), "")]
+        return [Edit(Span(path, first, last + len(newline_of(self._text))), "")]
+
     def after(self, launches: list[Span], statements: list[str]) -> list[Edit]:
         """Adds statements after the last launch. All launches must be within the life of this block's variables."""
         if not launches or any(one.path != self._call.path or one.start < self._call.end for one in launches):

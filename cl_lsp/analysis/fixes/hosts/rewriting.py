@@ -75,6 +75,18 @@ def rewritten(
     return statement.replaced(before, calls) + (statement.after(launches, releases) if before else [])
 
 
+def converted(call: ArgumentSet, argument: Argument, host: Host, sources: Sources) -> list[Edit]:
+    """Returns the edits that pass a number as the parameter's type."""
+    spelling, value = call.spelling, call.value
+    if spelling and value.kind is Passed.PYTHON_NUMBER and not spelling.declared_type:
+        made = f"{_module('numpy', spelling, sources)}.{numpy_name(argument.layout)}({sources.slice(spelling.value)})"
+        return [Edit(spelling.value, made)]
+    if value.layout is None or plain(value.layout).kind not in NUMBERS or not value.whole:
+        raise CannotFollowError
+    change = ArgumentChange(call.index or 0, (NewArgument(argument.name, argument.layout),))
+    return rewritten(call, argument, change, 0, host, sources)
+
+
 def _value(spelling: Spelling, sources: Sources, *, repeated: bool) -> str:
     """The value itself, where the C API is given its address."""
     written = sources.slice(spelling.value)

@@ -52,6 +52,7 @@ void prepare(cl_program program, cl_mem out, cl_int value) {
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from cl_lsp.analysis.linking.alignment import likeliest_shifts, passings
 from cl_lsp.analysis.linking.fitting import misfit
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity, Span
 from cl_lsp.analysis.model.host import ArgumentList, ArgumentSet, Host, HostLaunch, KernelObject, Link, Linkage
@@ -72,9 +73,37 @@ def check(linkage: Linkage, sources: Sources) -> Iterator[Finding]:
     sure = {kernel: link for kernel, link in linkage.links.items() if link.stable is not None}
     host = linkage.host
     yield from _certain(host.lists, sure, host, _wrong_count)
+    shifts = dict(_shifts(sure, host, sources))
+    yield from shifts.values()
+    sure = {kernel: link for kernel, link in sure.items() if kernel not in shifts}
     sets = _less_other_ways(host.sets, sure, linkage, sources)
     yield from _certain(sets, sure, host, lambda call, link: _wrong_argument(call, link, linkage))
     yield from _certain(host.launches, sure, host, lambda launch, link: _never_set(launch, link.kernel, linkage))
+
+
+def _shifts(links: dict[KernelObject, Link], host: Host, sources: Sources) -> Iterator[tuple[KernelObject, Finding]]:
+    """Yields one finding where a parameter was added or removed in the middle, in place of one for each after it."""
+    for passing in passings(host, links):
+        link, launches = links[passing.kernel], [launch for launch in host.launches if launch.kernel == passing.kernel]
+        is_whole = launches and all(launch.complete and not launch.perhaps_set for launch in launches)
+        if not is_whole or link.may_take_more or not all(link.stable or ()) or passing.sets[0].count is not None:
+            continue
+        kernel, shifts = link.kernel, likeliest_shifts(passing, link.kernel, host, sources)
+        if not shifts or shifts[-1].position >= min(passing.length or 0, len(kernel.arguments)):
+            continue
+        position, gained = shifts[-1]
+        call = next(call for call in passing.sets if call.index == position)
+        if gained > 0:
+            new = kernel.arguments[position : position + gained]
+            names = ", ".join(f"'{argument.name}'" for argument in new)
+            fault = (
+                f"the host does not pass {names}, so from index {position} on each argument goes to the wrong parameter"
+            )
+        else:
+            new = kernel.arguments[:0]
+            fault = f"the host passes {passing.length}: from index {position} on, each belongs {-gained} earlier"
+        related = [_parameter(argument) for argument in new] or [Related(kernel.span, f"kernel '{kernel.name}'")]
+        yield passing.kernel, _error(call.span, f"{_takes(kernel)}, but {fault}.", *related)
 
 
 def _certain(

@@ -47,9 +47,11 @@ def index_string(query: IndexString, session: Session) -> Indexed:
     is_python = file_kind(request.path, request.language_id) is FileKind.PYTHON
     # Looking at the strings first spares a hover in ordinary C++ or Python the file's parse.
     if any(_has_code_at(text, query.offset) for text in kernel_strings(request.text, is_python=is_python)):
-        for part in session.analyse(request).parts:
-            if part.program.embedded and _has_code_at(part.program.text, query.offset):
-                return Indexed(index_of(part.reader, part.program))
+        parts = [part for part in session.analyse(request).parts if part.program.embedded]
+        # With a constant in front, a program spans the host's code between the two.
+        holding = (part for part in parts if _has_code_at(part.program.text, query.offset))
+        if part := min(holding, key=lambda part: len(part.program.text.strip()), default=None):
+            return Indexed(index_of(part.reader, part.program) if _is_in_string(part, query.offset) else None)
     return Indexed(None)
 
 
@@ -58,7 +60,7 @@ def find_mentions(query: FindMentions, session: Session) -> Mentions:
     request = query.request
     if query.search.is_origin:
         part = _opencl_part(request, session)
-        return search_read(part.reader, part.program, query.search) if part else Mentions()
+        return search_read(part.reader, part.program, query.search) if part else _in_strings(query, session)
     # Through the session, each of these would push out the parse of an open file.
     planned = programs(request, request.sources(), session.workspace(request), has_clang=not libclang_fault(request))
     return search_once(*planned[0], query.search) if planned and _may_be_opencl(request, session) else Mentions()
@@ -83,6 +85,27 @@ def find_symbols(query: FindSymbols, session: Session) -> SymbolSlice:
     return SymbolSlice(workspace_search.closest(ranked), resume if resume < len(paths) else None)
 
 
+def _is_in_string(part: Part, offset: int) -> bool:
+    """Whether the text before an offset, on its line, is the kernel's and not blanked host code."""
+    host, source = part.program.sources.text(part.program.path) or "", part.program.text
+    last = len(host[:offset].rstrip()) - 1
+    return (
+        source[last : last + 1] == host[last : last + 1]
+        or host[offset : offset + 1] == source[offset : offset + 1] != " "
+    )
+
+
+def _in_strings(query: FindMentions, session: Session) -> Mentions:
+    """A string that shares a declaration, through a constant in front, is searched again once that is known."""
+    mentions = Mentions()
+    parts = [part for part in session.analyse(query.request).parts if part.program.embedded]
+    for part in (*parts, *parts) if len(parts) > 1 else parts:
+        known = query.search.known | mentions.found
+        if any(part.program.text[start:end].strip() for _, start, end in known):
+            mentions.add(search_read(part.reader, part.program, query.search._replace(known=known)))
+    return mentions
+
+
 def _opencl_part(request: Request, session: Session) -> Part | None:
     """Returns the file as OpenCL source, for the first device where they compile it differently."""
     parts = session.analyse(request).parts if _may_be_opencl(request, session) else ()
@@ -104,4 +127,5 @@ def _may_be_opencl(request: Request, session: Session) -> bool:
 
 
 def _has_code_at(source: str, offset: int) -> bool:
-    return bool(source[max(0, offset - 1) : offset + 1].strip())
+    """Whether the offset lies between the first and the last character of a string's program."""
+    return len(source) - len(source.lstrip()) <= offset <= len(source.rstrip())

@@ -1,10 +1,11 @@
-"""Completion in OpenCL source."""
+"""Completion in OpenCL source, also in a string; and of kernels' names in a host."""
 
 from lsprotocol import types
 
 from cl_lsp.analysis.editing.completion import Candidate, complete
 from cl_lsp.analysis.editing.index import Role
 from cl_lsp.server.features.editing.indexes import indexes_of
+from cl_lsp.server.features.hosts.kernel_names import kernel_names
 from cl_lsp.server.language_server import Server
 
 _Kind = types.CompletionItemKind
@@ -37,9 +38,11 @@ def register(server: Server) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=list('.>#"/')))
     async def completion(params: types.CompletionParams) -> types.CompletionList | None:
-        reading = await indexes.prompt(server.documents.get(params.text_document.uri))
-        if reading is None:
+        if (document := server.documents.get(params.text_document.uri)) is None:
             return None
+        reading = await indexes.prompt(document) or await indexes.in_string(document, params.position)
+        if reading is None:
+            return await kernel_names(server, document, document.snapshot.offset(params.position))
         offset, folders = reading.offset(params.position), server.configuration.settings(reading.view.path).include
         unasked = bool(params.context and params.context.trigger_kind == types.CompletionTriggerKind.TriggerCharacter)
         found = complete(reading.view, offset, folders, unasked=unasked)

@@ -10,7 +10,7 @@ from lsprotocol import types
 from cl_lsp.analysis.editing.guessing import guessed_index
 from cl_lsp.analysis.editing.index import SymbolIndex
 from cl_lsp.analysis.editing.view import View
-from cl_lsp.analysis.queries.editing import Indexed, IndexFile
+from cl_lsp.analysis.queries.editing import Indexed, IndexFile, IndexString
 from cl_lsp.base.edits import difference
 from cl_lsp.base.sources import Sources
 from cl_lsp.base.wrapped import unwrapped
@@ -22,6 +22,7 @@ from cl_lsp.server.state.documents import Document
 from cl_lsp.server.state.files import Files
 from cl_lsp.server.state.snapshots import Snapshot
 from cl_lsp.worker import limits
+from cl_lsp.worker.usages import holds_kernel
 
 _QUICK_CHECK_SECONDS = 0.1
 _INDEXING_SECONDS = 5.0  # after this long, the text alone is read
@@ -86,6 +87,16 @@ class Indexes:
         snapshot, files = document.snapshot, self._server.files()
         await self._server.scheduler.current(document, self._task)
         return await self._reading(document, state, snapshot, files)
+
+    async def in_string(self, document: Document, position: types.Position) -> Reading | None:
+        """Reads the kernel source in a host's string at a position, once the present text has been checked."""
+        if document.kind in (FileKind.OPENCL, FileKind.OTHER) or not holds_kernel(document.text):
+            return None
+        snapshot, offset = document.snapshot, document.snapshot.offset(position)
+        answer = await self._server.answers.checked(document, lambda request: IndexString(request, offset))
+        if answer is None or answer.value.index is None:
+            return None
+        return Reading(View(answer.value.index), snapshot, answer.files, answer.request.sources())
 
     def _state(self, document: Document | None) -> _State | None:
         return self._states.setdefault(document, _State()) if document and _is_wanted(document) else None

@@ -30,7 +30,9 @@ def register(server: Server) -> None:
         if reading is None or word is None:
             return []
         if symbol := symbol_at(reading.view, word[0]):
-            search = MentionSearch(server, document, reading, occurrences.target_of(reading.view, symbol))
+            search = MentionSearch(
+                server, server.prepare(document)[0], reading.view, occurrences.target_of(reading.view, symbol)
+            )
             await search.run(Span(document.path, *word))
             spans = search.mentions.found - (set() if with_declarations else search.mentions.declarations)
         else:  # a built-in: its calls in this file

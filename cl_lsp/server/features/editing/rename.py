@@ -1,4 +1,4 @@
-"""Rename in OpenCL source, across the workspace. Where it cannot be done safely, it says why and changes nothing."""
+"""Rename in OpenCL source and its hosts, across the workspace. Where it cannot be done safely, it says why."""
 
 import os
 
@@ -10,69 +10,110 @@ from cl_lsp.analysis.editing.mentions import Obstacle
 from cl_lsp.analysis.editing.occurrences import target_of
 from cl_lsp.analysis.editing.renaming import invalid_name, renamable
 from cl_lsp.analysis.model import Edit, Span
-from cl_lsp.server.features.editing.indexes import Reading, indexes_of
+from cl_lsp.analysis.queries.boundary import HostChanges, RenameInHosts
+from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.server.features.editing.mention_search import MentionSearch
+from cl_lsp.server.features.editing.subjects import Subject, request_for, subject_at
 from cl_lsp.server.language_server import Server
 from cl_lsp.server.state.files import Files
 
 _MOST_NAMED = 3
+_GO_ON = "Rename the rest"
 
 
 def register(server: Server) -> None:
-    indexes = indexes_of(server)
-
     @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
     async def prepare(params: types.PrepareRenameParams) -> types.Range | None:
-        reading = await indexes.current(server.documents.get(params.text_document.uri))
-        return reading.files.range(_subject(reading, params.position)[1]) if reading else None
+        document = server.documents.get(params.text_document.uri)
+        subject = await subject_at(server, document, params.position) if document else None
+        if subject is None:
+            return None
+        _, word = _symbol(subject)
+        return subject.reading.files.range(subject.written or word)
 
     @server.feature(types.TEXT_DOCUMENT_RENAME, types.RenameOptions(prepare_provider=True))
     async def rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
         document = server.documents.get(params.text_document.uri)
-        reading = await indexes.current(document)
-        if document is None or reading is None:
-            return None
-        (symbol, word), name, files = _subject(reading, params.position), params.new_name, reading.files
-        if name == symbol.name:
-            return types.WorkspaceEdit(changes={})
-        if obstacle := invalid_name(reading.view, symbol, name):
-            raise _refusal(obstacle, files)
-        search = MentionSearch(server, document, reading, target_of(reading.view, symbol), name)
-        await search.run(word)
-        if search.mentions.obstacles:
-            raise _refusal(search.mentions.obstacles[0], files)
-        is_intact = all(
-            files.snapshot(path).text[start:end] == symbol.name for path, start, end in search.mentions.found
+        subject = await subject_at(server, document, params.position) if document else None
+        return await _rename(server, subject, params.new_name) if subject else None
+
+
+async def _rename(server: Server, subject: Subject, name: str) -> types.WorkspaceEdit:
+    (symbol, word), view, files = _symbol(subject), subject.reading.view, subject.reading.files
+    if name == symbol.name:
+        return types.WorkspaceEdit(changes={})
+    if obstacle := invalid_name(view, symbol, name):
+        raise _refusal(obstacle, files)
+    search = MentionSearch(server, subject.request, view, target_of(view, symbol), name)
+    await search.run(word)
+    if search.mentions.obstacles:
+        raise _refusal(search.mentions.obstacles[0], files)
+    hosts = await _in_hosts(server, subject, symbol, search, name)
+    edits = list(dict.fromkeys((*(Edit(span, name) for span in search.mentions.found), *hosts.edits)))
+    if unplaced := next((edit for edit in edits if not files.can_place(edit)), None):
+        raise _refusal(Obstacle("a file is not UTF-8, so it must be open in the editor", unplaced.span), files)
+    if hosts.left:
+        await _confirm(
+            server, f"'{symbol.name}' cannot be changed in {_listed(list(map(os.path.basename, hosts.left)))}", files
         )
-        edits = [Edit(span, name) for span in search.mentions.found]
-        if unplaced := next((edit for edit in edits if not files.can_place(edit)), None):
-            raise _refusal(Obstacle("a file is not UTF-8, so it must be open in the editor", unplaced.span), files)
-        edit = files.workspace_edit(edits) if is_intact else None
-        if edit is None:
-            raise _refusal(Obstacle("a file has changed meanwhile"), files)
-        if left := _left_to_the_user(search, symbol, files):
-            server.warn(left)
-        return edit
-
-
-def _subject(reading: Reading, position: types.Position) -> tuple[Symbol, Span]:
-    offset = reading.offset(position)
-    found = renamable(reading.view, offset)
-    if isinstance(found, Obstacle):
-        raise _refusal(found, reading.files)
-    start = reading.view.code.word_start(offset)
-    return found, Span(reading.view.path, start, start + len(found.name))
-
-
-def _left_to_the_user(search: MentionSearch, symbol: Symbol, files: Files) -> str:
+    is_intact = all(
+        files.snapshot(edit.span.path).text[edit.span.start : edit.span.end] == symbol.name for edit in edits
+    )
+    edit = files.workspace_edit(edits) if is_intact else None
+    if edit is None:
+        raise _refusal(Obstacle("a file has changed meanwhile"), files)
     places = [_place(span, files) for span in sorted(search.mentions.undecided | search.mentions.unresolved)]
-    places += dict.fromkeys(map(os.path.basename, search.hosts))
+    places += dict.fromkeys(map(os.path.basename, search.hosts)) if symbol.role is not Role.FIELD else ()
     if places:
-        more = f" and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
-        return (
-            f"'{symbol.name}' was left as it is in {', '.join(places[:_MOST_NAMED])}{more}, where it may mean the same."
+        server.warn(f"'{symbol.name}' was left as it is in {_listed(places)}, where it may mean the same.")
+    return edit
+
+
+def _symbol(subject: Subject) -> tuple[Symbol, Span]:
+    view = subject.reading.view
+    found = renamable(view, subject.offset)
+    if isinstance(found, Obstacle):
+        raise _refusal(found, subject.reading.files)
+    start = view.code.word_start(subject.offset)
+    return found, Span(view.path, start, start + len(found.name))
+
+
+async def _in_hosts(server: Server, subject: Subject, symbol: Symbol, search: MentionSearch, name: str) -> HostChanges:
+    """Each kernel file that has the name has hosts of its own."""
+    if symbol.role not in (Role.KERNEL, Role.FIELD):
+        return HostChanges()
+    found = frozenset(search.mentions.found)
+    paths = (
+        path
+        for path in sorted({*(span.path for span in found), *search.programs})
+        if file_kind(path) is FileKind.OPENCL
+    )
+    changes = []
+    for path in dict.fromkeys((subject.request.path, *paths)):
+        query = RenameInHosts(
+            request_for(server, path, subject.request), symbol.span, name, found | search.mentions.undecided
         )
-    return f"hosts that ask for kernel '{symbol.name}' by name were not changed." if symbol.role is Role.KERNEL else ""
+        changes.append(await server.answers.run(query) or HostChanges(left=(f"the hosts of {os.path.basename(path)}",)))
+    return HostChanges(
+        tuple(edit for change in changes for edit in change.edits),
+        tuple(dict.fromkeys(path for change in changes for path in change.left)),
+    )
+
+
+async def _confirm(server: Server, problem: str, files: Files) -> None:
+    """Asks before anything changes, since the program would no longer work."""
+    question = types.ShowMessageRequestParams(
+        types.MessageType.Warning, f"cl-lsp: {problem}. Change it there by hand.", [types.MessageActionItem(_GO_ON)]
+    )
+    can_ask = server.client.capability("window.show_message")
+    answer = await server.ask_client(types.WINDOW_SHOW_MESSAGE_REQUEST, question) if can_ask else None
+    if getattr(answer, "title", None) != _GO_ON:
+        raise _refusal(Obstacle(problem), files)
+
+
+def _listed(places: list[str]) -> str:
+    more = f" and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
+    return ", ".join(places[:_MOST_NAMED]) + more
 
 
 def _refusal(obstacle: Obstacle, files: Files) -> JsonRpcException:

@@ -1,0 +1,44 @@
+"""Making one change in every host of a kernel, and naming those in which it cannot be made."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cl_lsp.analysis.fixes.fixer import FixContext
+from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
+from cl_lsp.analysis.fixes.hosts.host_edits import hosts_of
+from cl_lsp.analysis.fixes.hosts.unread import unread_hosts
+from cl_lsp.analysis.model import Edit, Kernel
+from cl_lsp.analysis.model.host import Host, KernelObject
+
+_MOST_NAMED = 3
+
+
+class Followed(NamedTuple):
+    edits: tuple[Edit, ...]
+    left: tuple[str, ...]  # the hosts that a person must change
+
+    @property
+    def warning(self) -> str:
+        names = [os.path.basename(path) for path in self.left]
+        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        return f" ({', '.join(names[:_MOST_NAMED])}{more} must be changed by hand)" if names else ""
+
+
+def in_hosts(kernel: Kernel, context: FixContext, change: Callable[[Host, set[KernelObject]], list[Edit]]) -> Followed:
+    """`change` is given each host with its objects of the kernel, and may raise `CannotFollowError`."""
+    sources, linkage = context.analysis.sources, context.analysis.linkage
+    edits: list[Edit] = []
+    left = unread_hosts([kernel.name], context.part.program.workspace)
+    for host, objects in context.users():
+        ours = {created for created in objects if created.name == kernel.name}
+        if linkage and host.path == linkage.host.path:  # several of its strings may define the name
+            host = linkage.host
+            ours = {created for created, link in linkage.links.items() if link.kernel.span == kernel.span}
+        is_unread = not ours and bool(hosts_of({kernel.name}, [(host, frozenset())], sources))
+        try:
+            edits += change(host, ours) if ours else ()
+        except CannotFollowError:
+            is_unread = True
+        left += [host.path] if is_unread or (ours and host.gap) else []
+    return Followed(tuple(dict.fromkeys(edits)), tuple(dict.fromkeys(left)))

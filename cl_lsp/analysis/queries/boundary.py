@@ -1,0 +1,32 @@
+"""Queries for editing a kernel and its hosts together."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cl_lsp.analysis.model import Edit, Span
+from cl_lsp.analysis.model.request import Request
+from cl_lsp.analysis.queries import Query
+
+
+class HostChanges(NamedTuple):
+    edits: tuple[Edit, ...] = ()
+    left: tuple[str, ...] = ()  # the hosts that may need the change too, but cannot be edited
+
+
+@dataclass(frozen=True, slots=True)
+class RenameInHosts(Query[HostChanges]):
+    """Follows the rename of the kernel or the field that is declared at a span into the hosts of a kernel file."""
+
+    request: Request
+    declaration: Span
+    name: str
+    known: frozenset[Span]  # the mentions in OpenCL source
+    reads_hosts = True
+
+
+@dataclass(frozen=True, slots=True)
+class KernelNames(Query[tuple[tuple[str, str], ...]]):
+    """Lists the kernels that a host may ask for, each with its file; those of its own programs first."""
+
+    request: Request
+    reads_hosts = True

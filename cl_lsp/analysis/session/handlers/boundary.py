@@ -1,0 +1,34 @@
+"""Renames that reach the hosts, and the kernels' names for a host."""
+
+from functools import cache, partial
+
+from cl_lsp.analysis.fixes.fixer import FixContext
+from cl_lsp.analysis.fixes.hosts.renaming import renamed_field, renamed_kernel
+from cl_lsp.analysis.queries.boundary import HostChanges, KernelNames, RenameInHosts
+from cl_lsp.analysis.session.session import Session, handles
+
+
+@handles(RenameInHosts)
+def rename_in_hosts(query: RenameInHosts, session: Session) -> HostChanges:
+    analysis, hosts = session.analyse(query.request), session.hosts(query.request)
+    users = cache(lambda: hosts.users(query.request, analysis.sources))
+    contexts = [FixContext(analysis, part, users) for part in analysis.parts]
+    for context in contexts:
+        for kernel in context.unit.kernels:
+            if kernel.span in query.known and kernel.name == analysis.sources.slice(query.declaration):
+                return HostChanges(*renamed_kernel(kernel, query.name, context))
+    search = partial(hosts.field_mentions, query.request, analysis.sources, query.known)
+    found = [renamed_field(query.declaration, query.name, context, cache(search)) for context in contexts]
+    edits = dict.fromkeys(edit for followed in found for edit in followed.edits)
+    return HostChanges(tuple(edits), tuple(dict.fromkeys(path for followed in found for path in followed.left)))
+
+
+@handles(KernelNames)
+def kernel_names(query: KernelNames, session: Session) -> tuple[tuple[str, str], ...]:
+    request, sources = query.request, query.request.sources()
+    index = session.hosts(request).index
+    names = [(name, path) for name in sorted(index.kernel_names(sources)) for path in index.defining(name, sources)]
+    own = {
+        path for _, path in names if path == request.path or path.replace("\\", "/").rpartition("/")[2] in request.text
+    }
+    return tuple(sorted(names, key=lambda entry: entry[1] not in own))

@@ -1,0 +1,188 @@
+"""A kernel and its hosts change together, and the hosts then print on PoCL what they did before."""
+
+import re
+
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from tests.editing.asking import completions, rename, signature, text_of
+from tests.hosts.test_running import KERNEL, POCL, PRINTED, PROGRAMS, printed
+from tests.server.editor import eventually
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+needs_pocl = pytest.mark.skipif(POCL is None, reason="PoCL is not installed")
+HOSTS = {name: (PROGRAMS / name).read_text() for name in ("host.c", "host.cpp", "host.py")}
+
+
+async def project(editor, hosts=HOSTS, kernel=KERNEL):
+    for name, text in {"cl-lsp.toml": "", **hosts}.items():
+        editor.write(name, text)
+    return await editor.open("mix.cl", kernel)
+
+
+async def act(buffer, place, words):
+    (action,) = [action for action in await buffer.actions(place) if words in action.title]
+    buffer.editor.apply(action.edit)
+    return action.title
+
+
+def filled(text, name):
+    if name == "host.py":
+        return re.sub(r"<FILL_IN_\w+>", "np.int32(0)", text)
+    return re.sub(r"FILL_IN_\w+", "zero", text).replace("int main(", "cl_int zero;\nint main(")
+
+
+def assert_unchanged_output(editor, tmp_path):
+    for name in HOSTS:
+        files = {"mix.cl": text_of(editor, "mix.cl"), name: filled(text_of(editor, name), name)}
+        assert printed(tmp_path / ".run", name, files) == PRINTED, name
+
+
+def published(editor, name):
+    uri = (editor.folder / name).as_uri()
+    return next((list(last.diagnostics) for last in reversed(editor.published) if last.uri == uri), None)
+
+
+@needs_pocl
+async def test_renames_reach_every_host_from_either_side(vscode, tmp_path):
+    kernel = await project(vscode)
+    await rename(kernel, "mix_in", "blend")
+    await rename(kernel, "gain;", "factor")
+    assert [re.findall("mix_in|gain", text_of(vscode, name)) for name in HOSTS] == [[], [], []]
+    assert_unchanged_output(vscode, tmp_path)
+    kernel.editor.write("mix.cl", kernel.text)
+    kernel.close()
+    for name, place, new in (("host.c", '"b|lend"', "stir"), ("host.py", "program.s|tir", "whisk")):
+        await rename(host := await vscode.open(name), place, new)
+        vscode.write(name, host.text)
+        assert [new in text_of(vscode, other) for other in ("mix.cl", *HOSTS)] == [True] * 4
+
+
+@needs_pocl
+async def test_parameters_are_added_moved_and_removed(vscode, tmp_path):
+    kernel = await project(vscode)
+    assert "by hand" not in await act(kernel, "Mix h|ow", "Add a parameter after")
+    assert "Mix how, int added, long shift" in kernel.text
+    assert ["FILL_IN_added" in text_of(vscode, name) for name in HOSTS] == [True] * 3
+    with pytest.raises(SyntaxError):
+        compile(text_of(vscode, "host.py"), "host.py", "exec")
+    assert_unchanged_output(vscode, tmp_path)
+    for name in HOSTS:
+        vscode.write(name, filled(text_of(vscode, name), name))
+    assert "by hand" not in await act(kernel, "int add|ed", "Remove the unused")
+    for name in HOSTS:
+        vscode.write(name, text_of(vscode, name).replace("cl_int zero;\n", ""))
+    assert {name: text_of(vscode, name) for name in ("mix.cl", *HOSTS)} == {"mix.cl": KERNEL, **HOSTS}
+    assert "by hand" not in await act(kernel, "long sh|ift", "Move `shift` left")
+    assert "long shift, Mix how" in kernel.text
+    assert_unchanged_output(vscode, tmp_path)
+
+
+async def test_closed_hosts_show_one_finding_for_a_new_parameter_until_they_are_updated(vscode):
+    kernel = await project(vscode, {name: HOSTS[name] for name in ("host.c", "host.py")})
+    kernel.replace("Mix how,", "float bias, Mix how,")
+    (finding,) = await eventually(lambda: published(vscode, "host.c"))
+    assert (finding.code, "does not pass 'bias'" in finding.message, finding.range.start.line) == ("set-arg", True, 36)
+    await eventually(lambda: published(vscode, "host.py"))
+    kernel.replace("float bias, ", "")
+    await eventually(lambda: published(vscode, "host.c") == published(vscode, "host.py") == [])
+
+    kernel.replace("long shift, ", "")
+    kernel.replace(" + shift", "")
+    await act(kernel, "mix_|in", "Update the hosts")
+    assert "&shift" not in text_of(vscode, "host.c")
+    assert "clSetKernelArg(kernel, 2, sizeof count" in text_of(vscode, "host.c")
+    assert "out, how, np.int32(3))" in text_of(vscode, "host.py")
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "words", "mended"),
+    [
+        ("host.c", "sizeof count", "sizeof(long)", "Give the size", "sizeof(count), &count"),
+        ("host.c", "sizeof shift, &shift", "sizeof count, &count", "Convert", "sizeof(cl_long), &(cl_long){count}"),
+        ("host.c", '"mix_in"', '"mixin"', "Use kernel", '"mix_in"'),
+        ("host.cpp", "setArg(next++, 3)", "setArg(next++, 3.0)", "Convert", "static_cast<cl_int>(3.0)"),
+        ("host.py", "np.int32(3))", "3)", "Convert", "np.int32(3))"),
+        ("host.py", "np.int64(100), np.int32(3)", "np.int32(3)", "Pass `shift`", "how, <FILL_IN_shift>, np.int32(3)"),
+        ("host.py", "out, how, np", "out, np.float32(1), how, np", "Drop argument 1", "out, how, np"),
+    ],
+)
+async def test_set_arg_has_fixes(vscode, name, right, wrong, words, mended):
+    vscode.write("cl-lsp.toml", "")
+    vscode.write("mix.cl", KERNEL)
+    host = await vscode.open(name, HOSTS[name].replace(right, wrong, 1))
+    (finding,) = [found for found in await host.diagnostics() if found.code == "set-arg"]
+    params = types.CodeActionParams(host.identifier, finding.range, types.CodeActionContext([finding]))
+    (action,) = [one for one in await vscode.client.text_document_code_action_async(params) if words in one.title]
+    vscode.apply(action.edit)
+    assert mended in host.text
+    assert "set-arg" not in await host.codes()
+
+
+async def test_a_host_that_cannot_be_edited_is_named_before_anything_changes(launch):
+    editor = await launch()
+    computed = HOSTS["host.c"].replace('"mix_in"', '"mix" "_in"')
+    kernel = await project(editor, {"host.c": computed, "main.rs": 'use opencl3; Kernel::create(&p, "mix_in");'})
+    questions, answers = [], [None, types.MessageActionItem("Rename the rest")]
+    editor.client.protocol.fm.features[types.WINDOW_SHOW_MESSAGE_REQUEST] = lambda asked: (
+        questions.append(asked.message) or answers.pop(0)
+    )
+    with pytest.raises(JsonRpcException, match=r"main\.rs, host\.c"):
+        await rename(kernel, "mix_in", "blend")
+    assert (kernel.text, "main.rs, host.c" in questions[0]) == (KERNEL, True)
+    assert "main.rs" in await act(kernel, "long sh|ift", "Move `shift` right")
+    await rename(kernel, "mix_in", "blend")
+    assert "void blend" in kernel.text
+
+
+async def test_a_field_in_a_shared_header_is_renamed_in_the_host_and_only_there(vscode):
+    vscode.write("cl-lsp.toml", "")
+    vscode.write("shared.h", "typedef struct { float gain; } Knobs;\n")
+    host = (
+        '#include "shared.h"\nstruct Other { int gain; };\nint f(Knobs *k, struct Other o) { return k->%s + o.gain; }\n'
+    )
+    vscode.write("main.c", host % "gain")
+    kernel = await vscode.open(
+        "k.cl", '#include "shared.h"\nkernel void k(global float *v, Knobs n) { *v = n.gain; }\n'
+    )
+    await rename(kernel, "n.g|ain", "level")
+    assert (text_of(vscode, "main.c"), "level" in text_of(vscode, "shared.h")) == (host % "level", True)
+
+
+async def test_a_kernel_in_a_string_has_completion_signatures_and_rename(editor):
+    text = '''import pyopencl as cl
+SOURCE = """
+kernel void fill(global float *values) { float limit = 1; values[get_global_id(0)] = clamp(limit, 0.f, limit); }
+"""
+OTHER = "kernel void other(global float *values) { float limit = 2; values[get_global_id(0)] = limit; }"
+program = cl.Program(cl.create_some_context(), SOURCE).build()
+program.fill(queue, (1,), None, values)
+'''
+    editor.write("cl-lsp.toml", "")
+    host = await editor.open("run.py", text)
+    assert {"limit"} <= (await completions(host, "0.f, lim|it")).keys()
+    assert "min" in (await signature(host, "clamp(limit, |"))[1]
+    assert list(await completions(host, "program.|fill")) == ["fill", "other"]
+    assert await completions(host, "cl.|Program") == {}
+    await rename(host, "lim|it = 1", "most")
+    await rename(host, "void f|ill", "paint")
+    assert host.text == text.replace("fill", "paint").replace("limit", "most", 3)
+
+
+async def test_a_c_host_completes_the_names_of_kernels(vscode):
+    await project(vscode, {})
+    host = await vscode.open("host.c", HOSTS["host.c"].replace('"mix_in"', '""'))
+    assert (await completions(host, 'clCreateKernel(program, "|"'))["mix_in"].detail == "kernel in mix.cl"
+    assert await completions(host, 'fopen("|') == {}
+
+
+async def test_a_mistake_in_the_configuration_is_a_diagnostic_until_it_is_mended(launch):
+    editor = await launch()
+    editor.write("cl-lsp.toml", '# ours\ndevices = ["nvidia-h2000"]\n')
+    kernel = await editor.open("mix.cl", KERNEL)
+    (finding,) = await eventually(lambda: published(editor, "cl-lsp.toml"))
+    assert (finding.range.start.line, "nvidia-h200'" in finding.message) == (1, True)
+    kernel.close()
+    editor.write("cl-lsp.toml", 'devices = ["nvidia-h200"]\n')
+    await eventually(lambda: published(editor, "cl-lsp.toml") == [])
