@@ -108,6 +108,7 @@ def test_habits_are_followed(tmp_path, body):
         "class A:\n    rate = 0.0\n    def go(self): " + LAUNCH.replace("np.float32(2)", "self.rate"),
         "def go(k, kind):\n    if kind == 'a': k(queue, (1,), None, data)\n"
         f"    else: k(queue, (1,), None, {ARGUMENTS})\ngo(program.weigh, 'a'); go(program.scale, 'b')",
+        "cuda_module().get_function('scale')(a(), b(), c(), np.float32(1), block=(8, 1, 1))",
         "if hasattr(program, 'optional'):\n    program.optional(queue, (1,), None)",
     ],
 )

@@ -37,6 +37,7 @@ _PROGRAM_ATTRIBUTES = frozenset(
 )
 MEMORY_FLAGS = {"READ_WRITE": 0x1, "WRITE_ONLY": 0x2, "READ_ONLY": 0x4, "USE_HOST_PTR": 0x8, "ALLOC_HOST_PTR": 0x10}
 MEMORY_FLAGS |= {"COPY_HOST_PTR": 0x20, "HOST_WRITE_ONLY": 0x80, "HOST_READ_ONLY": 0x100, "HOST_NO_ACCESS": 0x200}
+_LAUNCH_KEYWORDS = frozenset({"wait_for", "g_times_l", "global_offset", "allow_empty_ndrange", "local_size", "**"})
 _TYPE_SETTERS = ("set_scalar_arg_dtypes", "set_arg_types")
 
 
@@ -105,6 +106,8 @@ def _is_open_wrapper(walk: Walk, call: Call, kernel: Value) -> bool:
 
 def _looks_like_launch(call: Call) -> bool:
     """Whether a method that has a kernel's name is called like one: with a queue, two sizes, and arguments."""
+    if not _LAUNCH_KEYWORDS.issuperset(call.keywords):  # such as PyCUDA's `block`
+        return False
     if isinstance(call.value(0), Queue):
         return len(call.arguments) >= 3 or not call.complete
     if len(call.arguments) < 3 or not is_unknown(call.value(0)):
