@@ -51,6 +51,8 @@ def test_the_first_field_that_differs_is_named_and_the_fix_settles_it(tmp_path, 
 
 
 MATCHES = [
+    ("int length; uint data[1];", c_with("int length; char data[1];")),
+    ("uint digest[4]; int id;", c_with("unsigned char digest[16]; int id;")),
     ("float3 at; float mass;", c_with("cl_float3 at; cl_float mass;")),
     ("float4 at; uint id;", c_with("float x, y, z, w; int id; char pad[12];")),
     ("int id; float4 at;", c_with("int id; _Alignas(16) float at[4];")),

@@ -104,6 +104,19 @@ def test_an_option_decides_even_where_the_source_was_not_seen(tmp_path):
     assert "'value'" in messages(tmp_path, c_program("given", '"-D NARROW"'), "host.c", files)[0]
 
 
+@pytest.mark.parametrize(
+    ("parameters", "faults"),
+    [
+        ("#ifdef CACHED\nconstant\n#else\nglobal\n#endif\nint *out, int value", 1),
+        ("global int *out,\n#ifdef WIDE\nlong\n#else\nint\n#endif\nvalue", 0),
+        ("global int *out,\n#ifdef SEEDED\nlong seed,\n#endif\nint value", 0),
+    ],
+)
+def test_an_if_in_a_signature_costs_only_what_it_can_change(tmp_path, parameters, faults):
+    files = {"k.cl": f"kernel void fill(\n{parameters}) {{}}"}
+    assert len(messages(tmp_path, c_program('load("k.cl")', "given"), "host.c", files)) == faults
+
+
 TYPED = FILL.replace("int value", "T value")
 
 

@@ -180,9 +180,18 @@ def _field_difference(host: Layout, device: Layout, prefix: str, host_base: int,
         if ours.layout.is_record and theirs.layout.is_record:
             if inner := _field_difference(ours.layout, theirs.layout, f"{path}.", ours.offset or 0, theirs.offset or 0):
                 return inner
-        elif ours.bits is None and not holds(ours.layout, theirs.layout):
+        elif ours.bits is None and not (holds(ours.layout, theirs.layout) or _is_same_block(ours, theirs)):
             return Difference(path, ours, theirs)
     return None
+
+
+def _is_same_block(ours: Field, theirs: Field) -> bool:
+    """Whether two fields are one block of bytes, which each side cuts into integers of its own width."""
+    layouts = (ours.layout, theirs.layout)
+    is_array = any(layout.kind is TypeKind.ARRAY for layout in layouts)
+    is_integers = all(leaf.layout.kind is TypeKind.INTEGER for layout in layouts for leaf in leaves(layout))
+    is_open_ended = all(layout.kind is TypeKind.ARRAY and layout.count == 1 for layout in layouts)  # `data[1]`
+    return (ours.layout.size == theirs.layout.size or is_open_ended) and is_array and is_integers
 
 
 def _unpaired_difference(host: Layout, device: Layout, prefix: str, base: int) -> Difference | None:

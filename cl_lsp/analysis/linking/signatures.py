@@ -8,12 +8,13 @@ from cl_lsp.analysis.hosts.conditionals import Conditionals
 from cl_lsp.analysis.model import Kernel, Severity, Span, Unit
 from cl_lsp.analysis.model.host import Sizes, Stability
 from cl_lsp.analysis.model.usage import AT_RUN_TIME
-from cl_lsp.base.lexer import code_only, without_directives
+from cl_lsp.base.lexer import branches_at, code_only, without_directives
 from cl_lsp.project.settings import Settings
 
 # Some drivers let a qualifier on a pointer pass. A type that the host supplies costs only its own parameter.
 _TOLERATED = ("access qualifier", "unknown type name")
 _SIZE = re.compile(r"\w+=\(?\d+\w?\)?")  # a configured number is trusted; a type may be only one of several
+_STRUCTURE = re.compile(r",|\*(?!\s*(?:\d|sizeof))|\bimage|\bsampler_t")
 _DEVICE_MACRO = re.compile(r"cl_\w+|__\w+|FP_FAST_\w+")
 
 
@@ -56,8 +57,11 @@ class Signatures:
         key = (kernel.span, kernel.name, certainty)
         if key not in self._stability:
             conditionals = self._conditionals_if(certainty)
+            is_plain = not self._holds_open_directive(_signature(kernel), conditionals)
             stable = tuple(
-                not conditionals.type_varies(argument.layout) and not conditionals.varies(argument.declaration)
+                not conditionals.type_varies(argument.layout)
+                and not conditionals.varies(argument.declaration)
+                and (is_plain or not self._holds_open_directive(self._around(argument.span, kernel), conditionals))
                 for argument in kernel.arguments
             )
             self._stability[key] = stable if self._has_fixed_count(kernel, certainty) else None
@@ -74,7 +78,7 @@ class Signatures:
         if not kernel.arguments or kernel.arguments[-1].span.path != kernel.extent.path:
             return False
         path, _, start = kernel.arguments[-1].span
-        rest = code_only(self._texts.get(path, "")[start : (kernel.body or kernel.extent).start])
+        rest = code_only(self._texts.get(path, "")[start : _signature(kernel).end])
         return self._conditionals_if(certainty).is_unsure(rest.partition(")")[0])
 
     def cannot_define(self, name: str) -> bool:
@@ -92,7 +96,7 @@ class Signatures:
 
     def _has_fixed_count(self, kernel: Kernel, certainty: Certainty) -> bool:
         conditionals = self._conditionals_if(certainty)
-        path, start, end = signature = kernel.extent._replace(end=(kernel.body or kernel.extent).start)
+        path, start, end = signature = _signature(kernel)
         errors = [
             finding
             for finding in self._unit.findings
@@ -100,16 +104,32 @@ class Signatures:
         ]
         errors = [finding for finding in errors if not finding.message.startswith(_TOLERATED)]
         written = code_only(self._texts.get(path, "")[start:end])
-        directives = (Span(path, start + at.start(), start + at.end()) for at in re.finditer("#", written))
-        if any(signature._replace(start=kernel.span.start).touches(finding.span) for finding in errors) or any(
-            map(conditionals.encloses, directives)
-        ):
+        if any(signature._replace(start=kernel.span.start).touches(finding.span) for finding in errors):
+            return False
+        if self._holds_open_directive(signature, conditionals) and not self._chooses_only_words(kernel, signature):
             return False
         if conditionals.encloses(kernel.span) and self._occurrences(kernel.name) > 1:  # it may have a twin
             return False
         # A macro or a placeholder may stand for any number of parameters.
         parts = re.split(r"[(),]", without_directives(written).partition(kernel.name)[2])
         return not any(len(part.replace("*", " ").split()) == 1 and conditionals.is_unsure(part) for part in parts)
+
+    def _holds_open_directive(self, span: Span, conditionals: Conditionals) -> bool:
+        marks = re.finditer("#", code_only(self._texts.get(span.path, "")[span.start : span.end]))
+        return any(conditionals.encloses(span._replace(start=span.start + mark.start())) for mark in marks)
+
+    def _chooses_only_words(self, kernel: Kernel, signature: Span) -> bool:
+        """Whether each `#if` in a signature leaves the parameters, and which of them are pointers, as they are."""
+        text = self._texts.get(signature.path, "")
+        own = branches_at(text, kernel.span.start)
+        marks = _STRUCTURE.finditer(without_directives(text), kernel.span.start, signature.end)
+        return all(branches_at(text, mark.start()) == own for mark in marks)
+
+    def _around(self, name: Span, kernel: Kernel) -> Span:
+        """Returns all that stands between the commas around a parameter's name."""
+        code, end = without_directives(self._texts.get(name.path, "")), _signature(kernel).end
+        before, after = code.rfind(",", kernel.span.end, name.start), code.find(",", name.end, end)
+        return Span(name.path, max(kernel.span.end, before), after if after >= 0 else end)
 
     def _occurrences(self, name: str) -> int:
         return sum(len(re.findall(rf"\b{name}\b", code_only(text))) for text in self._texts.values() if name in text)
@@ -128,3 +148,7 @@ class Signatures:
             unsure += [define.partition("=")[0] for define in from_host if define.endswith(AT_RUN_TIME)]
             self._conditionals[certainty] = Conditionals(self._texts.get, self._texts, unsure, certainty.is_open)
         return self._conditionals[certainty]
+
+
+def _signature(kernel: Kernel) -> Span:
+    return kernel.extent._replace(end=(kernel.body or kernel.extent).start)
