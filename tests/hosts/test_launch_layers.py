@@ -237,3 +237,15 @@ class TestWhichFilesAreHosts:
 
     def test_a_file_that_only_starts_or_ends_opencl_is_none(self, tmp_path):
         assert linkage(tmp_path, '#include "gpu.h"\nvoid leave(void) { shut_down(); }', "app.c", self.FILES) is None
+
+
+def test_a_field_keeps_its_kernel_where_the_object_may_come_from_elsewhere(tmp_path):
+    text = f"""{C_HEAD}
+    struct app {{ cl_kernel scale; }}; struct app *cached(void);
+    static struct app *start(cl_program program) {{
+      struct app *app = malloc(sizeof *app); app->scale = clCreateKernel(program, "scale", NULL); return app;
+    }}
+    void go(cl_program program, int count) {{
+      clSetKernelArg((count ? start(program) : cached())->scale, 2, sizeof count, &count);
+    }}"""
+    assert_caught(tmp_path, text, "host.c", "int count", "long long count", "argument 2 ('count')")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 
-from cl_lsp.analysis.hosts.heap import ANOTHER, Heap, Writer
+from cl_lsp.analysis.hosts.heap import ANOTHER, Heap, Writer, lineage_at
 from cl_lsp.analysis.hosts.state import State, is_shared, part_at, with_part
 from cl_lsp.analysis.hosts.texts import is_option
 from cl_lsp.analysis.hosts.values import (
@@ -88,7 +88,7 @@ class Memory:
 
     def read(self, place: Place) -> Value:
         if type(place[0]) is Choice:
-            return any_of(None if target is None else self.read(target) for target in _targets(place))
+            return any_of(self.read(target) if target else self._load_anywhere(place) for target in _targets(place))
         value = self.held(place)
         if value is None or value is UNSET:
             value = self._load(place, self.file) if _has_slot(place) else None
@@ -172,6 +172,13 @@ class Memory:
                 seen.add(root)
                 pending += self._pointers.get(root, ())
         return found
+
+    def _load_anywhere(self, place: Place) -> Value:
+        """Returns a field of an object that may be another than those in a choice of pointers."""
+        if not _has_slot(place):
+            return None
+        lineage = next((lineage_at(target[: 1 - len(place)]) for target in _targets(place) if target), frozenset[str]())
+        return self._load((Object(None, lineage, is_any=True), 0, *place[1:]), self.file)
 
     def _load(self, place: Place, file: str) -> Value:
         load = place, file
