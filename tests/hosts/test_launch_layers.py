@@ -249,3 +249,13 @@ def test_a_field_keeps_its_kernel_where_the_object_may_come_from_elsewhere(tmp_p
       clSetKernelArg((count ? start(program) : cached())->scale, 2, sizeof count, &count);
     }}"""
     assert_caught(tmp_path, text, "host.c", "int count", "long long count", "argument 2 ('count')")
+
+
+def test_two_kernels_that_share_their_first_arguments_and_their_launch(tmp_path):
+    kernels = "kernel void near(int n, float a) {}\nkernel void smooth(int n, int m, float a) {}"
+    body = f"""cl_kernel kernel = clCreateKernel(program, argc ? "near" : "smooth", NULL);
+    clSetKernelArg(kernel, 0, sizeof count, &count);
+    if (argc) clSetKernelArg(kernel, 1, sizeof factor, &factor);
+    else {{ clSetKernelArg(kernel, 1, sizeof count, &count); clSetKernelArg(kernel, 2, sizeof factor, &factor); }}
+    {launch("kernel")}"""
+    assert findings(tmp_path, c_host(body), "host.c", {"k.cl": kernels}) == ()

@@ -49,6 +49,7 @@ void prepare(cl_program program, cl_mem out, cl_int value) {
 ```
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
@@ -83,7 +84,10 @@ def check(linkage: Linkage, sources: Sources) -> Iterator[Finding]:
 
 def _shifts(links: dict[KernelObject, Link], host: Host, sources: Sources) -> Iterator[tuple[KernelObject, Finding]]:
     """Yields one finding where a parameter was added or removed in the middle, in place of one for each after it."""
+    served = Counter(span for span, _ in {(call.span, call.kernel.name) for call in host.sets})
     for passing in passings(host, links):
+        if any(served[call.span] > 1 and call.span in host.conditional for call in passing.sets):
+            continue  # a condition may keep some of the calls from this kernel
         link, launches = links[passing.kernel], [launch for launch in host.launches if launch.kernel == passing.kernel]
         is_whole = launches and all(launch.complete and not launch.perhaps_set for launch in launches)
         if not is_whole or link.may_take_more or not all(link.stable or ()) or passing.sets[0].count is not None:
