@@ -44,7 +44,7 @@ def fewest_suppliers(names: list[str], candidates: list[str], sources: Sources) 
         path: defined_in(path, sources) for path in candidates if any(name in _code(path, sources) for name in names)
     }
     chosen: dict[str, list[str]] = {}
-    while offers:
+    while offers := {path: defined for path, defined in offers.items() if not defined.isdisjoint(names)}:
         path = max(
             offers, key=lambda path: (sum(name in offers[path] for name in names), not _has_kernel(path, sources))
         )
@@ -69,8 +69,9 @@ def words_in(path: str, text: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", code))
 
 
-def _has_kernel(path: str, sources: Sources) -> bool:
-    return "kernel" in without_directives(_code(path, sources))
+@per_file(weight=0)
+def _has_kernel(_path: str, text: str) -> bool:
+    return "kernel" in without_directives(unwrapped(text) or text)
 
 
 def definition_before(name: str, text: str, end: int) -> int | None:
