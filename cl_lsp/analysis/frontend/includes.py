@@ -19,7 +19,7 @@ from cl_lsp.project.include_tree import HeaderSearch, IncludeTree, include_tree
 KERNEL_DEFINITION = re.compile(r"(?:kernel|KERNEL)\w*\s+(?:void\b|__attribute__)")
 _KEYWORD = re.compile(r"\b__(?:kernel|global|local|constant)\s+\w+[\s*]+\w|\bkernel\s+void\s+\w+\s*\(")
 _SERVES_OTHERS = re.compile(r"__OPENCL|__cplusplus|sycl|#\s*define\s+__(?:global|kernel)\b")
-_QUALIFIER = re.compile(r"\b(?:__)?(?:kernel|global)\b|\bget_(?:global|local|group)_id\b")
+_QUALIFIER = re.compile(r"__kernel|__global|kernel\s+void|get_(?:global|local|group)_id")
 _STANDARD_HEADER = re.compile(r"<(?!opencl_)\w+>|<(?:stdio|stdlib|string|assert)\.h>")
 INCLUDERS_TRIED = 8
 UNREADABLE = "unreadable header: "  # starts the error that stands in for one
@@ -38,7 +38,7 @@ def has_opencl_keywords(text: str) -> bool:
 
 def is_host_header(program: Program) -> bool:
     """Whether a file with a kernel's extension is C++ for the host: it has no OpenCL, and needs a standard header."""
-    if program.embedded or _QUALIFIER.search(code_only(program.text)):
+    if program.embedded or _QUALIFIER.search(program.text):
         return False
     sure: dict[str, bool] = {program.path: True}
     for source, directive, path in reachable_headers(program).includes:
