@@ -31,9 +31,9 @@ class Applied:
 
 
 def offered(folder, text, name="kernel.cl", **options):
-    """Every action at the cursor: the findings' fixes, then the refactorings."""
+    """The findings' fixes at the cursor, then the refactorings, except those that every parameter has."""
     with _offers(folder, text, name, options) as (_, _, fixes):
-        return fixes
+        return [fix for fix in fixes if fix.id not in ("add-parameter", "move-parameter", "remove-parameter")]
 
 
 def offered_ids(folder, text, name="kernel.cl", **options):

@@ -112,7 +112,7 @@ def test_a_record_says_what_no_host_shows_and_an_edited_kernel_is_held_to_it(pro
         ("__local float *scratch", "__global float *scratch", "set-arg"),
         ("data[id] = F", "data[id + 64] = F", "out-of-bounds"),
         ("tile[TILE]", "tile[TILE / 2]", "out-of-bounds"),
-        ("__kernel", "__kernel __attribute__((reqd_work_group_size(32, 1, 1)))", "work-group-size"),
+        ("__kernel", "__kernel __attribute__((reqd_work_group_size(8, 1, 1)))", "work-group-size"),
     ):
         kernel.write_text(text.replace(old, new))
         assert set(findings(project)) == {("error", code)}, new
