@@ -13,7 +13,8 @@ from cl_lsp.base.rule_files import rule_files
 from tests.invariance.changes import add_comments, pad, reformat, rename
 from tests.rules.pages import example_files
 
-RULES = sorted(set(rule_files()) - {"analysis-limit"})  # that example hangs the compiler on purpose
+# The first one's example hangs the compiler on purpose, and a vendor's compiler decides the second.
+RULES = sorted(set(rule_files()) - {"analysis-limit", "register-spill"})
 
 
 def changed(files, seed):
