@@ -6,12 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from cl_lsp.base.sources import read_text
+from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, suffix
 from cl_lsp.project.record import FOLDER, SCHEMA, Piece, Record, RecordedProgram
 from cl_lsp.recording.journal import Build, Journal
 
 _SHORTEST_FILE = 16  # a shorter one could stand in a source by chance
 _INCLUDE_FOLDER = re.compile(r'(?<!\S)(-I\s*"?)((?<=")/[^"]*|/\S*)')
 _DEFINED = re.compile(r"\bvoid\b[^;{}]{0,200}?\b(?!__attribute__)(\w+)\s*\(")
+_MARKED = re.compile(r"kernel\s+void\s+(\w+)", re.IGNORECASE)  # also where a string is cut after the name
 _INCLUDED = re.compile(r'#\s*include\s*["<]([^">\n]+)')
 
 
@@ -41,7 +43,10 @@ class _Files:
         self._texts = {os.path.relpath(path, folder): _with_plain_line_ends(read_text(path) or "") for path in paths}
         self._longest_first = sorted(self._texts, key=lambda file: -len(self._texts[file]))
         self._defining = defaultdict[str, list[str]](list)
+        self._marking = defaultdict[str, list[str]](list)
         for file, text in self._texts.items():
+            for name in set(_MARKED.findall(text)):
+                self._marking[name].append(file)
             for name in set(_DEFINED.findall(text)) if "kernel" in text.lower() else ():
                 self._defining[name].append(file)
 
@@ -66,9 +71,11 @@ class _Files:
 
     def home(self, kernel: str, source: str, whole: list[str]) -> str | None:
         """Returns the file that defines a kernel: of several, the one that has most lines in common with the source."""
-        candidates = self._defining[kernel]
-        if any(file in whole for file in candidates):
+        if any(file in whole for file in self._defining[kernel]):
             return None
+        # A host's function may have its kernel's name.
+        plain = [file for file in self._defining[kernel] if suffix(file) in OPENCL_SUFFIXES]
+        candidates = list(dict.fromkeys([*self._marking[kernel], *plain])) or self._defining[kernel]
         lines = {line.strip() for line in source.split("\n")}
         shared = {file: len(lines.intersection(map(str.strip, self._texts[file].split("\n")))) for file in candidates}
         best = [file for file in candidates if shared[file] == max(shared.values())]

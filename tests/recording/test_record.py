@@ -146,3 +146,36 @@ def test_a_recorded_kernel_no_longer_draws_a_note_on_its_launch(project):
     assert "launch are not checked" not in cl_lsp(project, "check", "host.py").stdout
     (project / "cl-lsp.record.json").unlink()
     assert "launch are not checked" in cl_lsp(project, "check", "host.py").stdout
+
+
+def test_a_record_gives_kernels_in_strings_the_macros_and_switches_of_its_run(tmp_path):
+    pytest.importorskip("pyopencl")
+    (tmp_path / "cl-lsp.toml").touch()
+    (tmp_path / "strings.py").write_text(
+        '''SOURCE = """
+#define STEP 1
+__kernel void fill(__global int *out
+#ifdef EXTRA
+    , int extra
+#endif
+) { __local int tile[TILE]; tile[get_local_id(0) * STEP] = 1; out[get_global_id(0)] = tile[get_local_id(0) * STEP]; }
+#ifdef EXTRA
+__kernel void more(__global int *out) {}
+#endif
+"""'''
+    )
+    (tmp_path / "host.py").write_text(
+        """import os, runpy
+import pyopencl as cl
+def fill(): pass
+settings = "#define TILE " + os.environ["TILE"] + "\\n" + ("#define EXTRA\\n" if "EXTRA" in os.environ else "")
+queue = cl.CommandQueue(context := cl.create_some_context(False))
+program = cl.Program(context, settings + runpy.run_path("strings.py")["SOURCE"]).build()
+getattr(program, fill.__name__)(queue, (16,), (16,), cl.Buffer(context, 1, 64)).wait()
+"""
+    )
+    cl_lsp(tmp_path, "record", "--", sys.executable, "host.py", TILE="16")
+    assert cl_lsp(tmp_path, "check", "--strict", "strings.py").returncode == 0
+    strings = tmp_path / "strings.py"
+    strings.write_text(strings.read_text().replace("STEP 1", "STEP 2"))
+    assert "'tile' has 16 elements" in cl_lsp(tmp_path, "check", "strings.py").stdout

@@ -4,17 +4,19 @@ import os
 import re
 from collections.abc import Iterator
 
-from cl_lsp.analysis.linking.builds.front import in_front
+from cl_lsp.analysis.linking.builds.front import in_front, text_options
 from cl_lsp.analysis.linking.options import certain_options
 from cl_lsp.analysis.model import Launch, Span
 from cl_lsp.analysis.model.host import FILE, HOLE, Passed, Text
 from cl_lsp.analysis.model.kernel import BufferAccess, BufferArgument
 from cl_lsp.analysis.model.usage import Options, Usage, Use
 from cl_lsp.base.cache import per_file
+from cl_lsp.base.lexer import macro_name
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.record import FOLDER, DamagedRecord, Record, RecordedLaunch, RecordedProgram, parse_record
 
 _ACCESS = {"read_only": BufferAccess.READ_ONLY, "write_only": BufferAccess.WRITE_ONLY}
+_SPELT_OUT = re.compile(r"""#[ \t]*define[ \t]+(\w+)\b(?![ \t]+\(*["'{%$])""")  # no value is joined or filled in
 
 
 def recorded_usage(path: str, record_path: str, root: str, sources: Sources, *, is_kernel_file: bool) -> Usage:
@@ -30,7 +32,8 @@ def recorded_usage(path: str, record_path: str, root: str, sources: Sources, *, 
         place = next(option_places)
         launches = [(launch, next(launch_places)) for launch in program.launches]
         if path in (_absolute(file, folder) for file in program.files):
-            option_sets.append(options := _options(program, path, place, root, sources))
+            options = _options(program, path, place, root, sources)
+            option_sets.append(options if is_kernel_file else options + _added_macros(program, path, place, sources))
             for launch, span in launches:
                 uses[launch.kernel] = (
                     *uses.get(launch.kernel, ()),
@@ -71,6 +74,14 @@ def _options(program: RecordedProgram, path: str, place: Span, root: str, source
     options = Text(program.options.replace(FOLDER, ".") + ("" if program.sources else f" {HOLE}"), (place,))
     source = Text(value.replace(FOLDER, folder), (place,), files)
     return certain_options(options, place.path, root, sources) + in_front(source, path, locate, place.path, sources)
+
+
+def _added_macros(program: RecordedProgram, path: str, place: Span, sources: Sources) -> Options:
+    """Returns the macros that the run joined to a host's strings. Those that the strings spell out may be edited."""
+    spelt_out = set(_SPELT_OUT.findall(sources.text(path) or ""))
+    options = text_options("\n".join(piece.text for piece in program.sources if piece.text))
+    defines = (option for option in options if option.startswith("-D"))
+    return tuple((option, place) for option in defines if macro_name(option[2:]) not in spelt_out)
 
 
 def _agreed(option_sets: list[Options]) -> Options:

@@ -46,8 +46,11 @@ def may_gain(parts: tuple[Part, ...]) -> bool:
     return bool(_Trial((), (), parts, frozenset()).faults) or any(map(skips_kernels, parts))
 
 
-def guessed_options(read: Callable[[Options], tuple[Part, ...]]) -> Options:
-    """Returns the options with which the file compiles best. `read` compiles it with some more options."""
+def guessed_options(read: Callable[[Options], tuple[Part, ...]], *, is_recorded: bool) -> Options:
+    """Returns the options with which the file compiles best. `read` compiles it with some more options.
+
+    A switch can change parameters, so a file that a record holds to its launches keeps the switches of that run.
+    """
     first = _trial((), read)
     tried: set[Options] = set()
     best, open_trials = first, [(first, offers(first.faults, (), first.files))]
@@ -63,7 +66,7 @@ def guessed_options(read: Callable[[Options], tuple[Part, ...]]) -> Options:
         best = min(best, trial, key=lambda trial: trial.cost)
         if trial.faults and trial.cost[0] <= first.cost[0]:
             open_trials.append((trial, offers(trial.faults, offer, trial.files)))
-    if switches := switches_of_kernels(best.parts):
+    if not is_recorded and (switches := switches_of_kernels(best.parts)):
         fuller = _trial((*best.guessed, *switches), read)
         best = fuller if fuller.cost <= best.cost and fuller.kernels > best.kernels else best
     return (*best.guessed, *best.supplied)

@@ -59,7 +59,7 @@ def guess_build(query: GuessBuild, session: Session) -> Options:
         guess = (Usage(query.request.path, guessed=options),) if options else ()
         return _opencl_parts(replace(query.request, usages=(*query.request.usages, *guess)), session)
 
-    return guessed_options(read)
+    return guessed_options(read, is_recorded=any(usage.recorded and usage.uses for usage in query.request.usages))
 
 
 def _opencl_parts(request: Request, session: Session) -> tuple[Part, ...]:
