@@ -82,6 +82,13 @@ class Listing:
         ]
 
     @cached_property
+    def by_folder(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.files:
+            found.setdefault(os.path.dirname(path), []).append(path)
+        return found
+
+    @cached_property
     def suffixes(self) -> frozenset[str]:
         return frozenset(map(suffix, self.files))
 

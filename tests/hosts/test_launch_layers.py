@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import pytest
 
+from cl_lsp.analysis.hosts.search.wrappers import Wrappers
 from tests.hosts.hosting import C_HEAD, CPP_HEAD, KERNELS, assert_caught, c_host, findings, launch, linkage, messages
 from tests.support import marked
 
@@ -259,3 +260,9 @@ def test_two_kernels_that_share_their_first_arguments_and_their_launch(tmp_path)
     else {{ clSetKernelArg(kernel, 1, sizeof count, &count); clSetKernelArg(kernel, 2, sizeof factor, &factor); }}
     {launch("kernel")}"""
     assert findings(tmp_path, c_host(body), "host.c", {"k.cl": kernels}) == ()
+
+
+def test_a_file_far_from_opencl_costs_no_survey_of_the_workspace(tmp_path, monkeypatch):
+    monkeypatch.setattr(Wrappers, "__init__", lambda *_: pytest.fail("the workspace was surveyed"))
+    files = {"plot/axes.h": "void draw(void);", "gpu/host.c": c_host("")}
+    assert linkage(tmp_path, '#include "axes.h"\nvoid show(void) { draw(); }', "plot/show.c", files) is None

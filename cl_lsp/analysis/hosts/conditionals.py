@@ -81,10 +81,8 @@ class Conditionals:
 
     def _is_redeclared(self, declaration: Span, name: str) -> bool:
         if (declaration, name) not in self._redeclared:
-            text, declaring = (
-                self._text_of(declaration.path) or "",
-                re.compile(rf"[\w>][ \t*&]+{re.escape(name)}\s*[=;,\[({{]"),
-            )
+            text = self._text_of(declaration.path) or ""
+            declaring = re.compile(rf"[\w>][ \t*&]+{re.escape(name)}\s*[=;,\[({{]")
             own = branches_at(text, declaration.start)[0].start
             near = declaring.finditer(code_only(text), max(0, own - _NEAR), declaration.end + _NEAR)
             others = (found.start() for found in near if self.encloses(declaration._replace(start=found.start())))

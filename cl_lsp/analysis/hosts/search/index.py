@@ -2,17 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cl_lsp.analysis.hosts.search.outline import calls_api, entry, imported, outline
 from cl_lsp.analysis.hosts.search.wrappers import Wrappers
 from cl_lsp.base.lexer import includes
 from cl_lsp.base.sources import Sources
-from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, FileKind, file_kind, suffix
+from cl_lsp.project.file_kinds import C_SUFFIXES, CPP_SUFFIXES, OPENCL_SUFFIXES, FileKind, file_kind, suffix
 from cl_lsp.project.include_tree import HeaderSearch, include_tree
 from cl_lsp.project.workspace import Workspace
 
 MAX_FILES = 20_000
+_SPEAKS_OF_OPENCL = re.compile(r"\bcl_(?:kernel|mem|program|context)\b|\bcl::(?!sycl)|(?:CL|OpenCL)/(?:cl|opencl)")
 _LAUNCHED = re.compile(r"\.(\w+)\b(?:\([^,()]*,|\.set_|[ \t]*\r?\n)")  # an attribute that may be a program's kernel
 
 
@@ -75,8 +76,8 @@ class Index:
             return self._is_python_host(path, sources)
         own = includes(sources.text(path) or "")
         headers = include_tree(path, own, HeaderSearch(), sources, self.workspace).headers
-        if not (self._has_kernel_files() or any(entry(each, sources).calls_api for each in (path, *headers))):
-            return False  # without a survey of all files, which a project with no OpenCL would pay for
+        if not self._is_near_opencl(path, headers, sources):  # which spares a survey of all files
+            return kind is not FileKind.HEADER and self._has_kernel_files() and self.names_kernel_file(path, sources)
         used = self.wrappers.used_by(path, headers, sources)
         if not used:
             is_near = any(self.wrappers.declares_one(header) for header in headers)
@@ -122,6 +123,24 @@ class Index:
         if "set_arg" in outline(path, sources).words or not self._current().kernels.keys().isdisjoint(launched):
             return True
         return self.names_kernel(path, sources)
+
+    def _is_near_opencl(self, path: str, headers: Iterable[str], sources: Sources) -> bool:
+        """Whether a file's headers speak of OpenCL, or a source calls it that lies beside one or has its name."""
+        own = [path, *headers]
+        if any(entry(each, sources).calls_api for each in own):
+            return True
+        if not self._has_kernel_files():
+            return False
+        if any(_SPEAKS_OF_OPENCL.search(sources.text(header) or "") for header in own[1:]):
+            return True
+        folders = {os.path.dirname(header) for header in own[1:]}
+        stems = {os.path.splitext(os.path.basename(header))[0] for header in own[1:]}
+        listing = self.workspace.listing
+        related = [
+            source for stem in stems for ending in CPP_SUFFIXES | C_SUFFIXES for source in listing.named(stem + ending)
+        ]
+        related += [source for folder in folders for source in listing.by_folder.get(folder, ())]
+        return any(entry(source, sources).calls_api for source in related)
 
     def _has_kernel_files(self) -> bool:
         return not self.workspace.listing.suffixes.isdisjoint(OPENCL_SUFFIXES)

@@ -55,11 +55,8 @@ def _round(walk: Walk, body: Block, advance: Block) -> None:
 
 
 def _loop(walk: Walk, node: code.Loop) -> None:
-    flow, is_going, one_round = (
-        walk.flow,
-        partial(truth, walk, node.condition),
-        partial(_round, walk, node.body, node.advance),
-    )
+    flow = walk.flow
+    is_going, one_round = partial(truth, walk, node.condition), partial(_round, walk, node.body, node.advance)
     with _target(walk, "break") as exits:
         if node.runs_once:
             one_round()
