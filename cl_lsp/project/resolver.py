@@ -68,6 +68,14 @@ class Resolver:
     def available_devices(self, path: str) -> list[Device]:
         return [profile.device for profile in self.catalog(path).profiles.values()]
 
+    def project_devices(self, path: str) -> list[str]:
+        """Returns the ids that the configuration file names for a path, whatever overrides them."""
+        with self._lock:
+            config, _ = nearest_config(os.path.dirname(os.path.abspath(path)), Watched())
+            layer = self._layer_of(config)
+        sections = [section for section in layer.sections if section.matches(path)] if layer else []
+        return list(dict.fromkeys(merge(sections)[0].get("devices", ())))
+
     def catalog(self, path: str) -> Catalog:
         with self._lock:
             watched = Watched()

@@ -9,10 +9,12 @@ import shutil
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 REPOSITORY = Path(__file__).parents[2]
 PATIENCE_SECONDS = 60
+TWO_SMALL_DEVICES = 'devices = ["portable", "lab"]\n[device.lab]\nbase = "portable"\nmax_parameter_size = 1100\n'
 
 
 def missing(what):
@@ -24,6 +26,19 @@ def missing(what):
 
 def program(*names):
     return next(filter(None, map(shutil.which, names)), None) or missing(f"{names[0]} is not on PATH")
+
+
+def crash_server(editor):
+    """Kills the server that the editor's process has started."""
+    (server,) = [child for child in editor.children(recursive=True) if _is_server(child)]
+    server.kill()
+
+
+def _is_server(process):
+    try:
+        return any(Path(word).name == "cl-lsp" for word in process.cmdline()[:2])
+    except psutil.NoSuchProcess:
+        return False
 
 
 def wait_for(read, holds=bool):

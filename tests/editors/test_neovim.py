@@ -3,10 +3,11 @@
 import contextlib
 import subprocess
 
+import psutil
 import pytest
 
 from tests.backends.support import needs
-from tests.editors.support import REPOSITORY, missing, program, wait_for
+from tests.editors.support import REPOSITORY, TWO_SMALL_DEVICES, crash_server, missing, program, wait_for
 
 pynvim = pytest.importorskip("pynvim")
 
@@ -115,10 +116,34 @@ def test_the_lens_opens_a_report_that_follows_edits_and_leads_to_the_source(nvim
     assert nvim.funcs.expand("<cword>") == "blur"
 
 
-def test_the_report_command_covers_sycl(nvim):
+def test_the_report_follows_the_buffer_and_figures_come_back_after_a_crash(nvim, workspace):
+    (workspace / "cl-lsp.toml").write_text(TWO_SMALL_DEVICES)
     open_oversized(nvim, "scale.cpp")
+    nvim.command("lua vim.lsp.inlay_hint.enable()")
+    hints = wait_for(lambda: nvim.exec_lua("return vim.lsp.inlay_hint.get({ bufnr = 0 })"))
+    (hint,) = [entry["inlay_hint"] for entry in hints]
+    assert hint["label"] == "table: 1600 B"
+    assert nvim.current.buffer[hint["position"]["line"]][: hint["position"]["character"]].endswith("[=]")
     nvim.command("ClLspReport")
     assert "1600 B  table" in wait_for_window(nvim, "1608 of 1024 B")
+
+    nvim.command("wincmd p")
+    open_oversized(nvim, "shade.cl")  # one finding, for both devices
+    wait_for_window(nvim, "1140 of 1024 B")
+    nvim.funcs.search("palette.colours")
+    nvim.input("K")
+    wait_for_window(nvim, "palette: 800 B")
+    nvim.command("ClLspDevice nvidia-h200")
+    wait_for_notice(nvim, "not the project's portable, lab")
+    wait_for_codes(nvim)
+
+    crash_server(psutil.Process(nvim.funcs.getpid()))
+    wait_for(lambda: nvim.exec_lua("return #vim.lsp.get_clients() == 0"))
+    nvim.command("edit")
+    wait_for_codes(nvim, "argument-size")
+
+    nvim.command("bdelete scale.cpp | bdelete")
+    wait_for_window(nvim, "no kernel")
 
 
 def test_devices_are_completed_picked_and_checked_by_name(nvim, workspace):

@@ -14,7 +14,7 @@ import pytest
 from benchmarks.compilers import ENVIRONMENT
 from tests.backends.support import MEDIAN, needs
 from tests.editors import vscode
-from tests.editors.support import wait_for
+from tests.editors.support import TWO_SMALL_DEVICES, crash_server, wait_for
 from tests.editors.vscode import expect
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="code-server does not run on Windows")
@@ -43,8 +43,8 @@ def home(installed, tmp_path):
 def start(browser, home, workspace, editor_environment, request):
     with contextlib.ExitStack() as stack:
 
-        def start(**options):
-            window = stack.enter_context(vscode.window(browser, home, workspace, **options))
+        def start(opened=workspace, **options):
+            window = stack.enter_context(vscode.window(browser, home, opened, **options))
             stack.callback(window.screenshot, f"end-of-{request.node.name}")
             return window
 
@@ -128,10 +128,7 @@ def test_the_budget_view_follows_theme_devices_and_edits_and_leads_to_the_source
     expect(window.budget.locator("[data-meter=local]")).to_contain_text("4096 of 32768 B")
     palette = window.budget.locator(".record", has_text="Palette")
     expect(palette.locator("tr", has_text="padding").locator(".bytes")).to_have_text(["15 B", "12 B"])
-    for scheme in ("dark", "light"):
-        window.page.emulate_media(color_scheme=scheme)
-        expect(window.budget.locator(f"body.vscode-{scheme}")).to_be_visible()
-        window.screenshot(f"budget-{scheme}")
+    window.screenshots_in_both_themes("budget")
 
     palette.get_by_role("button", name="colours").click()
     expect(window.page.locator("[id='status.editor.selection']")).to_contain_text("Ln 3, Col 17 (7 selected)")
@@ -147,14 +144,79 @@ def test_the_budget_view_follows_theme_devices_and_edits_and_leads_to_the_source
     expect(window.budget.locator("h1")).to_have_text("clear")
 
 
-def test_without_a_server_it_installs_the_one_that_it_carries(server_off_path, start, home, monkeypatch):
+def test_two_folders_keep_their_devices_and_the_view_follows_cursor_tabs_a_crash_and_a_reload(start, workspace):
+    name = "coefficients_of_the_separable_low_pass"
+    other = workspace.with_name("other")
+    other.mkdir()
+    (workspace / "scale.cpp").rename(other / "scale.cpp")
+    (workspace / "shade.cl").write_text((workspace / "shade.cl").read_text().replace("blur", name))
+    (workspace / "cl-lsp.toml").write_text(TWO_SMALL_DEVICES)
+    (other / "cl-lsp.toml").write_text('devices = ["intel-arc-a770"]\n')
+    both = workspace.with_name("both.code-workspace")
+    both.write_text(json.dumps({"folders": [{"path": workspace.name}, {"path": other.name}]}))
+    window = start(both)
+    keyboard, title = window.page.keyboard, window.budget.locator("h1")
+
+    window.open("scale.cpp")
+    expect(window.status).to_have_text("intel-arc-a770")
+    expect(window.editor.locator(".view-line", has_text="[=]")).to_contain_text(re.compile(r"\[=\]\W*table:\s1600\sB"))
+    open_oversized(window, "shade.cl")
+    expect(window.status).to_have_text("portable, lab")
+    expect(window.problems).to_have_attribute("aria-label", "Warnings: 1")  # for both devices
+    window.go_to(20, 18)
+    keyboard.press("Control+k")
+    keyboard.press("Control+i")
+    expect(window.editor.locator(".monaco-hover").first).to_contain_text("palette: 800 B")
+    keyboard.press("Escape")
+
+    window.type_device("")
+    window.type_device("rtx")
+    expect(window.page.locator(".quick-input-title")).to_contain_text("several have that name")
+    assert "devices" not in both.read_text()
+    window.quick_input().fill("rtx 4090")
+    keyboard.press("Enter")
+    expect(window.status).to_have_text("nvidia-rtx-4090 (override)")
+    window.type_device("project's")
+    expect(window.status).to_have_text("portable, lab")
+
+    window.run("cl-lsp: Show Kernel Budget")
+    expect(title).to_have_text("shade")
+    expect(window.budget.locator("td.name", has_text=name)).to_be_visible()
+    window.screenshot("long-name")
+    assert window.narrow_budget(256) == []
+    window.screenshots_in_both_themes("narrow")
+    window.editor.click()
+    window.go_to(31, 3)
+    expect(title).to_have_text("clear")
+
+    crash_server(window.process)
+    window.go_to(20, 1)
+    expect(title).to_have_text("shade")
+    expect(window.budget.locator(".problem")).to_have_count(0)
+
+    window.page.get_by_role("tab", name="shade.cl").click(button="middle")
+    expect(window.budget.locator("header")).to_contain_text("scale.cpp:11")
+    window.page.reload()
+    expect(window.budget.locator("header")).to_contain_text("scale.cpp:11")
+    window.page.get_by_role("tab", name="scale.cpp").click(button="middle")
+    expect(window.budget.locator("main")).to_have_text("Open a file with a kernel to see its budget.")
+
+
+def test_without_a_server_it_installs_its_own_and_says_why_if_that_fails(server_off_path, start, home, monkeypatch):
     # No download: the new environment gets the wheel alone, and borrows its dependencies from this one.
     monkeypatch.setenv("PYTHONPATH", sysconfig.get_path("purelib"))
-    for option in ("PIP_NO_INDEX", "PIP_NO_DEPS", "PIP_IGNORE_INSTALLED"):
+    pip_settings = home / "pip.conf"
+    pip_settings.write_text("[install]\n")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(pip_settings))
+    for option in ("PIP_NO_INDEX", "PIP_IGNORE_INSTALLED"):
         monkeypatch.setenv(option, "1")
     window = start()
     window.open("shade.cl")
     window.notification("server was not found").get_by_role("button", name="Install").click()
+    expect(window.notification("could not be installed")).to_contain_text("No matching distribution")
+
+    pip_settings.write_text("[install]\nno-deps = true\n")
+    window.run("cl-lsp: Install the Bundled Server")
     expect(window.squiggles.first).to_be_attached()
     assert list(home.glob("data/User/globalStorage/cl-lsp.cl-lsp/environment/lib/*/site-packages/cl_lsp"))
 
@@ -224,7 +286,7 @@ def test_registers_and_occupancy_are_shown_for_three_vendors(start, workspace, m
     expect(section.locator(".summary")).to_contain_text(["registers", "≈", "SIMD"])
     expect(section.locator(".plot .mark")).to_have_count(3)
     section.evaluate("section => section.scrollIntoView()")
-    for scheme in ("dark", "light"):
-        window.page.emulate_media(color_scheme=scheme)
-        expect(window.budget.locator(f"body.vscode-{scheme}")).to_be_visible()
-        window.screenshot(f"registers-{scheme}")
+    window.screenshots_in_both_themes("registers")
+    assert window.narrow_budget(256) == []
+    section.evaluate("section => section.scrollIntoView()")
+    window.screenshot("registers-narrow")

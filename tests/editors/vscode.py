@@ -21,6 +21,13 @@ VSIX = REPOSITORY / "editors" / "vscode" / "cl-lsp.vsix"
 SCREENSHOTS = REPOSITORY / ".cache" / "screenshots"
 PALETTE_MS = 10_000
 
+# Text that leaves the view, or that wraps within less than 80 pixels.
+UNREADABLE = """elements => elements.filter(element => {
+  const { right, width, height } = element.getBoundingClientRect();
+  const isCut = right > document.documentElement.clientWidth || element.scrollWidth > element.clientWidth + 1;
+  return isCut || (width < 80 && height > 30);
+}).map(element => element.textContent)"""
+
 OFFLINE_CHROMIUM = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -66,26 +73,27 @@ def install_extension(home):
 
 @contextlib.contextmanager
 def window(browser, home, workspace, machine_settings=None, trusted=True):
-    """A window on `workspace`. `home` holds the user's data, with the extensions in extensions/."""
+    """A window on a folder or a .code-workspace file. `home` holds the user's data and extensions/."""
     # The window is a remote one, where a path counts only among the settings of the machine that it names.
     for level, settings in [("User", QUIET_SETTINGS), ("Machine", machine_settings or {})]:
         (home / "data" / level).mkdir(parents=True, exist_ok=True)
         (home / "data" / level / "settings.json").write_text(json.dumps(settings))
     with (
-        _serving(home, ["--disable-workspace-trust"] if trusted else []) as (address, password),
+        _serving(home, ["--disable-workspace-trust"] if trusted else []) as (address, password, process),
         browser.new_context(viewport={"width": 1280, "height": 800}, color_scheme="dark") as context,
     ):
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
         page = context.new_page()
-        page.goto(f"{address}?folder={workspace.as_posix()}")
+        page.goto(f"{address}?{'folder' if workspace.is_dir() else 'workspace'}={workspace.as_posix()}")
         page.locator("input[type=password]").fill(password)
         page.keyboard.press("Enter")
-        yield Window(page)
+        yield Window(page, process)
 
 
 class Window:
-    def __init__(self, page):
+    def __init__(self, page, process):
         self.page = page
+        self.process = process
         self.editor = page.locator(".editor-group-container .monaco-editor[data-uri]").first
         self.status = page.locator("[id='cl-lsp.cl-lsp.devices']")
         self.problems = page.locator("[id='status.problems']")
@@ -123,6 +131,34 @@ class Window:
     def word(self, text):
         return self.editor.locator(".view-line span span", has_text=text).first
 
+    def go_to(self, line, column):
+        self.page.keyboard.press("Control+g")
+        self.quick_input().fill(f":{line}:{column}")
+        self.page.keyboard.press("Enter")
+        expect(self.page.locator("[id='status.editor.selection']")).to_contain_text(f"Ln {line}, Col {column}")
+
+    def type_device(self, name):
+        self.status.click()
+        self.quick_input().fill(name)
+        self.page.keyboard.press("Enter")
+
+    def screenshots_in_both_themes(self, name):
+        for scheme in ("dark", "light"):
+            self.page.emulate_media(color_scheme=scheme)
+            expect(self.budget.locator(f"body.vscode-{scheme}")).to_be_visible()
+            self.screenshot(f"{name}-{scheme}")
+
+    def narrow_budget(self, width):
+        """Drags the edge of the budget view, and returns the texts in it that are cut off or squeezed."""
+        frame = self.page.locator("iframe.webview")
+        box = frame.bounding_box()
+        self.page.mouse.move(box["x"] - 1, box["y"] + 100)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + box["width"] - width - 1, box["y"] + 100, steps=2)
+        self.page.mouse.up()
+        wait_for(lambda: self.budget.locator("body").evaluate("() => innerWidth"), lambda now: abs(now - width) < 3)
+        return self.budget.locator("h1, h2, p, td, select, .caption > *").evaluate_all(UNREADABLE)
+
     def toggle_devices(self, *ids):
         self.status.click()
         for device in ids:
@@ -159,7 +195,7 @@ def _serving(home, options):
         listening = re.compile(r"listening on (http://127\.0\.0\.1:\d+/)")
         text = wait_for(log.read_text, lambda text: listening.search(text) or process.poll() is not None)
         assert listening.search(text), text
-        yield listening.search(text)[1], password
+        yield listening.search(text)[1], password, process
     finally:
         _end_with_children(process)
 

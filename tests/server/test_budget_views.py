@@ -45,6 +45,15 @@ async def test_a_parameter_shows_its_bytes_its_share_and_the_total(editor):
     assert all(part in hover for part in ("filter: 4112 B", "99.8%", "4120 / 1024 B", "3096 B over"))
 
 
+async def test_a_use_of_a_parameter_shows_its_bytes_unless_another_name_hides_it(editor):
+    hidden = "  { struct { int filter; } s = {1}; int filter = s.filter; out[1] = filter; }\n}"
+    buffer = await editor.open("a.cl", OPENCL.replace("count];\n}", f"count];\n{hidden}"))
+    assert "filter: 4112 B" in await buffer.hover("*= fil|ter")
+    assert "of the arguments of kernel 'clear'" in await buffer.hover("o|ut[get_global_id(0)] = 0")
+    for place in ("s.fil|ter", "out[1] = fil|ter"):
+        assert "4112" not in await buffer.hover(place)
+
+
 async def test_a_kernel_shows_its_arguments_and_a_bar_for_each_device(vscode):
     vscode.configure({"devices": ["intel-arc-a770", "nvidia-h200"]})
     buffer = await vscode.open("a.cl", OPENCL)
@@ -88,7 +97,9 @@ async def test_a_capture_is_described_where_it_is_used_and_declared(editor):
     for place in ("2 * ser|ies", "Series ser|ies{}"):
         assert "series: 8000 B" in await buffer.hover(place)
     assert await buffer.hover("int ma|in") == ""
-    assert [(hint.label, hint.position) for hint in await buffer.hints()] == [("8000 B", buffer.at("* series|."))]
+    assert [(hint.label, hint.position) for hint in await buffer.hints()] == [("series: 8000 B", buffer.at("[=]|"))]
+    buffer.replace("[=]", "[out, series]")
+    assert [(hint.label, hint.position) for hint in await buffer.hints()] == [("8000 B", buffer.at("series|]"))]
 
 
 async def test_each_instance_of_a_template_is_listed(vscode):
@@ -97,7 +108,7 @@ async def test_each_instance_of_a_template_is_listed(vscode):
     assert all(part in hover for part in (" 40 / 1024 B", "432 / 1024 B", "sizes are DPC++'s"))
     (lens,) = await buffer.lenses()
     assert lens.command.title == "432 / 1024 B · Portable OpenCL · largest of 2 instances"
-    assert "8–400 B" in [hint.label for hint in await buffer.hints()]
+    assert [hint.label for hint in await buffer.hints()] == ["out: 32 B, block: 8–400 B"]
 
 
 async def test_hints_and_lenses_follow_edits(editor):

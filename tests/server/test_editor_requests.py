@@ -158,6 +158,14 @@ async def test_devices_are_those_of_the_documents_project(vscode):
     assert (await ask(vscode, "cl-lsp/devices")).active == ["portable"]
 
 
+async def test_the_projects_devices_are_told_apart_from_the_editors(vscode):
+    vscode.write("cl-lsp.toml", 'devices = ["embedded"]\n[[files]]\nmatch = "gpu.cl"\ndevices = ["nvidia-h200"]')
+    vscode.configure({"devices": ["portable"]})
+    for name, expected in [("kernel.cl", "embedded"), ("gpu.cl", "nvidia-h200")]:
+        listed = await ask(vscode, "cl-lsp/devices", await vscode.open(name, ""))
+        assert (listed.active, listed.project) == (["portable"], [expected])
+
+
 async def test_only_a_client_with_a_view_hears_of_each_analysis(launch):
     heard = {}
     for has_view in (False, True):

@@ -2,31 +2,52 @@
 import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient";
 import type { Connection } from "./connection";
-import { currentEditor } from "./documents";
+import { currentEditor, isInTab, isServed } from "./documents";
+import { kernelAround, kernelAt, type Selector, sameKernel } from "./kernelChoice";
 import { reasonOf } from "./messages";
-import { type Kernel, REPORT, type Report } from "./protocol";
+import { REPORT, type Report } from "./protocol";
 import type { ViewRequest, ViewState } from "./view/messages";
 
-type Selector = (kernels: Kernel[]) => number;
+const VIEW_TYPE = "cl-lsp.budget";
+const CURSOR_REST_MS = 100;
+const NO_FILE: ViewState = { kernels: [], selected: 0 };
 
 export class BudgetPanel implements vscode.Disposable {
-  private readonly subscription: vscode.Disposable;
+  private readonly subscriptions: vscode.Disposable[];
   private panel?: vscode.WebviewPanel;
-  private uri = "";
-  private state: ViewState = { kernels: [], selected: 0 };
+  private uri?: string;
+  private state = NO_FILE;
   private wanted?: Selector;
   private refreshes = 0;
+  /** The file and line of the cursor when the kernel was last chosen. */
+  private followed = "";
+  private following?: NodeJS.Timeout;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
     private readonly server: Connection,
   ) {
-    this.subscription = server.onAnalysed((uri) => this.panel && uri === this.uri && this.refresh());
+    this.subscriptions = [
+      server.onAnalysed((uri) => this.panel && uri === this.uri && this.refresh()),
+      server.onStatusChange(() => this.followSoon()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.followSoon()),
+      vscode.window.onDidChangeTextEditorSelection(
+        ({ textEditor }) => isServed(textEditor.document) && this.followSoon(),
+      ),
+      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => closed.length && this.followSoon()),
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: async (panel) => {
+          this.adopt(panel);
+          this.followSoon();
+        },
+      }),
+    ];
   }
 
+  /** The panel stays, so that VS Code brings it back after a reload. */
   dispose(): void {
-    this.subscription.dispose();
-    this.panel?.dispose();
+    clearTimeout(this.following);
+    vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
   /** The code lens passes all three; from the command palette, the cursor decides. */
@@ -36,25 +57,63 @@ export class BudgetPanel implements vscode.Disposable {
     if (!source) {
       return void vscode.window.showInformationMessage("Open a file with an OpenCL or SYCL kernel first.");
     }
-    if (source !== this.uri) {
-      this.uri = source;
-      this.state = { kernels: [], selected: 0 };
+    clearTimeout(this.following);
+    await this.turnTo(source, kernelAt(line ?? editor?.selection.active.line ?? 0, name));
+    if (!this.panel) {
+      const where = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+      this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Kernel Budget", where));
     }
-    this.wanted = kernelAt(line ?? editor?.selection.active.line ?? 0, name);
-    await this.refresh();
-    this.panel ??= this.createPanel();
-    this.panel.reveal(undefined, true);
+    this.panel?.reveal(undefined, true);
+  }
+
+  private followSoon(): void {
+    clearTimeout(this.following);
+    this.following = this.panel && setTimeout(() => this.follow(), CURSOR_REST_MS);
+  }
+
+  /** Shows the kernel at the cursor. Outside any kernel the last one stays, for as long as its file has a tab. */
+  private async follow(): Promise<void> {
+    const editor = currentEditor();
+    const uri = editor?.document.uri.toString();
+    const line = editor?.selection.active.line ?? 0;
+    const hasTab = this.uri !== undefined && isInTab(this.uri);
+    if (uri && uri === this.uri) {
+      // Only a move of the cursor may undo a choice that was made in the view.
+      const isMove = this.followed !== `${uri}:${line}`;
+      await this.turnTo(uri, isMove ? kernelAround(line, this.state) : this.wanted);
+    } else if (uri && (!hasTab || (await this.hasKernels(uri)))) {
+      if (editor === currentEditor()) {
+        await this.turnTo(uri, kernelAt(line));
+      }
+    } else if (!hasTab) {
+      await this.turnTo(undefined);
+    }
+  }
+
+  private async hasKernels(uri: string): Promise<boolean> {
+    const report = await this.server.request<Report>(REPORT, uri).catch(() => undefined);
+    return Boolean(report?.kernels.some((kernel) => kernel.line !== null));
+  }
+
+  private turnTo(uri: string | undefined, wanted?: Selector): Promise<void> {
+    if (uri !== this.uri) {
+      this.uri = uri;
+      this.state = NO_FILE;
+    }
+    this.wanted = wanted;
+    this.followed = `${uri}:${currentEditor()?.selection.active.line}`;
+    return this.refresh();
   }
 
   private async refresh(): Promise<void> {
     const refresh = ++this.refreshes;
-    const outcome = await this.server.request<Report>(REPORT, this.uri).catch(reasonOf);
+    const outcome = this.uri && (await this.server.request<Report>(REPORT, this.uri).catch(reasonOf));
     if (refresh !== this.refreshes) {
       return;
     }
     if (typeof outcome === "string") {
-      this.state.problem = outcome;
-    } else {
+      this.state = { ...this.state, problem: outcome };
+    } else if (outcome) {
       const selected = (this.wanted ?? sameKernel(this.state))(outcome.kernels);
       this.state = { kernels: outcome.kernels, selected };
       this.wanted = undefined;
@@ -66,17 +125,16 @@ export class BudgetPanel implements vscode.Disposable {
     void this.panel?.webview.postMessage(this.state);
   }
 
-  private createPanel(): vscode.WebviewPanel {
+  private adopt(panel: vscode.WebviewPanel): void {
     const folder = vscode.Uri.joinPath(this.extensionUri, "dist", "view");
-    const where = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-    const options = { enableScripts: true, localResourceRoots: [folder] };
-    const panel = vscode.window.createWebviewPanel("cl-lsp.budget", "Kernel Budget", where, options);
+    this.panel?.dispose();
+    this.panel = panel;
+    panel.webview.options = { enableScripts: true, localResourceRoots: [folder] };
     panel.webview.html = page(panel.webview, folder);
     panel.webview.onDidReceiveMessage((request: ViewRequest) => this.answer(request));
     panel.onDidDispose(() => {
       this.panel = undefined;
     });
-    return panel;
   }
 
   private async answer(request: ViewRequest): Promise<void> {
@@ -84,7 +142,7 @@ export class BudgetPanel implements vscode.Disposable {
       case "ready":
         return this.draw();
       case "select":
-        this.state.selected = request.index;
+        this.state = { ...this.state, selected: request.index };
         return this.draw();
       case "reveal":
         return reveal(request.location);
@@ -92,24 +150,6 @@ export class BudgetPanel implements vscode.Disposable {
         return vscode.commands.executeCommand("cl-lsp.selectDevices");
     }
   }
-}
-
-/** The last kernel that starts at or above the line; the first such, among a template's instances. */
-function kernelAt(line: number, name?: string): Selector {
-  return (kernels) => {
-    const starts = kernels.map((kernel) => (name && kernel.name !== name ? Infinity : (kernel.line ?? Infinity)));
-    return Math.max(0, starts.indexOf(Math.max(...starts.filter((start) => start <= line))));
-  };
-}
-
-/** Lines move as the user types, so a kernel is known by its name, and failing that by its place in the list. */
-function sameKernel({ kernels: before, selected }: ViewState): Selector {
-  return (kernels) => {
-    const shown = before[selected];
-    const isSame = (kernel?: Kernel) => kernel?.name === shown?.name && kernel?.instance === shown?.instance;
-    const index = isSame(kernels[selected]) ? selected : kernels.findIndex(isSame);
-    return index >= 0 ? index : Math.max(0, Math.min(selected, kernels.length - 1));
-  };
 }
 
 async function reveal({ uri, range: { start, end } }: Location): Promise<void> {

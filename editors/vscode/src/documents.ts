@@ -25,3 +25,9 @@ export function currentEditor(): vscode.TextEditor | undefined {
   const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
   return editors.find((editor) => editor && isServed(editor.document));
 }
+
+/** VS Code keeps a document open for a while after its last tab is closed. */
+export function isInTab(uri: string): boolean {
+  const inputs = vscode.window.tabGroups.all.flatMap((group) => group.tabs.map((tab) => tab.input));
+  return inputs.some((input) => input instanceof vscode.TabInputText && input.uri.toString() === uri);
+}

@@ -18,6 +18,7 @@ export interface Kernel {
   location: Location;
   /** Where its definition starts; null if that is in an included file. */
   line: number | null;
+  lastLine: number | null;
   notes: string[];
   meters: Meter[];
   records: RecordLayout[];
@@ -88,5 +89,7 @@ export interface Device {
 
 export interface Devices {
   active: string[];
+  /** Those that cl-lsp.toml names for the file. The editor's settings may override them. */
+  project: string[];
   devices: Device[];
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import manifest from "../package.json";
+import type { Devices } from "./protocol";
 
 export const SECTION = "cl-lsp";
 
@@ -13,7 +14,8 @@ export function serverSettings(): Record<string, unknown> {
   const configuration = vscode.workspace.getConfiguration(SECTION);
   const isSet = (key: string) => {
     const levels = configuration.inspect(key);
-    return (levels?.workspaceValue ?? levels?.globalValue ?? null) !== null;
+    const value = levels?.workspaceValue ?? levels?.globalValue ?? null;
+    return key === "devices" ? Boolean((value as string[] | null)?.length) : value !== null;
   };
   return Object.fromEntries(SERVER_KEYS.filter(isSet).map((key) => [key, configuration.get(key)]));
 }
@@ -26,17 +28,25 @@ export function compilerVariables(): Record<string, string> {
   return Object.fromEntries(configuration.get("enabled") ? variables : [["CL_LSP_COMPILE", "off"]]);
 }
 
-/** The value at the level that `saveSetting` writes to. */
-export function savedSetting<Value>(key: string): Value | undefined {
-  const levels = vscode.workspace.getConfiguration(SECTION).inspect<Value>(key);
-  return hasWorkspace() ? levels?.workspaceValue : levels?.globalValue;
-}
-
-export async function saveSetting(key: string, value: unknown): Promise<void> {
+/** Saves the devices for the workspace, or for the user where there is none. With no ids, the project's apply. */
+export async function saveDevices(ids: string[]): Promise<void> {
   const { Workspace, Global } = vscode.ConfigurationTarget;
-  await vscode.workspace.getConfiguration(SECTION).update(key, value, hasWorkspace() ? Workspace : Global);
+  const configuration = vscode.workspace.getConfiguration(SECTION);
+  const target = vscode.workspace.workspaceFolders?.length ? Workspace : Global;
+  // An empty list in the workspace hides the user's own, which other workspaces still need.
+  const hidesUsers = target === Workspace && configuration.inspect("devices")?.globalValue !== undefined;
+  await configuration.update("devices", ids.length || hidesUsers ? ids : undefined, target);
 }
 
-function hasWorkspace(): boolean {
-  return Boolean(vscode.workspace.workspaceFolders?.length);
+export function setsDevices(): boolean {
+  return "devices" in serverSettings();
+}
+
+/** Whether the editor's settings replace devices that the project names. */
+export function overridesProject({ active, project }: Devices): boolean {
+  return setsDevices() && project.length > 0 && !sameIds(active, project);
+}
+
+export function sameIds(left: string[], right: string[]): boolean {
+  return left.length === right.length && left.every((id) => right.includes(id));
 }

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Connection, Status } from "./connection";
 import { concernsKernels, currentEditor } from "./documents";
 import { DEVICES, type Devices } from "./protocol";
+import { overridesProject } from "./settings";
 
 type Look = [text: string, tooltip: string, command: string];
 
@@ -50,10 +51,16 @@ export class StatusItem implements vscode.Disposable {
     if (this.server.status !== "running") {
       return NOT_RUNNING[this.server.status];
     }
-    const { active, devices } = await this.server.request<Devices>(DEVICES, document.uri.toString());
+    const known = await this.server.request<Devices>(DEVICES, document.uri.toString());
+    const { active, project, devices } = known;
     const more = active.length > NAMED_AT_MOST ? ` +${active.length - NAMED_AT_MOST}` : "";
     const lines = devices.filter(({ id }) => active.includes(id)).map(({ name, summary }) => `${name}: ${summary}`);
+    let text = `$(chip) ${active.slice(0, NAMED_AT_MOST).join(", ")}${more}`;
+    if (overridesProject(known)) {
+      text += " (override)";
+      lines.push(`The setting cl-lsp.devices overrides the project's ${project.join(", ")}`);
+    }
     const tooltip = [...lines, "Click to choose the target devices"].join("\n");
-    return [`$(chip) ${active.slice(0, NAMED_AT_MOST).join(", ")}${more}`, tooltip, "cl-lsp.selectDevices"];
+    return [text, tooltip, "cl-lsp.selectDevices"];
   }
 }

@@ -5,13 +5,17 @@ from collections.abc import Iterator, Sequence
 from lsprotocol import types
 
 from cl_lsp.analysis.budgets.argument_bytes import implementation_bytes, remarks
-from cl_lsp.analysis.model import Argument, Kernel, Span
+from cl_lsp.analysis.editing.index import Role
+from cl_lsp.analysis.editing.resolution import symbol_at
+from cl_lsp.analysis.model import Argument, Kernel, Language, Span
 from cl_lsp.analysis.model.report import Budget, KernelReport, Report
 from cl_lsp.server.features.budgets import figures
 from cl_lsp.server.features.budgets.reports import prompt_report
+from cl_lsp.server.features.editing.indexes import indexes_of
 from cl_lsp.server.language_server import HoverPart, Server
 from cl_lsp.server.protocol.markup import Block, Code, Heading, Paragraph, Table
 from cl_lsp.server.state.documents import Document
+from cl_lsp.server.state.files import Files
 
 _MOST_INSTANCES = 24
 _MOST_KERNELS = 8
@@ -25,11 +29,36 @@ def register(server: Server) -> None:
         offset = answer.files.offset(document.path, position) if answer else None
         if answer is None or offset is None:
             return None
-        word = answer.files.snapshot(document.path).word_at(offset)
-        found = _describe(answer.value, Span(document.path, offset, offset), word)
-        return HoverPart(found[1], answer.files.surviving_range(found[0]), rank=1) if found else None
+        report, files, cursor = answer.value, answer.files, Span(document.path, offset, offset)
+        word = files.snapshot(document.path).word_at(offset)
+        if found := _describe(report, cursor, word):
+            return HoverPart(found[1], files.surviving_range(found[0]), rank=1)
+        if not _may_use_parameter(report, cursor, word):
+            return None
+        declared = await _parameter_at(server, document, position, files)
+        found = _argument_at(report, declared, word) if declared else None
+        return HoverPart(found[1], None, rank=1) if found else None
 
     server.hovers.append(hover)
+
+
+def _may_use_parameter(report: Report, cursor: Span, word: str) -> bool:
+    return any(
+        kernel.language is Language.OPENCL
+        and kernel.extent.contains(cursor)
+        and any(argument.name == word for argument in kernel.arguments)
+        for kernel in (measured.kernel for measured in report.kernels)
+    )
+
+
+async def _parameter_at(server: Server, document: Document, position: types.Position, files: Files) -> Span | None:
+    """Returns where `files` declares the parameter that is used at a position. A local name may hide it."""
+    reading = await indexes_of(server).prompt(document)
+    symbol = symbol_at(reading.view, reading.offset(position)) if reading else None
+    if reading is None or symbol is None or symbol.role is not Role.PARAMETER or symbol.span.path != document.path:
+        return None
+    offset = files.offset(document.path, reading.snapshot.position(symbol.span.start))
+    return None if offset is None else Span(document.path, offset, offset)
 
 
 def _describe(report: Report, cursor: Span, word: str) -> Found | None:

@@ -32,6 +32,7 @@ def register(server: Server) -> None:
         path, resolver = _path(server, _uri(params)), server.configuration.resolver
         return {
             "active": [device.id for device in resolver.resolve(path).settings.devices],
+            "project": resolver.project_devices(path),
             "devices": [_described(device) for device in resolver.available_devices(path)],
         }
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.model import Argument, Kernel, Span
 from cl_lsp.analysis.model.report import Report
 from cl_lsp.server.features.budgets import figures
 from cl_lsp.server.features.budgets.reports import REPORT
@@ -28,12 +28,24 @@ def register(server: Server) -> None:
 
 
 def _labels(report: Report, path: str) -> Iterator[tuple[Span, str]]:
-    sizes: dict[tuple[Span, str], set[int]] = {}  # a template's instances share their places
+    sizes: dict[Span, dict[str, set[int]]] = {}  # by place, then by prefix; a template's instances share their places
     for kernel in (measured.kernel for measured in report.kernels):
         for argument in kernel.arguments:
-            layout, span = argument.layout, argument.span
-            if layout.is_aggregate and layout.size is not None and span.path == path and span != kernel.span:
-                sizes.setdefault((span, argument.name), set()).add(layout.size)
-    for (span, _), known in sizes.items():
-        yield span, f"{min(known)}–{max(known)} B" if len(known) > 1 else figures.size(min(known))
+            layout = argument.layout
+            span, prefix = _place(kernel, argument)
+            if layout.is_aggregate and layout.size is not None and span.path == path and argument.span != kernel.span:
+                sizes.setdefault(span, {}).setdefault(prefix, set()).add(layout.size)
+    for span, prefixes in sizes.items():
+        yield span, ", ".join(prefix + _amount(known) for prefix, known in prefixes.items())
     yield from dict.fromkeys((span, label) for span, label, _ in report.notes if label and span.path == path)
+
+
+def _place(kernel: Kernel, argument: Argument) -> tuple[Span, str]:
+    """Returns what a hint follows, and its prefix. An implicit capture's stands at `[=]`, outside any expression."""
+    if kernel.body and kernel.body.contains(argument.span):
+        return kernel.span, f"{figures.argument_name(argument)}: "
+    return argument.span, ""
+
+
+def _amount(sizes: set[int]) -> str:
+    return f"{min(sizes)}–{max(sizes)} B" if len(sizes) > 1 else figures.size(min(sizes))

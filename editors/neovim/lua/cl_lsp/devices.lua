@@ -11,14 +11,22 @@ local function ids_of(devices)
   end, devices)
 end
 
-local function target(client, ids)
+--- With no `ids`, the devices of cl-lsp.toml apply. `project` lists those, where they are known.
+local function target(client, ids, project)
+  if vim.deep_equal(ids, project) then
+    ids = nil -- a copy would go on overriding the project's choice after that has changed
+  end
   -- A copy, since the clients of other projects share the table that they were started with.
   local settings = vim.deepcopy(client.settings)
   settings["cl-lsp"] = settings["cl-lsp"] or vim.empty_dict()
   settings["cl-lsp"].devices = ids
   client.settings = settings
   client:notify("workspace/didChangeConfiguration", { settings = settings })
-  vim.notify("cl-lsp: checking against " .. (ids and table.concat(ids, ", ") or "the project's devices"))
+  local message = "cl-lsp: checking against " .. (ids and table.concat(ids, ", ") or "the project's devices")
+  if ids and project and #project > 0 then
+    message = ("%s, not the project's %s. :ClLspDevice! goes back"):format(message, table.concat(project, ", "))
+  end
+  vim.notify(message)
 end
 
 function M.set(ids)
@@ -29,7 +37,7 @@ function M.set(ids)
         return server.complain(("there is no device '%s'. Known: %s"):format(id, table.concat(known, ", ")))
       end
     end
-    target(client, ids)
+    target(client, ids, result.project)
   end)
 end
 
@@ -47,7 +55,7 @@ function M.pick()
     end
     vim.ui.select(result.devices, { prompt = "Target device", format_item = describe }, function(device)
       if device then
-        target(client, { device.id })
+        target(client, { device.id }, result.project)
       end
     end)
   end)

@@ -1,4 +1,4 @@
---- The report window: one for the whole editor, following the buffer that it was opened from.
+--- The report window: one for the whole editor, following the last buffer with kernels that was entered.
 local render = require("cl_lsp.render")
 local server = require("cl_lsp.server")
 
@@ -28,6 +28,15 @@ local function create_buffer()
   vim.bo[buffer].filetype = "cl-lsp-report"
   vim.keymap.set("n", "<CR>", go_to_source, { buffer = buffer, desc = "Go to the source" })
   vim.keymap.set("n", "q", "<Cmd>bwipeout<CR>", { buffer = buffer, desc = "Close the report" })
+  local group = vim.api.nvim_create_augroup("cl_lsp.report", {})
+  for events, react in pairs({ [{ "BufEnter", "LspAttach" }] = M.follow, BufDelete = M.forget }) do
+    vim.api.nvim_create_autocmd(events, {
+      group = group,
+      callback = function(event)
+        vim.schedule_wrap(react)(event.buf)
+      end,
+    })
+  end
   return buffer
 end
 
@@ -86,6 +95,31 @@ function M.show(buffer, line, name)
     vim.api.nvim_win_set_cursor(0, { row_of_kernel(line, name), 0 })
     vim.cmd("normal! zt")
   end)
+end
+
+--- Turns an open report to `buffer`, if that has kernels.
+function M.follow(buffer)
+  local function is_wanted()
+    return vim.api.nvim_buf_is_valid(view.buffer) and vim.api.nvim_get_current_buf() == buffer
+  end
+  local client = is_wanted() and buffer ~= view.source and server.client(buffer)
+  if not client then
+    return
+  end
+  client:request("cl-lsp/report", server.params(buffer), function(_, report)
+    if report and is_wanted() and #report.kernels > 0 then
+      view.source, view.source_window = buffer, vim.api.nvim_get_current_win()
+      draw(report, client)
+    end
+  end, buffer)
+end
+
+--- Empties the report when its source is closed.
+function M.forget(buffer)
+  if buffer == view.source and vim.api.nvim_buf_is_valid(view.buffer) then
+    view.source = -1
+    draw({ kernels = {} }, { offset_encoding = view.encoding })
+  end
 end
 
 function M.refresh(uri)

@@ -13,7 +13,7 @@ function draw(state: ViewState): void {
   const focused = controls().indexOf(document.activeElement as HTMLElement);
   const kernel = state.kernels[state.selected];
   const problem = state.problem && element("p", "problem", `The figures could not be updated: ${state.problem}.`);
-  const empty = !state.problem && element("p", "muted", "There is no kernel in this file.");
+  const empty = !state.problem && element("p", "muted", "Open a file with a kernel to see its budget.");
   document.body.replaceChildren(element("main", "", problem, ...(kernel ? kernelPage(kernel, state) : [empty])));
   if (document.hasFocus()) {
     controls()[focused]?.focus({ preventScroll: true });

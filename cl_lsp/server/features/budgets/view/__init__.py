@@ -25,13 +25,14 @@ def _kernel(report: KernelReport, path: str, files: Files, compiled: list[Shown]
     kernel = report.kernel
     language = "SYCL" if kernel.language is Language.SYCL else "OpenCL"
     instance = kernel.closure.instance if kernel.closure else ""
-    lines = [files.range(span).start.line for span in (kernel.span, kernel.extent) if span.path == path]
+    places = [files.range(span) for span in (kernel.span, kernel.extent) if span.path == path]
     return {
         "name": kernel.name,
         "instance": instance,
         "detail": f"{language} kernel, {instance}" if instance else f"{language} kernel",
         "location": files.location(kernel.span),
-        "line": min(lines, default=None),
+        "line": min((place.start.line for place in places), default=None),
+        "lastLine": max((place.end.line for place in places), default=None),
         "notes": _notes(kernel),
         "meters": meters(report.budgets, files),
         "records": records(kernel, files),
