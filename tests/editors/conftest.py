@@ -5,10 +5,22 @@ from pathlib import Path
 
 import pytest
 
+PROGRAMS = Path(__file__).parents[1] / "hosts" / "programs"
+
 
 @pytest.fixture
 def workspace(tmp_path):
     return Path(shutil.copytree(Path(__file__).parent / "workspace", tmp_path / "kernels"))
+
+
+@pytest.fixture
+def hosts(workspace):
+    """Adds mix.cl, and a host for it in each of C, C++ and Python."""
+    names = ["host.c", "host.cpp", "host.py"]
+    for name in ("mix.cl", *names):
+        shutil.copy(PROGRAMS / name, workspace)
+    (workspace / "cl-lsp.toml").touch()
+    return [workspace / name for name in names]
 
 
 @pytest.fixture

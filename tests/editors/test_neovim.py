@@ -2,6 +2,7 @@
 
 import contextlib
 import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
@@ -144,6 +145,40 @@ def test_the_report_follows_the_buffer_and_figures_come_back_after_a_crash(nvim,
 
     nvim.command("bdelete scale.cpp | bdelete")
     wait_for_window(nvim, "no kernel")
+
+
+def test_a_kernel_and_its_closed_hosts_change_together(hosts, nvim, workspace):
+    def wait_for_problems(*names):
+        read = "return vim.tbl_map(function(found) return vim.fn.bufname(found.bufnr) end, vim.diagnostic.get())"
+        wait_for(lambda: {Path(name).name for name in nvim.exec_lua(read)}, lambda found: found == set(names))
+
+    nvim.command("edit mix.cl")
+    nvim.command("%substitute/Mix how/float bias, &/")
+    wait_for_problems(*(host.name for host in hosts))
+    nvim.command("undo")
+    wait_for_problems()
+
+    (workspace / "cl-lsp.toml").write_text('devices = ["nvidia-h2000"]\n')
+    wait_for_problems("cl-lsp.toml")
+    (workspace / "cl-lsp.toml").write_text("")
+    wait_for_problems()
+
+    nvim.funcs.search("mix_in")
+    nvim.exec_lua("vim.lsp.buf.rename('blend')")
+    wait_for(lambda: "void blend" in nvim.current.line)
+    nvim.command("wall")
+    assert [("mix_in" in host.read_text(), '"blend"' in host.read_text()) for host in hosts] == [(False, True)] * 3
+
+    nvim.input("o  clamp(count, <C-s>")
+    shown = wait_for_window(nvim, "clamp(")
+    marked = """
+        local float = vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview)
+        local mark = vim.iter(vim.api.nvim_buf_get_extmarks(float, -1, 0, -1, { details = true }))
+          :find(function(mark) return mark[4].hl_group == "LspSignatureActiveParameter" end)
+        return vim.api.nvim_buf_get_text(float, mark[2], mark[3], mark[4].end_row, mark[4].end_col, {})[1]
+    """
+    assert "min" in nvim.exec_lua(marked), shown
+    nvim.input("<Esc>")
 
 
 def test_devices_are_completed_picked_and_checked_by_name(nvim, workspace):

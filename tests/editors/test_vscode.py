@@ -194,12 +194,53 @@ def test_two_folders_keep_their_devices_and_the_view_follows_cursor_tabs_a_crash
     expect(title).to_have_text("shade")
     expect(window.budget.locator(".problem")).to_have_count(0)
 
-    window.page.get_by_role("tab", name="shade.cl").click(button="middle")
+    window.close("shade.cl")
     expect(window.budget.locator("header")).to_contain_text("scale.cpp:11")
     window.page.reload()
     expect(window.budget.locator("header")).to_contain_text("scale.cpp:11")
-    window.page.get_by_role("tab", name="scale.cpp").click(button="middle")
+    window.close("scale.cpp")
     expect(window.budget.locator("main")).to_have_text("Open a file with a kernel to see its budget.")
+
+
+def test_a_kernel_and_its_closed_hosts_change_together(start, workspace, hosts):
+    originals = [host.read_text() for host in hosts]
+    window = start()
+    keyboard, problems = window.page.keyboard, window.page.locator(".markers-panel")
+    window.open("mix.cl")
+    expect(window.editor.locator(".codelens-decoration").first).to_be_attached()
+    window.go_to(9, 15)
+    window.rename("mix_in", "blend")
+    wait_for(lambda: all('"blend"' in host.read_text() and "mix_in" not in host.read_text() for host in hosts))
+    keyboard.press("Control+z")
+    window.page.get_by_role("button", name="Undo in 4 Files").click()
+    window.run("File: Save All Files")
+    wait_for(lambda: [host.read_text() for host in hosts] == originals)
+    window.run("View: Close Other Editors in Group")
+
+    window.go_to(9, 39)
+    keyboard.insert_text("float bias, ")
+    window.problems.click()
+    for host in hosts:
+        expect(problems.get_by_role("treeitem", name=f"in file {host.name} ")).to_be_visible()
+    window.screenshot("closed-hosts")
+    window.editor.click()
+    keyboard.press("Control+z")
+    expect(window.problems).to_have_attribute("aria-label", re.compile("^No Problems"))
+
+    (workspace / "cl-lsp.toml").write_text('\ndevices = ["nvidia-h2000"]\n')
+    expect(problems.locator(".monaco-list-row", has_text="did you mean 'nvidia-h200'")).to_contain_text("Ln 2")
+    (workspace / "cl-lsp.toml").write_text("")
+    expect(window.problems).to_have_attribute("aria-label", re.compile("^No Problems"))
+
+    window.go_to(10, 28)
+    keyboard.type(" clamp(i, ")
+    expect(window.editor.locator(".parameter-hints-widget .parameter.active")).to_contain_text("min")
+    window.run("File: Revert File")
+
+    window.open("host.py")
+    window.go_to(13, 11)
+    window.rename("mix_in", "stir")
+    wait_for(lambda: all("stir" in path.read_text() for path in (workspace / "mix.cl", *hosts)))
 
 
 def test_without_a_server_it_installs_its_own_and_says_why_if_that_fails(server_off_path, start, home, monkeypatch):

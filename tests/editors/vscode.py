@@ -131,6 +131,16 @@ class Window:
     def word(self, text):
         return self.editor.locator(".view-line span span", has_text=text).first
 
+    def close(self, name):
+        self.page.get_by_role("tab", name=name).get_by_role("button", name="Close").click()
+
+    def rename(self, old, new):
+        self.page.keyboard.press("F2")
+        box = self.page.locator("input.rename-input")
+        expect(box).to_have_value(old)
+        box.fill(new)
+        box.press("Enter")
+
     def go_to(self, line, column):
         self.page.keyboard.press("Control+g")
         self.quick_input().fill(f":{line}:{column}")

@@ -52,6 +52,8 @@ async def test_a_use_of_a_parameter_shows_its_bytes_unless_another_name_hides_it
     assert "of the arguments of kernel 'clear'" in await buffer.hover("o|ut[get_global_id(0)] = 0")
     for place in ("s.fil|ter", "out[1] = fil|ter"):
         assert "4112" not in await buffer.hover(place)
+    host = await editor.open("a.py", f'import pyopencl\nSOURCE = """\n{OPENCL}"""\n')
+    assert "filter: 4112 B" in await host.hover("*= fil|ter")
 
 
 async def test_a_kernel_shows_its_arguments_and_a_bar_for_each_device(vscode):

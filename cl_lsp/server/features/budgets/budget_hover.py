@@ -53,7 +53,8 @@ def _may_use_parameter(report: Report, cursor: Span, word: str) -> bool:
 
 async def _parameter_at(server: Server, document: Document, position: types.Position, files: Files) -> Span | None:
     """Returns where `files` declares the parameter that is used at a position. A local name may hide it."""
-    reading = await indexes_of(server).prompt(document)
+    indexes = indexes_of(server)
+    reading = await indexes.prompt(document) or await indexes.in_string(document, position)
     symbol = symbol_at(reading.view, reading.offset(position)) if reading else None
     if reading is None or symbol is None or symbol.role is not Role.PARAMETER or symbol.span.path != document.path:
         return None
