@@ -38,7 +38,7 @@ def installed(tmp_path_factory):
 def cl_lsp(installed, tmp_path):
     def run(*arguments):
         command = [shutil.which("cl-lsp", path=installed["scripts"]), *arguments]
-        environment = os.environ | ENVIRONMENT | {"PYTHONPATH": ""}
+        environment = os.environ | ENVIRONMENT | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
 
     return run

@@ -204,27 +204,28 @@ def test_two_folders_keep_their_devices_and_the_view_follows_cursor_tabs_a_crash
 
 def test_a_kernel_and_its_closed_hosts_change_together(start, workspace, hosts):
     originals = [host.read_text() for host in hosts]
+    write_workspace_settings(workspace, {"files.refactoring.autoSave": False})  # an undo during that save is partial
     window = start()
     keyboard, problems = window.page.keyboard, window.page.locator(".markers-panel")
     window.open("mix.cl")
     expect(window.editor.locator(".codelens-decoration").first).to_be_attached()
     window.go_to(9, 15)
     window.rename("mix_in", "blend")
-    wait_for(lambda: all('"blend"' in host.read_text() and "mix_in" not in host.read_text() for host in hosts))
+    window.save_all(4)
+    assert [("mix_in" in host.read_text(), '"blend"' in host.read_text()) for host in hosts] == [(False, True)] * 3
     keyboard.press("Control+z")
-    window.page.get_by_role("button", name="Undo in 4 Files").click()
-    window.run("File: Save All Files")
-    wait_for(lambda: [host.read_text() for host in hosts] == originals)
+    window.save_all(4)
+    assert [host.read_text() for host in hosts] == originals
     window.run("View: Close Other Editors in Group")
 
     window.go_to(9, 39)
     keyboard.insert_text("float bias, ")
     window.problems.click()
     for host in hosts:
-        expect(problems.get_by_role("treeitem", name=f"in file {host.name} ")).to_be_visible()
+        expect(problems.get_by_role("treeitem", name=f"in file {host.name} of")).to_be_visible()
     window.screenshot("closed-hosts")
     window.editor.click()
-    keyboard.press("Control+z")
+    window.run("File: Revert File")
     expect(window.problems).to_have_attribute("aria-label", re.compile("^No Problems"))
 
     (workspace / "cl-lsp.toml").write_text('\ndevices = ["nvidia-h2000"]\n')
@@ -240,7 +241,8 @@ def test_a_kernel_and_its_closed_hosts_change_together(start, workspace, hosts):
     window.open("host.py")
     window.go_to(13, 11)
     window.rename("mix_in", "stir")
-    wait_for(lambda: all("stir" in path.read_text() for path in (workspace / "mix.cl", *hosts)))
+    window.save_all(4)
+    assert all("stir" in path.read_text() for path in (workspace / "mix.cl", *hosts))
 
 
 def test_without_a_server_it_installs_its_own_and_says_why_if_that_fails(server_off_path, start, home, monkeypatch):

@@ -134,6 +134,13 @@ class Window:
     def close(self, name):
         self.page.get_by_role("tab", name=name).get_by_role("button", name="Close").click()
 
+    def save_all(self, count):
+        """Waits until that many files have changed, and saves them."""
+        changed = self.page.locator(".tab.dirty")
+        expect(changed).to_have_count(count)
+        self.run("File: Save All Files")
+        expect(changed).to_have_count(0)
+
     def rename(self, old, new):
         self.page.keyboard.press("F2")
         box = self.page.locator("input.rename-input")
