@@ -96,6 +96,42 @@ async def test_closed_hosts_show_one_finding_for_a_new_parameter_until_they_are_
     assert "out, how, np.int32(3))" in text_of(vscode, "host.py")
 
 
+async def test_closed_hosts_show_each_placeholder_until_it_is_filled(vscode):
+    def lines(name):
+        return [found.range.start.line for found in published(vscode, name) or () if "placeholder" in found.message]
+
+    def wanted(name):
+        return [number for number, line in enumerate(text_of(vscode, name).splitlines()) if "FILL_IN" in line]
+
+    kernel = await project(vscode)
+    await act(kernel, "Mix h|ow", "Add a parameter after")
+    kernel.replace("int added", "int extra")
+    await eventually(lambda: all(lines(name) == wanted(name) != [] for name in HOSTS))
+    for name in HOSTS:
+        vscode.write(name, filled(text_of(vscode, name), name))
+    await eventually(lambda: not any(published(vscode, name) for name in HOSTS))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("host.c", "int main(", "int twice(int FILL_IN_count) { return abs(FILL_IN_count); }\nint main("),
+        ("host.c", "int main(", "int holes(void) { return abs(FILL_IN_HOLES); /* (FILL_IN_count) */ }\nint main("),
+        ("host.py", "queue = ", 'print("f(<FILL_IN_count>)")\nprint(, )\nqueue = '),
+    ],
+)
+async def test_a_name_of_the_programs_own_is_no_placeholder(vscode, name, old, new):
+    await project(vscode, {})
+    host = await vscode.open(name, HOSTS[name].replace(old, new))
+    assert "set-arg" not in await host.codes()
+
+
+async def test_a_placeholder_is_found_in_a_call_of_several_lines(vscode):
+    await project(vscode, {})
+    host = await vscode.open("host.py", HOSTS["host.py"].replace("out, how, np", "out,\n    <FILL_IN_how>,\n    np"))
+    assert "<FILL_IN_how>" in [host.marked(found.range) for found in await host.diagnostics()]
+
+
 @pytest.mark.parametrize(
     ("name", "right", "wrong", "words", "mended"),
     [
@@ -117,6 +153,8 @@ async def test_set_arg_has_fixes(vscode, name, right, wrong, words, mended):
     (action,) = [one for one in await vscode.client.text_document_code_action_async(params) if words in one.title]
     vscode.apply(action.edit)
     assert mended in host.text
+    if "<FILL_IN_shift>" in mended:
+        host.replace("<FILL_IN_shift>", "np.int64(100)")
     assert "set-arg" not in await host.codes()
 
 

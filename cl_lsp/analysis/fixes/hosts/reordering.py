@@ -7,6 +7,7 @@ from itertools import pairwise
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.fixes.hosts.host_statements import Statement
 from cl_lsp.analysis.linking.alignment import Passing, Shift
+from cl_lsp.analysis.linking.placeholders import placeholder
 from cl_lsp.analysis.model import AddressSpace, Argument, Edit, Span
 from cl_lsp.analysis.model.host import ArgumentSet, CallStyle, Host, HostLanguage, Spelling
 from cl_lsp.base.edits import apply_edits
@@ -14,11 +15,6 @@ from cl_lsp.base.lexer import code_only
 from cl_lsp.base.sources import Sources
 
 _COUNTER = re.compile(r"\+\+\s*\w+|\w+\s*\+\+")
-
-
-def placeholder(name: str, host: Host) -> str:
-    """Stands where a value must go. It does not compile, so it cannot be forgotten."""
-    return f"<FILL_IN_{name}>" if host.language is HostLanguage.PYTHON else f"FILL_IN_{name}"
 
 
 def shifted(passing: Passing, shift: Shift, new: Sequence[Argument], host: Host, sources: Sources) -> list[Edit]:

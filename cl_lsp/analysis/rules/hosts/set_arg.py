@@ -11,6 +11,7 @@ A kernel and its host are compiled apart. At best the driver answers a wrong arg
 - a plain Python number, a NumPy scalar or buffer of the wrong dtype, or a PyOpenCL array without its `.data`;
 - sizes that PyOpenCL refuses: a bare number, or a global and a local size of different rank;
 - a kernel name that the program does not have;
+- a placeholder such as `FILL_IN_gain` that a fix has written, and that is not yet filled in;
 - in the kernel's file, a parameter that does not fit what a run under `cl-lsp record` passed.
 
 ## Example
@@ -55,6 +56,7 @@ from typing import TypeVar
 
 from cl_lsp.analysis.linking.alignment import likeliest_shifts, passings
 from cl_lsp.analysis.linking.fitting import misfit
+from cl_lsp.analysis.linking.placeholders import unfilled
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity, Span
 from cl_lsp.analysis.model.host import ArgumentList, ArgumentSet, Host, HostLaunch, KernelObject, Link, Linkage
 from cl_lsp.analysis.rules.hosts._recorded import check_recorded
@@ -68,6 +70,8 @@ _Call = TypeVar("_Call", ArgumentList, ArgumentSet, HostLaunch)
 def check(linkage: Linkage, sources: Sources) -> Iterator[Finding]:
     for kernel, present in linkage.missing.items():
         yield _no_such_kernel(kernel, present)
+    for span, name in unfilled(linkage, sources):
+        yield _error(span, f"this placeholder stands for the argument '{name}'. Put in the value to pass.")
     for launch in linkage.host.launches:
         if launch.fault and launch.kernel in linkage.links:
             yield _error(launch.span, f"this launch fails: {launch.fault}.")
