@@ -14,7 +14,7 @@ kernel void follow(global float *data, Plan plan) { data[plan.steps] = plan.rate
 kernel void paint(write_only image2d_t image, float4 colour) { write_imagef(image, (int2)(0), colour); }
 """
 
-_NOTES = ("run-time defines", "kernel string", "Python syntax", "launch not followed")
+_NOTES = ("run-time defines", "kernel string", "Python syntax", "launch not followed", "argument not followed")
 
 C_HEAD = """\
 #include <CL/cl.h>

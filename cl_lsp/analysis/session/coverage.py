@@ -23,7 +23,7 @@ def coverage(analysis: Analysis) -> Coverage:
     if linkage := analysis.linkage:
         for launch in linkage.host.launches:
             link = linkage.links.get(launch.kernel) if launch.kernel else None
-            is_checked = link is not None and link.stable is not None
+            is_checked = link is not None and link.stable is not None and launch.span not in gaps
             found.append(Coverage({analysis.request.path: is_checked}, {}, {launch.span: is_checked}))
     return joined(found)
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from cl_lsp.analysis.frontend.embedded.strings import unread_kernel_strings
 from cl_lsp.analysis.frontend.reader import Program
-from cl_lsp.analysis.model import Finding, Related, Span
-from cl_lsp.analysis.model.host import Linkage
+from cl_lsp.analysis.model import Finding, Related, Span, TypeKind
+from cl_lsp.analysis.model.host import HostLaunch, Link, Linkage, Passed
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.session.planning import libclang_fault, programs
 from cl_lsp.base.finding import not_checked
@@ -16,6 +16,8 @@ from cl_lsp.base.sources import Sources
 from cl_lsp.base.wrapped import opens_with_host_string
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.workspace import Workspace
+
+_HANDLES = (TypeKind.POINTER, TypeKind.IMAGE, TypeKind.SAMPLER, TypeKind.HANDLE)
 
 
 def gap_notes(
@@ -74,3 +76,23 @@ def _unchecked_launches(linkage: Linkage, recorded: frozenset[str]) -> Iterator[
             what = "the arguments of this launch are" if host.launches else "this argument is"
             message = f"{what} not checked: {reason}. Run the program once under `cl-lsp record`."
             yield not_checked(span, "launch not followed", message)
+    for launch in host.launches:
+        link = linkage.links.get(launch.kernel) if launch.kernel else None
+        is_followed = link and not reasons[launch.span] and link.kernel.name not in recorded
+        if link and is_followed and launch.span.path == host.path and (names := _unknown_values(launch, link)):
+            message = (
+                f"what this launch passes for {', '.join(names)} of kernel '{link.kernel.name}' is not checked: the "
+                "type cannot be told before run time. Run the program once under `cl-lsp record`."
+            )
+            yield not_checked(launch.span, "argument not followed", message)
+
+
+def _unknown_values(launch: HostLaunch, link: Link) -> list[str]:
+    """Returns the parameters that are passed by value, and whose size is not known on one of the two sides."""
+    given = [call for call in launch.arguments if call.index is not None]
+    unknown = {call.index for call in given if call.value.kind is Passed.UNKNOWN and call.value.size is None}
+    return [
+        f"'{argument.name}'"
+        for index, (argument, is_stable) in enumerate(zip(link.kernel.arguments, link.stable or (), strict=False))
+        if argument.layout.kind not in _HANDLES and (index in unknown or not is_stable)
+    ]
