@@ -107,8 +107,9 @@ def test_diagnostic_hover_device_and_fix_in_opencl_and_sycl(start):
         window.page.keyboard.press("Control+.")
         expect(window.page.locator(".action-widget .monaco-list-row.focused")).to_contain_text("fits")
         window.page.keyboard.press("Enter")
-        expect(window.editor.locator(".codelens-decoration").first).not_to_contain_text(size)
         expect(window.problems).to_have_attribute("aria-label", re.compile("^No Problems"))
+        window.page.keyboard.press("Home")  # a fix may push the kernel out of sight, where its lens is not redrawn
+        expect(window.editor.locator(".codelens-decoration").first).not_to_contain_text(size)
 
 
 def test_the_budget_view_follows_theme_devices_and_edits_and_leads_to_the_source(start, workspace):
