@@ -197,7 +197,7 @@ def test_two_folders_keep_their_devices_and_the_view_follows_cursor_tabs_a_crash
 
     window.close("shade.cl")
     expect(window.budget.locator("header")).to_contain_text("scale.cpp:11")
-    window.page.reload()
+    window.reload()
     expect(window.budget.locator("header")).to_contain_text("scale.cpp:11")
     window.close("scale.cpp")
     expect(window.budget.locator("main")).to_have_text("Open a file with a kernel to see its budget.")
@@ -283,26 +283,12 @@ def test_a_failed_start_says_why_and_a_restart_recovers(start, tmp_path):
     expect(window.page.locator(".panel .view-lines")).to_contain_text("Starting")
 
 
-def test_a_workspace_chooses_the_server_only_once_it_is_trusted(start, workspace, tmp_path):
-    ran = tmp_path / "ran"
-    write_script(workspace / "tools" / "server", f'touch "{ran}"; exec cl-lsp "$@"')
-    write_workspace_settings(workspace, {"cl-lsp.server.path": str(workspace / "tools" / "server")})
-    window = start(trusted=False)
-    open_oversized(window, "shade.cl")
-    assert not ran.exists()
-
-    window.page.locator("[id='status.workspaceTrust']").click()
-    window.page.locator(".workspace-trust-editor").get_by_role("button", name=re.compile(r"^Trust(,|$)")).click()
-    wait_for(ran.exists)
-
-
-def test_the_active_python_environment_comes_before_path(start, home, tmp_path):
-    ran, prefix = tmp_path / "ran", tmp_path / "environment"
-    write_script(prefix / "bin" / "cl-lsp", f'touch "{ran}"; exec cl-lsp "$@"')
-    # Microsoft's Python extension is not at hand, so this stands in for the part of its interface that is used.
+def select_python_environment(home, prefix):
+    """Microsoft's Python extension is not at hand, so this stands in for the part of its interface that is used."""
     stand_in = home / "extensions" / "ms-python.python-1.0.0"
     stand_in.mkdir()
     manifest = {"publisher": "ms-python", "name": "python", "version": "1.0.0", "engines": {"vscode": "^1.91.0"}}
+    manifest["capabilities"] = {"untrustedWorkspaces": {"supported": True}}
     (stand_in / "package.json").write_text(json.dumps(manifest | {"main": "main.js", "activationEvents": []}))
     (stand_in / "main.js").write_text(f"""
         exports.activate = () => ({{ environments: {{
@@ -311,8 +297,26 @@ def test_the_active_python_environment_comes_before_path(start, home, tmp_path):
           onDidChangeActiveEnvironmentPath: () => ({{ dispose() {{}} }}),
         }} }});
     """)
-    open_oversized(start(), "shade.cl")
-    assert ran.exists()
+
+
+def test_once_trusted_a_workspaces_setting_and_then_its_python_environment_come_before_path(start, home, workspace):
+    from_setting, from_environment = home / "from-setting", home / "from-environment"
+    server = write_script(workspace / "tools" / "server", f'touch "{from_setting}"; exec cl-lsp "$@"')
+    write_workspace_settings(workspace, {"cl-lsp.server.path": server})
+    write_script(workspace / "environment" / "bin" / "cl-lsp", f'touch "{from_environment}"; exec cl-lsp "$@"')
+    select_python_environment(home, workspace / "environment")
+    window = start(trusted=False)
+    open_oversized(window, "shade.cl")
+    assert not from_setting.exists()
+    assert not from_environment.exists()
+
+    window.page.locator("[id='status.workspaceTrust']").click()
+    window.page.locator(".workspace-trust-editor").get_by_role("button", name=re.compile(r"^Trust(,|$)")).click()
+    wait_for(from_setting.exists)
+
+    from_environment.unlink(missing_ok=True)  # VS Code may grant the trust before it has read the settings again
+    write_workspace_settings(workspace, {})
+    wait_for(from_environment.exists)
 
 
 @needs("amd", "nvidia", "intel")

@@ -134,6 +134,11 @@ class Window:
     def close(self, name):
         self.page.get_by_role("tab", name=name).get_by_role("button", name="Close").click()
 
+    def reload(self):
+        """The browser's own reload would lose the last seconds of the window's state."""
+        with self.page.expect_event("load"):
+            self.run("Developer: Reload Window")
+
     def save_all(self, count):
         """Waits until that many files have changed, and saves them."""
         changed = self.page.locator(".tab.dirty")
