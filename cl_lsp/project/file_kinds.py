@@ -11,6 +11,7 @@ C_SUFFIXES = frozenset({".c", ".m"})
 C_FAMILY_SUFFIXES = HEADER_SUFFIXES | CPP_SUFFIXES | C_SUFFIXES
 SOURCE_SUFFIXES = OPENCL_SUFFIXES | C_FAMILY_SUFFIXES | {".py"}
 
+_EDITION = re.compile(r"(\.(?:h|hpp|c|cc|cpp|txt))$|(?:^|[/\\])(?:(?:gnu)?makefile|dockerfile|readme|install)$")
 _OTHER_OPENING = re.compile(r"\s*(?:[;(]|#[|+!-]|--|class\s+\w+\s+inherits\b)")
 _OTHER_DEFINITION = re.compile(r"^(?:\((?:[\w-]+:)?(?:def[\w-]+|in-package)\s|class\s+\w+\s+inherits\b)", re.MULTILINE)
 _C_DEFINITION = re.compile(
@@ -58,4 +59,8 @@ def is_other_language(text: str) -> bool:
 
 
 def suffix(path: str) -> str:
-    return os.path.splitext(path)[1].lower()
+    """`run.cpp.OpenCL` and `Makefile.OpenCL` are the OpenCL editions of such files, and no kernels."""
+    stem, ending = os.path.splitext(path.lower())
+    if ending in (".opencl", ".ocl") and (edition := _EDITION.search(stem)):
+        return edition[1] or ""
+    return ending

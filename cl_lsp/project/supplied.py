@@ -16,7 +16,7 @@ STD = "-cl-std"  # stands among the names for a host that may choose a version p
 _NAME = r"(?P<name>[A-Za-z_]\w*+)(?P<numbered>%\w|\{\w*\})?"
 _OPTION = re.compile(rf"""-D(?<=[\s"'`]-D)(?:["'],\s*f?["']|["']\s*["']|\ )?{_NAME}(?:=(?P<value>[^\s"'\\]*))?""", re.X)
 _DIRECTIVE = re.compile(rf"#[ \t]*define[ \t]+{_NAME}")
-_QUOTED = re.compile(r"""["'] ?(?P<name>[a-z_\d]*+[A-Z]\w*+)[ =]*["']""")
+_QUOTED = re.compile(r"""["'][ #]?(?P<name>[a-z_\d]*+[A-Z]\w*+|[a-z_]\w*+(?=["']\s*[,:]))[ =]*["']""")
 _KEYWORD = re.compile(r"(?<=[(,])\s*(?P<name>[A-Z]\w*)=(?!=)")
 _STD = re.compile(r"-cl-std=(?!CL1\.\d)")
 _STRING = re.compile(r'''"""(?s:.*?)"""|R"(\w*)\((?s:.*?)\)\1"|"(?:[^"\\\n]|\\(?s:.))*+"|'(?:[^'\\\n]|\\.)*+\'''')

@@ -3,6 +3,7 @@
 import pytest
 
 from cl_lsp.analysis.model import Severity
+from cl_lsp.project.file_kinds import file_kind
 from tests.support import check, codes, marked, measure
 
 TILED = "kernel void k(global float *out) {\n  local float tile[TILE];\n  tile[0] = 1; out[get_global_id(0)] = 0;\n}\n"
@@ -196,3 +197,17 @@ def test_files_that_a_host_lists_before_this_one_are_put_in_front(tmp_path):
         "plan.py": 'OTHER = ["other.cl"]\nPARTS = ["first.cl", "second.cl", "kernel.cl"]\n',
     }
     assert local_bytes(tmp_path, TILED, files) == (2 * 4 * 4, False)
+
+
+def test_a_type_that_a_host_names_in_a_table_is_left_to_it_but_a_misspelt_variable_is_not(tmp_path):
+    files = {"ops.cpp": 'void build() { compile("copy", "item_type", name_of(type), "cout", 1); }\n'}
+    assert codes(check(tmp_path, "kernel void k(global item_type *v) {}\n", files=files)) == ["not-checked"]
+    assert codes(check(tmp_path, "kernel void k(global int *v) { *v = cout; }\n", files=files)) == ["compile"]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("Makefile.OpenCL", "other"), ("run.h.OpenCL", "header"), ("run.cpp.opencl", "cpp"), ("gemv.opencl", "opencl")],
+)
+def test_the_opencl_edition_of_another_file_is_no_kernel(name, kind):
+    assert file_kind(f"/project/{name}") == kind

@@ -36,9 +36,14 @@ def supplied_at_run_time(faults: Faults) -> Options:
         program = part.program
         for name in _lacking(finding):
             supplies = supplies_of(name, program.path, program.workspace)
-            if supplies and (supplies[0].is_explicit or finding.code != "compile"):
+            if supplies and (supplies[0].is_explicit or _may_be_macro(name, finding)):
                 found.setdefault(name, supplies[0].span)
     return tuple((f"-D{name}={AT_RUN_TIME}", span) for name, span in found.items())
+
+
+def _may_be_macro(name: str, lack: Finding) -> bool:
+    """A host quotes many words, and a misspelt variable may be one of them."""
+    return lack.message.startswith("unknown type name") or (lack.code != "compile" and not name.islower())
 
 
 def skips_kernels(part: Part) -> bool:

@@ -9,7 +9,12 @@ from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.clang.spelling import readable
 from cl_lsp.analysis.frontend.includes import doubtful_guesses
 from cl_lsp.analysis.frontend.opencl.diagnostics.cascade import without_cascade
-from cl_lsp.analysis.frontend.opencl.diagnostics.messages import needs_flow_analysis, optional_parts, undeclared_name
+from cl_lsp.analysis.frontend.opencl.diagnostics.messages import (
+    is_about_the_stand_in_target,
+    needs_flow_analysis,
+    optional_parts,
+    undeclared_name,
+)
 from cl_lsp.analysis.frontend.opencl.diagnostics.missing import explain_missing
 from cl_lsp.analysis.frontend.opencl.diagnostics.placeholders import Placeholder, without_consequences
 from cl_lsp.analysis.frontend.opencl.diagnostics.run_time import run_time_notes
@@ -34,6 +39,8 @@ def reading_findings(program: Program, state: ReadState, placeholders: list[Plac
         state.diagnostics,
         key=lambda diagnostic: (diagnostic.token.path == program.path, diagnostic.token, diagnostic.message),
     )
+    target_only = [diagnostic.span for diagnostic in found if is_about_the_stand_in_target(diagnostic)]
+    found = [diagnostic for diagnostic in found if not is_about_the_stand_in_target(diagnostic)]
     found = [diagnostic for diagnostic in found if diagnostic.is_error or diagnostic.span.path == program.path]
     fault = state.first_fault
     found = [
@@ -46,6 +53,7 @@ def reading_findings(program: Program, state: ReadState, placeholders: list[Plac
     ]
     notes = list(doubtful_guesses(state.assumptions.folders, dict(state.includes), program))
     notes += run_time_notes(program, state)
+    notes += (_target_only_note(span, program.path) for span in target_only)
     if WIDE_VECTORS in state.assumptions.used and (
         lanes := [error for error in found if _HIGH_LANE.match(error.message)]
     ):
@@ -77,6 +85,14 @@ def reading_findings(program: Program, state: ReadState, placeholders: list[Plac
             for diagnostic in kept
         ),
     )
+
+
+def _target_only_note(span: Span, path: str) -> Finding:
+    message = (
+        "inline assembly and vendors' intrinsics are not checked, since only that vendor's compiler knows them. "
+        "Put them behind an #if for that vendor, or use `check --compile`."
+    )
+    return not_checked(span if span.path == path else Span(path, 0, 0), "vendor's code", message)
 
 
 def _template_note(span: Span, program: Program) -> Finding:

@@ -1,8 +1,8 @@
 """One program with all that surrounds it, ready to be parsed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from cl_lsp.analysis.clang.diagnostics import Diagnostic, diagnostics
+from cl_lsp.analysis.clang.diagnostics import WARNING, Diagnostic, diagnostics
 from cl_lsp.analysis.clang.pool import Parser
 from cl_lsp.analysis.clang.translation_unit import KEEP_GOING, PREAMBLE, TranslationUnit
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_about_the_stand_in_target
@@ -33,4 +33,6 @@ class Compilation:
 
 
 def diagnose(unit: TranslationUnit) -> list[Diagnostic]:
-    return [diagnostic for diagnostic in diagnostics(unit) if not is_about_the_stand_in_target(diagnostic)]
+    """What only a real target can judge is no error."""
+    found = diagnostics(unit)
+    return [replace(each, level=WARNING) if is_about_the_stand_in_target(each) else each for each in found]
