@@ -3,8 +3,7 @@
     python -m benchmarks.corpus [PROJECT...] [--accept-findings] [--ask-compilers]
 
 `expected/NAME.sizes` holds PoCL's and DPC++'s answers. `expected/NAME.findings` is model-labelled: a row belongs there
-only if the finding is true, so read the code at each new one before you accept it. `expected/NAME.false` lists
-the false findings that are known, which may come and go.
+only if the finding is true, so read the code at each new one before you accept it.
 """
 
 import argparse
@@ -40,8 +39,6 @@ def _compare_findings(project: Project, *, accept: bool) -> int:
     findings = _run("check", project, project.paths())["diagnostics"]
     rows = [f"{finding['path']}:{finding['line']} {finding['severity']} {finding['code']}" for finding in findings]
     messages = {row: finding["message"] for row, finding in zip(rows, findings, strict=True)}
-    known_false = set(_rows(project, "false"))
-    rows = [row for row in rows if row not in known_false]
     expected = Counter(_rows(project, "findings"))
     lost, new = expected - Counter(rows), Counter(rows) - expected
     print(f"{project.name}: {len(rows)} findings, {lost.total()} lost, {new.total()} new")

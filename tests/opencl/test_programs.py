@@ -211,3 +211,11 @@ def test_a_type_that_a_host_names_in_a_table_is_left_to_it_but_a_misspelt_variab
 )
 def test_the_opencl_edition_of_another_file_is_no_kernel(name, kind):
     assert file_kind(f"/project/{name}") == kind
+
+
+def test_a_header_that_the_host_hands_over_as_a_program_is_no_error(tmp_path):
+    source = '"""\n#include "scale.h"\n__kernel void k(__global int *v) { v[get_global_id(0)] = scale(); }\n"""'
+    host = f"import pyopencl as cl\ncl.Program(context, {source}).compile(headers=[('scale.h', header)])\n"
+    assert Severity.ERROR not in [finding.severity for finding in check(tmp_path, host, "run.py")]
+    misspelt = host.replace("'scale.h'", "'scales.h'")
+    assert Severity.ERROR in [finding.severity for finding in check(tmp_path, misspelt, "run.py")]

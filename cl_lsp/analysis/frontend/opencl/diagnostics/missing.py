@@ -33,6 +33,7 @@ _SEPARATE_FINDINGS = 4
 _NAMES_SHOWN = 8
 _USES_SHOWN = 5
 _GUARDED_INCLUDE = re.compile(r"#[ \t]*if(?:def[ \t]+|[ \t]+defined[ \t(]*)((?!_)\w+)[ \t)]*[\r\n]\s*#[ \t]*include\b")
+_GIVES_HEADERS = re.compile(r"\b(?:clCompileProgram|compile)\s*\(")
 _CALL = re.compile(r"[ \t]*([A-Z_]\w*)[ \t]*\(")
 _VENDOR_BUILTIN = re.compile(r"(intel|amd|arm|qcom)_\w")
 
@@ -140,6 +141,10 @@ def _absent_header(diagnostic: Diagnostic, program: Program) -> Finding | None:
             return Finding("missing-include", Severity.ERROR, span, message, subject=header)
         if header.startswith("pyopencl-"):
             message = f"PyOpenCL supplies '{header}'. To have it read, add that package's `cl` folder to `include`."
+            return Finding("missing-include", Severity.INFORMATION, span, message, subject=header)
+        host = (program.sources.text(program.path) or "") if program.embedded and not folders else ""
+        if _GIVES_HEADERS.search(host) and re.search(rf"""[(\[{{,=]\s*["']{re.escape(header)}["']""", host):
+            message = f"the host hands '{header}' to the compiler as a program, so it is not read here."
             return Finding("missing-include", Severity.INFORMATION, span, message, subject=header)
         remedy = f"{len(folders)} folders of the workspace hold one: add the right one" if folders else "Add its folder"
         message = f"header '{header}' was not found. {remedy} to `include` in cl-lsp.toml."
