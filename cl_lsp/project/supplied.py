@@ -13,7 +13,8 @@ from cl_lsp.project.workspace import Workspace
 
 STD = "-cl-std"  # stands among the names for a host that may choose a version past 1.2
 
-_NAME = r"(?P<name>[A-Za-z_]\w*+)(?P<numbered>%\w|\{\w*\})?"
+_FILLED_IN = re.compile(r"%(?:\(\w+\))?[a-z]|\$?\{\w*\}")
+_NAME = rf"(?P<name>[A-Za-z_]\w*+(?:(?:{_FILLED_IN.pattern})\w*+)*+)"
 _OPTION = re.compile(rf"""-D(?<=[\s"'`]-D)(?:["'],\s*f?["']|["']\s*["']|\ )?{_NAME}(?:=(?P<value>[^\s"'\\]*))?""", re.X)
 _DIRECTIVE = re.compile(rf"#[ \t]*define[ \t]+{_NAME}")
 _QUOTED = re.compile(r"""["'][ #]?(?P<name>[a-z_\d]*+[A-Z]\w*+|[a-z_]\w*+(?=["']\s*[,:]))[ =]*["']""")
@@ -21,11 +22,12 @@ _KEYWORD = re.compile(r"(?<=[(,])\s*(?P<name>[A-Z]\w*)=(?!=)")
 _STD = re.compile(r"-cl-std=(?!CL1\.\d)")
 _STRING = re.compile(r'''"""(?s:.*?)"""|R"(\w*)\((?s:.*?)\)\1"|"(?:[^"\\\n]|\\(?s:.))*+"|'(?:[^'\\\n]|\\.)*+\'''')
 _LITERAL_VALUE = re.compile(r"[\w.]+")
+_TELLING_LETTERS = 5
 _MAX_FILES = 20_000
 
 
 class Supply(NamedTuple):
-    name: str  # with a `*` in place of a number that the host fills in
+    name: str  # with a `*` in place of each part that the host fills in
     span: Span
     value: str | None  # empty for a bare `-DNAME`; None if it is not written out
     is_explicit: bool = True  # False for a bare word in quotes, as in a table of definitions
@@ -37,8 +39,14 @@ _projects = Cache[str, dict[str, list[Supply]]]()
 def supplies_of(name: str, near: str, workspace: Workspace) -> list[Supply]:
     """Returns the places that may define a macro for a kernel, the explicit and close ones first."""
     table = _table(workspace)
-    found = table.get(name, []) + table.get(name.rstrip("0123456789") + "*", [])
+    found = table.get(name, []) + [supply for supply in table.get("*", ()) if _fits(name, supply.name)]
     return sorted(found, key=lambda supply: (not supply.is_explicit, -shared_depth(supply.span.path, near)))
+
+
+def _fits(name: str, template: str) -> bool:
+    """One with few letters of its own would fit too much, so only a number may complete it."""
+    part = r"\w+" if sum(map(str.isalpha, template)) >= _TELLING_LETTERS else r"\d+"
+    return re.fullmatch(template.replace("*", part), name) is not None
 
 
 def _table(workspace: Workspace) -> dict[str, list[Supply]]:
@@ -49,7 +57,7 @@ def _table(workspace: Workspace) -> dict[str, list[Supply]]:
     table: dict[str, list[Supply]] = {}
     for path in [*listing.files, *foreign][:_MAX_FILES]:
         for supply in _supplies(path, Sources()):
-            table.setdefault(supply.name, []).append(supply)
+            table.setdefault("*" if "*" in supply.name else supply.name, []).append(supply)
     return _projects.put(workspace.root, table, listing, size=200 * len(table))
 
 
@@ -79,6 +87,5 @@ def _in_strings(text: str) -> Iterable[re.Match[str]]:
 
 
 def _supply(path: str, match: re.Match[str], value: str | None) -> Supply:
-    if match["numbered"]:
-        return Supply(match["name"] + "*", Span(path, *match.span("name")), None)
-    return Supply(match["name"], Span(path, *match.span("name")), value)
+    name = _FILLED_IN.sub("*", match["name"])
+    return Supply(name, Span(path, *match.span("name")), None if "*" in name else value)

@@ -219,3 +219,10 @@ def test_a_header_that_the_host_hands_over_as_a_program_is_no_error(tmp_path):
     assert Severity.ERROR not in [finding.severity for finding in check(tmp_path, host, "run.py")]
     misspelt = host.replace("'scale.h'", "'scales.h'")
     assert Severity.ERROR in [finding.severity for finding in check(tmp_path, misspelt, "run.py")]
+
+
+def test_a_macro_whose_name_the_host_fills_in_is_left_to_it(tmp_path):
+    files = {"run.py": 'HEADER = """\n#define IMAGE_{key}_TYPE __global {pixel}*\n#define N{axis} 4\n"""\n'}
+    assert codes(check(tmp_path, "kernel void k(IMAGE_src_TYPE src) {}\n", files=files)) == ["not-checked"]
+    assert codes(check(tmp_path, "kernel void k(global int *v) { *v = N2; }\n", files=files)) == ["not-checked"]
+    assert codes(check(tmp_path, "kernel void k(global int *v) { *v = NEAR; }\n", files=files)) == ["missing-define"]
