@@ -11,7 +11,7 @@ from cl_lsp.analysis.hosts.values import UNSET, Site, Value, any_of
 _MAX_UNROLLED = 512
 _MAX_IDLE_ROUNDS = 4
 _MAX_WIDENINGS = 6
-_STEPS_BETWEEN_CLOCKS = 1023
+_STEPS_BETWEEN_CLOCKS = 31  # one step may join whole arrays
 
 
 class OutOfTimeError(Exception):
