@@ -118,7 +118,7 @@ def test_a_macro_that_is_worked_out_at_run_time_leaves_its_parameter_unjudged(tm
     kernel = "#ifndef REAL\n#define REAL float\n#endif\nkernel void k(REAL x) {}"
     host = python_host("program.k(queue, (1,), None, np.float64(1))")
     assert codes(check(tmp_path, host, "h.py", files={"k.cl": kernel})) == ["set-arg"]
-    assert check(tmp_path, host.replace("build()", "build(f'-DREAL={chosen()}')"), "h.py") == ()
+    assert codes(check(tmp_path, host.replace("build()", "build(f'-DREAL={chosen()}')"), "h.py")) == ["not-checked"]
 
 
 def test_a_macro_that_is_worked_out_at_run_time_is_not_missing(tmp_path):

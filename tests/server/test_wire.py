@@ -49,6 +49,7 @@ def wire(tmp_path):
     (tmp_path / "temp").mkdir()
     environment = os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(tmp_path / "temp"))
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job would hand down "ignore"
     with subprocess.Popen(SERVER, env=environment, **pipes) as process:
         alarm = threading.Timer(TIMEOUT, process.kill)
         alarm.start()
