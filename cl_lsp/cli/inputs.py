@@ -73,7 +73,7 @@ def gather(options: Namespace) -> Inputs:
                 )
     if not files:
         problems += resolver.resolve(os.path.join(os.path.abspath(paths[0]), CONFIG_NAME)).problems
-    elif options.compile and not any(device.vendor for file in files.values() for device in file.settings.devices):
+    elif options.compile and not any(file.settings.has_real_device for file in files.values()):
         message = "--compile needs a real device: name one with --device, or under `devices` in cl-lsp.toml"
         raise CommandError(message)
     problems += resolver.idle_globs(met)

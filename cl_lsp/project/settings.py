@@ -43,3 +43,7 @@ class Settings:
     part_of: str | None = None  # the kernel file that includes this one, which cannot be compiled alone
     registers: tuple[tuple[int, int, str], ...] = ()  # from a compiler: a kernel's index, its count, and on what
     built_without_std: Span | None = None  # the host's options, where they are all known and name no version
+
+    @property
+    def has_real_device(self) -> bool:
+        return any(device.vendor for device in self.devices)

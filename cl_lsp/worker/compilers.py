@@ -13,10 +13,6 @@ from cl_lsp.worker.guarded import first_line, unless_silenced
 from cl_lsp.worker.process import AnalysisFailure, Runner
 
 
-def has_real_device(request: Request) -> bool:
-    return any(device.vendor for device in request.settings.devices)
-
-
 def is_on_in_editor() -> bool:
     return os.environ.get("CL_LSP_COMPILE") != "off"
 

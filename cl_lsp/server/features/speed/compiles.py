@@ -101,7 +101,7 @@ def _beside_earlier(
 
 def _applies(_document: Document, check: Result[Outcome]) -> bool:
     has_kernels = check.value.is_readable and bool(check.value.checked.slow_rules)
-    return has_kernels and compilers.has_real_device(check.request) and compilers.is_on_in_editor()
+    return has_kernels and check.request.settings.has_real_device and compilers.is_on_in_editor()
 
 
 COMPILES = Task(_compile, _applies)
