@@ -62,7 +62,7 @@ async def test_renames_reach_every_host_from_either_side(vscode, tmp_path):
 @needs_pocl
 async def test_parameters_are_added_moved_and_removed(vscode, tmp_path):
     kernel = await project(vscode)
-    assert "by hand" not in await act(kernel, "Mix h|ow", "Add a parameter after")
+    assert await act(kernel, "Mix h|ow", "Add a") == "Add a parameter after `how`, and update 3 host files"
     assert "Mix how, int added, long shift" in kernel.text
     assert ["FILL_IN_added" in text_of(vscode, name) for name in HOSTS] == [True] * 3
     with pytest.raises(SyntaxError):
@@ -156,6 +156,45 @@ async def test_set_arg_has_fixes(vscode, name, right, wrong, words, mended):
     if "<FILL_IN_shift>" in mended:
         host.replace("<FILL_IN_shift>", "np.int64(100)")
     assert "set-arg" not in await host.codes()
+
+
+FUNCTOR = re.sub(r"(?s)  cl::Kernel kernel.*?\n\n", "", HOSTS["host.cpp"])
+ONE_CALL = re.sub(r"(?s)kernel = cl.Kernel.*?(?=cl.enqueue_copy)", "", HOSTS["host.py"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "before", "named", "mended"),
+    [
+        ("host.cpp", FUNCTOR, "Mix how", "not pass 'bias', so", "out, FILL_IN_bias, how"),
+        (
+            "host.cpp",
+            FUNCTOR,
+            "int count",
+            "not pass 'bias', so",
+            "<cl::Buffer, Mix, cl_long, decltype(FILL_IN_bias), int>",
+        ),
+        ("host.py", ONE_CALL, "long shift", "It lacks 'bias'.", "how, <FILL_IN_bias>, np.int64"),
+    ],
+    ids=["functor", "functor-types", "pyopencl"],
+)
+async def test_a_call_that_lists_its_arguments_is_told_which_one_it_lacks(vscode, name, text, before, named, mended):
+    vscode.write("cl-lsp.toml", "")
+    vscode.write("mix.cl", KERNEL.replace(before, f"float bias, {before}"))
+    host = await vscode.open(name, text)
+    (finding,) = [found for found in await host.diagnostics() if found.code == "set-arg"]
+    assert named in finding.message
+    params = types.CodeActionParams(host.identifier, finding.range, types.CodeActionContext([finding]))
+    (action,) = [each for each in await vscode.client.text_document_code_action_async(params) if "Pass" in each.title]
+    vscode.apply(action.edit)
+    assert (action.title, mended in host.text) == ("Pass `bias` (then fill in the value)", True)
+
+
+async def test_each_parameter_that_may_be_the_missing_one_is_named(vscode):
+    vscode.write("cl-lsp.toml", "")
+    vscode.write("mix.cl", KERNEL.replace("int count", "int first, int count"))
+    host = await vscode.open("host.cpp", FUNCTOR)
+    (finding,) = [found for found in await host.diagnostics() if found.code == "set-arg"]
+    assert "one of 'first', 'count'" in finding.message
 
 
 async def test_a_host_that_cannot_be_edited_is_named_before_anything_changes(launch):

@@ -55,9 +55,7 @@ def _changes(kernel: Kernel, index: int, places: list[Span], context: FixContext
             return change(passing, host)
 
         followed = _in_each_passing(kernel, context, checked)
-        return Fix(
-            fix_id, title + (", and in the hosts" if followed.edits else "") + followed.warning, (*own, *followed.edits)
-        )
+        return Fix(fix_id, title + followed.reach + followed.warning, (*own, *followed.edits))
 
     for first, direction in ((index - 1, "left"), (index, "right")):
         if 0 <= first < len(places) - 1:
@@ -114,9 +112,7 @@ def _update_hosts(kernel: Kernel, index: int | None, context: FixContext) -> Fix
         )
         if not chosen:
             raise CannotFollowError
-        return shifted(
-            passing, chosen[0], kernel.arguments[chosen[0].position :][: max(0, chosen[0].gained)], host, sources
-        )
+        return shifted(passing, chosen[0], chosen[0].new(kernel), host, sources)
 
     followed = _in_each_passing(kernel, context, update)
     title = f"Update the hosts to the parameters of `{kernel.name}`{followed.warning}"

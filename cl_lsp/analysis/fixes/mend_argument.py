@@ -47,14 +47,13 @@ def _realigned(finding: Finding, linkage: Linkage, sources: Sources) -> Iterator
     host = linkage.host
     launched = {launch.kernel for launch in host.launches if launch.span == finding.span}
     for passing in passings(host, (kernel for kernel, link in linkage.links.items() if link.stable is not None)):
-        places = {span for call in passing.sets for span in (call.span, call.spelling and call.spelling.call) if span}
         is_launched = passing.kernel in launched and passing.sets[0].count is None
-        if not (is_launched or any(finding.span.touches(place) for place in places)):
+        if not (is_launched or passing.is_listed_at(finding.span)):
             continue
         kernel = linkage.links[passing.kernel].kernel
         shifts = likeliest_shifts(passing, kernel, host, sources)
         for shift in shifts[-_MOST_CHOICES:]:
-            new = kernel.arguments[shift.position :][: max(0, shift.gained)]
+            new = shift.new(kernel)
             with suppress(CannotFollowError):
                 edits = tuple(dict.fromkeys(shifted(passing, shift, new, host, sources)))
                 if new:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cl_lsp.analysis.linking.fitting import misfit
-from cl_lsp.analysis.model import Argument, Kernel
+from cl_lsp.analysis.model import Argument, Kernel, Span
 from cl_lsp.analysis.model.host import ArgumentSet, Host, KernelObject
 from cl_lsp.base.sources import Sources
 
@@ -19,10 +19,21 @@ class Passing(NamedTuple):
     sets: tuple[ArgumentSet, ...]
     length: int | None  # None where an index is unknown or left out
 
+    def is_listed_at(self, span: Span) -> bool:
+        """Whether a span touches one of the calls, or the list of the arguments' types."""
+        spellings = [call.spelling for call in self.sets if call.spelling]
+        places = [call.span for call in self.sets] + [spelling.call for spelling in spellings]
+        places += [spelling.declared_type for spelling in spellings if spelling.declared_type]
+        return any(span.touches(place) for place in places)
+
 
 class Shift(NamedTuple):
     position: int
     gained: int  # parameters at that position which the host lacks; if negative, arguments that the kernel lacks
+
+    def new(self, kernel: Kernel) -> Sequence[Argument]:
+        """Returns the parameters that the host lacks."""
+        return kernel.arguments[self.position :][: max(0, self.gained)]
 
     def moved(self, index: int) -> int | None:
         """Returns the parameter that an argument is meant for."""

@@ -19,6 +19,14 @@ class Followed(NamedTuple):
     left: tuple[str, ...]  # the hosts that a person must change
 
     @property
+    def reach(self) -> str:
+        """Tells, as the end of a title, which hosts change too."""
+        names = list(dict.fromkeys(os.path.basename(edit.span.path) for edit in self.edits))
+        if not names:
+            return "" if self.left else " (no host was found)"
+        return f", and update {names[0] if len(names) == 1 else f'{len(names)} host files'}"
+
+    @property
     def warning(self) -> str:
         names = [os.path.basename(path) for path in self.left]
         more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""

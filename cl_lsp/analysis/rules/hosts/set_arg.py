@@ -54,7 +54,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from cl_lsp.analysis.linking.alignment import likeliest_shifts, passings
+from cl_lsp.analysis.linking.alignment import Passing, Shift, likeliest_shifts, passings
 from cl_lsp.analysis.linking.fitting import misfit
 from cl_lsp.analysis.linking.placeholders import unfilled
 from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity, Span
@@ -77,7 +77,7 @@ def check(linkage: Linkage, sources: Sources) -> Iterator[Finding]:
             yield _error(launch.span, f"this launch fails: {launch.fault}.")
     sure = {kernel: link for kernel, link in linkage.links.items() if link.stable is not None}
     host = linkage.host
-    yield from _certain(host.lists, sure, host, _wrong_count)
+    yield from _certain(host.lists, sure, host, lambda call, link: _wrong_count(call, link, host, sources))
     shifts = dict(_shifts(sure, host, sources))
     yield from shifts.values()
     sure = {kernel: link for kernel, link in sure.items() if kernel not in shifts}
@@ -94,24 +94,45 @@ def _shifts(links: dict[KernelObject, Link], host: Host, sources: Sources) -> It
             continue  # a condition may keep some of the calls from this kernel
         link, launches = links[passing.kernel], [launch for launch in host.launches if launch.kernel == passing.kernel]
         is_whole = launches and all(launch.complete and not launch.perhaps_set for launch in launches)
-        if not is_whole or link.may_take_more or not all(link.stable or ()) or passing.sets[0].count is not None:
+        if not is_whole or link.may_take_more or not all(link.stable or ()):
+            continue
+        if passing.sets[0].count is not None and not _is_only_short_list(passing, link.kernel, host):
             continue
         kernel, shifts = link.kernel, likeliest_shifts(passing, link.kernel, host, sources)
-        if not shifts or shifts[-1].position >= min(passing.length or 0, len(kernel.arguments)):
+        if not shifts or shifts[0].position >= min(passing.length or 0, len(kernel.arguments)):
             continue
         position, gained = shifts[-1]
-        call = next(call for call in passing.sets if call.index == position)
+        call = next((call for call in passing.sets if call.index == position), None)
         if gained > 0:
-            new = kernel.arguments[position : position + gained]
-            names = ", ".join(f"'{argument.name}'" for argument in new)
-            fault = (
-                f"the host does not pass {names}, so from index {position} on each argument goes to the wrong parameter"
-            )
-        else:
-            new = kernel.arguments[:0]
+            fault = f"the host does not pass {_lacking(shifts, kernel)}"
+            if len(shifts) == 1:
+                fault += f", so from index {position} on each argument goes to the wrong parameter"
+        elif position < len(kernel.arguments):
             fault = f"the host passes {passing.length}: from index {position} on, each belongs {-gained} earlier"
-        related = [_parameter(argument) for argument in new] or [Related(kernel.span, f"kernel '{kernel.name}'")]
-        yield passing.kernel, _error(call.span, f"{_takes(kernel)}, but {fault}.", *related)
+        else:
+            continue
+        related = [_parameter(argument) for shift in shifts[-_MAX_LISTED:] for argument in shift.new(kernel)]
+        related = list(dict.fromkeys(related)) or [Related(kernel.span, f"kernel '{kernel.name}'")]
+        yield passing.kernel, _error((call or launches[0]).span, f"{_takes(kernel)}, but {fault}.", *related)
+
+
+def _is_only_short_list(passing: Passing, kernel: Kernel, host: Host) -> bool:
+    """Whether a call that need not pass all arguments, such as a functor's, passes too few, and no other adds any."""
+    lists = [call for call in host.lists if call.kernel == passing.kernel]
+    is_short = all(call.count < len(kernel.arguments) and not call.exact for call in lists)
+    return is_short and all(call.count == passing.length for call in host.sets if call.kernel == passing.kernel)
+
+
+def _lacking(shifts: Sequence[Shift], kernel: Kernel) -> str:
+    """Names the parameters that get no argument, with each choice where types and names leave several."""
+    choices = [" and ".join(f"'{argument.name}'" for argument in shift.new(kernel)) for shift in shifts]
+    if len(choices) == 1:
+        return choices[0]
+    return f"one of {_listed(choices)}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_MAX_LISTED]) + (", …" if len(names) > _MAX_LISTED else "")
 
 
 def _certain(
@@ -146,7 +167,7 @@ def _no_such_kernel(kernel: KernelObject, present: tuple[Kernel, ...]) -> Findin
 
     names = list(dict.fromkeys(other.name for other in present))
     close = get_close_matches(kernel.name, names, n=1)
-    listed = ", ".join(f"'{name}'" for name in names[:_MAX_LISTED]) + (", …" if len(names) > _MAX_LISTED else "")
+    listed = _listed([f"'{name}'" for name in names])
     advice = f"Did you mean '{close[0]}'?" if close else f"It has {listed}."
     shown = [other for other in present if other.name in (close or names[:_MAX_LISTED])]
     related = tuple(Related(other.span, f"kernel '{other.name}'") for other in shown)
@@ -155,11 +176,15 @@ def _no_such_kernel(kernel: KernelObject, present: tuple[Kernel, ...]) -> Findin
     )
 
 
-def _wrong_count(call: ArgumentList, link: Link) -> Iterator[Finding]:
+def _wrong_count(call: ArgumentList, link: Link, host: Host, sources: Sources) -> Iterator[Finding]:
     kernel, wanted = link.kernel, len(link.kernel.arguments)
     if (call.count > wanted and not link.may_take_more) or (call.count < wanted and call.exact):
         names = ", ".join(argument.name for argument in kernel.arguments)
         message = f"{_takes(kernel)}{f' ({names})' if names else ''}, but this call passes {call.count}."
+        for passing in passings(host, [call.kernel]) if call.count < wanted else ():
+            if passing.is_listed_at(call.span) and (shifts := likeliest_shifts(passing, kernel, host, sources)):
+                message += f" It lacks {_lacking(shifts, kernel)}."
+                break
         yield _error(call.span, message, Related(kernel.span, f"kernel '{kernel.name}'"))
 
 

@@ -21,6 +21,10 @@ _QUICK_FIX = types.CodeActionKind.QuickFix.value
 _REWRITE = types.CodeActionKind.RefactorRewrite.value
 _FIX_ALL = types.CodeActionKind.SourceFixAll.value
 _OUR_FIX_ALL = f"{_FIX_ALL}.cl-lsp"
+# These change behaviour or an interface, but that is all that their titles promise, so "(unsafe)" would mislead.
+_SAY_WHAT_THEY_DO = frozenset(
+    {"ignore", "add-parameter", "move-parameter", "remove-parameter", "update-hosts", "pass-argument", "drop-argument"}
+)
 
 
 def register(server: Server) -> None:
@@ -89,7 +93,7 @@ def _actions_here(server: Server, answer: Result[Actions]) -> Iterator[types.Cod
 
 
 def _action(fix: Fix, kind: str, files: Files) -> types.CodeAction:
-    unmarked = fix.safe or fix.id == "ignore" or "unsafe" in fix.title.lower()
+    unmarked = fix.safe or fix.id in _SAY_WHAT_THEY_DO or "unsafe" in fix.title.lower()
     title = fix.title if unmarked else f"{fix.title} (unsafe)"
     return types.CodeAction(title, kind, edit=files.workspace_edit(fix.edits), data={"id": fix.id, "safe": fix.safe})
 
