@@ -213,6 +213,26 @@ async def test_a_host_that_cannot_be_edited_is_named_before_anything_changes(lau
     assert "void blend" in kernel.text
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "is_named"),
+    [
+        ("names.h", 'static const char *NAMES[] = {"mix_in"};\n', True),
+        ("names.cpp", 'auto name(bool inward) { return std::string("mix_i") + (inward ? "n" : "o"); }\n', True),
+        ("names.c", 'void name(char *out, char *way) { sprintf(out, "mix_i%s", way); }\n', True),
+        ("names.py", 'def name(start):\n    return f"{start}ix_in"\n', True),
+        ("host.c", HOSTS["host.c"] + '#ifdef TWICE\nvoid f(cl_program p) { make(p, "mix_in"); }\n#endif\n', True),
+        ("names.c", 'void mix_in(void) { puts("mix_in failed"); /* "mix_in" */ }\n', False),
+        ("other/names.h", 'static const char *NAMES[] = {"mix_in"};\n', False),
+    ],
+    ids=["table", "joined", "printf", "f-string", "inactive", "unrelated", "another-kernel"],
+)
+async def test_a_file_that_may_name_the_kernel_out_of_sight_is_named(vscode, name, text, is_named):
+    others = {"other/mix.cl": KERNEL} if name.startswith("other/") else {}
+    kernel = await project(vscode, {"host.c": HOSTS["host.c"], name: text, **others})
+    title = await act(kernel, "long sh|ift", "Move `shift` right")
+    assert title.endswith(f"({name} must be changed by hand)" if is_named else "and update host.c")
+
+
 async def test_a_field_in_a_shared_header_is_renamed_in_the_host_and_only_there(vscode):
     vscode.write("cl-lsp.toml", "")
     vscode.write("shared.h", "typedef struct { float gain; } Knobs;\n")

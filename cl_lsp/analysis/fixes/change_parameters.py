@@ -125,6 +125,8 @@ def _in_each_passing(kernel: Kernel, context: FixContext, change: Callable[[Pass
     def in_host(host: Host, objects: set[KernelObject]) -> list[Edit]:
         if not {created.span for created in objects} <= set_somewhere:
             raise CannotFollowError  # its arguments are set out of sight
+        if any(launch.perhaps_set for launch in host.launches if launch.kernel in objects):
+            raise CannotFollowError  # some are set in code that is not compiled here
         return [edit for passing in passings(host, objects) for edit in change(passing, host)]
 
     return in_hosts(kernel, context, in_host)

@@ -89,6 +89,10 @@ def first_difference(host: Layout, device: Layout) -> Difference | None:
     return inner or _first_resized(host, device) or Difference()
 
 
+def is_padding(field_name: str) -> bool:
+    return bool(_PADDING.fullmatch(field_name))
+
+
 def plain(layout: Layout) -> Layout:
     """Returns a union as what it stands for: `cl_float4` as a vector, and several names for one thing as the first."""
     match = _HOST_VECTOR.fullmatch(layout.name) if layout.is_record and layout.fields else None
@@ -138,7 +142,7 @@ def data_fields(record: Layout) -> list[Field]:
                 replace(inherited, offset=(inherited.offset or 0) + (field.offset or 0))
                 for inherited in data_fields(field.layout)
             ]
-        elif not _PADDING.fullmatch(field.name):
+        elif not is_padding(field.name):
             fields.append(field)
     return fields
 
@@ -158,9 +162,7 @@ def matched(ours: Layout | None, theirs: Layout) -> list[tuple[Field | None, Fie
     pairs: list[tuple[Field | None, Field]] = [*((paired(ours, theirs) if ours else None) or ())]
     pairs = pairs or [(by_name.get(field.name), field) for field in data_fields(theirs)]
     pairs += [
-        (by_name[field.name], field)
-        for field in theirs.fields
-        if field.name in by_name and _PADDING.fullmatch(field.name)
+        (by_name[field.name], field) for field in theirs.fields if field.name in by_name and is_padding(field.name)
     ]
     return sorted(pairs, key=lambda pair: pair[1].offset or 0)
 
@@ -216,7 +218,7 @@ def _leaves(layout: Layout, offset: int) -> Iterator[Leaf]:
     layout = plain(layout)
     if layout.kind is TypeKind.STRUCT:
         for field in layout.fields:
-            if field.bits is None and not _PADDING.fullmatch(field.name):
+            if field.bits is None and not is_padding(field.name):
                 yield from _leaves(field.layout, offset + (field.offset or 0))
     elif layout.kind in (TypeKind.ARRAY, TypeKind.VECTOR) and layout.element and layout.element.size:
         if next(_leaves(layout.element, 0), None):

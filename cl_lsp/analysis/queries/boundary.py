@@ -24,6 +24,20 @@ class RenameInHosts(Query[HostChanges]):
     reads_hosts = True
 
 
+class KernelField(NamedTuple):
+    declaration: Span
+    programs: tuple[str, ...]  # the files with kernels that can use it
+
+
+@dataclass(frozen=True, slots=True)
+class KernelFields(Query[tuple[KernelField, ...]]):
+    """Lists the fields in kernels that a word in a host may stand for, the likeliest first."""
+
+    request: Request
+    word: Span
+    reads_hosts = True
+
+
 @dataclass(frozen=True, slots=True)
 class KernelNames(Query[tuple[tuple[str, str], ...]]):
     """Lists the kernels that a host may ask for, each with its file; those of its own programs first."""

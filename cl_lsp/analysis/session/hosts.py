@@ -108,6 +108,16 @@ class Hosts:
                 found, words = found | ours, words - resolved
         return sorted(found), sorted({span.path for span in words if follows_accessor(span, sources)})
 
+    def field_at(self, request: Request, sources: Sources, word: Span) -> Span | None:
+        """Returns where the field is declared that a word in a C or C++ file means."""
+        if libclang_fault(request):
+            return None
+        from cl_lsp.analysis.hosts.c.fields import field_at
+        from cl_lsp.analysis.hosts.c.parsing.units import HostFile
+
+        file = HostFile(request.path, self._empty(request.path, request, sources).language, request.settings)
+        return field_at(file, word, sources, self.index)
+
     def _with_users(self, host: Host, kernels: frozenset[KernelObject], request: Request, sources: Sources) -> Host:
         """Reads a host again, with the other files that may set arguments of these kernels."""
         crowded = frozenset(kernel for kernel in kernels if len(host.users.get(kernel, ())) > _MAX_USERS)

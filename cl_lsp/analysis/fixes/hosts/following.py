@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.fixes.hosts.host_edits import hosts_of
+from cl_lsp.analysis.fixes.hosts.naming import unaccounted
 from cl_lsp.analysis.fixes.hosts.unread import unread_hosts
 from cl_lsp.analysis.model import Edit, Kernel
 from cl_lsp.analysis.model.host import Host, KernelObject
@@ -37,7 +38,8 @@ def in_hosts(kernel: Kernel, context: FixContext, change: Callable[[Host, set[Ke
     """`change` is given each host with its objects of the kernel, and may raise `CannotFollowError`."""
     sources, linkage = context.analysis.sources, context.analysis.linkage
     edits: list[Edit] = []
-    left = unread_hosts([kernel.name], context.part.program.workspace)
+    workspace = context.part.program.workspace
+    left = unread_hosts([kernel.name], workspace)
     for host, objects in context.users():
         ours = {created for created in objects if created.name == kernel.name}
         if linkage and host.path == linkage.host.path:  # several of its strings may define the name
@@ -49,4 +51,5 @@ def in_hosts(kernel: Kernel, context: FixContext, change: Callable[[Host, set[Ke
         except CannotFollowError:
             is_unread = True
         left += [host.path] if is_unread or (ours and host.gap) else []
+    left += unaccounted(kernel, context.users(), workspace, sources)
     return Followed(tuple(dict.fromkeys(edits)), tuple(dict.fromkeys(left)))

@@ -2,6 +2,7 @@
 
 import re
 
+from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.hosts.c.parsing.units import HostFile, parse
 from cl_lsp.analysis.hosts.search.index import Index
 from cl_lsp.analysis.model import Span
@@ -25,6 +26,17 @@ def field_mentions(
             resolved.add(span)
             ours |= {span} if parsed.unit.place(target.location) == field[:2] else set()
     return ours, resolved
+
+
+def field_at(file: HostFile, word: Span, sources: Sources, index: Index) -> Span | None:
+    """Returns where the field is declared that a word means."""
+    parsed = parse(file, sources, index, is_edited=False)
+    cursor = parsed.unit.cursor_at(word.path, word.start) if parsed else None
+    target = cursor and cursor.referenced
+    if not (parsed and target and target.kind == Kind.FIELD_DECL and target.name == sources.slice(word)):
+        return None
+    path, start = parsed.unit.place(target.location)
+    return Span(path, start, start + len(target.name))
 
 
 def mentions_of(name: str, path: str, sources: Sources) -> list[Span]:

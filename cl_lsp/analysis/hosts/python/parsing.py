@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from cl_lsp.base.lexer import blank
 from cl_lsp.base.lines import LineIndex
+from cl_lsp.base.span import Span
 
 _VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 UNPARSED = f"Python {_VERSION} cannot parse it. Mend its syntax, or run cl-lsp on a newer Python"
@@ -50,6 +51,19 @@ def parsed(lines: LineIndex) -> tuple[ast.Module | None, list[tuple[int, int]]]:
         except (ValueError, RecursionError, MemoryError):
             break
     return None, []
+
+
+def span_of(node: ast.expr | ast.stmt | ast.keyword, path: str, lines: LineIndex) -> Span:
+    end = _offset(lines, node.end_lineno or node.lineno, node.end_col_offset or 0)
+    return Span(path, _offset(lines, node.lineno, node.col_offset), end)
+
+
+def _offset(lines: LineIndex, line: int, byte_column: int) -> int:
+    start = lines.starts[min(line, len(lines.starts)) - 1]
+    head = lines.text[start : start + byte_column]
+    if head.isascii():
+        return start + byte_column
+    return start + len(head.encode(errors="replace")[:byte_column].decode(errors="ignore"))
 
 
 def _stand_in(line: str) -> str:

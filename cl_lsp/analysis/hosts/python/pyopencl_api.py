@@ -30,7 +30,7 @@ from cl_lsp.analysis.hosts.values import (
 )
 from cl_lsp.analysis.model.host import UNKNOWN_TEXT, CallStyle, HostValue, Passed, Sizes, Spelling, Text
 
-_PROGRAM_ATTRIBUTES = frozenset(
+PROGRAM_ATTRIBUTES = frozenset(
     {"build", "compile", "all_kernels", "get_info", "get_build_info", "set_specialization_constant", "int_ptr"}
     | {"source", "binaries", "binary_sizes", "context", "devices", "num_devices", "num_kernels", "kernel_names", "il"}
     | {"reference_count", "kind"}
@@ -60,7 +60,7 @@ def method(receiver: Value, name: str) -> Handler | None:
 
 def kernel_attribute(walk: Walk, node: ast.expr, program: ProgramHandle, name: Text, *, is_probe: bool) -> Value:
     """Returns `program.name`, which makes a new kernel each time."""
-    if name.value in _PROGRAM_ATTRIBUTES or (name.value.startswith("_") and not walk.recorder.is_kernel(name.value)):
+    if name.value in PROGRAM_ATTRIBUTES or (name.value.startswith("_") and not walk.recorder.is_kernel(name.value)):
         return None
     is_asked_for = (
         re.search(rf"""hasattr\([^,]*,\s*["']{re.escape(name.value)}["']""", walk.module.lines.text)

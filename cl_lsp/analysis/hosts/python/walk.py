@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from cl_lsp.analysis.hosts.flow import Flow
 from cl_lsp.analysis.hosts.python.modules import Module, Modules
 from cl_lsp.analysis.hosts.python.objects import Call, Export, Function, FunctionNode, Imported, Scope
+from cl_lsp.analysis.hosts.python.parsing import span_of
 from cl_lsp.analysis.hosts.recorder import Recorder
 from cl_lsp.analysis.hosts.state import State
 from cl_lsp.analysis.hosts.values import Items, Members, Place, Slot, Value, kernels_in
@@ -150,8 +151,7 @@ class Walk:
 
     def span(self, node: ast.expr | ast.stmt, module: Module | None = None) -> Span:
         module = module or self.module
-        end = _offset(module, node.end_lineno or node.lineno, node.end_col_offset or 0)
-        return Span(module.path, _offset(module, node.lineno, node.col_offset), end)
+        return span_of(node, module.path, module.lines)
 
     def _holds(self, depth: int, span: Span) -> bool:
         frame = self.frames[depth]
@@ -159,11 +159,3 @@ class Walk:
 
 
 Handler = Callable[[Walk, Call], Value]
-
-
-def _offset(module: Module, line: int, byte_column: int) -> int:
-    start = module.lines.starts[min(line, len(module.lines.starts)) - 1]
-    head = module.lines.text[start : start + byte_column]
-    if head.isascii():
-        return start + byte_column
-    return start + len(head.encode(errors="replace")[:byte_column].decode(errors="ignore"))

@@ -3,9 +3,12 @@
 from functools import cache, partial
 
 from cl_lsp.analysis.fixes.fixer import FixContext
-from cl_lsp.analysis.fixes.hosts.renaming import renamed_field, renamed_kernel
-from cl_lsp.analysis.queries.boundary import HostChanges, KernelNames, RenameInHosts
+from cl_lsp.analysis.fixes.hosts.fields.renaming import kernel_fields, renamed_field
+from cl_lsp.analysis.fixes.hosts.renaming import renamed_kernel
+from cl_lsp.analysis.queries.boundary import HostChanges, KernelField, KernelFields, KernelNames, RenameInHosts
 from cl_lsp.analysis.session.session import Session, handles
+from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
+from cl_lsp.project.listing import closest_first
 
 
 @handles(RenameInHosts)
@@ -21,6 +24,17 @@ def rename_in_hosts(query: RenameInHosts, session: Session) -> HostChanges:
     found = [renamed_field(query.declaration, query.name, context, cache(search)) for context in contexts]
     edits = dict.fromkeys(edit for followed in found for edit in followed.edits)
     return HostChanges(tuple(edits), tuple(dict.fromkeys(path for followed in found for path in followed.left)))
+
+
+@handles(KernelFields)
+def find_kernel_fields(query: KernelFields, session: Session) -> tuple[KernelField, ...]:
+    request, sources = query.request, query.request.sources()
+    hosts, found = session.hosts(request), []
+    for field in kernel_fields(query.word, partial(hosts.field_at, request, sources, query.word), hosts.index, sources):
+        includers = list(hosts.index.workspace.includes.includers(field.path, OPENCL_SUFFIXES | HEADER_SUFFIXES))
+        programs = [path for path in includers if suffix(path) in OPENCL_SUFFIXES]
+        found.append(KernelField(field, (field.path, *closest_first(programs, request.path))))
+    return tuple(found)
 
 
 @handles(KernelNames)

@@ -52,6 +52,9 @@ async def _rename(server: Server, subject: Subject, name: str) -> types.Workspac
     edits = list(dict.fromkeys((*(Edit(span, name) for span in search.mentions.found), *hosts.edits)))
     if unplaced := next((edit for edit in edits if not files.can_place(edit)), None):
         raise _refusal(Obstacle("a file is not UTF-8, so it must be open in the editor", unplaced.span), files)
+    if subject.written and not any(edit.span == subject.written for edit in edits):
+        reason = f"'{symbol.name}' cannot be changed here, since one of its uses is in doubt or '{name}' is taken"
+        raise _refusal(Obstacle(reason), files)
     if hosts.left:
         await _confirm(
             server, f"'{symbol.name}' cannot be changed in {_listed(list(map(os.path.basename, hosts.left)))}", files

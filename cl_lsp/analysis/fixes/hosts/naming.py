@@ -1,0 +1,102 @@
+"""The files that name a kernel in a way which no reading of a host accounts for. A change to it may break them."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from cl_lsp.analysis.hosts.search.outline import entry
+from cl_lsp.analysis.linking.usage import User
+from cl_lsp.analysis.model import Kernel, Span
+from cl_lsp.base.cache import per_file
+from cl_lsp.base.lexer import code_only, defined_macros, without_comments
+from cl_lsp.base.literals import c_literals, python_literals
+from cl_lsp.base.sources import Sources
+from cl_lsp.project.file_kinds import FileKind, file_kind
+from cl_lsp.project.listing import shared_depth
+from cl_lsp.project.workspace import Workspace
+
+_FIELD = r"%(?:\(\w+\))?[\d.]*[hlz]*[sduix]|\{[^{}]*\}"
+_LIKE_A_NAME = re.compile(rf"(?:\w|{_FIELD}){{1,100}}")
+_JOINED_AFTER = re.compile(r"s?[\s)}]*(?:\+|<<)")
+_JOINED_BEFORE = re.compile(r"(?:\+=?|<<)\s*(?:[\w:]*string\s*[({]\s*)?\Z")
+_LOOK_BACK = 40
+_TELLING = 5  # fewer characters of a name could be part of anything
+
+
+class _Strings(NamedTuple):
+    """Those of a file that can be a kernel's name, each with the offsets at which it starts."""
+
+    whole: dict[str, list[int]]
+    patterns: dict[str, list[int]]  # for those that are formatted, or joined with something else
+
+
+def unaccounted(kernel: Kernel, users: list[User], workspace: Workspace, sources: Sources) -> list[str]:
+    """Returns the files in which a string or a macro may name the kernel, where no kernel object was seen."""
+    known = [created.span for host, _ in users for created in host.kernels if created.name]
+    paths = [path for path in workspace.files() if file_kind(path) is not FileKind.OPENCL]
+    hosts = {host.path: host.other_files for host, _ in users}
+    found = []
+    for path in paths:
+        starts = [*_in_strings(kernel.name, _strings(path, sources))]
+        starts += _in_macros(kernel.name, path, hosts[path], sources) if path in hosts else ()
+        if any(not any(span.touches(Span(path, start, start)) for span in known) for start in starts):
+            found.append(path)
+    others = [path for path in workspace.files() if kernel.name in entry(path, sources).kernels] if found else []
+    return [path for path in found if not _means_another(path, kernel.span.path, others, sources)]
+
+
+def _in_strings(name: str, strings: _Strings) -> Iterator[int]:
+    yield from strings.whole.get(name, ())
+    for pattern, starts in strings.patterns.items():
+        if pattern.strip("*").partition("*")[0] in name and re.fullmatch(pattern.replace("*", r"\w*"), name):
+            yield from starts
+
+
+def _in_macros(name: str, path: str, headers: Collection[str], sources: Sources) -> list[int]:
+    """Returns where a name is given to a macro that makes strings with `#`."""
+    code = code_only(sources.text(path) or "") if file_kind(path) is not FileKind.PYTHON else ""
+    calls = list(re.finditer(rf"\b(\w+)\s*\((?:[^();]*,)?\s*({name})\s*[,)]", code)) if name in code else []
+    quoting = {macro for file in (path, *headers) for macro in _quoting_macros(file, sources)} if calls else set()
+    return [call.start(2) for call in calls if call[1] in quoting]
+
+
+def _means_another(path: str, home: str, definers: list[str], sources: Sources) -> bool:
+    """Whether another kernel of the same name is in the file, lies closer to it, or is the one whose file it names."""
+    text = sources.text(path) or ""
+    if path == home or _is_named(home, definers, text):
+        return False
+    others = [other for other in definers if other != home]
+    return any(
+        other == path or shared_depth(other, path) > shared_depth(home, path) or _is_named(other, definers, text)
+        for other in others
+    )
+
+
+def _is_named(path: str, paths: list[str], text: str) -> bool:
+    """Whether a text has a file's name, and none of the other files has that name too."""
+    name = os.path.basename(path)
+    return name in text and all(other == path or os.path.basename(other) != name for other in paths)
+
+
+@per_file(weight=0.01)
+def _quoting_macros(_path: str, text: str) -> frozenset[str]:
+    macros = defined_macros(text).items()
+    return frozenset(name for name, found in macros if any(re.search(r"(?<!#)#\s*\w", each.rest) for each in found))
+
+
+@per_file(weight=0.2)
+def _strings(path: str, text: str) -> _Strings:
+    is_python = file_kind(path) is FileKind.PYTHON
+    code, found = text if is_python else without_comments(text), _Strings({}, {})
+    for literal in python_literals(text) if is_python else c_literals(text):
+        if not _LIKE_A_NAME.fullmatch(literal.content):
+            continue
+        found.whole.setdefault(literal.content, []).append(literal.content_start)
+        pattern = re.sub(_FIELD, "*", literal.content)
+        before = "*" if _JOINED_BEFORE.search(code, max(0, literal.start - _LOOK_BACK), literal.start) else ""
+        after = "*" if _JOINED_AFTER.match(code, literal.end) else ""
+        is_middle = before and after and "*" not in pattern
+        if "*" in before + pattern + after and len(pattern.replace("*", "")) >= _TELLING and not is_middle:
+            found.patterns.setdefault(re.sub(r"\*+", "*", before + pattern + after), []).append(literal.content_start)
+    return found
