@@ -95,18 +95,31 @@ def test_names_the_queue_that_a_wrapper_takes(tmp_path, before, call, queue):
 
 
 AMREX = """namespace amrex {
-namespace Gpu { template <class T> struct AsyncArray { AsyncArray(const T *, size_t); T *data(); }; }
+namespace Gpu { template <class T> struct AsyncArray { AsyncArray(const T *, size_t); T *data(); void clear(); }; }
+namespace Gpu { struct Device { static void setStreamIndex(int); }; }
+void Finalize();
 sycl::queue &stream();
 template <class F> void ParallelFor(int, const F &f) { stream().single_task([=] { f(); }); }
 }
-void change(S &);"""
+void elsewhere();
+void finish() { amrex::Finalize(); }
+void harmless() {}"""
 
 
-@pytest.mark.parametrize(("other", "is_hoisted"), [("", True), ("s.n++;", False), ("out[0] = 1;", False)])
+@pytest.mark.parametrize(
+    ("other", "is_hoisted"),
+    [("", True), ("s.n++;", False), ("out[0] = 1;", False), ("amrex::Gpu::Device::setStreamIndex(1);", False)],
+)
 def test_amrex_gets_its_own_class(tmp_path, other, is_hoisted):
     text = fixed(tmp_path, program(f"for (;;) {{ {other} amrex::ParallelFor(1, [=] BODY); }}", AMREX))
     assert "cl_lsp" not in text and "const auto s_device = s_copy.data();" in text
     assert (text.index("amrex::Gpu::AsyncArray s_copy(&s, 1);") < text.index("for (;;)")) is is_hoisted
+
+
+@pytest.mark.parametrize(("later", "is_cleared"), [("finish();", True), ("elsewhere();", True), ("harmless();", False)])
+def test_amrex_frees_its_copy_before_the_stream_may_end(tmp_path, later, is_cleared):
+    text = fixed(tmp_path, program(f"amrex::ParallelFor(1, [=] BODY);\n  {later}", AMREX))
+    assert (f"}});\n  s_copy.clear();\n  {later}" in text) is is_cleared
 
 
 @pytest.mark.parametrize(

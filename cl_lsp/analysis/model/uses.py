@@ -77,6 +77,7 @@ class Handover:
     is_per_thread: bool = False  # nothing that is declared in sight outlives the command group
     event: Span | None = None  # the call, if it returns the kernel's event
     library_copy: str = ""  # the library's own class for a copy in device memory, which then needs no `target`
+    ends_early: bool = False  # that copy must be cleared after `keeper`, since the library's queue may then change
 
 
 class ObstacleError(Exception):

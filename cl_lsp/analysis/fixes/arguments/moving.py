@@ -53,13 +53,23 @@ def earlier_kernels(kernel: Kernel, names: Collection[str], context: FixContext)
 
 def declared_before(slot: Slot, declarations: Sequence[str], context: FixContext) -> list[Edit]:
     path, start, end = slot.statement
-    text = context.text(path)
-    is_alone = not slot.needs_braces and not text[line_start(text, start) : start].strip()
-    gap = newline_of(text) + indent_at(text, start) if is_alone else " "
+    gap = _gap(slot, context)
     inserted = "".join(declaration + gap for declaration in declarations)
     if slot.needs_braces:
         return [Edit(Span(path, start, start), "{ " + inserted), Edit(Span(path, end, end), " }")]
     return [Edit(Span(path, start, start), inserted)]
+
+
+def statements_after(slot: Slot, statements: Sequence[str], context: FixContext) -> Edit:
+    gap, end = _gap(slot, context), slot.statement._replace(start=slot.statement.end)
+    return Edit(end, "".join(gap + statement for statement in statements))
+
+
+def _gap(slot: Slot, context: FixContext) -> str:
+    """Returns what parts new statements from the slot's: a line break, if that starts its line."""
+    text, start = context.text(slot.statement.path), slot.statement.start
+    is_alone = not slot.needs_braces and not text[line_start(text, start) : start].strip()
+    return newline_of(text) + indent_at(text, start) if is_alone else " "
 
 
 def as_first_statements(statements: Sequence[str], body: Span, context: FixContext) -> Edit:

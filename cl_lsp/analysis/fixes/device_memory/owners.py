@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from cl_lsp.analysis.fixes.arguments.moving import declared_before
+from cl_lsp.analysis.fixes.arguments.moving import declared_before, statements_after
 from cl_lsp.analysis.fixes.device_memory.helpers import NAMESPACE, definition_of
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.model import Edit, Span
@@ -32,6 +32,8 @@ def owning_edits(
     edits: list[Edit] = []
     if handover.library_copy:
         owners = [f"{handover.library_copy} {copy.owner}(&{copy.value}, 1);" for copy in copies]
+        if handover.ends_early:
+            edits.append(statements_after(handover.keeper, [f"{copy.owner}.clear();" for copy in copies], context))
     else:
         helper = "buffer_copy" if handover.is_handler else "device_copy"
         storage = "static thread_local " if handover.is_per_thread else ""

@@ -1,6 +1,7 @@
-"""Whether a loop of the host's leaves some variables as they are."""
+"""Whether the host's code leaves some variables, or a library's queue, as they are."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import REFERENCE_TYPES, Kind, TypeId
@@ -8,6 +9,7 @@ from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.uses.access import access_of, is_write, place_of
 from cl_lsp.analysis.frontend.uses.calls import operands
+from cl_lsp.analysis.frontend.uses.handovers.libraries import Library
 from cl_lsp.analysis.model.uses import Access
 
 
@@ -28,6 +30,26 @@ def leaves_unchanged(unit: TranslationUnit, loop: Node, kernel: Node, names: Col
                 return False
             is_exposed |= access is Access.ADDRESS
     return not (is_exposed and any(_may_write_elsewhere(node, library) for node in in_loop - in_kernel))
+
+
+def may_switch_queues(statements: Iterable[Node], library: Library) -> bool:
+    """Follows the calls into the project's functions. One that is defined in another file may do anything."""
+    pending = [statement.cursor for statement in statements]
+    seen: set[int | None] = set()
+    for code in pending:
+        for call in (code, *code.descendants({Kind.CALL_EXPR})):
+            callee = call.referenced if call.kind == Kind.CALL_EXPR else None
+            if callee is None or callee.declared in seen:
+                continue
+            seen.add(callee.declared)
+            if callee.qualified_name.startswith(f"{library.namespace}::"):
+                if re.fullmatch(library.switches, callee.qualified_name):
+                    return True
+            elif not (callee.location.in_system_header or callee.is_defaulted):
+                if callee.definition is None:
+                    return True
+                pending.append(callee.definition)
+    return False
 
 
 def _variable(node: Node) -> Cursor | None:

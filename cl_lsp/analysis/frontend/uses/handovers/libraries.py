@@ -12,9 +12,14 @@ class Library(NamedTuple):
     # Either its own class that copies to the device and frees after the kernels that were launched in its life:
     copy: str = ""
     unordered_loop: str = ""  # a pattern for a loop whose launches need not follow what was submitted before it
+    switches: str = ""  # a pattern for its functions that change or end the queue on which that class copies and frees
     # or the default queue, and by pattern of an argument's class, how that argument leads to another:
     queue: str = ""
     queue_of: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def namespace(self) -> str:
+        return self.launches.partition("::")[0]
 
 
 _LIBRARIES = (
@@ -23,6 +28,7 @@ _LIBRARIES = (
         r".*Reduce.*",
         copy="amrex::Gpu::AsyncArray",
         unordered_loop=r"DeviceSync|MFItInfo|\bMFIter\b[^;]*,\s*\w*info",
+        switches=r"amrex::(?:Finalize|Gpu::(?:\w+::)?(?:(?:re)?setStream\w*|setLaunchRegion))",
     ),
     Library(
         r"Kokkos::parallel_(?:for|reduce|scan)",

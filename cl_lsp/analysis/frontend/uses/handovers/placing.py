@@ -8,7 +8,7 @@ from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.uses.calls import arguments, class_of, innermost, outermost, sycl_class_of
-from cl_lsp.analysis.frontend.uses.handovers.changes import leaves_unchanged
+from cl_lsp.analysis.frontend.uses.handovers.changes import leaves_unchanged, may_switch_queues
 from cl_lsp.analysis.frontend.uses.handovers.following import Trail, called_name, returns_event, submission_target
 from cl_lsp.analysis.frontend.uses.handovers.libraries import Library
 from cl_lsp.analysis.frontend.uses.handovers.queues import QueueNamer
@@ -53,10 +53,12 @@ def by_library(unit: TranslationUnit, node: Node, call: Node, library: Library, 
             path, start, end = unit.extent(loop.cursor)
             if not names or re.search(library.unordered_loop, code(unit, path)[start:end]):
                 return False
-            return leaves_unchanged(unit, loop, written, names, library.copy.partition("::")[0])
+            is_steady = leaves_unchanged(unit, loop, written, names, library.namespace)
+            return is_steady and not may_switch_queues([loop], library)
 
         keeper = _required(slot and outermost_slot(unit, written, may_leave))
-        return Handover(given, slot, keeper, library_copy=library.copy)
+        ends_early = not keeper.needs_braces and may_switch_queues(_after(unit, written, keeper), library)
+        return Handover(given, slot, keeper, library_copy=library.copy, ends_early=ends_early)
     handover = Handover(given, slot, _required(outermost_slot(unit, written)), library.queue)
     namer = QueueNamer(unit, given)
     for argument in filter(None, arguments(call)):
@@ -65,6 +67,13 @@ def by_library(unit: TranslationUnit, node: Node, call: Node, library: Library, 
             if record and re.fullmatch(pattern, record.qualified_name):
                 return replace(handover, target=namer.member(argument, None, member), once=namer.once)
     return handover
+
+
+def _after(unit: TranslationUnit, node: Node, slot: Slot) -> list[Node]:
+    """Returns the statements that follow the slot in its block. The slot is around the node."""
+    blocks = (outer for outer in node.ancestors() if outer.kind == Kind.COMPOUND_STMT)
+    block = next(block for block in blocks if unit.extent(block.cursor).start < slot.statement.start)
+    return [later for later in block.children if unit.extent(later.cursor).start >= slot.statement.end]
 
 
 def _as_written(unit: TranslationUnit, node: Node) -> Node:
