@@ -1,12 +1,13 @@
 """All the steps of checking one file, one after another."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from cl_lsp.analysis.model import coverage
+from cl_lsp.analysis.model import Finding, coverage
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.queries.checks import Check, Checked
-from cl_lsp.analysis.queries.fixes import AddFixes
+from cl_lsp.analysis.queries.fixes import AddAdvice, AddFixes
 from cl_lsp.worker import limits
 from cl_lsp.worker.compilers import compile_file, with_registers
 from cl_lsp.worker.guarded import attempt
@@ -30,6 +31,8 @@ def check(runner: Runner, request: Request, with_fixes: bool = False, *, compile
                 checked = replace(checked, findings=runner.run(AddFixes(attempted.request, checked.findings)))
             except AnalysisFailure as failure:  # it must not cost the findings
                 checked = replace(checked, fixes_failure=str(failure))
+        else:
+            checked = _with_advice(runner, attempted.request, checked)
     if attempted.is_cut_short:
         met = coverage.joined([checked.coverage, coverage.Coverage({request.path: False})])
         checked = replace(checked, findings=(*attempted.limits, *checked.findings), coverage=coverage.partial(met))
@@ -38,6 +41,19 @@ def check(runner: Runner, request: Request, with_fixes: bool = False, *, compile
 
 def with_usages(runner: Runner, request: Request) -> Request:
     return replace(request, usages=find_usages(runner, request))
+
+
+def may_need_advice(request: Request, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """Returns the findings of oversized kernels that may be SYCL's."""
+    return () if limits.is_opencl(request) else tuple(found for found in findings if found.code == "argument-size")
+
+
+def _with_advice(runner: Runner, request: Request, checked: Checked) -> Checked:
+    advised: dict[Finding, Finding] = {}
+    if oversized := may_need_advice(request, checked.findings):
+        with suppress(AnalysisFailure):  # the worker has logged it, and the findings hold without advice
+            advised = dict(zip(oversized, runner.run(AddAdvice(request, oversized)), strict=True))
+    return replace(checked, findings=tuple(advised.get(finding, finding) for finding in checked.findings))
 
 
 def _with_slow_sources(runner: Runner, request: Request, quick: Checked, compiled: Checked) -> Checked:

@@ -174,7 +174,17 @@ def test_amrex_frees_its_copy_before_the_stream_may_end(tmp_path, later, is_clea
 def test_says_why_it_declines_and_what_to_do(tmp_path, before, statements, reason):
     text = program(statements, before)
     assert_declined(tmp_path, text, "pass-by-pointer", "main.cpp")
-    (finding,) = (
-        found for found in check(tmp_path, text, "main.cpp", with_fixes=True) if found.code == "argument-size"
-    )
+    (finding,) = (found for found in check(tmp_path, text, "main.cpp") if found.code == "argument-size")
     assert reason in finding.related[-1].message and "By hand" in finding.related[-1].message
+    assert finding.fixes == ()
+
+
+@pytest.mark.parametrize("body", [BODY, "{ *out = s.n; }"])
+def test_gives_no_advice_where_a_lossless_fix_fits(tmp_path, body):
+    """The second kernel's queue cannot be named, but its struct can be split."""
+    queue = "q" if body == BODY else "sycl::queue()"
+    text = program(
+        f"go(q, [=] {body});", f"template <class F> void go(sycl::queue &q, F f) {{ {queue}.single_task(f); }}"
+    )
+    (finding,) = check(tmp_path, text, "main.cpp")
+    assert finding.fixes == () and not any("By hand" in note.message for note in finding.related)

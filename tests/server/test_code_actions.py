@@ -66,3 +66,7 @@ async def test_a_fix_that_cannot_be_right_is_a_disabled_action_that_says_what_to
     buffer = await editor.open("a.cpp", text)
     (action,) = (action for action in await buffer.actions("[|=]") if action.disabled)
     assert "By hand: copy 't'" in action.disabled.reason and action.edit is None
+    await buffer.diagnostics(until=lambda found: any("By hand: copy 't'" in shown.message for shown in found))
+    buffer.replace("struct Table", "\nstruct Table")
+    (moved,) = await buffer.diagnostics()
+    assert moved.range.start.line == 3 and "By hand: copy 't'" in moved.message

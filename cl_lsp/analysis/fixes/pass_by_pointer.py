@@ -65,7 +65,7 @@ def advice(finding: Finding, context: FixContext) -> Iterator[Advice]:
     if kernel is None or kernel.closure is None or not kernel.arguments:
         return
     if kernel.span == kernel.called_at:
-        yield Advice(finding.span, "no fix can move what a library puts in its own kernel. Split the expression up.")
+        yield Advice(finding.span, "No fix can move what a library puts in its own kernel. Split the expression up.")
         return
     largest = max(kernel.arguments, key=lambda argument: argument.layout.size or 0)
     reason = "one edit would not serve all its instances and devices"
@@ -77,7 +77,7 @@ def advice(finding: Finding, context: FixContext) -> Iterator[Advice]:
         reason = str(obstacle)
     yield Advice(
         finding.span,
-        f"no fix can move this kernel's data to device memory, since {reason}. By hand: copy '{largest.name}' to "
+        f"No fix can move this kernel's data to device memory, since {reason}. By hand: copy '{largest.name}' to "
         "memory from sycl::malloc_device, give the kernel that pointer, and free it after the kernel's last run.",
     )
 

@@ -17,6 +17,14 @@ class AddFixes(Query[tuple[Finding, ...]]):
 
 
 @dataclass(frozen=True, slots=True)
+class AddAdvice(Query[tuple[Finding, ...]]):
+    """Tells what to do by hand about those of the `findings` in SYCL that no lossless fix mends. It adds no fix."""
+
+    request: Request
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Actions:
     findings: tuple[Finding, ...]  # those at the place, with all their fixes
     refactorings: tuple[Fix, ...]  # what else applies there

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from cl_lsp.analysis.fixes import all_fixers
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.frontend.analysed import Analysis
-from cl_lsp.analysis.model import Edit, Finding, Fix
-from cl_lsp.analysis.queries.fixes import Actions, ActionsAt, AddFixes, CountErrors
+from cl_lsp.analysis.model import Edit, Finding, Fix, Language
+from cl_lsp.analysis.queries.fixes import Actions, ActionsAt, AddAdvice, AddFixes, CountErrors
 from cl_lsp.analysis.session.fix_safety import with_safety_checked
 from cl_lsp.analysis.session.session import Session, handles
 from cl_lsp.base.finding import Advice
@@ -28,6 +28,13 @@ def add_fixes(query: AddFixes, session: Session) -> tuple[Finding, ...]:
     analysis = session.analyse(query.request)
     contexts = _contexts(analysis, session)
     return tuple(_completed(finding, analysis, contexts, in_editor=False) for finding in query.findings)
+
+
+@handles(AddAdvice)
+def add_advice(query: AddAdvice, session: Session) -> tuple[Finding, ...]:
+    analysis = session.analyse(query.request)
+    contexts = _contexts(analysis, session)
+    return tuple(_advised(finding, _context_of(finding, analysis, contexts)) for finding in query.findings)
 
 
 @handles(ActionsAt)
@@ -65,9 +72,25 @@ def _contexts(analysis: Analysis, session: Session) -> list[FixContext]:
     return [FixContext(analysis, part, users) for part in analysis.parts]
 
 
-def _completed(finding: Finding, analysis: Analysis, contexts: list[FixContext], *, in_editor: bool) -> Finding:
+def _context_of(finding: Finding, analysis: Analysis, contexts: list[FixContext]) -> FixContext | None:
     part = analysis.part_of(finding)
-    context = next((context for context in contexts if context.part is part), None)
+    return next((context for context in contexts if context.part is part), None)
+
+
+def _advised(finding: Finding, context: FixContext | None) -> Finding:
+    """Asks the fixer that can advise first. It nearly always has a fix, and then no other is asked."""
+    fixers = [fixer for fixer in all_fixers() if finding.code in fixer.codes]
+    adviser = next((fixer for fixer in fixers if fixer.advice), None)
+    if adviser is None or context is None or context.unit.language is not Language.SYCL:
+        return finding
+    for fixer in reversed(fixers[: fixers.index(adviser) + 1]):
+        if any(fix.complete for fix in _isolated(fixer.for_finding, finding, context)):
+            return finding
+    return replace(finding, related=(*finding.related, *_isolated(adviser.advice, finding, context)))
+
+
+def _completed(finding: Finding, analysis: Analysis, contexts: list[FixContext], *, in_editor: bool) -> Finding:
+    context = _context_of(finding, analysis, contexts)
     built: list[Fix] = []
     advice: list[Advice] = []
     for fixer in all_fixers():

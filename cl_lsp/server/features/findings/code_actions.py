@@ -1,7 +1,6 @@
 """Quick-fixes, refactorings, and all safe fixes at once."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from lsprotocol import types
 
@@ -12,10 +11,9 @@ from cl_lsp.base.finding import Advice
 from cl_lsp.server.features.findings.conversion import diagnostic
 from cl_lsp.server.features.findings.diagnostics import slow_results
 from cl_lsp.server.language_server import Server
-from cl_lsp.server.scheduling.tasks import CHECK, Outcome, Result, Run, Task, run_or_none
+from cl_lsp.server.scheduling.tasks import CHECK, Result
 from cl_lsp.server.state.documents import Document
 from cl_lsp.server.state.files import Files
-from cl_lsp.worker import limits
 
 _QUICK_FIX = types.CodeActionKind.QuickFix.value
 _REWRITE = types.CodeActionKind.RefactorRewrite.value
@@ -28,26 +26,10 @@ _SAY_WHAT_THEY_DO = frozenset(
 
 
 def register(server: Server) -> None:
-    server.scheduler.add(Task(_prepare, _has_costly_fixes))
-
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX, _REWRITE, _FIX_ALL]))
     async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
         document = server.documents.get(params.text_document.uri)
         return await _actions(server, document, params) if document else []
-
-
-def _has_costly_fixes(_document: Document, check: Result[Outcome]) -> bool:
-    return check.value.is_readable and not limits.is_opencl(check.request) and bool(_oversized(check))
-
-
-async def _prepare(run: Run[tuple[Finding, ...]]) -> tuple[Finding, ...] | None:
-    """Has the worker that builds fixes parse a C++ file, which takes seconds, before a person asks for one."""
-    query = AddFixes(run.request, _oversized(run.check)[:1] if run.check else ())
-    return await run.on(run.lanes.queries, partial(run_or_none, query=query), priority=2)
-
-
-def _oversized(check: Result[Outcome]) -> tuple[Finding, ...]:
-    return tuple(finding for finding in check.value.checked.findings if finding.code == "argument-size")
 
 
 async def _actions(server: Server, document: Document, params: types.CodeActionParams) -> list[types.CodeAction]:

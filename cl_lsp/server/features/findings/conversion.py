@@ -5,6 +5,7 @@ from functools import cache
 from lsprotocol import types
 
 from cl_lsp.analysis.model import Finding, Severity
+from cl_lsp.base.finding import Advice
 from cl_lsp.base.rule_files import rule_files
 from cl_lsp.server.protocol.client import Client
 from cl_lsp.server.state.files import Files
@@ -20,14 +21,16 @@ _SEVERITIES = {
 
 
 def diagnostic(finding: Finding, files: Files, client: Client) -> types.Diagnostic:
+    # Many editors do not show related information, so advice goes into the message.
+    message = " ".join((finding.message, *(note.message for note in finding.related if isinstance(note, Advice))))
     result = types.Diagnostic(
-        files.range(finding.span), finding.message, _SEVERITIES[finding.severity], finding.code, source="cl-lsp"
+        files.range(finding.span), message, _SEVERITIES[finding.severity], finding.code, source="cl-lsp"
     )
     if client.capability(f"{SUPPORT}.code_description_support"):
         result.code_description = _rule_page(finding.code)
     if finding.unnecessary and client.capability(f"{SUPPORT}.tag_support"):
         result.tags = [types.DiagnosticTag.Unnecessary]
-    related = [place for place in finding.related if place.span.path]
+    related = [place for place in finding.related if place.span.path and not isinstance(place, Advice)]
     if related and client.capability(f"{SUPPORT}.related_information"):
         result.related_information = [
             types.DiagnosticRelatedInformation(files.location(place.span), place.message) for place in related

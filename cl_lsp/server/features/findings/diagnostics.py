@@ -5,6 +5,7 @@ from functools import partial
 from lsprotocol import types
 
 from cl_lsp.analysis.queries.checks import Checked
+from cl_lsp.server.features.findings.advice import ADVICE, with_advice
 from cl_lsp.server.features.findings.conversion import SUPPORT, diagnostic
 from cl_lsp.server.features.speed.compiles import COMPILES
 from cl_lsp.server.language_server import Server
@@ -21,7 +22,9 @@ def register(server: Server) -> None:
         check = scheduler.last(document, CHECK)
         if not (check and scheduler.is_checked(document)):
             return
-        found = [diagnostic(finding, check.files, server.client) for finding in check.value.checked.findings]
+        advised = scheduler.last(document, ADVICE)
+        quick = (with_advice(finding, check.files, advised) for finding in check.value.checked.findings)
+        found = [diagnostic(finding, check.files, server.client) for finding in quick]
         for slow in slow_results(server, document):
             # Until the source has run on the present text, its findings move with the edits, and go with their code.
             kept = (finding for finding in slow.value.findings if slow.files.surviving_range(finding.span))
@@ -36,7 +39,7 @@ def register(server: Server) -> None:
         server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
 
     scheduler.add(CHECK, publish)
-    for task in _SLOW_TASKS:
+    for task in (*_SLOW_TASKS, ADVICE):
         scheduler.add(task, partial(publish, only_news=True))
     scheduler.add(COMPILES, partial(publish, only_news=True))
     server.on_closed.append(clear)
