@@ -160,7 +160,7 @@ def test_sycl_variables_generic_lambdas_wrappers_and_templates(tmp_path, run):
         ("Config c{};", "=", "out[i] = [c] { return c.gain; }();"),
         ("Config c{}; float c_gain = 1;", "=", "out[i] = c.gain * c_gain;"),
         ("constexpr Config b{}, c{1, {}, 2};", "=", "float t[c.count]{}; const float &g = c.gain; out[i] = *t + g;"),
-        ("Config d{};", "=, c = d", "out[i] = c.gain;"),
+        ("Config next();", "=, c = next()", "out[i] = c.gain * c.count;"),
     ],
 )
 def test_declines_in_sycl(tmp_path, before, captures, body):
@@ -171,13 +171,68 @@ def test_declines_in_sycl(tmp_path, before, captures, body):
     "run",
     [
         "#define RUN(k) q.single_task(k)\nvoid f(sycl::queue q, Config c) { RUN([c] { int n = c.gain; }); }",
-        "struct K { Config c; float *out; void operator()() const { *out = c.gain; } };\n"
-        "void f(sycl::queue q, K k) { q.single_task(k); }",
+        "#define ALL [=, *this]\n#define OTHER [=] ()\n"
+        "struct K { Config c; float *out; void f(sycl::queue q) { q.single_task(ALL { *out = c.gain; }); } };",
         "struct Other { float gain[1]; };\n"
         "template <class C> void f(sycl::queue q, float *out, C c) {\n"
         "q.single_task([=] { auto &g = c.gain; *out = sizeof(g); }); }\n"
         "void g(sycl::queue q, float *out) { f(q, out, Config{}); f(q, out, Other{}); }",
     ],
 )
-def test_declines_on_macros_functors_and_instances_that_differ(tmp_path, run):
+def test_declines_on_macros_and_instances_that_differ(tmp_path, run):
     assert_declined(tmp_path, f"#include <sycl/sycl.hpp>\n{CONFIG}\n{run}", "split-struct", "main.cpp")
+
+
+def functor(members="Config c;", made="K k{config, out};"):
+    return (
+        f"#include <sycl/sycl.hpp>\n{CONFIG}\nstruct Like {{ operator Config() const; }};\n"
+        f"struct K {{\n  {members}\n  float *out;\n  void operator()() const {{ *out = c.gain * c.table[2]; }}\n}};\n"
+        f"void f(sycl::queue q, Config config, float *out) {{ {made} q.single_task(k); }}\n"
+    )
+
+
+def test_a_functor_keeps_the_fields_that_host_and_kernel_use(tmp_path):
+    applied = apply_fix(tmp_path, functor(made="K k{config, out}; k.c.count = 1;"), "split-struct", "main.cpp")
+    assert applied.findings == () and "*out = c.gain * c.table_2;" in applied.text
+    assert (
+        "  struct c_fields {\n"
+        "    decltype(Config::gain) gain;\n"
+        "    std::decay_t<decltype(Config::table[2])> table_2;\n"
+        "    decltype(Config::count) count;\n"
+        "    c_fields(const Config &whole = Config()) : "
+        "gain(whole.gain), table_2(whole.table[2]), count(whole.count) {}\n"
+        "  } c;\n"
+    ) in applied.text
+
+
+@pytest.mark.parametrize(
+    ("members", "made"),
+    [
+        ("const Config c;", "K k{.c = Config{1}, .out = out};"),
+        ("Config c{};", "K k; k.c = config;"),
+        ("Config c; K(); K(Config all) : c(std::move(all)) {}", "K k({1});"),
+        ("Config c; K(Config all) { this->c = all; }", "K k(config);"),
+        ("Config c; K() : c() {}", "K k;"),
+    ],
+)
+def test_a_functor_is_built_as_before(tmp_path, members, made):
+    assert apply_fix(tmp_path, functor(members, made), "split-struct", "main.cpp").findings == ()
+
+
+@pytest.mark.parametrize(
+    ("members", "made"),
+    [
+        ("Config c;", "K k{{1, {2}}, out};"),
+        ("Config c;", "K k{{1}, out};"),
+        ("Config c;", "K k{1};"),
+        ("Config c;", "K k{Like(), out};"),
+        ("Config c;", "K k{.c = {1, {2}}};"),
+        ("Config c;", "K k; k.c = {1, {2}};"),
+        ("Config c;", "K k; config = k.c;"),
+        ("Config c{1, {2}};", "K k;"),
+        ("Config c, d;", "K k;"),
+        ("Config c; K() : c{1, {2}} {}", "K k;"),
+    ],
+)
+def test_declines_for_a_functor_that_needs_the_whole_struct(tmp_path, members, made):
+    assert_declined(tmp_path, functor(members, made), "split-struct", "main.cpp")

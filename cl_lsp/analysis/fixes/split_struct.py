@@ -3,33 +3,21 @@
 Before:  __kernel void limit(Clip clip) { clip.samples[0] = clip.ceiling; }
 After:   __kernel void limit(__global float *clip_samples, float clip_ceiling) { clip_samples[0] = clip_ceiling; }
 
-In SYCL they become init-captures: `[=, clip_ceiling = clip.ceiling]`, or variables where a macro hides the list.
-A struct in a buffer stays there, and only its pointers move out.
+A struct in a buffer stays there, and only its pointers move out. For SYCL, see `splitting/`.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from cl_lsp.analysis.fixes.arguments.captures import (
-    UNCHANGING,
-    NewCapture,
-    capture_list,
-    copy_uses,
-    member_copies,
-    recapture,
-    recapture_by_variables,
-    sees_every_instance,
-)
-from cl_lsp.analysis.fixes.arguments.members import written_path
-from cl_lsp.analysis.fixes.arguments.moving import earlier_kernels, free_suffix
+from cl_lsp.analysis.fixes.arguments.members import plain_value, written_path
 from cl_lsp.analysis.fixes.arguments.offering import Rewrite, kernel_fixer
 from cl_lsp.analysis.fixes.arguments.parameters import parameter_uses, plain_signature, separator
 from cl_lsp.analysis.fixes.arguments.pieces import Piece, as_parameter, names_are_free, used_pieces
 from cl_lsp.analysis.fixes.arguments.sharing import appears_elsewhere, changeable_record, record_changes
 from cl_lsp.analysis.fixes.fixer import FixContext
-from cl_lsp.analysis.frontend.uses.copies import only_values_are_used
-from cl_lsp.analysis.frontend.uses.lambdas import lambda_site
+from cl_lsp.analysis.fixes.splitting.functors import split_member
+from cl_lsp.analysis.fixes.splitting.lambdas import split_capture, split_this
 from cl_lsp.analysis.frontend.uses.names import field_uses
 from cl_lsp.analysis.model import Argument, Capture, Edit, Field, Kernel, Layout, Span, TypeKind
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, NewArgument
@@ -37,65 +25,28 @@ from cl_lsp.analysis.model.uses import Access
 from cl_lsp.analysis.rules.arguments.pointer_in_struct import host_record, pointer_fields
 from cl_lsp.base.lines import line_end, line_start
 
-# Can be written several times over: it has no side effects.
-_PLAIN_VALUE = re.compile(r"(\*\s*)?(\w+(?:\s*(?:\.|->)\s*\w+|\s*\[[\w\s]*\])*)")
+_SYCL_SPLITTERS: dict[Capture | None, Callable[[Kernel, Argument, FixContext], Rewrite | None]] = {
+    Capture.COPY: split_capture,
+    Capture.INIT: split_capture,
+    Capture.THIS_COPY: split_this,
+    Capture.MEMBER: split_member,
+}
 
 
 def split(kernel: Kernel, chosen: tuple[Argument, ...], context: FixContext) -> Iterator[Rewrite]:
     for argument in chosen:
         rewrite = None
         if argument.layout.kind is TypeKind.STRUCT and not argument.layout.system:
-            rewrite = (_split_capture if kernel.closure else _split_parameter)(kernel, argument, context)
+            rewrite = (_split_in_sycl if kernel.closure else _split_parameter)(kernel, argument, context)
         elif not kernel.closure and (record := host_record(argument.layout)) and pointer_fields(record):
             rewrite = _move_pointers_out(kernel, argument, record, context)
         if rewrite:
             yield rewrite
 
 
-def _split_capture(kernel: Kernel, argument: Argument, context: FixContext) -> Rewrite | None:
-    if argument.capture is Capture.THIS_COPY:
-        return _split_this(kernel, context)
-    site = context.syntax(lambda_site, kernel.extent) if argument.capture is Capture.COPY else None
-    uses = site and copy_uses(kernel, argument, context)
-    pieces = uses and used_pieces(argument, uses, context)
-    if not site or not uses or any(use.access not in UNCHANGING for use in uses):
-        return None  # only a `mutable` field can change, and its copy could not
-    if not pieces or not names_are_free([piece.name for piece in pieces], kernel.extent, context):
-        return None
-    # An init-capture of an array is a pointer to the host's copy, and that of a reference is no longer one.
-    if any(piece.layout.kind in (TypeKind.ARRAY, TypeKind.REFERENCE) for piece in pieces):
-        return None
-    captures = capture_list(kernel, context)
-    if not captures:
-        skipped = earlier_kernels(kernel, [argument.name], context)
-        suffix = free_suffix([piece.name for piece in pieces], kernel.extent, context, skipped) or ""
-        pieces = [replace(piece, name=piece.name + suffix) for piece in pieces]
-    new = [
-        NewCapture(piece.name, argument.name + written_path(piece.path), piece.layout, piece.uses[0][0])
-        for piece in pieces
-    ]
-    replacements = {argument.name: new}
-    recaptured = (
-        recapture(kernel, captures, replacements)
-        if captures
-        else recapture_by_variables(kernel, site.slot, replacements, context)
-    )
-    if recaptured is None:
-        return None
-    edits = (*recaptured[0], *(edit for piece in pieces for edit in piece.renames))
-    safe = sees_every_instance(kernel, site, context) and context.syntax(
-        only_values_are_used, argument.name, kernel.body
-    )
-    return Rewrite(f"Capture only the used fields of `{argument.name}`", edits, recaptured[1], safe=bool(safe))
-
-
-def _split_this(kernel: Kernel, context: FixContext) -> Rewrite | None:
-    captures = capture_list(kernel, context)
-    copies = captures and member_copies(kernel, context)
-    recaptured = captures and copies and recapture(kernel, captures, {"this": copies[0]})
-    if not copies or not recaptured:
-        return None
-    return Rewrite("Capture only the used members of `*this`", (*recaptured[0], *copies[1]), recaptured[1])
+def _split_in_sycl(kernel: Kernel, argument: Argument, context: FixContext) -> Rewrite | None:
+    splitter = _SYCL_SPLITTERS.get(argument.capture)
+    return splitter(kernel, argument, context) if splitter else None
 
 
 def _split_parameter(kernel: Kernel, argument: Argument, context: FixContext) -> Rewrite | None:
@@ -110,10 +61,9 @@ def _split_parameter(kernel: Kernel, argument: Argument, context: FixContext) ->
     edits += [Edit(spans[index], separator(spans[index], context).join(parameters)) for spans in signature.declarations]
     keeps_types = all(one.layout is piece.layout for one, piece in zip(new, pieces, strict=True))
     for spans in signature.calls:
-        value = _PLAIN_VALUE.fullmatch(context.code_at(spans[index]))
-        if value is None or not keeps_types:
+        whole = plain_value(context.code_at(spans[index]))
+        if whole is None or not keeps_types:
             return None
-        whole = f"(*{value[2]})" if value[1] else value[2]
         edits.append(Edit(spans[index], ", ".join(whole + written_path(piece.path) for piece in pieces)))
     action = f"Split `{argument.name}` into the fields that are used"
     if buffers := [f"`{written_path(one.path)[1:]}`" for one in new if one.needs_buffer]:

@@ -93,3 +93,9 @@ class MemberUse:
     layout: Layout
     access: Access
     device_copyable: bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class FunctorMember:
+    uses: tuple[Use, ...]  # in the whole program, except where it is given a value
+    has_default_value: bool  # its type can be made from nothing

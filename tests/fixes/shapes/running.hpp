@@ -38,6 +38,10 @@ inline sycl::queue *current;
   Shape name;                                                        \
   const bool name##_is_listed = (shapes.push_back({#name, name}), true);
 
+template <class F> sycl::event in_header(sycl::queue &q, sycl::event after, const F &f) {
+  return q.parallel_for(N, after, [=](sycl::id<1> i) { f(i[0]); });
+}
+
 inline void run(const char *name, Shape *shape, sycl::queue &q, float *out) {
   using namespace std::chrono_literals;
   std::fill(out, out + N, 1.0f);

@@ -373,6 +373,71 @@ SHAPE(split_in_variable) void split_in_variable(sycl::queue &q, float *out) {
   each(q, N, body);
 }
 
+SHAPE(split_through_wrapper) void split_through_wrapper(sycl::queue &q, float *out) {
+  const P p = table(41);
+  std::make_unique<Device>(q)->each(KERNEL(int i) { out[i] = p.gain + p.k[3]; });
+}
+
+SHAPE(split_with_getter) void split_with_getter(sycl::queue &q, float *out) {
+  Device device(q);
+  device.counted().parallel_for(N, [out, t = table(42)](id i) { out[i] = t.k[4]; });
+  std::printf("the getter ran %d times\n", device.uses);
+}
+
+void add_gain(sycl::handler &h, float *out, const P *p) {
+  h.parallel_for(N, [out, t = *p](id i) { out[i] += t.gain * t.k[5]; });
+}
+SHAPE(split_with_only_a_handler) void split_with_only_a_handler(sycl::queue &q, float *out) {
+  const P p = table(43);
+  q.submit([&](sycl::handler &h) { add_gain(h, out, &p); });
+}
+
+struct Stepper {
+  P p;
+  float shift;
+  float *out;
+  void step(sycl::queue &q) { q.parallel_for(N, [*this](id i) { out[i] = p.gain * this->p.k[6] + shift; }); }
+  void step_by_macro(sycl::queue &q) {
+    each(q, N, CLASS_KERNEL(int i) { out[i] = p.k[7] - shift; });
+    shift = 0;
+  }
+};
+SHAPE(split_member_of_this) void split_member_of_this(sycl::queue &q, float *out) { Stepper{table(44), 1, out}.step(q); }
+SHAPE(split_this_in_macro) void split_this_in_macro(sycl::queue &q, float *out) { Stepper{table(45), 2, out}.step_by_macro(q); }
+
+struct Amplify {
+  P settings;
+  sycl::local_accessor<float> tile;
+  float *out;
+  void operator()(sycl::nd_item<1>) const { *out = tile[0] = settings.gain * settings.k[8]; }
+};
+SHAPE(split_functor) void split_functor(sycl::queue &q, float *out) {
+  q.submit([&](sycl::handler &h) {
+    Amplify amplify{table(46), {1, h}, out};
+    amplify.settings.gain = 3;
+    h.parallel_for(sycl::nd_range<1>(1, 1), amplify);
+  });
+}
+
+template <class Table> class Offset {
+public:
+  Offset(const Table &table, float *out) : m_table{table}, m_out(out) {}
+  void take(const Table &table) { m_table = table; }
+  void operator()(int i) const { m_out[i] += m_table.k[9]; }
+
+private:
+  Table m_table;
+  float *m_out;
+};
+struct Counts {
+  int k[600];
+};
+SHAPE(split_functor_template) void split_functor_template(sycl::queue &q, float *out) {
+  Offset<P> offset(table(0), out);
+  offset.take(table(47));
+  in_header(q, in_header(q, {}, offset), Offset<Counts>({{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}}, out));
+}
+
 struct Gather {
   P p;
   sycl::local_accessor<float> tile;

@@ -1,7 +1,7 @@
 """Reading and rewriting the capture list of a SYCL kernel's lambda."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
@@ -28,6 +28,11 @@ class CaptureList:
     default: Span | None  # the `=` or `&`
     entries: dict[str, Span]  # by name
     end: Span  # the empty span after the last of those
+
+    def value_of(self, name: str, context: FixContext) -> str | None:
+        """Returns the expression of an init-capture, as it is written."""
+        entry = self.entries.get(name)
+        return entry and context.text(entry.path)[entry.start : entry.end].partition("=")[2].strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,10 +92,13 @@ def copy_uses(kernel: Kernel, argument: Argument, context: FixContext) -> tuple[
     return uses if uses and all(use.access is not Access.CAPTURED for use in uses) else None
 
 
-def member_copies(kernel: Kernel, context: FixContext) -> tuple[list[NewCapture], list[Edit]] | None:
+def member_copies(
+    kernel: Kernel, context: FixContext, leaving: Collection[str] = ()
+) -> tuple[list[NewCapture], list[Edit]] | None:
     """Returns init-captures for the members that the body reaches through `this`, and the edits to their uses."""
-    uses = context.syntax(member_uses, kernel.body) if kernel.body and not is_conditional(kernel, context) else None
-    if not uses or not all(_copy_will_do(use, kernel, uses, context) for use in uses):
+    found = context.syntax(member_uses, kernel.body) if kernel.body and not is_conditional(kernel, context) else None
+    uses = tuple(use for use in found or () if use.name not in leaving)
+    if not found or not all(_copy_will_do(use, kernel, uses, context) for use in uses):
         return None
     qualified = [use for use in uses if context.code_at(use.span) != use.name]
     owners = {use.name: "this->" for use in qualified}

@@ -6,12 +6,15 @@ The text is read rather than the syntax tree, which has no fields where a generi
 import re
 from typing import NamedTuple
 
+from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.model import Layout, Span, TypeKind
 from cl_lsp.analysis.model.interface import MemberPath
 
 _MEMBER = re.compile(r"\s*\.\s*(\w+)")
 _ARROW = re.compile(r"\s*->\s*(\w+)")
 _INDEX = re.compile(r"\s*\[\s*(0|[1-9]\d*)\s*\]")
+_PLAIN_VALUE = re.compile(r"(\*\s*)?(\w+(?:\s*(?:\.|->)\s*\w+|\s*\[[\w\s]*\])*)")
+_MUTABLE = re.compile(r"\bmutable\b")
 
 
 class Step(NamedTuple):
@@ -32,6 +35,30 @@ def steps_after(name: Span, layout: Layout, code: str) -> list[Step]:
 
 def written_path(path: MemberPath) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+
+
+def plain_value(code: str) -> str | None:
+    """Returns the expression, ready for a `.field`, if it has no side effects and so may be written several times."""
+    value = _PLAIN_VALUE.fullmatch(code)
+    return value and (f"(*{value[2]})" if value[1] else value[2])
+
+
+def parts_of(layout: Layout) -> list[Layout]:
+    """Returns the type and all that it holds by value."""
+    parts = [layout]
+    for part in parts:
+        is_array = part.kind is TypeKind.ARRAY
+        parts += [part.element] if is_array and part.element else [field.layout for field in part.fields]
+    return parts
+
+
+def has_mutable_field(layout: Layout, context: FixContext) -> bool:
+    fields = (field for part in parts_of(layout) if not part.system for field in part.fields)
+    return any(is_mutable(field.declaration, context) for field in fields)
+
+
+def is_mutable(declaration: Span | None, context: FixContext) -> bool:
+    return declaration is not None and bool(_MUTABLE.search(context.code_at(declaration)))
 
 
 def is_address_taken(span: Span, code: str) -> bool:

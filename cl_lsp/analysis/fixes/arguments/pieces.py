@@ -53,6 +53,12 @@ def used_pieces(argument: Argument, uses: Sequence[Use], context: FixContext) ->
     ]
 
 
+def copyable_pieces(argument: Argument, uses: Sequence[Use], context: FixContext) -> list[Piece] | None:
+    """The used pieces, if C++ can copy each. An array would decay to a host pointer, and a reference be lost."""
+    pieces = used_pieces(argument, uses, context)
+    return None if any(piece.layout.kind in (TypeKind.ARRAY, TypeKind.REFERENCE) for piece in pieces or ()) else pieces
+
+
 def names_are_free(names: Sequence[str], scope: Span, context: FixContext) -> bool:
     in_reach = context.syntax(names_in_reach, scope)
     if in_reach is None or len(set(names)) != len(names):

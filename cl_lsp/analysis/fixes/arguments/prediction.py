@@ -64,6 +64,12 @@ def packed_size(layouts: Sequence[Layout]) -> int:
     return _arrange(layouts)[1]
 
 
+def struct_of(layouts: Sequence[Layout]) -> Layout:
+    """Returns a struct with fields of these types, of which only the size and the alignment are known."""
+    _, size, align = _arrange(layouts)
+    return Layout("", TypeKind.STRUCT, size, align)
+
+
 def _is_natural(record: Layout, context: FixContext) -> bool:
     """Whether its fields follow one another by their own alignment, and will go on doing so."""
     place = record.declaration
@@ -102,8 +108,7 @@ def _object_size(arguments: Sequence[Argument]) -> int | None:
     if any(argument.capture is Capture.PARAMETER for argument in arguments):
         return sum(argument.layout.size or 0 for argument in arguments)
     own = [argument.layout for argument in arguments if argument.capture is not Capture.WRAPPER]
-    _, size, align = _arrange(own)
     members = [argument.layout for argument in arguments if argument.capture is Capture.WRAPPER]
     before = next((index for index, one in enumerate(arguments) if one.capture is not Capture.WRAPPER), 0)
-    members.insert(before, Layout("", TypeKind.STRUCT, size, align))
+    members.insert(before, struct_of(own))
     return packed_size(members)

@@ -2,14 +2,14 @@
 
 import re
 
+from cl_lsp.analysis.fixes.arguments.members import has_mutable_field, is_mutable, parts_of
 from cl_lsp.analysis.fixes.fixer import FixContext
-from cl_lsp.analysis.model import Argument, Capture, Kernel, Layout, TypeKind
+from cl_lsp.analysis.model import Argument, Capture, Kernel, TypeKind
 from cl_lsp.analysis.model.uses import ObstacleError
 
 _SYCL_VALUES = re.compile(r"sycl::(?:vec|marray|range|id|nd_range|span|multi_ptr)<|sycl::(?:\w+::)*(?:half|bfloat16)\b")
 _RECORDS_GRAPHS = re.compile(r"\b(?:begin_recording|command_graph)\b")
 _HAS_ATTRIBUTES = re.compile(r"\[\[\s*(?:sycl|intel|cl)::|__attribute__|\bproperties_tag\b|\bSYCL_ESIMD_\w+")
-_MUTABLE = re.compile(r"\bmutable\b")
 _BUFFER_ALIGNMENT = 64
 
 
@@ -57,24 +57,13 @@ def _check_own_data(kernel: Kernel, context: FixContext) -> None:
 def _check_data(argument: Argument, context: FixContext) -> None:
     if argument.device_copyable is False or (argument.layout.align or 1) > _BUFFER_ALIGNMENT:
         raise ObstacleError(f"'{argument.name}' cannot be copied byte by byte")
-    for part in _parts(argument.layout):
+    for part in parts_of(argument.layout):
         if part.kind is TypeKind.REFERENCE:
             raise ObstacleError(f"'{argument.name}' refers to the host's memory")
         if part.name.startswith(("sycl::", "hipsycl::")) and part.is_record and not _SYCL_VALUES.search(part.name):
             raise ObstacleError(
                 f"'{argument.name}' is or holds a {part.name.partition('<')[0]}, which must be an argument"
             )
-    fields = [argument.declaration] if argument.capture is Capture.MEMBER else []
-    fields += [field.declaration for part in _parts(argument.layout) if not part.system for field in part.fields]
-    if any(_MUTABLE.search(context.code_at(field)) for field in fields if field):
+    is_mutable_member = argument.capture is Capture.MEMBER and is_mutable(argument.declaration, context)
+    if is_mutable_member or has_mutable_field(argument.layout, context):
         raise ObstacleError(f"each work-item may change its own '{argument.name}'")
-
-
-def _parts(layout: Layout) -> list[Layout]:
-    """Returns the type and all that it holds by value."""
-    parts = [layout]
-    for part in parts:
-        parts += (
-            [part.element] if part.kind is TypeKind.ARRAY and part.element else [field.layout for field in part.fields]
-        )
-    return parts

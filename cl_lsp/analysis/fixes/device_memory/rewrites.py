@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cl_lsp.analysis.fixes.arguments.captures import (
+    CaptureList,
     NewCapture,
     capture_list,
     recapture,
@@ -48,7 +49,7 @@ def moved_captures(kernel: Kernel, arguments: Sequence[Argument], context: FixCo
     copies, replacements = [], {}
     for argument in arguments:
         name = argument.name
-        copies.append(Copy(f"{name}_copy{suffix}", _value(argument, captures.entries if captures else {}, context)))
+        copies.append(Copy(f"{name}_copy{suffix}", _value(argument, captures, context)))
         address = address_of(copies[-1], handover, queue)
         replacements[name] = [
             NewCapture(f"{name}_device{suffix}", address, _pointer(argument.layout, handover, context))
@@ -125,12 +126,12 @@ def _unlisted(
     return recapture(kernel, captures, plain) or ([], None)
 
 
-def _value(argument: Argument, entries: dict[str, Span], context: FixContext) -> str:
+def _value(argument: Argument, captures: CaptureList | None, context: FixContext) -> str:
     if argument.capture is not Capture.INIT:
         return argument.name
-    if (entry := entries.get(argument.name)) is None:
-        raise ObstacleError("a macro hides the value that it captures")
-    return context.text(entry.path)[entry.start : entry.end].partition("=")[2].strip()
+    if value := captures and captures.value_of(argument.name, context):
+        return value
+    raise ObstacleError("a macro hides the value that it captures")
 
 
 def _pointer(target: Layout, handover: Handover, context: FixContext) -> Layout:

@@ -38,7 +38,7 @@ def outer_variable_uses(unit: TranslationUnit, name: str, scope: Span) -> tuple[
             return None
         # An implicit capture refers to its variable from the `=` or `&`.
         if unit.text(span.path)[span.start : span.end] == name:
-            uses.append(_use(unit, node, span))
+            uses.append(use_of(unit, node, span))
     written = re.compile(rf"(?:(\.|->|::)\s*)?\b({re.escape(name)})\b").finditer(
         code(unit, scope.path), scope.start, scope.end
     )
@@ -59,24 +59,35 @@ def local_variable_uses(unit: TranslationUnit, name: str, declaration: Span) -> 
 
 def field_uses(unit: TranslationUnit, name: str, declared_at: Span) -> tuple[Use, ...] | None:
     """The uses of a field in all the project's files, but for designators and constructors' `field(value)`."""
+    mentions = field_mentions(unit, name, declared_at)
+    if mentions is None:
+        return None
+    uses = []
+    for node in mentions:
+        span = unit.name_span(node.cursor)
+        if node.kind == Kind.MEMBER_REF_EXPR:
+            uses.append(use_of(unit, node, span))
+        elif not re.compile(r"\s*[(=\[.]").match(code(unit, span.path), span.end):
+            return None  # offsetof, or `field{value}`, which may not narrow
+    return tuple(uses)
+
+
+def field_mentions(unit: TranslationUnit, name: str, declared_at: Span) -> list[Node] | None:
+    """Returns all that names the field. None if a macro, a template or a skipped branch may hide a mention."""
     if _Members not in unit.memo:
         unit.memo[_Members] = _Members(unit)
     members = cast(_Members, unit.memo[_Members])
-    uses, seen = [], set()
+    mentions, seen = [], set()
     for node in members.named(name):
         if (target := node.cursor.referenced) is None:
             continue
-        span = unit.name_span(node.cursor)
-        seen.add(span[:2])
+        seen.add(unit.name_span(node.cursor)[:2])
         if unit.name_span(target) != declared_at:
             continue
         if not is_written_in_place(unit, node.cursor.location):
             return None
-        if node.kind == Kind.MEMBER_REF_EXPR:
-            uses.append(_use(unit, node, span))
-        elif not re.compile(r"\s*[(=\[.]").match(code(unit, span.path), span.end):
-            return None  # offsetof, or `field{value}`, which may not narrow
-    return tuple(uses) if members.written.get(name, set()) <= seen else None
+        mentions.append(node)
+    return mentions if members.written.get(name, set()) <= seen else None
 
 
 class _Members:
@@ -104,7 +115,7 @@ class _Members:
             yield from self._nodes.get((index, name), ())
 
 
-def _use(unit: TranslationUnit, node: Node, name: Span) -> Use:
+def use_of(unit: TranslationUnit, node: Node, name: Span) -> Use:
     if node.kind == Kind.VARIABLE_REF:
         return Use(name, name, layouts(unit).of(node.cursor.type), Access.CAPTURED, True)
     place = place_of(node)

@@ -39,8 +39,9 @@ def register(server: Server) -> None:
         server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
 
     scheduler.add(CHECK, publish)
-    for task in (*_SLOW_TASKS, ADVICE):
+    for task in _SLOW_TASKS:
         scheduler.add(task, partial(publish, only_news=True))
+    scheduler.add(ADVICE, partial(publish, only_news=True))
     scheduler.add(COMPILES, partial(publish, only_news=True))
     server.on_closed.append(clear)
 

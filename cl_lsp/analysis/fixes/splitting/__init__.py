@@ -1,0 +1,1 @@
+"""`split-struct` in SYCL, where no host has to follow."""
