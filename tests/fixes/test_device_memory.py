@@ -5,10 +5,11 @@ import re
 import pytest
 
 from tests.fixes.harness import apply_fix, assert_declined
-from tests.support import check
+from tests.support import check, marked
 
 HEAD = "#include <sycl/sycl.hpp>\n#include <functional>\n#define KERNEL [=]\nstruct S { float v[500]; int n; };\n"
 BODY = "{ *out = s.v[s.n]; }"
+NO_FP64 = {"device": {"fp64": False, "max_parameter_size": 1024}}
 EACH = "template <class F> void each(sycl::queue &q, F f) { q.single_task([=] { f(); }); }"
 
 
@@ -79,6 +80,23 @@ def test_a_second_fix_takes_other_names_and_the_same_helper(tmp_path):
     for _ in range(2):
         text = apply_fix(tmp_path, text, "pass-by-pointer", "main.cpp").text
     assert "s_copy_2.of(s, q)" in text and text.count("class device_copy") == 1
+
+
+def test_a_helper_that_was_moved_to_a_header_is_not_written_again(tmp_path):
+    text = program("q.single_task([=] BODY);", '#include "all.hpp"')
+    files = {"all.hpp": '#include "lib/copy.hpp"\n', "lib/copy.hpp": ""}
+    first = apply_fix(tmp_path, text, "pass-by-pointer", "main.cpp", files=files).text
+    files["lib/copy.hpp"] = re.search(r"(?s)#if defined\(SYCL_.*?#endif", first)[0] + "\n"
+    assert apply_fix(tmp_path, text, "pass-by-pointer", "main.cpp", files=files).text == without_helpers(first)
+
+
+@pytest.mark.parametrize("kernel", ["[=] { *out = d.v[*out > 0]; }", "F{d, out}"])
+@pytest.mark.parametrize("launch", ["q.single_task(%s);", "q.submit([&](sycl::handler &h) { h.single_task(%s); });"])
+def test_a_double_is_still_reported_once_and_in_the_users_code(tmp_path, launch, kernel):
+    before = "struct D { double v[300]; };\n"
+    before += "struct F { D d; float *out; void operator()() const { *out = d.v[*out > 0]; } };"
+    applied = apply_fix(tmp_path, program(f"D d; {launch % kernel}", before), "pass-by-pointer", "main.cpp", **NO_FP64)
+    assert [(found.code, marked(applied.text, found.span)) for found in applied.findings] == [("fp64", "d")]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 #if defined(SYCL_LANGUAGE_VERSION) && !defined(CL_LSP_BUFFER_COPY)
-#define CL_LSP_BUFFER_COPY
+#define CL_LSP_BUFFER_COPY  // You can move this block to a header.
 #include <algorithm>
 #include <memory>
 #include <optional>
@@ -10,7 +10,7 @@ class buffer_copy {
 public:
   template <class T> struct pointer {
     sycl::accessor<char, 1, sycl::access_mode::read> bytes;
-    const T &operator*() const { return reinterpret_cast<const T &>(bytes[0]); }
+    const T &operator*() const { return reinterpret_cast<const T &>(bytes[0]); }  // cl-lsp: ignore[fp64]
   };
   // Returns the kernel's way to the value. It is copied again only if it has changed.
   template <class T> pointer<T> of(const T &value, sycl::handler &handler) {

@@ -1,5 +1,5 @@
 #if defined(SYCL_LANGUAGE_VERSION) && !defined(CL_LSP_DEVICE_COPY)
-#define CL_LSP_DEVICE_COPY
+#define CL_LSP_DEVICE_COPY  // You can move this block to a header.
 #include <algorithm>
 #include <memory>
 #include <vector>

@@ -1,5 +1,5 @@
 #if defined(SYCL_LANGUAGE_VERSION) && !defined(CL_LSP_INDIRECT)
-#define CL_LSP_INDIRECT
+#define CL_LSP_INDIRECT  // You can move this block to a header.
 #include <utility>
 namespace cl_lsp {
 // A kernel that calls a function object in device memory.

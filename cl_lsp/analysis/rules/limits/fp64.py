@@ -94,13 +94,16 @@ def check_kernel(kernel: Kernel, context: Context) -> Iterator[Finding]:
     lacking = _lacking(context)
     if not lacking or (kernel.language is Language.OPENCL and kernel.function in context.unit.functions):
         return  # its parameters are in its summary
-    for argument in kernel.arguments:
+    summary = context.unit.functions.get(kernel.function)
+    reported = {use.origin for use in summary.doubles if use.kind is DoubleKind.TYPE} if summary else set()
+    for argument in kernel.behind_pointer or kernel.arguments:
         layout, member = argument.layout, double_member(argument.layout)
         if (is_double(layout) or member) and not _asks_device(context):
             described = f"'{layout.spelling}'" + (f", whose member '{member[0]}' is double" if member else "")
             origin = member[1].span if member else argument.declaration
             use = DoubleUse(DoubleKind.TYPE, argument.span, f"'{argument.name}'", described, origin)
-            yield _type(use, [span for span in argument.uses if span != argument.span], lacking)
+            if not (member and origin in reported):
+                yield _type(use, [span for span in argument.uses if span != argument.span], lacking)
 
 
 def check_file(context: Context) -> Iterator[Finding]:

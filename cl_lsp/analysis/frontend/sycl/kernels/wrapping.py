@@ -89,6 +89,9 @@ class Unwrapper:
             return []
         if found := self._objects.of(type_):
             return [Held(found, (member,), is_pointer)]
+        target = _dereferenced(type_) if through_pointers and not is_pointer else None
+        if target and (found := self._objects.of(target)):
+            return [Held(found, (member,), True)]
         inside = self._held(type_, through_pointers=through_pointers and not is_pointer)
         return [Held(held.found, (member, *held.path), is_pointer or held.is_behind_pointer) for held in inside]
 
@@ -100,7 +103,8 @@ class Unwrapper:
         if inner.expression:
             mine, theirs = inner.function, outer.function
             return not outer.expression or not (mine and theirs) or mine.declared != theirs.declared
-        if there in (self._unit.path, here) or not _is_action(inner):
+        only_forwards = not outer.expression and len(outer.type.fields()) == 1
+        if (there in (self._unit.path, here) and not only_forwards) or not _is_action(inner):
             return False
         # A library's own functors are a part of its wrapper.
         library = _outermost_namespace(outer)
@@ -108,6 +112,14 @@ class Unwrapper:
 
     def _path(self, found: FunctionObject) -> str:
         return self._unit.place(found.record.location)[0]
+
+
+def _dereferenced(type_: Type) -> Type | None:
+    """Returns what a class that acts as a pointer leads to."""
+    methods = type_.methods() if len(type_.fields()) == 1 else []
+    stars = (method for method in methods if method.name == "operator*" and not method.arguments())
+    results = (star.result_type.canonical for star in stars)
+    return next((result.pointee.canonical.unqualified for result in results if result.kind in REFERENCE_TYPES), None)
 
 
 def _is_action(found: FunctionObject) -> bool:
