@@ -9,6 +9,8 @@ from benchmarks import sycl_sizes
 from benchmarks.sycl_sizes import Size, compare, compiler_sizes
 from cl_lsp.project.settings import Settings
 from tests.dpcpp import needs_dpcpp
+from tests.fixes.harness import compiler_errors
+from tests.support import request_for
 
 PROGRAMS = pytest.mark.parametrize(
     "path", sorted((Path(__file__).parent / "programs").glob("*.cpp")), ids=lambda path: path.stem
@@ -30,6 +32,17 @@ def test_every_kernel_has_the_compilers_size(path, library, session, monkeypatch
     monkeypatch.setenv("CL_LSP_STDLIB", library)
     expected = marked_sizes(path)
     assert compare(session, str(path), Settings(), expected).verdicts == [("exact", size) for size in sorted(expected)]
+
+
+def test_the_declarations_compile_for_a_windows_target(tmp_path, session, monkeypatch):
+    """They assert their own sizes, and MSVC lays out empty base classes in its own way."""
+    monkeypatch.setenv("CL_LSP_STDLIB", "bundled")
+    text = """#include <sycl/sycl.hpp>
+    static_assert(sizeof(long) == 4, "the target is Windows");
+    void f(sycl::handler &h, sycl::accessor<int, 2> a, sycl::stream s) { h.single_task([=] { s << a[0][0]; }); }"""
+    analysis = session.analyse(request_for(tmp_path, text, "a.cpp", flags=("--target=x86_64-pc-windows-msvc",)))
+    (kernel,) = analysis.parts[0].context.unit.kernels
+    assert not compiler_errors(analysis) and kernel.closure.size == 144 + 56
 
 
 @PROGRAMS

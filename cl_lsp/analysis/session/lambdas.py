@@ -29,7 +29,8 @@ def _new_in_parts(kernel: Kernel, own: list[Finding], of_parts: list[list[Findin
     codes, places = {finding.code for finding in own}, {(finding.code, finding.span) for finding in own}
     new = []
     for part, findings in zip(kernel.parts, of_parts, strict=True):
-        shared = {part.span, *(argument.span for argument in part.arguments if argument.layout.is_record)}
+        holders = (argument for argument in part.arguments if argument.layout.is_record or kernel.behind_pointer)
+        shared = {part.span, *(argument.span for argument in holders)}
         for finding in findings:
             if (finding.code, finding.span) not in places and not (finding.code in codes and finding.span in shared):
                 new.append(finding)
