@@ -13,18 +13,18 @@ Stamp = tuple[int, int, int] | None  # a regular file's time of change, size and
 
 
 class Sources:
-    """One consistent view: each file is read at most once."""
+    """One consistent view: each file is looked at, and read, at most once."""
 
     def __init__(self, overlays: Mapping[str, str] | None = None) -> None:
         self.overlays = overlays or {}
         self._read: dict[str, str | None] = {}
-        self._stamps: dict[str, Stamp] = {}  # of the files that were read, as they were just before
+        self._stamps: dict[str, Stamp] = {}  # each taken before its file is read
 
     def text(self, path: str) -> str | None:
         if path in self.overlays:
             return self.overlays[path]
         if path not in self._read:
-            self._stamps[path] = stamp(path)
+            self.revision(path)
             self._read[path] = read_text(path)
         return self._read[path]
 
@@ -35,7 +35,9 @@ class Sources:
         """Returns a value that changes whenever the file's text does."""
         if path in self.overlays:
             return self.overlays[path]
-        return self._stamps[path] if path in self._stamps else stamp(path)
+        if path not in self._stamps:
+            self._stamps[path] = stamp(path)
+        return self._stamps[path]
 
 
 def read_text(path: str) -> str | None:

@@ -2,7 +2,8 @@
 
 import os
 import stat
-from collections.abc import Sequence
+import weakref
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from cl_lsp.base.cache import Cache, per_file
 from cl_lsp.base.encoding import not_text
 from cl_lsp.base.lexer import Directive, includes
 from cl_lsp.base.sources import MAX_FILE_BYTES, Sources, Stamp, is_readable
+from cl_lsp.project.listing import Listing
 from cl_lsp.project.workspace import Workspace
 
 _BYTES_AN_INCLUDE = 500
@@ -58,6 +60,10 @@ class IncludeTree:
     guessed_folders: list[str] = field(default_factory=list)  # those of them that were accepted
     missing: list[str] = field(default_factory=list)  # sought in the workspace in vain
     folder_times: dict[str, int | None] = field(default_factory=dict)  # where a new file would change the result
+    contested: list[str] = field(default_factory=list)  # the guesses that were a choice among several folders
+    # What it was last found to agree with.
+    sources: weakref.ref[Sources] | None = None
+    listing: weakref.ref[Listing] | None = None
 
 
 _trees = Cache[tuple[str, HeaderSearch, str], IncludeTree]()
@@ -69,18 +75,37 @@ def include_tree(
     """Follows the includes among a file's `own` directives. Returns the same object while nothing in it changes."""
     key = path, search, workspace.root
     tree = _trees.get(key, own)
-    if tree and _is_current(tree, sources, workspace):
-        return tree
-    tree = _Walk(path, search, sources, workspace).follow(own)
-    return _trees.put(key, tree, own, size=_BYTES_AN_INCLUDE * len(tree.includes))
+    if not (tree and _is_current(tree, sources, workspace)):
+        tree = _Walk(path, search, sources, workspace).follow(own)
+        _trees.put(key, tree, own, size=_BYTES_AN_INCLUDE * len(tree.includes))
+    tree.sources = weakref.ref(sources)
+    return tree
 
 
 def _is_current(tree: IncludeTree, sources: Sources, workspace: Workspace) -> bool:
+    if tree.sources and tree.sources() is sources:
+        return True
     return (
         all(sources.revision(path) == revision for path, revision in tree.revisions.items())
         and all(changed_at(folder) == time for folder, time in tree.folder_times.items())
-        and all(workspace.guess_folder(name, tree.path) == folder for name, folder in tree.guesses.items())
+        and (not tree.guesses or _guesses_hold(tree, workspace))
     )
+
+
+def _guesses_hold(tree: IncludeTree, workspace: Workspace) -> bool:
+    """While the listing stays, a guess can change unseen only if it depends on the texts of several headers."""
+    listing = workspace.listing
+    if not (tree.listing and tree.listing() is listing):
+        if not _guesses_again(tree, tree.guesses, workspace):
+            return False
+        tree.listing = weakref.ref(listing)
+        tree.contested = [name for name in tree.guesses if len(listing.folders_holding(name)) > 1]
+        return True
+    return _guesses_again(tree, tree.contested, workspace)
+
+
+def _guesses_again(tree: IncludeTree, names: Iterable[str], workspace: Workspace) -> bool:
+    return all(workspace.guess_folder(name, tree.path) == tree.guesses[name] for name in names)
 
 
 def changed_at(folder: str) -> int | None:

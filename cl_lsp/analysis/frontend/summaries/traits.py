@@ -6,8 +6,9 @@ from typing import NamedTuple
 from cl_lsp.analysis.clang.kinds import Kind, TypeId
 from cl_lsp.analysis.frontend.summaries.builtins import AtomicRole, CollectiveRole, PrintRole, Role, WorkItemRole
 from cl_lsp.analysis.frontend.summaries.declarations import sycl_class
+from cl_lsp.analysis.frontend.summaries.keys import holds_an_offset
 from cl_lsp.analysis.frontend.summaries.scan import Scan
-from cl_lsp.analysis.model import AddressSpace, FunctionSummary, Layout, TypeKind
+from cl_lsp.analysis.model import AddressSpace, FunctionSummary, Language, Layout, TypeKind
 from cl_lsp.analysis.model.summary import Trait
 
 _ROLE_TRAITS: dict[type[Role], Trait] = {
@@ -35,10 +36,11 @@ def mark(scans: Mapping[str, Scan], known: Mapping[str, FunctionSummary]) -> dic
             elif callee.key and callee.key not in traits:
                 traits[callee.key] = known[callee.key].traits if callee.key in known else Trait.NONE
     marks: dict[str, Marks] = {}
+    uncalled = {key for key, scan in scans.items() if key not in callers and _is_sycl_lambda(scan)}
     pending = dict.fromkeys(scans)
     while pending:
         key = pending.popitem()[0]
-        marks[key] = _marks(scans[key], traits)
+        marks[key] = _marks(scans[key], traits, is_called=key not in uncalled)
         if marks[key].traits != traits[key]:
             traits[key] = marks[key].traits
             pending.update(dict.fromkeys(callers.get(key, ())))
@@ -52,7 +54,12 @@ def hands_back(scan: Scan) -> bool:
     return any(_may_point_to_private(layout) for _, layout in scan.parameters)
 
 
-def _marks(scan: Scan, traits: Mapping[str, Trait]) -> Marks:
+def _is_sycl_lambda(scan: Scan) -> bool:
+    """Such a summary is never `known` to a later parse, so it need only suit the callers of this one."""
+    return scan.language is Language.SYCL and holds_an_offset(scan.key)
+
+
+def _marks(scan: Scan, traits: Mapping[str, Trait], *, is_called: bool) -> Marks:
     found, last = Trait.NONE, None
     for position, trait in _sites(scan, traits):
         found |= trait
@@ -61,9 +68,9 @@ def _marks(scan: Scan, traits: Mapping[str, Trait]) -> Marks:
     has_unions = Trait.SHARES_UNIONS in found
     if has_unions and not _shares_unions(scan):
         found ^= Trait.SHARES_UNIONS
-    if Trait.GIVES_IDS in found and not hands_back(scan):
-        found ^= Trait.GIVES_IDS
-    return Marks(found, has_unions, len(scan.cursors) if found and hands_back(scan) else last)
+    if found and is_called and hands_back(scan):
+        return Marks(found, has_unions, len(scan.cursors))
+    return Marks(found & ~Trait.GIVES_IDS, has_unions, last)
 
 
 def _sites(scan: Scan, traits: Mapping[str, Trait]) -> Iterator[tuple[int, Trait]]:

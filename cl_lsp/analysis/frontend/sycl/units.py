@@ -32,12 +32,12 @@ class Update(NamedTuple):
 def updated_unit(last: Unit, update: Update, program: Program, graph: SyclFiles) -> Unit:
     functions = update.carried | {key: with_sycl_spaces(summary, graph.facts) for key, summary in update.read.items()}
     unit = replace(last, kernels=tuple(update.kernels), functions=functions)
+    lost = (note for note in last.findings if note.subject == LOST)
     return replace(
         unit,
         functions=reached_functions(unit, unit.kernels),
         records=tuple(records_in(program.path, unit.kernels)),
-        findings=(*_header_notes(program, [graph]), *(note for note in last.findings if note.subject == LOST)),
-        includes=_includes(program, [graph]),
+        findings=(*_header_notes(program, [graph], last.includes), *lost),
     )
 
 
@@ -60,14 +60,15 @@ def whole_unit(program: Program, graphs: list[SyclFiles], readings: list[Reading
         functions = {**summarise(reading.unit, roots, {}, Language.SYCL), **functions}
         facts += facts_of(reading)
     files = {path for graph in graphs for path in graph.facts}
+    includes = _includes(program, graphs)
     unit = Unit(
         program.path,
         Language.SYCL,
         kernels=tuple(kernels),
         functions={key: with_sycl_spaces(function, files) for key, function in functions.items()},
         records=tuple(records_in(program.path, kernels)),
-        findings=tuple(_header_notes(program, graphs)),
-        includes=_includes(program, graphs),
+        findings=tuple(_header_notes(program, graphs, includes)),
+        includes=includes,
         facts=tuple(facts),
         notes=_notes(program, graphs, readings),
     )
@@ -90,9 +91,9 @@ def _includes(program: Program, graphs: list[SyclFiles]) -> tuple[tuple[str, Spa
     return tuple((path, _line_of(include, program)) for path, include in found)
 
 
-def _header_notes(program: Program, graphs: list[SyclFiles]) -> Iterator[Finding]:
+def _header_notes(program: Program, graphs: list[SyclFiles], includes: Iterable[tuple[str, Span]]) -> Iterator[Finding]:
+    lines = dict(includes)
     for tree in (graph.tree for graph in graphs if graph.path == program.path):
-        lines = dict(_includes(program, graphs)) if tree.guessed_folders or tree.unreadable else {}
         yield from doubtful_guesses(tree.guessed_folders, lines, program)
         for path, reason in tree.unreadable.items():
             message = f"header '{os.path.basename(path)}' {reason}, so what it declares is unknown."

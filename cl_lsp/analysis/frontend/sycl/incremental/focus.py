@@ -49,6 +49,7 @@ class Focus:
     errors: frozenset[tuple[Span, str]]
     known: dict[str, FunctionSummary]  # those that no edit here can change
     library_calls: tuple[Span, ...]  # see `calls_around`
+    unmoved: frozenset[str] = frozenset()  # the keys of the known summaries that hold no place after the body
 
     def holds(self, edit: Difference) -> bool:
         return self.body.start < edit.start and edit.old_end < self.body.end
@@ -56,9 +57,13 @@ class Focus:
     def after(self, edit: Difference, unit: Unit) -> tuple["Focus", Unit]:
         """Both, moved past the edit."""
         body, delta = self.body, edit.new_end - edit.old_end
-        functions = {key: shifted(summary, body, delta) for key, summary in {**unit.functions, **self.known}.items()}
+        functions = {
+            key: summary if key in self.unmoved else shifted(summary, body, delta)
+            for key, summary in {**unit.functions, **self.known}.items()
+        }
         known = {key: functions[key] for key in self.known}
-        focus = replace(shifted(self, body, delta), known=known, slice=self.slice.after(body, delta))
+        unmoved = frozenset(key for key in known if known[key] is self.known[key]) if delta else self.unmoved
+        focus = replace(shifted(self, body, delta), known=known, slice=self.slice.after(body, delta), unmoved=unmoved)
         return focus, replace(shifted(unit, body, delta), functions=functions)
 
     def left_out(self, text: str) -> list[Span] | None:
