@@ -131,8 +131,8 @@ def test_host_code_is_left_out(tmp_path, session, monkeypatch, place, statement,
     findings = session.analyse(replace(request, text=typed(place, [statement]))).findings
 
     assert sorted({finding.code for finding in findings} - before) == codes
-    # A lambda that a library launches is first read without it, in case its captures are the same.
-    assert len(parsed) == (2 if place == 8 else 1)
+    # A lambda is first read without its launch, in case its captures are the same. A `try` around it prevents that.
+    assert len(parsed) == (2 if place in (6, 8) else 1)
     assert {("main" in text, "report" in text, "std::cout" in text) for text in parsed} == {(True, True, False)}
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.sycl.facts import Reading
-from cl_lsp.analysis.frontend.sycl.incremental.detaching import detached_reading
+from cl_lsp.analysis.frontend.sycl.incremental.detaching import depends_only_on_captures
 from cl_lsp.analysis.frontend.sycl.incremental.focus import Focus, focus_on, is_in_device_code
 from cl_lsp.analysis.frontend.sycl.incremental.slicing import sliced
 from cl_lsp.analysis.frontend.sycl.kernels.building import kernels_of
@@ -19,6 +19,7 @@ from cl_lsp.analysis.frontend.sycl.parsing.compilation import SyclCompilation
 from cl_lsp.analysis.frontend.sycl.parsing.detection import compiled_files
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation, installation_in
+from cl_lsp.analysis.frontend.sycl.parsing.recipe import ENTRY, entry_text
 from cl_lsp.analysis.frontend.sycl.parsing.toolchain import toolchain_of
 from cl_lsp.analysis.frontend.sycl.two_sides import Sides, mismatches
 from cl_lsp.analysis.frontend.sycl.units import updated_unit, whole_unit
@@ -131,7 +132,7 @@ class SyclReader:
         if (left_out := focus.left_out(program.text)) is None:
             return None
         self._readings, self._is_whole = [], False
-        reading = self._parse_detached(program, last, focus, left_out) or self._parse_part(program, focus, left_out)
+        reading, focus = self._parse_focus(program, last, focus, left_out)
         was_mismatched = any(isinstance(fact, CaptureMismatch) for fact in last.facts)
         if was_mismatched or any(self._sides[0].may_differ(*pair) for pair in reading.with_parts):
             return None
@@ -142,18 +143,29 @@ class SyclReader:
         unit = updated_unit(last, update, program, self._graphs[0])
         return replace(unit, change=focus.change(before.body, last, unit, update))
 
-    def _parse_detached(self, program: Program, last: Unit, focus: Focus, left_out: list[Span]) -> Reading | None:
-        compilation = self._compilations.get((program.path, None))
-        if not (compilation and focus.library_calls):
-            return None
-        texts = sliced(program.text_of, sorted((*left_out, *focus.library_calls)))
-        unit = compilation.parse(self._graphs[0], program, texts)
-        Constants.of(unit).changed_unseen = focus.changed
-        return detached_reading(unit, [kernel for kernel in last.kernels if kernel.extent in focus.targets], program)
+    def _parse_focus(self, program: Program, last: Unit, focus: Focus, left_out: list[Span]) -> tuple[Reading, Focus]:
+        """Reads the focus's kernels, without their launches if that is likely to do."""
+        texts, kernels = sliced(program.text_of, left_out), focus.kernels_in(last)
+        tries = focus.is_steady and all(depends_only_on_captures(kernel, program) for kernel in kernels)
+        if tries and (reading := self._parse_detached(program, focus, kernels, texts)):
+            return reading, focus
+        (reading,) = self._parse(program, _Part(texts, focus.carries, focus.changed))
+        return reading, focus.after_launches(reading, last, was_detached=tries)
 
-    def _parse_part(self, program: Program, focus: Focus, left_out: list[Span]) -> Reading:
-        (reading,) = self._parse(program, _Part(sliced(program.text_of, left_out), focus.carries, focus.changed))
-        return reading
+    def _parse_detached(
+        self, program: Program, focus: Focus, kernels: list[Kernel], texts: dict[str, str]
+    ) -> Reading | None:
+        path, compilation = program.path, self._compilations.get((program.path, None))
+        if not (compilation and focus.detachment):
+            return None
+        around = focus.detachment.surroundings
+        if (text := around.applied(texts.get(path, program.text), program.text, focus.macros)) is None:
+            return None
+        unit = compilation.parse(
+            self._graphs[0], program, {**texts, path: text, ENTRY: entry_text(path, around.preface)}
+        )
+        Constants.of(unit).changed_unseen = focus.changed | around.changed
+        return focus.detachment.reading(unit, kernels, program, focus.body)
 
     def _parse(self, program: Program, part: _Part | None = None) -> list[Reading]:
         unused, self._compilations = self._compilations, {}

@@ -1,90 +1,146 @@
-"""Reading a lambda without the library call that it is given to.
+"""Reading lambdas without the calls that launch them.
 
-While it captures the same, the library makes the same kernels of it, and need not be instantiated again.
+While a lambda captures the same, the same kernels are made of it, and no launch need be instantiated again.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from cl_lsp.analysis.clang.kinds import EXPRESSIONS, Kind
+from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.frontend.sycl.facts import Reading
-from cl_lsp.analysis.frontend.sycl.kernels.captures import own_arguments
+from cl_lsp.analysis.frontend.sycl.incremental.slicing import Slicer
+from cl_lsp.analysis.frontend.sycl.incremental.surroundings import TYPE_ALIAS, Surroundings, surroundings_of
+from cl_lsp.analysis.frontend.sycl.kernels.captures import captured_variables
 from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage
-from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObjects
+from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject, FunctionObjects
 from cl_lsp.analysis.frontend.sycl.kernels.passing import holds_accessor, most_bytes
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
+from cl_lsp.analysis.frontend.sycl.launches.captured_sizes import LaunchSize, launch_sizes, note_sizes
 from cl_lsp.analysis.frontend.sycl.launches.routes import Routes
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.toolchain import least_limit
 from cl_lsp.analysis.model import Argument, Capture, Kernel, Span
 
 
-def calls_around(kernels: list[tuple[Kernel, KernelSite]], program: Program) -> tuple[Span, ...]:
-    """Returns the text to blank, so that each lambda is a statement of its own. Empty unless that works for all."""
-    found: set[Span] = set()
-    for kernel, site in kernels:
-        statement = _statement_around(site) if _depends_only_on_captures(kernel, site, program) else None
-        if statement is None:
-            return ()
-        found |= {statement._replace(end=kernel.extent.start), statement._replace(start=kernel.extent.end)}
-    holds_another = any(span.contains(kernel.extent) for span in found for kernel, _ in kernels)
-    return () if holds_another else tuple(sorted(found))
+class _Instance(NamedTuple):
+    """What a read without the launch must know of one kernel."""
+
+    function: str  # the key of the function that holds the lambda
+    result: str  # the lambda's type of result, which a library may depend on
+    sizes: tuple[LaunchSize, ...]
 
 
-def detached_reading(unit: TranslationUnit, kernels: list[Kernel], program: Program) -> Reading | None:
-    """Returns the kernels as their lambdas now are. None if one captures something else, or has an error."""
-    own = declared_in(unit, unit.cursor.children(), {unit.path})
-    lambdas = [cursor for declaration in own for cursor in declaration.descendants({Kind.LAMBDA_EXPR})]
-    objects, damage = FunctionObjects([], lambdas), Damage(unit)
-    read = []
-    for kernel in kernels:
-        written = [expression for expression in lambdas if unit.extent(expression) == kernel.extent]
-        found = objects.of(written[0].type.canonical) if written else None
-        if not (found and found.call_operator) or any(kernel.extent.contains(error.token) for error in damage.errors):
+@dataclass(frozen=True, slots=True)
+class Detachment:
+    surroundings: Surroundings
+    instances: tuple[_Instance, ...]  # in the order of the kernels
+
+    def reading(self, unit: TranslationUnit, kernels: list[Kernel], program: Program, edited: Span) -> Reading | None:
+        """Returns the kernels as their lambdas now are. None if one captures something else, or there is an error."""
+        damage = Damage(unit)
+        if any(body.contains(error.token) for error in damage.errors for body in (edited, *self.surroundings.bodies)):
             return None
-        site = KernelSite(unit, Routes(unit, objects, unit.path), found, found)
-        captures = damage.checked(site, own_arguments(site))
-        before = [argument for argument in kernel.captures if argument.capture is not Capture.WRAPPER]
-        if damage.size(site, captures).unknown or list(map(_shape, captures)) != list(map(_shape, before)):
+        listed = unit.cursor.children()
+        holders = (
+            declaration
+            for declaration in declared_in(unit, listed, {unit.path})
+            if any(map(unit.extent(declaration).contains, self.surroundings.lambdas))
+        )
+        lambdas = [cursor for holder in holders for cursor in holder.descendants({Kind.LAMBDA_EXPR})]
+        objects = FunctionObjects(listed, lambdas)
+        routes = Routes(unit, objects, unit.path)
+        written = (cursor for cursor in lambdas if unit.extent(cursor) in self.surroundings.lambdas)
+        found = filter(None, (objects.of(cursor.type.canonical) for cursor in written))
+        by_place = {_place(unit, each): each for each in found}
+        read = []
+        for kernel, instance in zip(kernels, self.instances, strict=True):
+            user = by_place.get((kernel.extent, instance.function))
+            if not (user and (successor := self._successor(unit, kernel, user))) or _result(user) != instance.result:
+                return None
+            if damage.errors and damage.lost_capture(user, {argument.name for argument in _own(kernel)}):
+                return None
+            note_sizes(unit, user.record, instance.sizes)
+            read.append((successor, KernelSite(unit, routes, user, user)))
+        return Reading(program, unit, read, damage.errors, "", [])
+
+    def _successor(self, unit: TranslationUnit, kernel: Kernel, user: FunctionObject) -> Kernel | None:
+        if not (user.expression and user.call_operator):
             return None
-        moved = {id(old): replace(old, span=new.span, uses=new.uses) for old, new in zip(before, captures, strict=True)}
-        successor = replace(
+        before, captures = _own(kernel), list(captured_variables(unit, user, user.expression))
+        if len(before) != len(captures):
+            return None
+        types, moved = dict(self.surroundings.types), {}
+        for old, (field, variable, uses) in zip(before, captures, strict=True):
+            if not _is_same_capture(unit, old, variable, types):
+                return None
+            moved[id(old)] = replace(old, span=unit.name_span(field), uses=uses)
+        own = user.expression.descendants({Kind.VAR_DECL}) if types else ()
+        if any(TYPE_ALIAS in variable.type.spelling for variable in own):
+            return None  # `auto` has taken on a spelling that is not the user's
+        return replace(
             kernel,
-            function=function_key(unit, found.call_operator),
+            function=function_key(unit, user.call_operator),
             arguments=tuple(moved.get(id(argument), argument) for argument in kernel.arguments),
             behind_pointer=tuple(moved[id(argument)] for argument in kernel.behind_pointer),
         )
-        read.append((successor, site))
-    return Reading(program, unit, read, damage.errors, "", [])
 
 
-def _depends_only_on_captures(kernel: Kernel, site: KernelSite, program: Program) -> bool:
-    """A generic lambda needs its caller for an instance.
+def detachment_of(kernels: list[tuple[Kernel, KernelSite]], slicer: Slicer) -> Detachment | None:
+    """None unless it works for all of them."""
+    unit, users = kernels[0][1].unit, [site.user for _, site in kernels]
+    if not all(_is_detachable(kernel, site) for kernel, site in kernels):
+        return None
+    # Two lambdas in one place, and in one instance of a function, could not be told apart again.
+    operators = {user.call_operator.declared for user in users if user.call_operator}
+    if len(operators) != len({_place(unit, user) for user in users}):
+        return None
+    surroundings = surroundings_of(unit, users, slicer)
+    instances = (_Instance(_place(unit, user)[1], _result(user), launch_sizes(unit, user.record)) for user in users)
+    return Detachment(surroundings, tuple(instances)) if surroundings else None
 
-    DPC++ splits a lambda that holds accessors, and then drops what the body does not use, which matters over a limit.
-    """
-    closure, user = kernel.closure, site.user
-    if not (closure and closure.is_wrapped and user.expression and user.call_operator) or closure.unknown:
+
+def depends_only_on_captures(kernel: Kernel, program: Program) -> bool:
+    """Over a limit, it matters what the body uses: DPC++ drops the rest, where it passes the captures one by one."""
+    closure = kernel.closure
+    if not closure or closure.unknown or kernel.parts:
         return False
-    if user.is_generic or user.call_operator.template or kernel.parts or kernel.extent.path != program.path:
-        return False
-    is_split = any(holds_accessor(argument.layout) for argument in own_arguments(site))
+    is_split = not closure.is_wrapped or any(holds_accessor(argument.layout) for argument in _own(kernel))
     return not is_split or most_bytes(closure, kernel.arguments) <= least_limit(program)
 
 
-def _statement_around(site: KernelSite) -> Span | None:
-    """Returns the statement that holds the lambda, if it is an expression, and so declares and returns nothing."""
-    unit, function = site.unit, site.user.function
-    extent = unit.extent(site.user.expression or site.user.record)
-    blocks = function.descendants({Kind.COMPOUND_STMT}) if function else []
-    around = [part for block in blocks for part in block.children() if unit.extent(part).contains(extent)]
-    if not around or around[-1].kind not in EXPRESSIONS:
-        return None
-    statement = unit.extent(around[-1])
-    return statement if statement.start < extent.start and extent.end < statement.end else None
+def _is_detachable(kernel: Kernel, site: KernelSite) -> bool:
+    user, closure = site.user, kernel.closure
+    if not (closure and user.expression and user.call_operator) or kernel.extent.path != site.unit.path:
+        return False
+    # A library may make several instances of a generic lambda.
+    if closure.is_wrapped and (template := user.call_operator.template) and template.kind == Kind.FUNCTION_TEMPLATE:
+        return False
+    # An outer lambda may hold constant copies of what this one could otherwise change.
+    may_write = closure.is_mutable or any(argument.capture is Capture.REFERENCE for argument in _own(kernel))
+    is_nested = user.function is None or user.scopes[0].declared != user.function.declared
+    return not (may_write and is_nested)
 
 
-def _shape(argument: Argument) -> object:
-    return argument.name, argument.capture, argument.declaration, argument.layout.name, argument.layout.size
+def _own(kernel: Kernel) -> list[Argument]:
+    return [argument for argument in kernel.captures if argument.capture is not Capture.WRAPPER]
+
+
+def _place(unit: TranslationUnit, found: FunctionObject) -> tuple[Span, str]:
+    function = found.function
+    return unit.extent(found.expression or found.record), function.key if function else ""
+
+
+def _result(found: FunctionObject) -> str:
+    return found.call_operator.result_type.canonical.spelling if found.call_operator else ""
+
+
+def _is_same_capture(unit: TranslationUnit, old: Argument, variable: Cursor | None, types: dict[Span, str]) -> bool:
+    if variable is None or old.declaration is None:
+        return variable is None and old.capture in (Capture.THIS, Capture.THIS_COPY)
+    name = unit.name_span(variable)
+    is_as_typed = name not in types or types[name] == variable.type.canonical.spelling
+    return variable.name == old.name and old.declaration.contains(name) and is_as_typed

@@ -14,7 +14,7 @@ from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.frontend.summaries.keys import holds_an_offset
 from cl_lsp.analysis.frontend.sycl.facts import Reading
-from cl_lsp.analysis.frontend.sycl.incremental.detaching import calls_around
+from cl_lsp.analysis.frontend.sycl.incremental.detaching import Detachment, detachment_of
 from cl_lsp.analysis.frontend.sycl.incremental.slicing import Macros, Slice, Slicer, is_pattern, is_separable
 from cl_lsp.analysis.frontend.sycl.kernels.building import root_function
 from cl_lsp.analysis.frontend.sycl.kernels.captures import fields_of
@@ -48,7 +48,8 @@ class Focus:
     influence: frozenset[str]  # see `_influence`
     errors: frozenset[tuple[Span, str]]
     known: dict[str, FunctionSummary]  # those that no edit here can change
-    library_calls: tuple[Span, ...]  # see `calls_around`
+    detachment: Detachment | None
+    is_steady: bool  # the last edit left the captures alone, and the body without an error
     unmoved: frozenset[str] = frozenset()  # the keys of the known summaries that hold no place after the body
 
     def holds(self, edit: Difference) -> bool:
@@ -73,12 +74,22 @@ class Focus:
         is_contained = is_separable(body) and not _REACHES_FAR.search(body) and self.launching.isdisjoint(names)
         return self.slice.left_out(names) if is_contained else None
 
+    def kernels_in(self, unit: Unit) -> list[Kernel]:
+        return [kernel for kernel in unit.kernels if kernel.extent in self.targets]
+
+    def after_launches(self, reading: Reading, last: Unit, *, was_detached: bool) -> "Focus":
+        """Learns from a read with the launches whether the next edit should try to do without them."""
+        new = [kernel for kernel, _ in reading.kernels]
+        is_steady = list(map(_capture_names, new)) == list(map(_capture_names, self.kernels_in(last)))
+        is_steady &= not any(self.body.contains(error.token) for error in reading.errors)
+        return replace(self, is_steady=is_steady, detachment=None if was_detached and is_steady else self.detachment)
+
     def carries(self, extent: Span) -> bool:
         return not self.body.contains(extent) and all(extent[:2] != target[:2] for target in self.targets)
 
     def update(self, reading: Reading, last: Unit, left_out: list[Span]) -> Update | None:
         """`last` has been moved past the edit. None if the slice was not enough."""
-        old = _by_identity(kernel for kernel in last.kernels if kernel.extent in self.targets)
+        old = _by_identity(self.kernels_in(last))
         new = _by_identity(kernel for kernel, _ in reading.kernels)
         sites = [site for _, site in reading.with_parts]
         if (
@@ -100,7 +111,7 @@ class Focus:
 
     def change(self, replaced: Span, last: Unit, unit: Unit, update: Update) -> BodyChange:
         """Returns what the rules must look at again. `replaced` is the body as it was."""
-        targets = [kernel for kernel in (*last.kernels, *unit.kernels) if kernel.extent in self.targets]
+        targets = [*self.kernels_in(last), *self.kernels_in(unit)]
         keys = {*update.read, *(kernel.function for kernel in targets)}
         keys |= last.functions.keys() ^ unit.functions.keys()
         kernels = tuple(kernel for kernel in unit.kernels if kernel.function in keys)
@@ -154,7 +165,8 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
         _influence(sites, body),
         _errors_outside(reading.errors, body),
         {key: summary for key, summary in unit.functions.items() if key not in stale},
-        calls_around(pairs, reading.program),
+        detachment_of(pairs, slicer),
+        not any(body.contains(error.token) for error in reading.errors),
     )
 
 
@@ -167,6 +179,10 @@ def _edited_body(edit: Span, unit: Unit, slicer: Slicer) -> Span | None:
 
 def _anchors(kernel: Kernel) -> list[Span]:
     return [kernel.span, *(launch.span for launch in kernel.launches)]
+
+
+def _capture_names(kernel: Kernel) -> list[str]:
+    return [argument.name for argument in kernel.captures]
 
 
 def _by_identity(kernels: Iterable[Kernel]) -> dict[object, Kernel]:

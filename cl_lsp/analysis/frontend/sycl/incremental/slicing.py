@@ -1,7 +1,7 @@
 """The part of a file that some kernels need. Most of a reparse goes into host code that they do not."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -104,11 +104,17 @@ class Slice:
         )
 
     def left_out(self, more_names: frozenset[str]) -> list[Span]:
-        names, rest = set(self._names | more_names), self._optional
-        while needed := {stretch for stretch in rest if stretch.is_needed(names)}:
-            names.update(*(stretch.names for stretch in needed))
-            rest = [stretch for stretch in rest if stretch not in needed]
-        return [stretch.span for stretch in rest]
+        needed = needed_among(self._optional, self._names | more_names)
+        return [stretch.span for stretch in self._optional if stretch not in needed]
+
+
+def needed_among(stretches: Sequence[Stretch], named: Iterable[str]) -> set[Stretch]:
+    """Returns those that declare one of the names, and those that these need in turn."""
+    names, needed = set(named), set[Stretch]()
+    while more := {stretch for stretch in stretches if stretch.is_needed(names)} - needed:
+        names.update(*(stretch.names for stretch in more))
+        needed |= more
+    return needed
 
 
 class Slicer:

@@ -64,7 +64,27 @@ def _moved(argument: Argument, base: int) -> Argument:
 def _captures(
     unit: TranslationUnit, owner: FunctionObject, expression: Cursor
 ) -> Iterator[tuple[Cursor, Argument, Cursor | None]]:
-    """A closure's fields have no names, but each stands where its variable is first named."""
+    extent = unit.extent(expression)
+    for field, variable, uses in captured_variables(unit, owner, expression):
+        if variable is None:
+            kind = Capture.THIS if field.type.canonical.kind == TypeId.POINTER else Capture.THIS_COPY
+            argument = _argument(unit, field, str(kind), kind, field.field_offset)
+        else:
+            declaration = unit.extent(variable)
+            is_init = extent.contains(declaration) and declaration != extent
+            kind = Capture.INIT if is_init else Capture.COPY
+            kind = Capture.REFERENCE if field.type.canonical.kind in REFERENCE_TYPES else kind
+            argument = _argument(unit, field, variable.name, kind, field.field_offset, declaration, variable)
+        yield field, replace(argument, uses=uses), variable
+
+
+def captured_variables(
+    unit: TranslationUnit, owner: FunctionObject, expression: Cursor
+) -> Iterator[tuple[Cursor, Cursor | None, tuple[Span, ...]]]:
+    """Yields each field of a lambda, its variable or None for `this`, and the uses of that in the body.
+
+    The fields have no names, but each stands where its variable is first named.
+    """
     named_at: dict[int, dict[int | None, Cursor]] = {}
     uses: dict[int | None, list[Cursor]] = {}
     through_this: list[Cursor] = []
@@ -74,26 +94,16 @@ def _captures(
         elif (variable := name.referenced) and variable.kind in (Kind.VAR_DECL, Kind.PARM_DECL, Kind.UNEXPOSED_DECL):
             named_at.setdefault(name.location.raw, {})[variable.declared] = variable
             uses.setdefault(variable.declared, []).append(name)
-    extent, body = unit.extent(expression), unit.extent(expression.children()[-1])
+    body = unit.extent(expression.children()[-1])
     for field in owner.type.fields() or [one for one in owner.record.children() if one.kind == Kind.FIELD_DECL]:
         # The variables of a parameter pack all stand in one place.
         candidates = named_at.get(field.location.raw, {})
         variable = candidates.pop(next(iter(candidates))) if candidates else None
         if variable is None:
             variable = _dropped_variable(unit, owner, field)
-        if variable is None:
-            kind = Capture.THIS if field.type.canonical.kind == TypeId.POINTER else Capture.THIS_COPY
-            names = [name for name in through_this if _is_on_this(name)]
-            argument = _argument(unit, field, str(kind), kind, field.field_offset)
-        else:
-            names = uses.get(variable.declared, [])
-            declaration = unit.extent(variable)
-            is_init = extent.contains(declaration) and declaration != extent
-            kind = Capture.INIT if is_init else Capture.COPY
-            kind = Capture.REFERENCE if field.type.canonical.kind in REFERENCE_TYPES else kind
-            argument = _argument(unit, field, variable.name, kind, field.field_offset, declaration, variable)
+        names = uses.get(variable.declared, []) if variable else list(filter(_is_on_this, through_this))
         spans = dict.fromkeys(span for name in names if body.contains(span := unit.name_span(name)))
-        yield field, replace(argument, uses=tuple(spans)), variable
+        yield field, variable, tuple(spans)
 
 
 def _dropped_variable(unit: TranslationUnit, owner: FunctionObject, field: Cursor) -> Cursor | None:

@@ -1,6 +1,7 @@
 """What compile errors have done to a kernel's size. Clang recovers without a trace: a capture may simply be gone."""
 
 import re
+from collections.abc import Container
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -72,7 +73,7 @@ class Damage:
             return Size(None, reason)
         objects = [site.user, site.handed] if site.path and not site.is_behind_pointer else [site.handed]
         for found in objects if self.errors else ():
-            if reason := self._lost_capture(found):
+            if reason := self.lost_capture(found):
                 # Without padding, which depends on the order, and constants, which recovery may capture needlessly.
                 constants = self._captured_constants(found)
                 return Size(sum(one.layout.size or 0 for one in arguments if one.name not in constants), reason, True)
@@ -136,15 +137,15 @@ class Damage:
                 return True
         return False
 
-    def _lost_capture(self, found: FunctionObject) -> str:
-        """Why the lambda may capture other than clang says, or nothing if it cannot."""
+    def lost_capture(self, found: FunctionObject, sound: Container[str] = ()) -> str:
+        """Why the lambda may capture other than clang says, or nothing if it cannot. `sound` variables have sizes."""
         if not found.expression:
             return ""
         extent = self._unit.extent(found.expression)
         names = free_names(self._unit, extent)
         named = {name: one for name, one in visible_variables(self._unit, found).items() if name in names}
         for name, variable in named.items():
-            if variable.is_invalid or (not found.is_recovered and self._has_no_type(variable)):
+            if variable.is_invalid or (not found.is_recovered and name not in sound and self._has_no_type(variable)):
                 return f"the declaration of '{name}' has an error"
         errors = self._errors_in(extent)
         if not errors or self._captures_all_it_names(found, names, set(named), errors):

@@ -67,10 +67,10 @@ class Constants:
         *_, last = self._steps(expression)
         return None if last.kind == Kind.DECL_REF_EXPR else last
 
-    def first_variable(self, expression: Cursor) -> int | None:
-        """Identifies the earliest variable that is sure to have the expression's value."""
+    def first_variable(self, expression: Cursor) -> Cursor | None:
+        """Returns the earliest variable that is sure to have the expression's value."""
         named = (step.referenced for step in self._steps(expression) if step.kind == Kind.DECL_REF_EXPR)
-        fixed = [variable.declared for variable in named if variable and self.never_changes(variable)]
+        fixed = [variable for variable in named if variable and self.never_changes(variable)]
         return fixed[-1] if fixed else None
 
     def arguments(self, expression: Cursor, class_name: str) -> list[Cursor]:

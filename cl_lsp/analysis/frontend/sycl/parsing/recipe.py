@@ -64,9 +64,12 @@ class Recipe:
         return replace(self, arguments=(*self.arguments, "-fpch-instantiate-templates"))
 
     def files(self, source: str) -> dict[str, str]:
-        # The semicolon ends the part that is precompiled.
-        entry = f'#include "{os.path.join(_GENERATED, "prelude.hpp")}"\n;\n#include "{source}"\n'
-        return {**dict(self.generated), ENTRY: entry}
+        return {**dict(self.generated), ENTRY: entry_text(source)}
+
+
+def entry_text(source: str, preface: str = "") -> str:
+    # The semicolon ends the part that is precompiled.
+    return f'#include "{os.path.join(_GENERATED, "prelude.hpp")}"\n;\n{preface}#include "{source}"\n'
 
 
 def recipe_for(graph: SyclFiles, program: Program, installation: Installation | None, *, for_host: bool) -> Recipe:
