@@ -18,7 +18,7 @@ def program(statements, before=""):
 
 
 def without_helpers(text):
-    return re.sub(r"\r?\n\r?\n#if defined\(SYCL_.*?#endif", "", text, flags=re.DOTALL)
+    return re.sub(r"\r?\n\r?\n#if defined\(SYCL_.*?namespace cl_lsp\s+#endif", "", text, flags=re.DOTALL)
 
 
 def fixed(folder, text, **options):

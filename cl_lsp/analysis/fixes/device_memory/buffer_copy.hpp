@@ -17,7 +17,11 @@ public:
     const char *bytes = reinterpret_cast<const char *>(std::addressof(value));
     if (!buffer || !std::equal(bytes, bytes + sizeof(T), last.begin(), last.end())) {
       last.assign(bytes, bytes + sizeof(T));
+#if defined(ACPP_EXT_EXPLICIT_BUFFER_POLICIES) || defined(HIPSYCL_EXT_EXPLICIT_BUFFER_POLICIES)
+      buffer = sycl::make_async_buffer(bytes, sycl::range<1>(sizeof(T)));  // its other buffers wait when they go
+#else
       buffer.emplace(last.begin(), last.end());
+#endif
     }
     return {{*buffer, handler}};
   }

@@ -158,5 +158,7 @@ def _suffix(stems: Sequence[str], place: Span, skipped: int, context: FixContext
 def _check_implementation(kernel: Kernel, handover: Handover) -> None:
     """Buffers are standard. Freeing USM behind a kernel takes host tasks and barriers, as DPC++ has them."""
     closure = kernel.closure
-    if closure and (closure.implementation if handover.is_handler else closure.compiler) != "DPC++":
-        raise ObstacleError(f"{closure.compiler} has no way to free it after the kernel without a wait")
+    if closure and closure.compiler != "DPC++" and not handover.is_handler:
+        raise ObstacleError(f"outside a command group, {closure.compiler} cannot free it without a wait")
+    if closure and closure.implementation != "DPC++":
+        raise ObstacleError(_UNKNOWN_SIZE)
