@@ -38,6 +38,20 @@ class CaptureMismatch:
 
 
 @dataclass(frozen=True, slots=True)
+class LayoutMismatch:
+    """A part of a kernel's data that the two compilations lay out differently."""
+
+    kernel: Span
+    name: str
+    part: str  # such as `grid.cells[].x`
+    declared_at: Span | None
+    measure: str  # "offset" or "size"
+    host: int
+    device: int
+    is_pointed_to: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class GroupVariable:
     """Local memory that a function's body declares or allocates."""
 

@@ -21,11 +21,11 @@ from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation, installation_in
 from cl_lsp.analysis.frontend.sycl.parsing.recipe import ENTRY, entry_text
 from cl_lsp.analysis.frontend.sycl.parsing.toolchain import toolchain_of
-from cl_lsp.analysis.frontend.sycl.two_sides import Sides, mismatches
+from cl_lsp.analysis.frontend.sycl.two_sides import Sides, layout_mismatches, mismatches
 from cl_lsp.analysis.frontend.sycl.units import updated_unit, whole_unit
 from cl_lsp.analysis.model import Kernel, Span, Unit
 from cl_lsp.analysis.model.context import Entry
-from cl_lsp.analysis.model.sycl import CaptureMismatch
+from cl_lsp.analysis.model.sycl import CaptureMismatch, LayoutMismatch
 from cl_lsp.base.edits import Difference, difference
 
 _LONGEST_PAUSE = 16
@@ -88,7 +88,8 @@ class SyclReader:
         from cl_lsp.analysis.frontend.sycl.memory import memory_faults  # a keystroke does without
 
         readings = self._readings if self.translation_unit() else []
-        return tuple(dict.fromkeys(fault for reading in readings for fault in memory_faults(reading)))
+        faults = (fault for reading in readings for fault in memory_faults(reading))
+        return tuple(dict.fromkeys((*faults, *self._layout_mismatches())))
 
     def describe(self) -> tuple[tuple[str, str], ...]:
         return self._last[1].notes if self._last else ()
@@ -103,15 +104,27 @@ class SyclReader:
         is_alone = [graph.path for graph in self._graphs] == [program.path]
         self._is_separable, self._is_whole = is_alone and _is_contained(self._readings[0]), True
         unit = whole_unit(program, self._graphs, self._readings)
-        return replace(unit, facts=(*unit.facts, *self._mismatches(program)))
+        return replace(unit, facts=(*unit.facts, *self._mismatches()))
 
-    def _mismatches(self, program: Program) -> Iterator[CaptureMismatch]:
+    def _mismatches(self) -> Iterator[CaptureMismatch]:
         for graph, sides, reading in zip(self._graphs, self._sides, self._readings, strict=True):
             if doubtful := [kernel for kernel, site in reading.with_parts if sides.may_differ(kernel, site)]:
-                if graph.path not in self._host_compilations:
-                    installation = installation_in(program.settings.sycl_include) if reading.implementation else None
-                    self._host_compilations[graph.path] = SyclCompilation(installation, for_host=True)
-                yield from mismatches(doubtful, _reading(self._host_compilations[graph.path], graph, program, None))
+                yield from mismatches(doubtful, self._as_host(graph, reading))
+
+    def _layout_mismatches(self) -> Iterator[LayoutMismatch]:
+        for graph, sides, reading in zip(self._graphs, self._sides, self._readings, strict=False):
+            memo = reading.unit.memo  # each slow rule asks
+            if Sides not in memo:
+                is_doubtful = sides.types_may_differ(reading)
+                memo[Sides] = list(layout_mismatches(reading, self._as_host(graph, reading))) if is_doubtful else []
+            yield from memo[Sides]
+
+    def _as_host(self, graph: SyclFiles, reading: Reading) -> Reading:
+        program = reading.program
+        if graph.path not in self._host_compilations:
+            installation = installation_in(program.settings.sycl_include) if reading.implementation else None
+            self._host_compilations[graph.path] = SyclCompilation(installation, for_host=True)
+        return _reading(self._host_compilations[graph.path], graph, program, None)
 
     def _read_part(self, program: Program, before: Program, last: Unit, focus: Focus | None) -> Unit | None:
         edit = difference(before.text, program.text)
