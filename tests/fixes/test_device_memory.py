@@ -206,3 +206,11 @@ def test_gives_no_advice_where_a_lossless_fix_fits(tmp_path, body):
     )
     (finding,) = check(tmp_path, text, "main.cpp")
     assert finding.fixes == () and not any("By hand" in note.message for note in finding.related)
+
+
+@pytest.mark.parametrize(("header", "is_declined"), [("run.h", True), ("other.h", False)])
+def test_a_graph_in_another_source_of_the_program_counts(tmp_path, header, is_declined):
+    files = {"run.h": "", "other.h": "", "record.cpp": f'#include "{header}"\nvoid f() {{ graph.begin_recording(q); }}'}
+    text = program("q.single_task([=] BODY);", '#include "run.h"')
+    (finding,) = check(tmp_path, text, "main.cpp", files=files)
+    assert ("a command graph in record.cpp" in finding.related[-1].message) is is_declined

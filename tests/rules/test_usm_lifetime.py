@@ -9,6 +9,7 @@ from tests.support import check
 HEAD = """#include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <sycl/sycl.hpp>
 #include <vector>
 using id = sycl::id<1>;
@@ -31,6 +32,12 @@ void either(sycl::queue &q, int *p, bool on_host) { if (!on_host) return; p[0] =
 START = "int *d = sycl::malloc_device<int>(8, q), *s = sycl::malloc_shared<int>(8, q);\n"
 
 FAULTS = [
+    "int *both[2] = {s, d};\nx = both[1][0]; // which is device memory",
+    "int *p = (int *)sycl::malloc(32, q, sycl::usm::alloc::device);\n*p = 1; // writes 'p', which is device memory",
+    "std::vector<int> v(d, d + 8); // reads 'd', which is device memory",
+    "std::unique_ptr<int[]> u(s); // 's' is USM, which delete cannot release",
+    "std::vector<int> v(8); // 'v' goes out of scope while a memcpy\nq.memcpy(v.data(), d, 32);",
+    "int sum; // 'sum' goes out of scope while a memcpy\nq.memcpy(&sum, d, 4);",
     "x = d[1]; // reads 'd', which is device memory",
     "*(d + 2) = 1; // writes 'd', which is device memory",
     "std::fill(d, d + 8, 0); // 'd', which is device memory",
@@ -59,6 +66,15 @@ FAULTS = [
 ]
 
 SOUND = [
+    "View w{new int[8]}, *v = sycl::malloc_device<View>(1, q); q.memcpy(v, &w, sizeof w).wait();\n"
+    "q.memcpy(&v->p, &d, sizeof d).wait(); q.single_task([=] { v->p[0] = 1; });",
+    "int *all[2] = {d, d}; for (auto &p : all) p = s; x = all[0][0];",
+    "int *all[2] = {d, s}; std::swap(all[0], all[1]); x = all[0][0]; all[x] = s; x = all[1][0];",
+    "std::vector<int> a(8); a[0] = 1; auto b = a; auto e = q.memcpy(a.data(), d, 32); x = b[0]; e.wait();",
+    "static std::vector<int> kept; std::vector<int> a(8); q.memcpy(a.data(), d, 32); kept = std::move(a);",
+    "std::unique_ptr<int> u(s); given = u.release();",
+    "int *h = new int[8];\nif (sycl::get_pointer_type(h, q.get_context()) == sycl::usm::alloc::shared)\n"
+    "q.single_task([=] { *h = 1; });",
     "fill(q, s).wait(); x = s[0]; sycl::free(s, q);",
     "fill(q, s); q.wait_and_throw(); x = s[0];",
     "auto e = fill(q, s); auto f = q.single_task(e, [=] { *d = 1; }); f.wait(); x = s[0];",
@@ -99,6 +115,11 @@ AMONG_ERRORS = [
 ]
 
 VIEWS = [
+    "View w{&x};\nq.single_task([=] { *w.p = 1; }).wait(); // 'x' on the host's stack",
+    "int **rows = sycl::malloc_shared<int *>(2, q); rows[1] = new int[8];\n"
+    "q.single_task([=] { rows[1][0] = 1; }); // follows 'rows[1]'",
+    "View w{new int[8]}, *v = sycl::malloc_device<View>(1, q); q.memcpy(v, &w, sizeof w).wait();\n"
+    "q.single_task([=] { v->p[0] = 1; }); // follows 'v->p'",
     "std::vector<int> v(8); View w{v.data()};\nq.parallel_for(8, [=](id i) { w[i] = 1; }); // follows 'w'",
     "std::vector<int> v(8); sycl::span<int> w(v);\neach(q, [=](int i) { d[i] = w[i]; }); // ordinary std::vector",
     "std::vector<int> v(8); auto it = v.begin() + 1;\nq.single_task([=] { *d = *it; }); // follows 'it'",
@@ -141,3 +162,26 @@ def test_a_fault_in_a_header_stands_at_the_call(tmp_path):
     text = '#include "first.h"\nint f(sycl::queue q) { return first(sycl::malloc_device<int>(1, q)); }'
     (finding,) = check(tmp_path, text, "main.cpp", files={"first.h": header})
     assert text[finding.span.start :].startswith("first(")
+
+
+def test_a_question_about_another_functions_pointer_excuses_nothing(tmp_path):
+    text = program([SOUND[6], "int *h = new int[8];\nq.single_task([=] { *h = 1; });"])
+    (finding,) = check(tmp_path, text, "main.cpp")
+    assert finding.code == "host-pointer" and finding.span.start > text.index("case1")
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "words"),
+    [
+        ("", "fill(q, s); absent(); x = s[0];", "not followed past this statement"),
+        (
+            "".join(f"void f{n}(int *p) {{ {f'f{n - 1}(p)' if n else '*p = 1'}; }}\n" for n in range(30)),
+            "f29(d);",
+            "too much",
+        ),
+    ],
+    ids=["error", "depth"],
+)
+def test_what_cannot_be_followed_draws_a_note(tmp_path, before, body, words):
+    (note,) = check(tmp_path, program([body]).replace("void case0", f"{before}void case0"), "main.cpp")
+    assert note.code == "not-checked" and words in note.message

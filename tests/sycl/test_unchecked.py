@@ -7,6 +7,7 @@ from tests.support import codes, marked, request_for
 
 OPENING = "#include <sycl/sycl.hpp>\n"
 EACH = "template <class F> void each(sycl::queue &q, int n, F f) { q.single_task([=] { f(n); }); }\n"
+DPL = "#include <oneapi/dpl/algorithm>\nauto &policy = oneapi::dpl::execution::dpcpp_default;\n"
 STEP = "struct Step { int *out; void operator()() const { *out = *new int; } };\n"
 
 
@@ -34,6 +35,13 @@ def program(body, before=""):
         ),
         (program("q.single_task([=] { put(out); });", "void put(Absent *to) {}\n"), "Absent", "'Absent'"),
         (f"#ifdef ON_GPU\n{program('q.single_task([=] { *out = 1; });')}#endif\n", "single_task", "ON_GPU"),
+        (program("oneapi::dpl::for_each(policy, out, out + 8, [](int &x) { x++; });", DPL), "for_each", "oneDPL's"),
+        (program("oneapi::dpl::sort(policy, out, out + 8);", DPL), "sort", "oneDPL's"),
+        (
+            program("auto k = sycl::make_kernel<sycl::backend::opencl>(out, q.get_context());"),
+            "make_kernel",
+            "made at run time",
+        ),
     ],
 )
 def test_what_was_lost_draws_a_note(findings, text, place, words):

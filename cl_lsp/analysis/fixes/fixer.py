@@ -47,7 +47,9 @@ class FixContext:
 
     def includers(self, path: str) -> list[str]:
         """Returns the workspace's files that include this one, at any depth."""
-        return list(self.part.program.workspace.includes.includers(path, SOURCE_SUFFIXES))
+        if (key := ("includers", path)) not in self._known:
+            self._known[key] = list(self.part.program.workspace.includes.includers(path, SOURCE_SUFFIXES))
+        return cast(list[str], self._known[key])
 
     def syntax(self, extract: Callable[..., Result], *arguments: Hashable) -> Result | None:
         """`extract(translation_unit, *arguments)`, for a front end's function that returns plain data.

@@ -58,15 +58,12 @@ class GroupVariable:
     variable: Variable
 
 
-# A program that asks these has thought about where its pointers point.
-CHECKS_ITS_POINTERS = r"usm_system_allocations|get_pointer_type"
-
-
 class Misuse(Enum):
     ON_HOST = auto()
     READ_EARLY = auto()
     WRITTEN_EARLY = auto()
     FREED_EARLY = auto()
+    ENDS_EARLY = auto()
     AFTER_FREE = auto()
     FREED_TWICE = auto()
     WRONG_FREE = auto()

@@ -1,11 +1,13 @@
 """What keeps a kernel's data from working as a copy in device memory. Each check raises ObstacleError."""
 
+import os
 import re
 
 from cl_lsp.analysis.fixes.arguments.members import has_mutable_field, is_mutable, parts_of
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.model import Argument, Capture, Kernel, TypeKind
 from cl_lsp.analysis.model.uses import ObstacleError
+from cl_lsp.project.file_kinds import FileKind, file_kind
 
 _SYCL_VALUES = re.compile(r"sycl::(?:vec|marray|range|id|nd_range|span|multi_ptr)<|sycl::(?:\w+::)*(?:half|bfloat16)\b")
 _RECORDS_GRAPHS = re.compile(r"\b(?:begin_recording|command_graph)\b")
@@ -19,8 +21,18 @@ def check_program(kernel: Kernel, context: FixContext) -> None:
         raise ObstacleError("its size is not known, or it changes itself")
     if kernel.span == kernel.called_at:
         raise ObstacleError("it is a library's own")
-    if any(_RECORDS_GRAPHS.search(context.code(path)) for path in {context.unit.path, kernel.extent.path}):
-        raise ObstacleError("a command graph may run it again at any time")
+    for path in _same_program(kernel, context):
+        if _RECORDS_GRAPHS.search(context.text(path)) and _RECORDS_GRAPHS.search(context.code(path)):
+            where = "" if path == context.unit.path else f" in {os.path.basename(path)}"
+            raise ObstacleError(f"a command graph{where} may run it again at any time")
+
+
+def _same_program(kernel: Kernel, context: FixContext) -> list[str]:
+    """Returns the kernel's files, and the sources that may call it since they share a header with those."""
+    own = list(dict.fromkeys((context.unit.path, kernel.extent.path)))
+    headers = [header for path in own for header in (path, *context.part.program.workspace.includes.included(path))]
+    others = {path for header in dict.fromkeys(headers) for path in context.includers(header)}
+    return [*own, *sorted(path for path in others if file_kind(path) is not FileKind.HEADER)]
 
 
 def check_capture(kernel: Kernel, argument: Argument, context: FixContext) -> None:

@@ -5,8 +5,8 @@
 A device can reach USM and buffers, but not the host's variables, nor memory from `new`, `malloc` or an ordinary
 `std::vector`. No compiler objects, and the program works on a CPU device. It is reported only where the pointer's
 origin is certain, also inside a struct, a span or an iterator, and through the parameters of the file's functions.
-It is a warning, since a few systems do share all memory; a file that asks for `usm_system_allocations` or
-`get_pointer_type` is left alone.
+It is a warning, since a few systems do share all memory. It is no fault in a file that asks the device for
+`usm_system_allocations`, nor where the code on the way to the launch asks `get_pointer_type`.
 
 ## Example
 

@@ -3,8 +3,8 @@
 ## Why
 
 A submission returns at once, and its command runs later. Until something has waited for it, its results are not there,
-and its memory may not be freed. Memory from `sycl::malloc_device` is never the host's to read. These mistakes often
-work on a CPU device, or with small inputs, and fail on a GPU.
+and its memory may neither be freed nor go out of scope. Memory from `sycl::malloc_device` is never the host's to read.
+These mistakes often work on a CPU device, or with small inputs, and fail on a GPU.
 
 A missing wait is a warning, since the command may happen to be done. The rest are errors. The host's code is
 [followed](sycl.md#memory-on-the-host) through its functions, classes and kernels, and only what holds on every path is
@@ -71,6 +71,9 @@ _WORDINGS = {
     ),
     Misuse.FREED_EARLY: _Wording(
         Severity.WARNING, "'{name}' is freed while a {detail} may still be using it. " + _WAIT, _UNWAITED
+    ),
+    Misuse.ENDS_EARLY: _Wording(
+        Severity.WARNING, "'{name}' goes out of scope while a {detail} may still be using it. " + _WAIT, _UNWAITED
     ),
     Misuse.AFTER_FREE: _Wording(
         Severity.ERROR, "{detail} uses '{name}' after it was freed. Free it after its last use.", "it is freed here"

@@ -1,6 +1,5 @@
 """Captured pointers to host memory that the kernel follows."""
 
-import re
 from collections.abc import Iterator
 
 from cl_lsp.analysis.clang.cursor import Cursor
@@ -12,10 +11,10 @@ from cl_lsp.analysis.frontend.sycl.kernels.captures import fields_of
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.launches.construction import member_values
 from cl_lsp.analysis.frontend.sycl.launches.origins import Origin, Origins
+from cl_lsp.analysis.frontend.sycl.launches.pointer_queries import is_asked_about
 from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
 from cl_lsp.analysis.model import Capture, TypeKind
-from cl_lsp.analysis.model.sycl import CHECKS_ITS_POINTERS, HostPointer
-from cl_lsp.base.lexer import code_only
+from cl_lsp.analysis.model.sycl import HostPointer
 
 _MAX_DEPTH = 6
 _PASSES_ON = frozenset({Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.BINARY_OPERATOR, *EXPLICIT_CASTS})
@@ -31,8 +30,10 @@ def extract(reading: Reading) -> Iterator[HostPointer]:
                 continue
             origin = origins.of_variable(variable) if variable else _of_member(field, site, origins)
             use = _first_dereference(variable or field, code, 0) if origin and code else None
-            if origin and use and not re.search(CHECKS_ITS_POINTERS, code_only(unit.text(kernel.span.path))):
-                yield HostPointer(kernel.called_at or kernel.span, argument.name, unit.name_span(use), *origin)
+            if origin and use:
+                fault = HostPointer(kernel.called_at or kernel.span, argument.name, unit.name_span(use), *origin)
+                if not any(is_asked_about(fault, place, unit) for place in {kernel.span, fault.kernel}):
+                    yield fault
 
 
 def _of_member(field: Cursor, site: KernelSite, origins: Origins) -> Origin | None:

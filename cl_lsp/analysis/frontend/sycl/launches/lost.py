@@ -1,5 +1,6 @@
 """The launches that stand in the text, and for which the parse gave no kernel."""
 
+import re
 from collections.abc import Iterator
 
 from cl_lsp.analysis.clang.cursor import Cursor
@@ -14,7 +15,12 @@ from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.switches import lambda_macros, switched_off
 from cl_lsp.analysis.frontend.sycl.parsing.text_facts import macros_tested_by
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
-from cl_lsp.analysis.frontend.sycl.parsing.written_calls import WrittenCall, calls_with_lambdas, written_launches
+from cl_lsp.analysis.frontend.sycl.parsing.written_calls import (
+    WrittenCall,
+    algorithm_calls,
+    calls_with_lambdas,
+    written_launches,
+)
 from cl_lsp.analysis.model import Finding, Span, Unit
 from cl_lsp.base.brackets import top_level_part
 from cl_lsp.base.finding import not_checked
@@ -25,11 +31,21 @@ _TEMPLATES = (Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_P
 _HOLDERS = (Kind.NAMESPACE, Kind.LINKAGE_SPEC, Kind.CLASS_DECL, Kind.STRUCT_DECL)
 _SCOPES = (*_TEMPLATES, *FUNCTIONS, *_HOLDERS, Kind.LAMBDA_EXPR)
 _RUN_ON_HOST = frozenset({"submit", "host_task"})
+_MADE_AT_RUN_TIME = re.compile(
+    r"\b(?:create_kernel_bundle_from_source|make_kernel(?:_bundle)?(?=\s*<[\w\s:]*\bbackend\b))"
+)
+_NEEDS_ONEDPL = "The kernels of oneDPL's algorithms need its headers: add their folder to `include`"
 
 
 def lost_launches(reading: Reading, graph: SyclFiles, model: Unit) -> Iterator[Finding]:
     """Yields a note for each that an error has cost; in a file without a kernel, also for those under an `#if`."""
     unit, path, errors = reading.unit, reading.program.path, reading.errors
+    for match in _MADE_AT_RUN_TIME.finditer(without_directives(unit.text(path))):
+        message = (
+            "the launches of a kernel that is made at run time are not checked. "
+            "Write it as a lambda or a functor, or accept that with an ignore comment."
+        )
+        yield not_checked(Span(path, *match.span()), "kernel made at run time", message)
     if model.kernels and not errors:
         return
     broken_headers = {error.token.path for error in errors} & (graph.facts.keys() - {path})
@@ -50,7 +66,7 @@ def lost_launches(reading: Reading, graph: SyclFiles, model: Unit) -> Iterator[F
         if is_lost and (span.path == path or not template or _has_instance(template, unit)):
             subject = "this launch" if call.is_launch else "this call, which may launch a kernel,"
             reason = readable((nearby or errors)[0].message)
-            advice = header_advice(unit) or "Mend the C++ error"
+            advice = header_advice(unit) or (_NEEDS_ONEDPL if _lacks_onedpl(graph) else "Mend the C++ error")
             yield not_checked(span, LOST, f"{subject} is not checked, since it does not compile: {reason}. {advice}.")
 
 
@@ -68,12 +84,19 @@ def _unread_calls(
         calls = [call for call in written_launches(text, ()) if not directive_at(text, call.name)]
         if reading.errors and path == reading.program.path:
             calls += calls_with_lambdas(text, lambda_macros(graph))
+            calls += algorithm_calls(text) if _lacks_onedpl(graph) else ()
         for call in {call.name: call for call in reversed(calls)}.values():
             name, whole = IDENTIFIER.match(text, call.name), Span(path, call.name, call.closing + 1)
             if not name or name[0] in _RUN_ON_HOST or any(map(whole.contains, known)):
                 continue
             if not any(extent.contains(whole) for extent in device_code):
                 yield Span(path, *name.span()), call
+
+
+def _lacks_onedpl(graph: SyclFiles) -> bool:
+    """Whether the stand-in for its algorithms' header is read, which declares none of them."""
+    outside = (include.directive.header for include in graph.tree.includes if include.path is None)
+    return any(re.fullmatch(r"oneapi/dpl/(?:algorithm|numeric|memory|async|ranges)", header) for header in outside)
 
 
 def _errors_around(span: Span, unit: TranslationUnit, errors: list[Diagnostic]) -> list[Diagnostic]:

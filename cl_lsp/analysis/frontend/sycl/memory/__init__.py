@@ -4,20 +4,21 @@ Each function of the file is run with abstract values, into the functions that i
 Only what holds on every path is kept, and whatever might be a wait counts as one, so a fault is never a guess.
 """
 
-import re
 from collections.abc import Iterator
 
 from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.diagnostics import header_advice
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, Kind
+from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.sycl.facts import Reading
+from cl_lsp.analysis.frontend.sycl.launches.pointer_queries import is_asked_about
 from cl_lsp.analysis.frontend.sycl.memory.calls import MAX_VISITED, call, destroy, enter
 from cl_lsp.analysis.frontend.sycl.memory.expressions import evaluate
 from cl_lsp.analysis.frontend.sycl.memory.statements import execute
 from cl_lsp.analysis.frontend.sycl.memory.walk import Fault, Steps, Walk
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.top_level import top_level
-from cl_lsp.analysis.frontend.uses.scopes import code
-from cl_lsp.analysis.model.sycl import CHECKS_ITS_POINTERS, HostPointer
+from cl_lsp.analysis.model.sycl import HostPointer
 from cl_lsp.base.finding import Finding, not_checked
 
 _SCOPES = frozenset({Kind.NAMESPACE, Kind.LINKAGE_SPEC, *RECORDS})
@@ -38,11 +39,18 @@ def _faults(reading: Reading) -> list[Fault | Finding]:
     for function in functions.values():
         walk.start()
         enter(walk, function, None, [], None)
-        if walk.visited > MAX_VISITED:
+        if walk.visited > MAX_VISITED or walk.is_too_deep:
             message = f"'{function.name}' runs too much code for its use of USM to be followed to the end. Split it up."
             notes.append(not_checked(unit.name_span(function), "long host function", message))
-    is_aware = re.search(CHECKS_ITS_POINTERS, code(unit, path))
-    return [*(fault for fault in walk.faults.values() if not (is_aware and isinstance(fault, HostPointer))), *notes]
+    for place in dict.fromkeys(walk.lost_at):
+        remedy = header_advice(unit) or "Mend the C++ error"
+        message = f"the use of USM is not followed past this statement, since it does not compile. {remedy}."
+        notes.append(not_checked(place, "broken host code", message))
+    return [*(fault for fault in walk.faults.values() if not _is_excused(fault, unit)), *notes]
+
+
+def _is_excused(fault: Fault, unit: TranslationUnit) -> bool:
+    return isinstance(fault, HostPointer) and any(is_asked_about(fault, at, unit) for at in (fault.kernel, fault.use))
 
 
 def _functions(declarations: list[Cursor]) -> Iterator[Cursor]:

@@ -9,15 +9,25 @@ from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import EXPRESSIONS, FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import is_closure, is_sycl_name
-from cl_lsp.analysis.frontend.sycl.memory.expressions import owner_of
-from cl_lsp.analysis.frontend.sycl.memory.library import Given, escape, standard_call, submit, sycl_call
-from cl_lsp.analysis.frontend.sycl.memory.values import Event, Object, Value, join, join_values, pointers_in
+from cl_lsp.analysis.frontend.sycl.memory.expressions import THIS, owner_of
+from cl_lsp.analysis.frontend.sycl.memory.library import Given, escape, is_container, standard_call, submit, sycl_call
+from cl_lsp.analysis.frontend.sycl.memory.scopes import end_of_storage
+from cl_lsp.analysis.frontend.sycl.memory.values import (
+    Address,
+    Event,
+    Object,
+    Pointer,
+    Value,
+    join,
+    join_values,
+    pointers_in,
+)
 from cl_lsp.analysis.frontend.sycl.memory.walk import Command, Frame, Walk
 from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_NAMES
 from cl_lsp.analysis.frontend.uses.calls import arguments, operands, passed_on
 from cl_lsp.analysis.frontend.uses.handovers.libraries import library_of
 
-_MAX_DEPTH = 12
+_MAX_DEPTH = 24
 MAX_VISITED = 300_000  # expressions for one function of the file; after that, its calls are not followed
 _MAY_WAIT_AT_ITS_END = re.compile(r"buffer|image|_ptr<|thread|future|optional<|dpct::|syclcompat::")
 
@@ -29,10 +39,11 @@ def call(walk: Walk, node: Node) -> Value:
         return None
     definition = callee.definition if not callee.location.in_system_header else None
     has_body = definition is not None and _has_body(walk, definition)
-    if not has_body and (inner := passed_on(node)):
+    is_storage = is_container(node.cursor.type) and (callee.kind == Kind.CONSTRUCTOR or callee.name == "operator=")
+    if not has_body and not is_storage and (inner := passed_on(node)):
         return walk.value_of(inner) if callee.kind == Kind.CONSTRUCTOR else walk.evaluate(inner)
     this, given = _operands(walk, node, callee)
-    if not has_body and callee.name == "operator=" and this and len(given) == 1:
+    if not has_body and not is_storage and callee.name == "operator=" and this and len(given) == 1:
         walk.store(this, walk.load(given[0].result, given[0].node), operands(node)[0])
         return this
     if callee.location.in_system_header or callee.name.startswith("__builtin_"):
@@ -73,10 +84,13 @@ def enter(walk: Walk, function: Cursor, this: Object | None, given: Sequence[Giv
 def destroy(walk: Walk, variable: Cursor, declaration: Node) -> None:
     """Ends a local variable's life. A buffer's end waits, and so may that of a class of the project's."""
     type_ = variable.type.canonical
-    record = type_.declaration if type_.kind == TypeId.RECORD and not variable.has_global_storage else None
-    if walk.state is None or record is None or is_closure(record) or variable.declared in walk.frame.returned:
+    record = type_.declaration if type_.kind == TypeId.RECORD else None
+    if walk.state is None or variable.has_global_storage or variable.declared in walk.frame.returned:
         return
     this = Object(((walk.frame.number, variable.declared),))
+    end_of_storage(walk, variable, this, declaration)
+    if record is None or is_closure(record):
+        return
     if record.location.in_system_header:
         if _MAY_WAIT_AT_ITS_END.search(type_.spelling):
             walk.state.wait()
@@ -115,7 +129,7 @@ def _system_call(walk: Walk, node: Node, callee: Cursor, this: Object | None, gi
 
 def _launch(walk: Walk, node: Node, given: list[Given]) -> Value:
     """Runs the kernel on a copy of the state, to learn which memory it uses."""
-    loaded = [Given(part, walk.load(result, part)) for part, result in given]
+    loaded = [Given(part, _as_kernel_sees(walk.load(result, part))) for part, result in given]
     if walk.state is None or walk.kernel:
         return None
     host, walk.state = walk.state, walk.state.copy()
@@ -126,6 +140,18 @@ def _launch(walk: Walk, node: Node, given: list[Given]) -> Value:
                 walk.use_in_kernel(pointer, part, writes=True)
     walk.kernel, walk.state = None, host
     return submit(walk, node, kernel.uses.items())
+
+
+def _as_kernel_sees(value: Value) -> Value:
+    """Turns the addresses of the host's variables into pointers to ordinary memory."""
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: Pointer(part.on_stack)
+        if isinstance(part, Address) and part.on_stack and key != THIS
+        else _as_kernel_sees(part)
+        for key, part in value.items()
+    }
 
 
 def _call_object(walk: Walk, node: Node, given: Given) -> bool:
@@ -159,9 +185,12 @@ def _has_body(walk: Walk, function: Cursor) -> bool:
 
 
 def _is_worth_entering(walk: Walk, function: Cursor, this: Object | None, given: Sequence[Given]) -> bool:
-    if len(walk.frames) > _MAX_DEPTH or walk.visited > MAX_VISITED or function.is_virtual:
+    if walk.visited > MAX_VISITED or function.is_virtual:
         return False
     if any(frame.function.declared == function.declared for frame in walk.frames):
+        return False
+    if len(walk.frames) > _MAX_DEPTH:
+        walk.is_too_deep |= not walk.kernel and walk.live.knows_usm()
         return False
     results = (this, *(argument.result for argument in given))
     if any(pointers_in(walk.peek(result)) or (isinstance(result, Object) and result.within) for result in results):

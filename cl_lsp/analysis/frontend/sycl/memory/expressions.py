@@ -7,7 +7,7 @@ from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import ARRAY_TYPES, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.sycl.launches.origins import is_plain_new
-from cl_lsp.analysis.frontend.sycl.memory.library import pointee, release
+from cl_lsp.analysis.frontend.sycl.memory.library import element, pointee, release
 from cl_lsp.analysis.frontend.sycl.memory.statements import branch
 from cl_lsp.analysis.frontend.sycl.memory.values import NULL, Address, Home, Memory, Object, Pointer, Record, Value
 from cl_lsp.analysis.frontend.sycl.memory.walk import Walk
@@ -103,7 +103,7 @@ def _subscript(walk: Walk, node: Node) -> Value:
     base, *_ = (walk.value_of(operand) for operand in operands(node))
     if isinstance(base, Address):
         walk.assign(base.target, None)
-    return Object(None, base if isinstance(base, Pointer) else None)
+    return element(base, operands(node)[-1]) if isinstance(base, Pointer) else Object()
 
 
 def _unary(walk: Walk, node: Node) -> Value:
@@ -113,13 +113,21 @@ def _unary(walk: Walk, node: Node) -> Value:
         is_first = (
             operand.bare().kind != Kind.ARRAY_SUBSCRIPT_EXPR or operands(operand.bare())[-1].cursor.evaluate() == 0
         )
-        return (
-            result.within._replace(is_start=result.within.is_start and is_first) if result.within else Address(result)
-        )
+        if result.within:
+            return result.within._replace(is_start=result.within.is_start and is_first)
+        return Address(result, _stack_memory(walk, operand, result))
     value = walk.load(result, operand)
     if is_write(node):
         walk.store(result, _moved(value), operand)
     return pointee(value) if operator == "*" else _moved(value)
+
+
+def _stack_memory(walk: Walk, name: Node, named: Object) -> Memory | None:
+    variable = name.bare().cursor.referenced if name.bare().kind == Kind.DECL_REF_EXPR and not walk.kernel else None
+    if variable is None or variable.type.canonical.kind in REFERENCE_TYPES:
+        return None
+    is_own = named.place == ((walk.frame.number, variable.declared),)
+    return walk.on_stack(variable) if is_own else None
 
 
 def _binary(walk: Walk, node: Node) -> Value:
@@ -153,6 +161,8 @@ def _conditional(walk: Walk, node: Node) -> Value:
 
 def _braces(walk: Walk, node: Node) -> Value:
     type_ = node.cursor.type.canonical
+    if type_.kind in ARRAY_TYPES and type_.element.canonical.kind == TypeId.POINTER:
+        return dict(enumerate(map(walk.value_of, operands(node))))
     fields = type_.fields() if type_.kind == TypeId.RECORD and not type_.bases() else []
     record: Record = {}
     is_in_step = True  # false once an inner pair of braces may have been left out

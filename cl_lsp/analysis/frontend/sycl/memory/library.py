@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.cursor import Cursor, Type
 from cl_lsp.analysis.clang.kinds import REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.sycl.launches.origins import ALLOCATORS, plain_storage
@@ -25,6 +25,7 @@ from cl_lsp.analysis.frontend.uses.calls import innermost, receiver, sycl_class_
 from cl_lsp.analysis.model.sycl import Misuse
 
 _USM = re.compile(r"(?:malloc|aligned_alloc)(?:_(device|shared|host))?")
+_HOMES = {"device": Home.DEVICE, "shared": Home.SHARED, "host": Home.SHARED}
 # By command, the positions among its pointers of the one that it writes and the one that it reads.
 _COMMANDS = {"memcpy": (0, 1), "copy": (1, 0), "memset": (0, None), "fill": (0, None)}
 _WAITS = re.compile(r".*wait.*|.*host_access.*|get_access|.*_empty|get_native|~.*")
@@ -43,6 +44,7 @@ _READ_THEIR_POINTERS = re.compile(
 _NEVER_WAITS = re.compile(
     r"(?:std|__gnu_cxx)::(?!.*(?:thread|future|function|condition_var|atomic|async|invoke|apply|reset)).*|[a-z0-9_]+"
 )
+_WHOLE_SIZE = re.compile(r"(?:\w+\s*\*\s*)?sizeof\b[^-/]*")
 _ENDS_THE_PROGRAM = frozenset({"exit", "abort", "terminate", "quick_exit", "_Exit", "__assert_fail"})
 
 
@@ -55,8 +57,19 @@ class Given(NamedTuple):
 
 def pointee(pointer: Value) -> Object:
     if isinstance(pointer, Pointer) and pointer.memory:
-        return Object((pointer.memory,) if pointer.is_start else None, pointer)
+        return Object((pointer.memory, 0) if pointer.is_start else None, pointer)
     return pointer.target if isinstance(pointer, Address) else Object()
+
+
+def element(pointer: Pointer, index: Node) -> Object:
+    """What an element holds is known only if its index is a constant."""
+    number = index.cursor.evaluate() if pointer.memory and pointer.is_start else None
+    return Object((pointer.memory, number) if isinstance(number, int) else None, pointer)
+
+
+def is_container(type_: Type) -> bool:
+    record = type_.canonical.declaration if type_.canonical.kind == TypeId.RECORD else None
+    return record is not None and record.qualified_name in _CONTAINERS
 
 
 def sycl_call(walk: Walk, node: Node, callee: Cursor, this: Object | None, given: Sequence[Given]) -> Value:
@@ -68,7 +81,8 @@ def sycl_call(walk: Walk, node: Node, callee: Cursor, this: Object | None, given
         return None
     values = [walk.load(result, part) for part, result in given]
     if callee.kind == Kind.FUNCTION_DECL and (allocation := _USM.fullmatch(name)):
-        home = {"device": Home.DEVICE, None: Home.UNKNOWN}.get(allocation[1], Home.SHARED)
+        kinds = (part.bare().cursor.name for part, _ in given if _is_enumerator(part))
+        home = _HOMES.get(allocation[1] or next(kinds, ""), Home.UNKNOWN)
         return Pointer(Memory(home, walk.unit.extent(node.cursor), f"sycl::{name}"))
     if name == "free":
         release(walk, values[0], node, "sycl::free")
@@ -101,6 +115,8 @@ def standard_call(walk: Walk, node: Node, callee: Cursor, this: Object | None, g
         return _of_view(walk, node, callee, this, given)
     if _VIEWS.fullmatch(owner_name):
         return _of_view(walk, node, callee, this, given)
+    if owner_name == "std::unique_ptr" and callee.kind == Kind.CONSTRUCTOR and given and _is_pointer(given[0].node):
+        return walk.load(given[0].result, given[0].node)
     if is_global and name in ALLOCATORS and not walk.kernel:
         return Pointer(Memory(Home.PLAIN, walk.unit.extent(node.cursor), f"memory from {name}"))
     if is_global and name == "free":
@@ -108,7 +124,13 @@ def standard_call(walk: Walk, node: Node, callee: Cursor, this: Object | None, g
     elif is_global and name in _ENDS_THE_PROGRAM:
         walk.state = None
     else:
-        if is_global and _READ_THEIR_POINTERS.fullmatch(name) and given and _is_pointer(given[0].node):
+        copies_range = owner_name == "std::vector" and name in ("vector", "assign") and len(given) > 1
+        copies_range = copies_range and _is_pointer(given[1].node)
+        if (
+            (copies_range or (is_global and _READ_THEIR_POINTERS.fullmatch(name)))
+            and given
+            and _is_pointer(given[0].node)
+        ):
             for part, result in given:
                 if _is_pointer(part) and isinstance(pointer := walk.load(result, part), Pointer):
                     walk.access(Object(None, pointer), part, writes=False)
@@ -218,7 +240,24 @@ def _copy(walk: Walk, node: Node, name: str, given: Sequence[Given]) -> Value:
         if key and position in _COMMANDS[name]:
             writes = is_whole and position == _COMMANDS[name][0]
             uses.append((key, Use(0, walk.unit.name_span(node.cursor), name, writes=writes)))
-    return submit(walk, node, uses)
+    written, read = _COMMANDS[name]
+    is_whole = read is not None and len(pointers) == 2 and _copies_whole_objects(walk, name, given)
+    contents = _contents(walk, pointers[read or 0]) if is_whole else None
+    event = submit(walk, node, uses)
+    if contents and isinstance(copy := pointers[written], Pointer) and copy.memory and copy.is_start:
+        walk.live.put((copy.memory,), contents)  # the pointers among the bytes still lead where they did
+    return event
+
+
+def _copies_whole_objects(walk: Walk, name: str, given: Sequence[Given]) -> bool:
+    size = walk.unit.extent(given[2].node.cursor) if name == "memcpy" and len(given) > 2 else None
+    return name == "copy" or (size is not None and bool(_WHOLE_SIZE.fullmatch(walk.text(size))))
+
+
+def _contents(walk: Walk, pointer: Value) -> Value:
+    """Returns what the first element holds. How many more are copied is not known."""
+    first = walk.peek(pointee(pointer))
+    return {0: first} if first else None
 
 
 def _of_view(walk: Walk, node: Node, callee: Cursor, this: Object | None, given: Sequence[Given]) -> Value:
@@ -232,7 +271,7 @@ def _of_view(walk: Walk, node: Node, callee: Cursor, this: Object | None, given:
     if not isinstance(pointer, Pointer) or name in _MEASURES:
         return None
     if name in _ELEMENTS:
-        return Object(None, pointer)
+        return element(pointer, given[0].node) if name in ("operator[]", "at") and given else Object(None, pointer)
     if name.startswith(("operator++", "operator--", "operator+=", "operator-=")) and this:
         walk.assign(this, pointer._replace(is_start=False))
     return pointer if name in _STARTS else pointer._replace(is_start=False) if name in _INSIDE else None
@@ -240,10 +279,9 @@ def _of_view(walk: Walk, node: Node, callee: Cursor, this: Object | None, given:
 
 def _viewed(walk: Walk, source: Given) -> Value:
     record = source.node.cursor.type.canonical.declaration
-    is_container = record is not None and record.qualified_name in _CONTAINERS
     if (
         record
-        and is_container
+        and is_container(source.node.cursor.type)
         and isinstance(source.result, Object)
         and not walk.peek(source.result)
         and plain_storage(record)
@@ -252,6 +290,11 @@ def _viewed(walk: Walk, source: Given) -> Value:
         walk.assign(source.result, Pointer(storage), _first_name(source.node))
     value = walk.load(source.result, source.node)
     return value if isinstance(value, Pointer) else None
+
+
+def _is_enumerator(node: Node) -> bool:
+    named = node.bare().cursor.referenced
+    return named is not None and named.kind == Kind.ENUM_CONSTANT_DECL
 
 
 def _is_on_event(call: Node) -> bool:

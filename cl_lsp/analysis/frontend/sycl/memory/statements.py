@@ -6,13 +6,13 @@ from collections.abc import Callable
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import ARRAY_TYPES, EXPRESSIONS, Kind, TypeId
 from cl_lsp.analysis.clang.tree import Node
-from cl_lsp.analysis.frontend.sycl.memory.values import Home, Memory, Object, Pointer, State, Value, join, join_values
+from cl_lsp.analysis.frontend.sycl.memory.values import Object, Pointer, State, Value, join, join_values
 from cl_lsp.analysis.frontend.sycl.memory.walk import Exit, Walk
 from cl_lsp.analysis.frontend.uses.calls import innermost, operands
 from cl_lsp.analysis.frontend.uses.scopes import code
 from cl_lsp.analysis.model import Span
 
-_WORD = re.compile(r"\w")
+_WORD = re.compile(r"\w+")
 _CASES = (Kind.CASE_STMT, Kind.DEFAULT_STMT)
 _LOOPS = (Kind.FOR_STMT, Kind.WHILE_STMT, Kind.DO_STMT, Kind.CXX_FOR_RANGE_STMT)
 
@@ -58,7 +58,9 @@ def _declare(walk: Walk, node: Node) -> None:
     given = operands(node)[-1:] if variable.initializer else []
     value = walk.bound(variable.type, given[0]) if given else None
     if variable.type.canonical.kind in ARRAY_TYPES and not walk.kernel:
-        value = Pointer(Memory(Home.PLAIN, walk.unit.name_span(variable), f"'{variable.name}' on the host's stack"))
+        storage = walk.on_stack(variable)
+        walk.assign(Object((storage,)), value if isinstance(value, dict) else None)
+        value = Pointer(storage)
     place = ((walk.frame.number, variable.declared),)
     walk.live.pending.pop(place, None)
     walk.assign(Object(place), value, variable.name)
@@ -76,8 +78,8 @@ def _block(walk: Walk, node: Node) -> None:
             execute(walk, statement)
         if statement.kind == Kind.DECL_STMT and not walk.kernel:
             declared += [(part.cursor, part, len(exits)) for part in statement.children if part.kind == Kind.VAR_DECL]
-    if extent and _holds_code(walk, extent._replace(start=position)):
-        _forget(walk)
+    if extent and _holds_code(walk, rest := extent._replace(start=position)):
+        _forget(walk, rest)
     for variable, declaration, first_exit in reversed(declared):
         walk.steps.destroy(walk, variable, declaration)
         onwards = walk.state
@@ -95,11 +97,13 @@ def _execute_among_errors(walk: Walk, statement: Node, position: int) -> int:
         part.cursor.is_invalid if part.kind == Kind.VAR_DECL else part.cursor.type.kind == TypeId.DEPENDENT
         for part in (statement, *statement.children)
     )
-    if is_damaged or _holds_code(walk, Span(extent.path, position, extent.start)):
-        _forget(walk)
+    if _holds_code(walk, gap := Span(extent.path, position, extent.start)):
+        _forget(walk, gap)
+    if is_damaged:
+        _forget(walk, extent)
     execute(walk, statement)
     if is_damaged:
-        _forget(walk)
+        _forget(walk, extent)
     return extent.end
 
 
@@ -107,7 +111,13 @@ def _holds_code(walk: Walk, gap: Span) -> bool:
     return _WORD.search(code(walk.unit, gap.path), gap.start, gap.end) is not None
 
 
-def _forget(walk: Walk) -> None:
+def _forget(walk: Walk, unread: Span) -> None:
+    """Drops all that is known. Where that was something about USM, the user is told."""
+    text = code(walk.unit, unread.path)
+    word = _WORD.search(text, unread.start, unread.end)
+    is_directive = word is None or "#" in text[unread.start : word.start()]
+    if word and not is_directive and walk.state and walk.state.knows_usm() and unread.path == walk.path:
+        walk.lost_at.append(Span(unread.path, *word.span()))
     walk.state = walk.state and State()
 
 
@@ -147,6 +157,7 @@ def _execute_head(walk: Walk, loop: Node, part: Node) -> None:
         held = walk.peek(walk.evaluate(part)) if part.kind in EXPRESSIONS else None
         if isinstance(held, Pointer):
             walk.access(Object(None, held), part, writes=False)
+            walk.assign(Object(None, held), None)  # the body may change any element
     elif part.kind in EXPRESSIONS:
         was_polling, walk.is_polling = walk.is_polling, loop.kind != Kind.FOR_STMT
         walk.value_of(part)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.model import Span
 
-Place = tuple[Hashable, ...]  # a variable, a temporary or a Memory, and then fields
+Place = tuple[Hashable, ...]  # a variable, a temporary, or a Memory and an index; and then fields
 
 
 class Home(Enum):
@@ -43,6 +43,7 @@ class Object(NamedTuple):
 
 class Address(NamedTuple):
     target: Object
+    on_stack: Memory | None = None  # what a kernel would see, if it is sure to be a local variable's
 
 
 class Event(NamedTuple):
@@ -88,6 +89,10 @@ class State:
             self.values.pop(place[0], None)
         else:
             self.values[place[0]] = value
+
+    def knows_usm(self) -> bool:
+        homes = (pointer.memory.home for pointer in pointers_in(self.values) if pointer.memory)
+        return bool(self.pending) or any(home in (Home.DEVICE, Home.SHARED) for home in homes)
 
     def wait(self, event: Value = None) -> None:
         """A command may depend on any earlier one, so an event ends them all. An unknown one ends every command."""

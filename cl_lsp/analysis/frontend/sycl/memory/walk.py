@@ -20,6 +20,7 @@ from cl_lsp.analysis.model.sycl import HostPointer, Misuse, UsmFault
 
 Fault = UsmFault | HostPointer
 _NAME = re.compile(r"[^\w]*(?:this\s*->\s*)?(\w+)")
+_HELD_POINTER = re.compile(r"(\w+(?:->\w+|\[\w+\])+)\[")  # one that is itself in memory: `rows[0]`, `grid->cells`
 
 
 class Steps(NamedTuple):
@@ -67,12 +68,14 @@ class Walk:
         self.kernel: Command | None = None
         self.is_polling = False  # in a loop's condition, where the host may watch what a kernel writes
         self.visited = 0  # expressions, since the start
+        self.is_too_deep = False  # a call since the start was left out for its depth
+        self.lost_at: list[Span] = []  # where a C++ error has cost what was known
         self._numbers = count(1)
         self._causes: set[Hashable] = set()
         self._trees: dict[int | None, Node] = {}
 
     def start(self) -> None:
-        self.state, self.visited, self._causes = State(), 0, set()
+        self.state, self.visited, self.is_too_deep, self._causes = State(), 0, False, set()
 
     def number(self) -> int:
         return next(self._numbers)
@@ -109,6 +112,9 @@ class Walk:
         """Returns what a variable of this type holds once the expression has initialised it."""
         result = self.evaluate(node)
         return self.as_object(result) if type_.canonical.kind in REFERENCE_TYPES else self.load(result, node)
+
+    def on_stack(self, variable: Cursor) -> Memory:
+        return Memory(Home.PLAIN, self.unit.name_span(variable), f"'{variable.name}' on the host's stack")
 
     def as_object(self, result: Value) -> Object:
         if isinstance(result, Object):
@@ -173,8 +179,9 @@ class Walk:
             return
         if memory.home is Home.PLAIN and memory.origin and (reads or writes) and self._is_certain():
             place = self._place_in_kernel(node, kernel)
-            name = self._name_in(place)
-            start = place.start + self._text(place).find(name)
+            held = _HELD_POINTER.match(self.text(place))
+            name = held[1] if held else self._name_in(place)
+            start = place.start + self.text(place).find(name)
             use = Span(place.path, start, start + len(name))
             self._note(HostPointer(kernel.span, name, use, memory.origin, memory.source), (kernel.span, memory), use)
         before = kernel.uses.get(memory) or Use(0, kernel.span, "kernel")
@@ -213,8 +220,8 @@ class Walk:
         return not any(frame.doubt for frame in frames)
 
     def _name_in(self, span: Span) -> str:
-        match = _NAME.match(self._text(span))
+        match = _NAME.match(self.text(span))
         return match[1] if match else ""
 
-    def _text(self, span: Span) -> str:
+    def text(self, span: Span) -> str:
         return code(self.unit, span.path)[span.start : span.end]

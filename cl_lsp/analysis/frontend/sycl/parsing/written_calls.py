@@ -46,14 +46,24 @@ def written_launches(text: str, wrappers: tuple[str, ...]) -> list[WrittenCall]:
 
 def calls_with_lambdas(text: str, lambda_macros: Collection[str]) -> Iterator[WrittenCall]:
     """Yields the calls that are given a lambda which copies its captures, as a kernel must."""
-    code = without_directives(text)
     starts = "|".join([_COPYING_LAMBDA, *(rf"{re.escape(macro)}\b" for macro in lambda_macros)])
+    return _calls_taking(without_directives(text), starts)
+
+
+def _calls_taking(code: str, starts: str) -> Iterator[WrittenCall]:
     for match in re.finditer(rf"[(,]\s*(?={starts})", code):
         opening = opening_bracket(code, match.end())
         if opening is None or code[opening] != "(":
             continue
         if name := _CALLED_NAME.search(code, max(0, opening - _LONGEST_NAME), opening):
             yield WrittenCall(name.start(), opening, closing_bracket(code, opening) or len(code), False)
+
+
+def algorithm_calls(text: str) -> Iterator[WrittenCall]:
+    """Yields the calls that are given any lambda, and those of oneDPL's algorithms."""
+    code = without_directives(text)
+    yield from _calls_taking(code, r"\[")
+    yield from _calls(code, r"\bdpl\s*::\s*(\w+)", is_launch=False)
 
 
 def _calls(code: str, name: str, *, is_launch: bool) -> Iterator[WrittenCall]:

@@ -1,5 +1,5 @@
 // oneDPL's policies and iterators, so that the user's own kernels beside them can be read.
-// The kernels that its algorithms launch are seen only with its real headers.
+// The kernels that its algorithms launch need its real headers: without them, each call draws a note.
 #pragma once
 #pragma clang system_header
 
