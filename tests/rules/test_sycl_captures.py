@@ -11,7 +11,7 @@ USM = "using Shared = sycl::usm_allocator<float, sycl::usm::alloc::shared>;\n"
 
 
 def program(kernel, locals_="", top=""):
-    body = f"{locals_}\n  q.single_task({kernel});"
+    body = f"{locals_}\n  q.single_task({kernel}).wait();"
     return f"{HEAD}{top}\nvoid run(sycl::queue &q, float *out, float gain) {{\n  {body}\n}}\n"
 
 
