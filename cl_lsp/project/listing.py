@@ -1,6 +1,7 @@
 """The source files below a folder."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
@@ -31,6 +32,7 @@ _OTHER_HOSTS = frozenset(
         ".ipynb",
     }
 )
+_BUILD_SCRIPT = re.compile(r"(?i:(?:gnu)?makefile.*)|CMakeLists\.txt|meson\.build|BUILD|.*\.(?:mk|cmake|bazel|vcxproj)")
 _NEVER_SOURCE = {"node_modules", "__pycache__", "CMakeFiles"}
 
 _Ignores = tuple[tuple[str, GitIgnoreSpec], ...]
@@ -55,7 +57,13 @@ class Listing:
         self.folder = folder
         walk = self._walk(folder, () if with_ignored else _inherited_ignores(os.path.abspath(folder)))
         suffixes = SOURCE_SUFFIXES | _OTHER_HOSTS if with_ignored else SOURCE_SUFFIXES
-        self.files = [path for path in islice(walk, limit) if suffix(path) in suffixes]
+        self.files: list[str] = []
+        self.build_scripts: list[str] = []
+        for path in islice(walk, limit):
+            if suffix(path) in suffixes:
+                self.files.append(path)
+            elif _BUILD_SCRIPT.fullmatch(os.path.basename(path)):
+                self.build_scripts.append(path)
         self.is_complete = next(walk, None) is None
 
     def named(self, file_name: str) -> list[str]:

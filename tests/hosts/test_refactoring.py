@@ -221,16 +221,49 @@ async def test_a_host_that_cannot_be_edited_is_named_before_anything_changes(lau
         ("names.c", 'void name(char *out, char *way) { sprintf(out, "mix_i%s", way); }\n', True),
         ("names.py", 'def name(start):\n    return f"{start}ix_in"\n', True),
         ("host.c", HOSTS["host.c"] + '#ifdef TWICE\nvoid f(cl_program p) { make(p, "mix_in"); }\n#endif\n', True),
+        ("Makefile", 'CFLAGS += -DKERNEL=\\"mix_in\\"\n', True),
+        ("Makefile", "SOURCES = mix_in.c\n", False),
         ("names.c", 'void mix_in(void) { puts("mix_in failed"); /* "mix_in" */ }\n', False),
         ("other/names.h", 'static const char *NAMES[] = {"mix_in"};\n', False),
     ],
-    ids=["table", "joined", "printf", "f-string", "inactive", "unrelated", "another-kernel"],
+    ids=["table", "joined", "printf", "f-string", "inactive", "makefile", "file-name", "unrelated", "another-kernel"],
 )
 async def test_a_file_that_may_name_the_kernel_out_of_sight_is_named(vscode, name, text, is_named):
     others = {"other/mix.cl": KERNEL} if name.startswith("other/") else {}
     kernel = await project(vscode, {"host.c": HOSTS["host.c"], name: text, **others})
     title = await act(kernel, "long sh|ift", "Move `shift` right")
     assert title.endswith(f"({name} must be changed by hand)" if is_named else "and update host.c")
+
+
+async def test_a_call_with_an_explicit_type_follows(vscode):
+    host = HOSTS["host.cpp"].replace("setArg(next++, shift)", "setArg<cl_long>(next++, 100)")
+    kernel = await project(vscode, {"host.cpp": host.replace("setArg(next++, 3)", "setArg<int>(next++, 3)")})
+    await act(kernel, "long sh|ift", "Move `shift` right")
+    await act(kernel, "int co|unt", "Add a parameter")
+    assert re.findall("setArg<.*", text_of(vscode, "host.cpp")) == [
+        "setArg<int>(next++, 3);",
+        "setArg<decltype(FILL_IN_added)>(next++, FILL_IN_added);",
+        "setArg<cl_long>(next++, 100);",
+    ]
+
+
+async def test_a_host_that_sets_arguments_of_an_unknown_kernel_is_named(vscode):
+    again = "cl_kernel fetch(void);\nvoid again(cl_long shift) { clSetKernelArg(fetch(), 2, sizeof shift, &shift); }\n"
+    kernel = await project(vscode, {"host.c": HOSTS["host.c"] + again})
+    assert "(host.c must be changed by hand)" in await act(kernel, "long sh|ift", "Move `shift` right")
+
+
+async def test_a_kernel_in_an_inactive_branch_is_renamed_in_its_host(vscode):
+    source = f"kernel void other() {{}}\n#ifdef MIXING\n{KERNEL}#endif\n"
+    await rename(await project(vscode, {"host.c": HOSTS["host.c"]}, source), "mix_in", "blend")
+    assert text_of(vscode, "host.c") == HOSTS["host.c"].replace("mix_in", "blend")
+
+
+@pytest.mark.parametrize("unknown", ['"mix.cl"', '"mix_in"'])
+async def test_a_host_that_takes_the_file_or_the_name_from_its_user_is_named(vscode, unknown):
+    host = HOSTS["host.c"].replace(unknown, 'getenv("CHOICE")')
+    kernel = await project(vscode, {"host.c": host, "twin.cl": KERNEL})
+    assert "(host.c must be changed by hand)" in await act(kernel, "long sh|ift", "Move `shift` right")
 
 
 async def test_a_field_in_a_shared_header_is_renamed_in_the_host_and_only_there(vscode):

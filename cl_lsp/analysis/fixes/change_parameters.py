@@ -120,16 +120,16 @@ def _update_hosts(kernel: Kernel, index: int | None, context: FixContext) -> Fix
 
 
 def _in_each_passing(kernel: Kernel, context: FixContext, change: Callable[[Passing, Host], list[Edit]]) -> Followed:
-    set_somewhere = {call.kernel.span for host, _ in context.users() for call in host.sets}
+    set_somewhere = {call.kernel.span for host, _ in context.users(kernel.name) for call in host.sets}
 
     def in_host(host: Host, objects: set[KernelObject]) -> list[Edit]:
         if not {created.span for created in objects} <= set_somewhere:
             raise CannotFollowError  # its arguments are set out of sight
-        if any(launch.perhaps_set for launch in host.launches if launch.kernel in objects):
-            raise CannotFollowError  # some are set in code that is not compiled here
+        if host.unknown_sets:
+            raise CannotFollowError  # those calls may be for this kernel too
         return [edit for passing in passings(host, objects) for edit in change(passing, host)]
 
-    return in_hosts(kernel, context, in_host)
+    return in_hosts(kernel.name, kernel.span, context, in_host)
 
 
 FIXER = Fixer(refactorings=refactorings, order=70)

@@ -20,7 +20,9 @@ class FixContext:
 
     analysis: Analysis
     part: Part
-    users: Callable[[], list[User]]  # reads the hosts that may use the file's kernels
+    users: Callable[
+        [str], list[User]
+    ]  # reads the hosts that may use the kernel of that name; for "", any of the file's
     _known: dict[Hashable, Any] = field(default_factory=dict)
 
     @property
@@ -38,9 +40,7 @@ class FixContext:
 
     def code(self, path: str) -> str:
         """`text`, with spaces for comments and literals."""
-        if path not in self._known:
-            self._known[path] = code_only(self.text(path))
-        return cast(str, self._known[path])
+        return self.once(path, lambda: code_only(self.text(path)))
 
     def code_at(self, span: Span) -> str:
         return self.code(span.path)[span.start : span.end]
@@ -56,11 +56,18 @@ class FixContext:
 
         None where there is no syntax tree: the fix then declines.
         """
-        key = (extract, arguments)
-        if key not in self._known:
+
+        def extracted() -> Result | None:
             tree = self.part.reader.translation_unit()
-            self._known[key] = None if tree is None else extract(tree, *arguments)
-        return cast(Result | None, self._known[key])
+            return None if tree is None else extract(tree, *arguments)
+
+        return self.once((extract, arguments), extracted)
+
+    def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Shares a result among the fixes of one request."""
+        if key not in self._known:
+            self._known[key] = compute()
+        return cast(Result, self._known[key])
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,8 +48,11 @@ def homes(host: Host, index: Index, sources: Sources) -> dict[KernelObject, Home
     return kept
 
 
-def candidates(kernel_file: str, index: Index, sources: Sources) -> list[str]:
-    """Returns the hosts that name a kernel file, or a kernel that only it defines; the closest first."""
+def candidates(kernel_file: str, index: Index, sources: Sources, only: str = "") -> list[str]:
+    """Returns the hosts that name a kernel file, or a kernel that only it defines; the closest first.
+
+    With `only`, a host that does not name the file must have that kernel's name.
+    """
     hosts = index.hosts(sources)
     names = (
         {name for name in entry(kernel_file, sources).kernels if index.defining(name, sources) == [kernel_file]}
@@ -60,7 +63,8 @@ def candidates(kernel_file: str, index: Index, sources: Sources) -> list[str]:
     for path in hosts:
         own = outline(path, sources)
         is_named = Locator(path, index, sources).is_named_in(path, kernel_file)
-        if path == kernel_file or is_named or not (names.isdisjoint(own.quoted) and names.isdisjoint(own.words)):
+        has_a_name = not (names.isdisjoint(own.quoted) and names.isdisjoint(own.words))
+        if path == kernel_file or is_named or (has_a_name and (not only or only in own.quoted or only in own.words)):
             found.append(path)
     return closest_first(found, kernel_file)
 

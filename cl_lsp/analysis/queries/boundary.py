@@ -20,7 +20,8 @@ class RenameInHosts(Query[HostChanges]):
     request: Request
     declaration: Span
     name: str
-    known: frozenset[Span]  # the mentions in OpenCL source
+    known: frozenset[Span] = frozenset()  # the mentions in OpenCL source
+    is_kernel: bool = False
     reads_hosts = True
 
 

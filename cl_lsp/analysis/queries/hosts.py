@@ -21,6 +21,7 @@ class FindHosts(Query[HostSearch]):
     """Searches some more of the workspace's text for the files that may use a kernel file. It parses nothing."""
 
     request: Request
+    kernel: str = ""  # if only the hosts of that one are wanted
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,11 +37,11 @@ class Hosts:
     def is_host(self, request: Request, sources: Sources) -> bool:
         return self.index.is_host(request.path, _kind(request.path, request), sources)
 
-    def search(self, request: Request) -> HostSearch:
+    def search(self, request: Request, name: str = "") -> HostSearch:
         searched, total = self.index.advance(_FILES_PER_SLICE)
         if searched < total:
             return HostSearch(searched, total)
-        found = candidates(request.path, self.index, request.sources())
+        found = candidates(request.path, self.index, request.sources(), name)
         too_many = f"only the {MAX_HOSTS} closest hosts of a file are read. Check that host itself"
         skipped = [Usage(path, gap=too_many) for path in found[MAX_HOSTS:]]
         if not self.index.is_complete:
@@ -61,11 +61,14 @@ class Hosts:
         hosts = [host, *(self._read(other, request, sources) for other in others if len(others) <= _MAX_USERS)]
         return usage_of(request.path, hosts, self.index, sources)
 
-    def users(self, request: Request, sources: Sources) -> list[User]:
-        """Returns the hosts that may use the request's kernels. One that could not be read before stays empty."""
+    def users(self, request: Request, sources: Sources, name: str = "") -> list[User]:
+        """Returns the hosts that may use the request's kernels, or the one of that name.
+
+        One that could not be read before stays empty.
+        """
         unread = {usage.origin for usage in request.usages if usage.gap and not usage.uses}
         users: list[User] = []
-        paths = candidates(request.path, self.index, sources) if request.settings.root else []
+        paths = candidates(request.path, self.index, sources, name) if request.settings.root else []
         for path in paths:  # it grows
             if path in unread or len(users) >= MAX_HOSTS:
                 users.append((self._empty(path, request, sources), frozenset()))

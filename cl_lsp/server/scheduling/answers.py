@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.queries import Query
+from cl_lsp.analysis.queries.hosts import FindHosts, ReadUsage
 from cl_lsp.server.scheduling.lanes import Job, Lane, first_parse_seconds
 from cl_lsp.server.scheduling.scheduler import BRIEF_WAIT, Scheduler, within
 from cl_lsp.server.scheduling.tasks import CHECK, Outcome, Result, run_or_none
@@ -54,6 +55,18 @@ class Answers:
     async def run(self, query: Query[Value]) -> Value | None:
         """Asks about no one document, such as in a search of the workspace."""
         return await self._lane.submit(Job(partial(run_or_none, query=query), priority=1))
+
+    async def run_after_hosts(self, query: Query[Value], request: Request, kernel: str) -> Value | None:
+        """First has the worker read each host under a time limit of its own. Together they may exceed the query's."""
+
+        def work(worker: Worker) -> Value | None:
+            while (search := run_or_none(worker, FindHosts(request, kernel))) and search.searched < search.total:
+                pass
+            for host in search.hosts if search else ():
+                run_or_none(worker, ReadUsage(request, host))
+            return run_or_none(worker, query)
+
+        return await self._lane.submit(Job(work, priority=1))
 
 
 def _job(request: Request, query: Query[Value], check: Outcome, priority: int) -> Job[Value | None]:

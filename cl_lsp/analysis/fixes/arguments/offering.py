@@ -117,12 +117,12 @@ def _fix(fix_id: str, rewrite: Rewrite, outcomes: list[_Outcome], context: FixCo
     fits = not any(overflow(after, device) for _, after, device in outcomes)
     title, edits = rewrite.action + _figures(rewrite, outcomes, fits=fits), rewrite.edits
     if rewrite.interface and context.unit.language is Language.OPENCL:
-        in_hosts = host_edits(rewrite.interface, context.users(), context.analysis.sources)
+        in_hosts = host_edits(rewrite.interface, context.users(""), context.analysis.sources)
         joined = tuple(dict.fromkeys((*edits, *(in_hosts or ()))))
         names = {change.kernel.name for change in rewrite.interface}
         left = unread_hosts(names, context.part.program.workspace)
         if in_hosts is None or not _are_apart(joined):
-            title += _left_behind([*hosts_of(names, context.users(), context.analysis.sources), *left], context)
+            title += _left_behind([*hosts_of(names, context.users(""), context.analysis.sources), *left], context)
         else:
             title, edits = title + (_left_behind(left, context) if left else ""), joined
     return Fix(fix_id, title, edits, rewrite.safe, complete=fits)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.fixes.hosts.host_edits import hosts_of
-from cl_lsp.analysis.fixes.hosts.naming import unaccounted
+from cl_lsp.analysis.fixes.hosts.naming import naming
 from cl_lsp.analysis.fixes.hosts.unread import unread_hosts
-from cl_lsp.analysis.model import Edit, Kernel
+from cl_lsp.analysis.model import Edit, Span
 from cl_lsp.analysis.model.host import Host, KernelObject
 
 _MOST_NAMED = 3
@@ -34,22 +34,38 @@ class Followed(NamedTuple):
         return f" ({', '.join(names[:_MOST_NAMED])}{more} must be changed by hand)" if names else ""
 
 
-def in_hosts(kernel: Kernel, context: FixContext, change: Callable[[Host, set[KernelObject]], list[Edit]]) -> Followed:
+def in_hosts(
+    name: str, declaration: Span, context: FixContext, change: Callable[[Host, set[KernelObject]], list[Edit]]
+) -> Followed:
     """`change` is given each host with its objects of the kernel, and may raise `CannotFollowError`."""
-    sources, linkage = context.analysis.sources, context.analysis.linkage
+    sources, linkage, workspace = context.analysis.sources, context.analysis.linkage, context.part.program.workspace
     edits: list[Edit] = []
-    workspace = context.part.program.workspace
-    left = unread_hosts([kernel.name], workspace)
-    for host, objects in context.users():
-        ours = {created for created in objects if created.name == kernel.name}
+    left: list[str] = []
+    accounted: list[Span] = []
+    for host, objects in context.users(name):
+        ours = {created for created in objects if created.name == name}
         if linkage and host.path == linkage.host.path:  # several of its strings may define the name
             host = linkage.host
-            ours = {created for created, link in linkage.links.items() if link.kernel.span == kernel.span}
-        is_unread = not ours and bool(hosts_of({kernel.name}, [(host, frozenset())], sources))
+            ours = {created for created, link in linkage.links.items() if link.kernel.span == declaration}
+            accounted += [created.span for created in linkage.links]
+        accounted += [created.span for created in host.kernels if created in ours or created.name not in ("", name)]
+        is_unread = not ours and bool(hosts_of({name}, [(host, frozenset())], sources))
         try:
             edits += change(host, ours) if ours else ()
         except CannotFollowError:
             is_unread = True
         left += [host.path] if is_unread or (ours and host.gap) else []
-    left += unaccounted(kernel, context.users(), workspace, sources)
+
+    if not any(created.name == name for _, objects in context.users(name) for created in objects):
+        left += [host.path for host, _ in context.users(name) if _launches_unknown_kernel(host)]
+
+    def out_of_sight() -> list[str]:
+        hosts = [host for host, _ in context.users(name)]
+        return [*unread_hosts([name], workspace), *naming(name, declaration.path, hosts, accounted, workspace, sources)]
+
+    left = [*context.once((naming, declaration), out_of_sight), *left]
     return Followed(tuple(dict.fromkeys(edits)), tuple(dict.fromkeys(left)))
+
+
+def _launches_unknown_kernel(host: Host) -> bool:
+    return any(launch.kernel is None for launch in host.launches)

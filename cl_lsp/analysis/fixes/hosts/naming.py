@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from cl_lsp.analysis.hosts.search.outline import entry
-from cl_lsp.analysis.linking.usage import User
-from cl_lsp.analysis.model import Kernel, Span
+from cl_lsp.analysis.model import Span
+from cl_lsp.analysis.model.host import Host
 from cl_lsp.base.cache import per_file
 from cl_lsp.base.lexer import code_only, defined_macros, without_comments
 from cl_lsp.base.literals import c_literals, python_literals
@@ -20,8 +20,9 @@ _FIELD = r"%(?:\(\w+\))?[\d.]*[hlz]*[sduix]|\{[^{}]*\}"
 _LIKE_A_NAME = re.compile(rf"(?:\w|{_FIELD}){{1,100}}")
 _JOINED_AFTER = re.compile(r"s?[\s)}]*(?:\+|<<)")
 _JOINED_BEFORE = re.compile(r"(?:\+=?|<<)\s*(?:[\w:]*string\s*[({]\s*)?\Z")
+_VALUE = re.compile(r"""=[ \t]*\\*["']?(\w+)(?![\w./-])|"(\w+)\\*["]""")
 _LOOK_BACK = 40
-_TELLING = 5  # fewer characters of a name could be part of anything
+_TELLING = 5  # fewer characters of a name could be part of anything, unless they stand in one of the kernel's hosts
 
 
 class _Strings(NamedTuple):
@@ -31,25 +32,29 @@ class _Strings(NamedTuple):
     patterns: dict[str, list[int]]  # for those that are formatted, or joined with something else
 
 
-def unaccounted(kernel: Kernel, users: list[User], workspace: Workspace, sources: Sources) -> list[str]:
-    """Returns the files in which a string or a macro may name the kernel, where no kernel object was seen."""
-    known = [created.span for host, _ in users for created in host.kernels if created.name]
-    paths = [path for path in workspace.files() if file_kind(path) is not FileKind.OPENCL]
-    hosts = {host.path: host.other_files for host, _ in users}
+def naming(
+    name: str, home: str, hosts: list[Host], accounted: list[Span], workspace: Workspace, sources: Sources
+) -> list[str]:
+    """Returns the files that may name a kernel of the file `home`, in other places than the `accounted` ones."""
+    headers = {host.path: host.other_files for host in hosts}
     found = []
-    for path in paths:
-        starts = [*_in_strings(kernel.name, _strings(path, sources))]
-        starts += _in_macros(kernel.name, path, hosts[path], sources) if path in hosts else ()
-        if any(not any(span.touches(Span(path, start, start)) for span in known) for start in starts):
+    for path in (path for path in workspace.files() if file_kind(path) is not FileKind.OPENCL):
+        starts = [*_in_strings(name, _strings(path, sources), 1 if path in headers else _TELLING)]
+        starts += _in_macros(name, path, headers[path], sources) if path in headers else ()
+        if any(not any(span.touches(Span(path, start, start)) for span in accounted) for start in starts):
             found.append(path)
-    others = [path for path in workspace.files() if kernel.name in entry(path, sources).kernels] if found else []
-    return [path for path in found if not _means_another(path, kernel.span.path, others, sources)]
+    found += [path for path in workspace.listing.build_scripts if name in _values(path, sources)]
+    definers = [path for path in workspace.files() if name in entry(path, sources).kernels] if found else []
+    return [path for path in found if not _means_another(path, home, definers, sources)]
 
 
-def _in_strings(name: str, strings: _Strings) -> Iterator[int]:
+def _in_strings(name: str, strings: _Strings, shortest: int) -> Iterator[int]:
+    """Yields where the name stands, or a part of it with at least `shortest` characters to which more is added."""
     yield from strings.whole.get(name, ())
     for pattern, starts in strings.patterns.items():
-        if pattern.strip("*").partition("*")[0] in name and re.fullmatch(pattern.replace("*", r"\w*"), name):
+        parts = pattern.split("*")
+        is_possible = sum(map(len, parts)) >= shortest and all(part in name for part in parts)
+        if is_possible and re.fullmatch(r"\w*".join(parts), name):
             yield from starts
 
 
@@ -79,6 +84,12 @@ def _is_named(path: str, paths: list[str], text: str) -> bool:
     return name in text and all(other == path or os.path.basename(other) != name for other in paths)
 
 
+@per_file(weight=0.05)
+def _values(_path: str, text: str) -> frozenset[str]:
+    """Returns the words that a build script assigns or quotes. It may pass them to a host as macros."""
+    return frozenset(assigned or quoted for assigned, quoted in _VALUE.findall(text))
+
+
 @per_file(weight=0.01)
 def _quoting_macros(_path: str, text: str) -> frozenset[str]:
     macros = defined_macros(text).items()
@@ -97,6 +108,6 @@ def _strings(path: str, text: str) -> _Strings:
         before = "*" if _JOINED_BEFORE.search(code, max(0, literal.start - _LOOK_BACK), literal.start) else ""
         after = "*" if _JOINED_AFTER.match(code, literal.end) else ""
         is_middle = before and after and "*" not in pattern
-        if "*" in before + pattern + after and len(pattern.replace("*", "")) >= _TELLING and not is_middle:
+        if "*" in before + pattern + after and len(pattern.strip("*_")) > 1 and not is_middle:
             found.patterns.setdefault(re.sub(r"\*+", "*", before + pattern + after), []).append(literal.content_start)
     return found

@@ -7,25 +7,26 @@ from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.fixes.hosts.following import Followed, in_hosts
 from cl_lsp.analysis.hosts.python.pyopencl_api import PROGRAM_ATTRIBUTES
-from cl_lsp.analysis.model import Edit, Kernel, Span
+from cl_lsp.analysis.model import Edit, Span
 from cl_lsp.analysis.model.host import Host, KernelObject
 from cl_lsp.base.sources import Sources
 
 
-def renamed_kernel(kernel: Kernel, name: str, context: FixContext) -> Followed:
+def renamed_kernel(declaration: Span, name: str, context: FixContext) -> Followed:
     sources = context.analysis.sources
+    old = sources.slice(declaration)
 
     def change(host: Host, objects: set[KernelObject]) -> list[Edit]:
         places = {created.span for created in objects}
-        if any(other.span in places and other.name == kernel.name for other in set(host.kernels) - objects):
+        if any(other.span in places and other.name == old for other in set(host.kernels) - objects):
             raise CannotFollowError  # the same string also names another program's kernel
-        words = [_word_in(place, kernel.name, sources) for place in places]
+        words = [_word_in(place, old, sources) for place in places]
         is_attribute = any(sources.slice(word._replace(start=word.start - 1)).startswith(".") for word in words)
         if is_attribute and (keyword.iskeyword(name) or name in PROGRAM_ATTRIBUTES):
             raise CannotFollowError
         return [Edit(word, name) for word in words]
 
-    return in_hosts(kernel, context, change)
+    return in_hosts(old, declaration, context, change)
 
 
 def _word_in(place: Span, word: str, sources: Sources) -> Span:

@@ -127,7 +127,7 @@ def _index(spelling: Spelling, old: int, new: int, sources: Sources) -> str:
 
 def _new_call(like: Spelling, index: str, argument: Argument, host: Host, sources: Sources) -> str:
     value, target = placeholder(argument.name, host), argument.layout.element
-    parts = {like.index: index, like.value: value}
+    parts = {like.index: index, like.value: value, like.declared_type: f"decltype({value})"}
     if like.size and target and target.space is AddressSpace.LOCAL:
         parts |= {like.size: f"{value}_bytes", like.value: "NULL"}
     elif like.size:

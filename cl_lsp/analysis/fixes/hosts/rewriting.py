@@ -61,6 +61,8 @@ def rewritten(
     pieces = [_piece(new, value, layout, argument.layout, is_python) for new in change.replacements]
     if spelling.style is CallStyle.LIST:
         return _in_list(spelling, pieces, is_python, sources)
+    if spelling.declared_type:  # `setArg<T>` would convert each piece to the old type
+        raise CannotFollowError
     statement = Statement(spelling.call, sources, is_python=is_python)
     calls, before, releases = [], [], []
     for position, piece in enumerate(pieces):

@@ -14,12 +14,13 @@ from cl_lsp.project.listing import closest_first
 @handles(RenameInHosts)
 def rename_in_hosts(query: RenameInHosts, session: Session) -> HostChanges:
     analysis, hosts = session.analyse(query.request), session.hosts(query.request)
-    users = cache(lambda: hosts.users(query.request, analysis.sources))
+    users = cache(partial(hosts.users, query.request, analysis.sources))
     contexts = [FixContext(analysis, part, users) for part in analysis.parts]
-    for context in contexts:
-        for kernel in context.unit.kernels:
-            if kernel.span in query.known and kernel.name == analysis.sources.slice(query.declaration):
-                return HostChanges(*renamed_kernel(kernel, query.name, context))
+    if query.is_kernel:
+        compiled = [(kernel.span, context) for context in contexts for kernel in context.unit.kernels]
+        in_inactive_branch = [(query.declaration, context) for context in contexts]
+        choices = [pair for pair in compiled if pair[0] in query.known] or in_inactive_branch
+        return HostChanges(*renamed_kernel(choices[0][0], query.name, choices[0][1])) if choices else HostChanges()
     search = partial(hosts.field_mentions, query.request, analysis.sources, query.known)
     found = [renamed_field(query.declaration, query.name, context, cache(search)) for context in contexts]
     edits = dict.fromkeys(edit for followed in found for edit in followed.edits)

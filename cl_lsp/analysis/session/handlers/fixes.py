@@ -68,7 +68,7 @@ def count_errors(query: CountErrors, session: Session) -> int:
 
 
 def _contexts(analysis: Analysis, session: Session) -> list[FixContext]:
-    users = cache(lambda: session.hosts(analysis.request).users(analysis.request, analysis.sources))
+    users = cache(lambda name: session.hosts(analysis.request).users(analysis.request, analysis.sources, name))
     return [FixContext(analysis, part, users) for part in analysis.parts]
 
 

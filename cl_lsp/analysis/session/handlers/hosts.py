@@ -26,7 +26,7 @@ from cl_lsp.project.file_kinds import FileKind, file_kind
 
 @handles(FindHosts)
 def find_hosts(query: FindHosts, session: Session) -> HostSearch:
-    return session.hosts(query.request).search(query.request)
+    return session.hosts(query.request).search(query.request, query.kernel)
 
 
 @handles(ReadUsage)
@@ -90,7 +90,7 @@ def host_references(query: HostReferences, session: Session) -> tuple[Span, ...]
         indexes = [index for index, argument in enumerate(kernel.arguments) if argument.span.touches(cursor)]
         if kernel.closure is None and (indexes or kernel.span.touches(cursor)):
             found = set()
-            for host, objects in session.hosts(request).users(request, analysis.sources):
+            for host, objects in session.hosts(request).users(request, analysis.sources, kernel.name):
                 ours = {created for created in objects if created.name == kernel.name}
                 if indexes:
                     found |= {call.span for call in host.sets if call.kernel in ours and call.index in indexes}

@@ -83,7 +83,9 @@ def _symbol(subject: Subject) -> tuple[Symbol, Span]:
 
 async def _in_hosts(server: Server, subject: Subject, symbol: Symbol, search: MentionSearch, name: str) -> HostChanges:
     """Each kernel file that has the name has hosts of its own."""
-    if symbol.role not in (Role.KERNEL, Role.FIELD):
+    # In an inactive branch, a macro may stand for the word `kernel`.
+    is_kernel = symbol.role is Role.KERNEL or (symbol.role is Role.FUNCTION and symbol.is_guessed)
+    if not (is_kernel or symbol.role is Role.FIELD):
         return HostChanges()
     found = frozenset(search.mentions.found)
     paths = (
@@ -93,10 +95,10 @@ async def _in_hosts(server: Server, subject: Subject, symbol: Symbol, search: Me
     )
     changes = []
     for path in dict.fromkeys((subject.request.path, *paths)):
-        query = RenameInHosts(
-            request_for(server, path, subject.request), symbol.span, name, found | search.mentions.undecided
-        )
-        changes.append(await server.answers.run(query) or HostChanges(left=(f"the hosts of {os.path.basename(path)}",)))
+        request = request_for(server, path, subject.request)
+        query = RenameInHosts(request, symbol.span, name, found | search.mentions.undecided, is_kernel)
+        change = await server.answers.run_after_hosts(query, request, symbol.name if is_kernel else "")
+        changes.append(change or HostChanges(left=(f"the hosts of {os.path.basename(path)}",)))
     return HostChanges(
         tuple(edit for change in changes for edit in change.edits),
         tuple(dict.fromkeys(path for change in changes for path in change.left)),

@@ -60,7 +60,7 @@ async def _shared_field(server: Server, document: Document, word: Span) -> Subje
     name = request.text[word.start : word.end]
     for field, programs in answer.value[:_MOST_TRIED]:
         for program in programs[:_MOST_TRIED]:
-            query = RenameInHosts(request_for(server, program, request), field, f"{name}_", frozenset())
+            query = RenameInHosts(request_for(server, program, request), field, f"{name}_")
             changes = await server.answers.run(query) or HostChanges()
             if word.path in changes.left or any(edit.span == word for edit in changes.edits):
                 return await _declared_at(server, field, word, answer)

@@ -118,7 +118,7 @@ def _mirrors(field: Span, context: FixContext) -> list[Span]:
     sources, name = context.analysis.sources, context.analysis.sources.slice(field)
     original = _holding(field, c_records(field.path, context.text(field.path)))
     found: list[Span] = []
-    for host, objects in context.users():
+    for host, objects in context.users(""):
         passed = list(_passed_for(field, host, objects, context))
         for path in (host.path, *host.other_files) if objects or not host.kernels else ():
             for record in _declaring(name, path, host_records, sources):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from cl_lsp.analysis.hosts.c.apis import opencl
 from cl_lsp.analysis.hosts.c.apis.passed import by_value, element_layout
 from cl_lsp.analysis.hosts.c.apis.reporting import setting_place
-from cl_lsp.analysis.hosts.c.apis.spelling import functor_types, written_arguments
+from cl_lsp.analysis.hosts.c.apis.spelling import explicit_type, functor_types, written_arguments
 from cl_lsp.analysis.hosts.c.apis.strings import text_of
 from cl_lsp.analysis.hosts.c.code import Form, HostType
 from cl_lsp.analysis.hosts.c.walk import Handler, Invocation, Reference, Walk
@@ -127,7 +127,10 @@ def set_argument(walk: Walk, call: Invocation) -> Value:
         opencl.set_by_address(walk, call, call.own_value)
     elif len(call.arguments) == 2:
         written, span = written_arguments(walk, call), call.node.span
-        spelling = Spelling(CallStyle.METHOD, span, written[0], *written[1][::-1]) if written else None
+        spelling = None
+        if written:
+            callee, (index, given) = written
+            spelling = Spelling(CallStyle.METHOD, span, callee, given, index, declared_type=explicit_type(walk, callee))
         value, memory = by_value(call.arguments[1])
         is_rewritable = call.node.name == "setArg"
         opencl.set_argument(

@@ -8,6 +8,7 @@ from cl_lsp.base.brackets import opening_bracket, split_at_commas, trimmed
 from cl_lsp.base.lexer import code_only
 
 _FUNCTOR = re.compile(r"\b(?:KernelFunctor|make_kernel)\s*<")
+_EXPLICIT_TYPE = re.compile(r"(?<=setArg)\s*<(.*)>\s*\Z")
 _LOOK_BACK = 1000
 
 
@@ -23,7 +24,8 @@ def _written(walk: Walk, call: Invocation) -> tuple[Span, list[Span]] | None:
     text = walk.sources.slice(span)
     code = code_only(text)
     opening = opening_bracket(code, end - start - 1, 1) if code.endswith(")") else None
-    if opening is None or (call.node.name != "operator()" and not code[:opening].rstrip().endswith(call.node.name)):
+    callee = _EXPLICIT_TYPE.sub("", code[:opening].rstrip())
+    if opening is None or (call.node.name != "operator()" and not callee.endswith(call.node.name)):
         return None
     parts = _split(span, text, code, opening)
     return (Span(path, start, start + opening), parts) if len(parts) == len(call.written) else None
@@ -32,6 +34,12 @@ def _written(walk: Walk, call: Invocation) -> tuple[Span, list[Span]] | None:
 def argument_span(walk: Walk, call: Invocation, position: int) -> Span:
     written = written_arguments(walk, call)
     return written[1][position] if written and position < len(written[1]) else call.node.span
+
+
+def explicit_type(walk: Walk, callee: Span) -> Span | None:
+    """Returns the `T` of `setArg<T>`."""
+    found = _EXPLICIT_TYPE.search(walk.sources.slice(callee))
+    return Span(callee.path, callee.start + found.start(1), callee.start + found.end(1)) if found else None
 
 
 def functor_types(walk: Walk, construction: Span) -> list[Span]:
