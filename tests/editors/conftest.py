@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.editors.together import HOSTS, IN_A_STRING, IN_RUST
+
 PROGRAMS = Path(__file__).parents[1] / "hosts" / "programs"
 
 
@@ -15,12 +17,11 @@ def workspace(tmp_path):
 
 @pytest.fixture
 def hosts(workspace):
-    """Adds mix.cl, and a host for it in each of C, C++ and Python."""
-    names = ["host.c", "host.cpp", "host.py"]
-    for name in ("mix.cl", *names):
+    """Adds the files that the steps in together.py need."""
+    for name in ("mix.cl", *HOSTS):
         shutil.copy(PROGRAMS / name, workspace)
-    (workspace / "cl-lsp.toml").touch()
-    return [workspace / name for name in names]
+    for name, text in {"cl-lsp.toml": "", "main.rs": IN_RUST, "strings.py": IN_A_STRING}.items():
+        (workspace / name).write_text(text)
 
 
 @pytest.fixture

@@ -2,32 +2,18 @@
 
 import contextlib
 import subprocess
-from pathlib import Path
 
 import psutil
 import pytest
 
 from tests.backends.support import needs
+from tests.editors.neovim import INIT, Session, on_screen, wait_for_window
 from tests.editors.support import REPOSITORY, TWO_SMALL_DEVICES, crash_server, missing, program, wait_for
+from tests.editors.together import Steps
 
 pynvim = pytest.importorskip("pynvim")
 
 PLUGIN = REPOSITORY / "editors" / "neovim"
-
-# The user's two lines, and stand-ins for the prompts that would wait for a key.
-INIT = """
-vim.opt.runtimepath:append([[%s]])
-vim.lsp.enable("cl_lsp")
-
-notices = {}
-vim.notify = function(message) table.insert(notices, message) end
-vim.ui.select = function(items, options, choose)
-  offered = vim.tbl_map(options.format_item, items)
-  for index, label in ipairs(offered) do
-    if label:find(vim.g.choice, 1, true) then return choose(items[index]) end
-  end
-end
-"""
 
 
 @pytest.fixture
@@ -58,17 +44,6 @@ def wait_for_codes(nvim, *expected):
 def open_oversized(nvim, name):
     nvim.command(f"edit {name}")
     wait_for_codes(nvim, "argument-size")
-
-
-def wait_for_window(nvim, text):
-    """The lines of the window, other than the source's, that comes to hold `text`."""
-    read = """
-        return vim.iter(vim.api.nvim_list_wins()):map(vim.api.nvim_win_get_buf)
-          :filter(function(buffer) return vim.bo[buffer].buftype == "nofile" end)
-          :map(function(buffer) return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\\n") end)
-          :join("\\n")
-    """
-    return wait_for(lambda: nvim.exec_lua(read), lambda shown: text in shown)
 
 
 def wait_for_notice(nvim, text):
@@ -107,6 +82,9 @@ def test_the_lens_opens_a_report_that_follows_edits_and_leads_to_the_source(nvim
     report = wait_for_window(nvim, "1140 of 1024 B")
     assert nvim.current.line.startswith("clear")
     assert "4096 of 32768 B" in report
+
+    nvim.command("wincmd L | vertical resize 32 | normal! ggzt")  # about 256 pixels
+    assert "1140 of 1024 B" in on_screen(nvim)
 
     source[2] = "  float4 colours[8];"
     wait_for_window(nvim, "500 of 1024 B")
@@ -147,38 +125,23 @@ def test_the_report_follows_the_buffer_and_figures_come_back_after_a_crash(nvim,
     wait_for_window(nvim, "no kernel")
 
 
-def test_a_kernel_and_its_closed_hosts_change_together(hosts, nvim, workspace):
-    def wait_for_problems(*names):
-        read = "return vim.tbl_map(function(found) return vim.fn.bufname(found.bufnr) end, vim.diagnostic.get())"
-        wait_for(lambda: {Path(name).name for name in nvim.exec_lua(read)}, lambda found: found == set(names))
+def test_a_kernel_and_its_hosts_change_together(hosts, nvim, workspace):
+    Steps(Session(nvim), workspace).all()
 
-    nvim.command("edit mix.cl")
-    nvim.command("%substitute/Mix how/float bias, &/")
-    wait_for_problems(*(host.name for host in hosts))
-    nvim.command("undo")
-    wait_for_problems()
 
-    (workspace / "cl-lsp.toml").write_text('devices = ["nvidia-h2000"]\n')
-    wait_for_problems("cl-lsp.toml")
-    (workspace / "cl-lsp.toml").write_text("")
-    wait_for_problems()
-
-    nvim.funcs.search("mix_in")
-    nvim.exec_lua("vim.lsp.buf.rename('blend')")
-    wait_for(lambda: "void blend" in nvim.current.line)
-    nvim.command("wall")
-    assert [("mix_in" in host.read_text(), '"blend"' in host.read_text()) for host in hosts] == [(False, True)] * 3
-
-    nvim.input("o  clamp(count, <C-s>")
-    shown = wait_for_window(nvim, "clamp(")
-    marked = """
-        local float = vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview)
-        local mark = vim.iter(vim.api.nvim_buf_get_extmarks(float, -1, 0, -1, { details = true }))
-          :find(function(mark) return mark[4].hl_group == "LspSignatureActiveParameter" end)
-        return vim.api.nvim_buf_get_text(float, mark[2], mark[3], mark[4].end_row, mark[4].end_col, {})[1]
-    """
-    assert "min" in nvim.exec_lua(marked), shown
-    nvim.input("<Esc>")
+def test_each_project_has_its_own_devices(nvim, workspace):
+    other = workspace.with_name("other")
+    other.mkdir()
+    (other / "shade.cl").write_text((workspace / "shade.cl").read_text())
+    (other / "cl-lsp.toml").write_text(TWO_SMALL_DEVICES)
+    (workspace / "cl-lsp.toml").touch()
+    open_oversized(nvim, "shade.cl")
+    nvim.command("ClLspDevice intel-arc-a770")
+    wait_for_codes(nvim)
+    open_oversized(nvim, other / "shade.cl")
+    assert "1100" in nvim.exec_lua("return vim.diagnostic.get(0)[1].message")
+    nvim.command("buffer #")
+    assert codes(nvim) == []
 
 
 def test_devices_are_completed_picked_and_checked_by_name(nvim, workspace):
@@ -188,26 +151,31 @@ def test_devices_are_completed_picked_and_checked_by_name(nvim, workspace):
 
     nvim.command("ClLspDevice lab")
     wait_for_notice(nvim, "there is no device 'lab'")
+    nvim.input(":ClLspDevice 4090<Tab><CR>")
+    wait_for_notice(nvim, "checking against nvidia-rtx-4090")
+    nvim.command("ClLspDevice!")
+    wait_for_codes(nvim, "argument-size")
 
     nvim.vars["choice"] = "Lab board"
     nvim.command("ClLspDevice")
     wait_for_codes(nvim)
 
 
-def test_commands_say_when_no_server_is_attached(nvim):
+def test_without_a_server_the_commands_and_the_health_check_say_what_to_do(nvim):
+    nvim.exec_lua("vim.lsp.config('cl_lsp', { cmd = { 'no-such-server' } })")
+    nvim.command("edit shade.cl")
     nvim.command("ClLspReport")
     wait_for_notice(nvim, "no server is attached")
     assert nvim.funcs.getcompletion("ClLspDevice ", "cmdline") == []
+    nvim.command("checkhealth cl_lsp")
+    assert "pipx install" in wait_for_window(nvim, "`no-such-server` is not an executable")
+    nvim.command("bwipeout")
 
-
-def test_health_names_the_devices_and_a_missing_executable(nvim):
-    open_oversized(nvim, "shade.cl")
+    nvim.exec_lua("vim.lsp.config('cl_lsp', { cmd = { 'cl-lsp' } })")
+    nvim.command("edit")
+    wait_for_codes(nvim, "argument-size")
     nvim.command("checkhealth cl_lsp")
     assert "ERROR" not in wait_for_window(nvim, "shade.cl is checked against portable")
-
-    nvim.exec_lua("vim.lsp.config('cl_lsp', { cmd = { 'no-such-server' } })")
-    nvim.command("checkhealth cl_lsp")
-    wait_for_window(nvim, "`no-such-server` is not an executable")
 
 
 FILE_TYPES = [

@@ -15,6 +15,7 @@ from benchmarks.compilers import ENVIRONMENT
 from tests.backends.support import MEDIAN, needs
 from tests.editors import vscode
 from tests.editors.support import TWO_SMALL_DEVICES, crash_server, wait_for
+from tests.editors.together import Steps
 from tests.editors.vscode import expect
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="code-server does not run on Windows")
@@ -203,50 +204,22 @@ def test_two_folders_keep_their_devices_and_the_view_follows_cursor_tabs_a_crash
     expect(window.budget.locator("main")).to_have_text("Open a file with a kernel to see its budget.")
 
 
-def test_a_kernel_and_its_closed_hosts_change_together(start, workspace, hosts):
-    originals = [host.read_text() for host in hosts]
-    write_workspace_settings(workspace, {"files.refactoring.autoSave": False})  # an undo during that save is partial
+def test_a_kernel_and_its_hosts_change_together(start, workspace, hosts):
     window = start()
-    keyboard, problems = window.page.keyboard, window.page.locator(".markers-panel")
+    steps = Steps(window, workspace)
     window.open("mix.cl")
     expect(window.editor.locator(".codelens-decoration").first).to_be_attached()
-    window.go_to(9, 15)
-    window.rename("mix_in", "blend")
-    window.save_all(4)
-    assert [("mix_in" in host.read_text(), '"blend"' in host.read_text()) for host in hosts] == [(False, True)] * 3
-    keyboard.press("Control+z")
-    window.save_all(4)
-    assert [host.read_text() for host in hosts] == originals
+    originals = steps.texts()
+    steps.rename_everywhere("mix.cl", "void m|ix_in", "mix_in", "blend")
+    expect(window.page.locator(".tab.dirty")).to_have_count(0)  # VS Code loses an undo that comes while it saves
+    window.page.keyboard.press("Control+z")
+    steps.expect_all(originals)
     window.run("View: Close Other Editors in Group")
-
-    window.go_to(9, 39)
-    keyboard.insert_text("float bias, ")
-    window.problems.click()
-    for host in hosts:
-        expect(problems.get_by_role("treeitem", name=f"in file {host.name} of")).to_be_visible()
-    window.screenshot("closed-hosts")
-    window.editor.click()
-    window.run("File: Revert File")
-    expect(window.problems).to_have_attribute("aria-label", re.compile("^No Problems"))
-
-    (workspace / "cl-lsp.toml").write_text('\ndevices = ["nvidia-h2000"]\n')
-    expect(problems.locator(".monaco-list-row", has_text="did you mean 'nvidia-h200'")).to_contain_text("Ln 2")
-    (workspace / "cl-lsp.toml").write_text("")
-    expect(window.problems).to_have_attribute("aria-label", re.compile("^No Problems"))
-
-    window.go_to(10, 28)
-    keyboard.type(" clamp(i, ")
-    expect(window.editor.locator(".parameter-hints-widget .parameter.active")).to_contain_text("min")
-    window.run("File: Revert File")
-
-    window.open("host.py")
-    window.go_to(13, 11)
-    window.rename("mix_in", "stir")
-    window.save_all(4)
-    assert all("stir" in path.read_text() for path in (workspace / "mix.cl", *hosts))
+    steps.all()
+    window.screenshot("together")
 
 
-def test_without_a_server_it_installs_its_own_and_says_why_if_that_fails(server_off_path, start, home, monkeypatch):
+def test_a_failed_start_and_a_failed_install_say_why_and_recover(server_off_path, start, home, tmp_path, monkeypatch):
     # No download: the new environment gets the wheel alone, and borrows its dependencies from this one.
     monkeypatch.setenv("PYTHONPATH", sysconfig.get_path("purelib"))
     pip_settings = home / "pip.conf"
@@ -254,18 +227,6 @@ def test_without_a_server_it_installs_its_own_and_says_why_if_that_fails(server_
     monkeypatch.setenv("PIP_CONFIG_FILE", str(pip_settings))
     for option in ("PIP_NO_INDEX", "PIP_IGNORE_INSTALLED"):
         monkeypatch.setenv(option, "1")
-    window = start()
-    window.open("shade.cl")
-    window.notification("server was not found").get_by_role("button", name="Install").click()
-    expect(window.notification("could not be installed")).to_contain_text("No matching distribution")
-
-    pip_settings.write_text("[install]\nno-deps = true\n")
-    window.run("cl-lsp: Install the Bundled Server")
-    expect(window.squiggles.first).to_be_attached()
-    assert list(home.glob("data/User/globalStorage/cl-lsp.cl-lsp/environment/lib/*/site-packages/cl_lsp"))
-
-
-def test_a_failed_start_says_why_and_a_restart_recovers(start, tmp_path):
     server = write_script(tmp_path / "broken", "echo 'No module named pygls' >&2; exit 1")
     window = start(machine_settings={"cl-lsp.server.path": server})
     window.open("shade.cl")
@@ -276,9 +237,15 @@ def test_a_failed_start_says_why_and_a_restart_recovers(start, tmp_path):
     window.run("cl-lsp: Restart Server")
     wait_for(hanging.exists)
 
-    write_script(tmp_path / "broken", 'exec cl-lsp "$@"')
-    window.run("cl-lsp: Restart Server")
+    (home / "data" / "Machine" / "settings.json").write_text("{}")
+    window.notification("server was not found").get_by_role("button", name="Install").click()
+    expect(window.notification("could not be installed")).to_contain_text("No matching distribution")
+    expect(window.notification("disposed")).to_have_count(0)
+
+    pip_settings.write_text("[install]\nno-deps = true\n")
+    window.run("cl-lsp: Install the Bundled Server")
     expect(window.squiggles.first).to_be_attached()
+    assert list(home.glob("data/User/globalStorage/cl-lsp.cl-lsp/environment/lib/*/site-packages/cl_lsp"))
     window.run("cl-lsp: Show Log")
     expect(window.page.locator(".panel .view-lines")).to_contain_text("Starting")
 
@@ -337,4 +304,4 @@ def test_registers_and_occupancy_are_shown_for_three_vendors(start, workspace, m
     window.screenshots_in_both_themes("registers")
     assert window.narrow_budget(256) == []
     section.evaluate("section => section.scrollIntoView()")
-    window.screenshot("registers-narrow")
+    window.screenshots_in_both_themes("registers-narrow")

@@ -19,7 +19,7 @@ except ImportError:
 
 VSIX = REPOSITORY / "editors" / "vscode" / "cl-lsp.vsix"
 SCREENSHOTS = REPOSITORY / ".cache" / "screenshots"
-PALETTE_MS = 10_000
+PALETTE_MS = 3_000
 
 # Text that leaves the view, or that wraps within less than 80 pixels.
 UNREADABLE = """elements => elements.filter(element => {
@@ -50,8 +50,10 @@ QUIET_SETTINGS = {
     "security.workspace.trust.startupPrompt": "never",
     "editor.minimap.enabled": False,
     "editor.occurrencesHighlight": "off",
+    "editor.wordBasedSuggestions": "off",
     "window.autoDetectColorScheme": True,
 }
+SAVE_ALL_KEY = [{"key": "f6", "command": "workbench.action.files.saveFiles"}]
 
 
 @contextlib.contextmanager
@@ -78,6 +80,7 @@ def window(browser, home, workspace, machine_settings=None, trusted=True):
     for level, settings in [("User", QUIET_SETTINGS), ("Machine", machine_settings or {})]:
         (home / "data" / level).mkdir(parents=True, exist_ok=True)
         (home / "data" / level / "settings.json").write_text(json.dumps(settings))
+    (home / "data" / "User" / "keybindings.json").write_text(json.dumps(SAVE_ALL_KEY))
     with (
         _serving(home, ["--disable-workspace-trust"] if trusted else []) as (address, password, process),
         browser.new_context(viewport={"width": 1280, "height": 800}, color_scheme="dark") as context,
@@ -101,7 +104,7 @@ class Window:
         self.squiggles = self.editor.locator(".squiggly-warning, .squiggly-error")
 
     def open(self, name):
-        self.page.get_by_role("treeitem", name=name).dblclick()
+        self.page.locator(".explorer-folders-view").get_by_role("treeitem", name=name, exact=True).dblclick()
         expect(self.editor).to_have_attribute("data-uri", re.compile(f"/{re.escape(name)}$"))
 
     def run(self, command):
@@ -139,12 +142,62 @@ class Window:
         with self.page.expect_event("load"):
             self.run("Developer: Reload Window")
 
-    def save_all(self, count):
-        """Waits until that many files have changed, and saves them."""
-        changed = self.page.locator(".tab.dirty")
-        expect(changed).to_have_count(count)
-        self.run("File: Save All Files")
-        expect(changed).to_have_count(0)
+    def put_cursor(self, name, line, column):
+        if not (self.editor.count() and self.editor.get_attribute("data-uri").endswith(f"/{name}")):
+            self.open(name)
+        self.go_to(line, column)
+
+    def type(self, text):
+        self.page.keyboard.insert_text(text)
+
+    def revert(self):
+        self.run("File: Revert File")
+
+    def save(self):
+        if self.page.locator(".tab.dirty").count():
+            self.page.keyboard.press("F6")
+
+    def files_with_problems(self):
+        if not self.page.locator(".markers-panel").count():
+            self.problems.click()
+            self.page.keyboard.press("Control+1")
+        rows = self.page.locator(".markers-panel .monaco-list-row[aria-level='1'] .label-name")
+        return set(rows.all_inner_texts())
+
+    def act(self, title):
+        row = self.page.locator(".action-widget .monaco-list-row", has=self.page.get_by_text(title, exact=True))
+        none = self.page.get_by_text("No code actions available", exact=True).filter(visible=True)
+
+        def is_offered():
+            """VS Code drops the request if it looks for actions by itself meanwhile, as it does after a move."""
+            self.page.keyboard.press("Escape")
+            expect(none).to_have_count(0)
+            self.page.keyboard.press("Control+.")
+            self.page.locator(".action-widget .monaco-list-row").or_(none).first.wait_for()
+            return row.count()
+
+        wait_for(is_offered)
+        row.hover(force=True)  # the list ignores the mouse until it has moved
+        row.click()
+
+    def complete(self, word):
+        self.page.keyboard.press("Control+Space")
+        expect(self.editor.locator(".suggest-widget .monaco-list-row.focused")).to_contain_text(word)
+        self.page.keyboard.press("Enter")
+
+    def marked_parameter(self):
+        self.page.keyboard.press("Control+Shift+Space")
+        marked = self.editor.locator(".parameter-hints-widget .parameter.active").inner_text()
+        self.page.keyboard.press("Escape")
+        return marked
+
+    def refuse_question(self):
+        question = self.notification("by hand")
+        text = question.inner_text()
+        self.screenshot("question")
+        question.hover()
+        question.get_by_role("button", name="Clear Notification").click()
+        return text
 
     def rename(self, old, new):
         self.page.keyboard.press("F2")

@@ -22,6 +22,20 @@ const REPORT_VIEW: StaticFeature = {
   clear() {},
 };
 
+/** The library reports the end of a start that hangs as two errors, even if a restart has asked for that end. */
+class Client extends LanguageClient {
+  private isDisposed = false;
+
+  override dispose(timeout?: number): Promise<void> {
+    this.isDisposed = true;
+    return super.dispose(timeout);
+  }
+
+  override error(message: string, data?: unknown, showNotification?: boolean | "force"): void {
+    super.error(message, data, !this.isDisposed && (showNotification ?? true));
+  }
+}
+
 export class Connection {
   private readonly statusChanged = new vscode.EventEmitter<void>();
   private readonly analysed = new vscode.EventEmitter<string>();
@@ -94,7 +108,7 @@ export class Connection {
   }
 
   private createClient({ command }: Server): LanguageClient {
-    const client = new LanguageClient(
+    const client = new Client(
       SECTION,
       "cl-lsp",
       { command, args: ["serve"], options: { cwd: NEUTRAL_FOLDER, env: { ...process.env, ...compilerVariables() } } },
@@ -103,6 +117,7 @@ export class Connection {
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         initializationOptions: serverSettings,
+        initializationFailedHandler: () => false, // `start` tells the user, unless a restart has caused it
         middleware: {
           workspace: {
             configuration: ({ items }) => items.map((item) => (item.section === SECTION ? serverSettings() : null)),

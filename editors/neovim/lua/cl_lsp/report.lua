@@ -4,6 +4,17 @@ local server = require("cl_lsp.server")
 
 local M = {}
 
+-- Rows wrap, so that a narrow window hides no figure.
+local WINDOW_OPTIONS = {
+  wrap = true,
+  linebreak = true,
+  breakindent = true,
+  number = false,
+  relativenumber = false,
+  list = false,
+  spell = false,
+}
+
 local namespace = vim.api.nvim_create_namespace("cl_lsp.report")
 local view = { buffer = -1, source = -1, source_window = -1, rows = {}, encoding = "utf-16" }
 
@@ -47,7 +58,7 @@ local function enter_window()
   local window = vim.fn.bufwinid(view.buffer)
   if window == -1 then
     window = vim.api.nvim_open_win(view.buffer, false, { split = "below", win = -1 })
-    for option, value in pairs({ wrap = false, number = false, relativenumber = false, list = false, spell = false }) do
+    for option, value in pairs(WINDOW_OPTIONS) do
       vim.wo[window][0][option] = value
     end
   end
