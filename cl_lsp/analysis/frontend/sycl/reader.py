@@ -9,7 +9,7 @@ from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.sycl.facts import Reading
 from cl_lsp.analysis.frontend.sycl.incremental.detaching import depends_only_on_captures
 from cl_lsp.analysis.frontend.sycl.incremental.focus import Focus, focus_on, is_in_device_code
-from cl_lsp.analysis.frontend.sycl.incremental.slicing import sliced
+from cl_lsp.analysis.frontend.sycl.incremental.stretches import sliced
 from cl_lsp.analysis.frontend.sycl.kernels.building import kernels_of
 from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage
 from cl_lsp.analysis.frontend.sycl.kernels.function_kernels import function_kernels

@@ -15,7 +15,8 @@ from cl_lsp.analysis.frontend.summaries import summarise
 from cl_lsp.analysis.frontend.summaries.keys import holds_an_offset
 from cl_lsp.analysis.frontend.sycl.facts import Reading
 from cl_lsp.analysis.frontend.sycl.incremental.detaching import Detachment, detachment_of
-from cl_lsp.analysis.frontend.sycl.incremental.slicing import Macros, Slice, Slicer, is_pattern, is_separable
+from cl_lsp.analysis.frontend.sycl.incremental.slicing import Macros, Slicer, is_pattern, is_separable
+from cl_lsp.analysis.frontend.sycl.incremental.stretches import Slice
 from cl_lsp.analysis.frontend.sycl.kernels.building import root_function
 from cl_lsp.analysis.frontend.sycl.kernels.captures import fields_of
 from cl_lsp.analysis.frontend.sycl.kernels.scopes import visible_variables
@@ -157,7 +158,7 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
     return Focus(
         body,
         targets,
-        slicer.slice(anchors, _extents(unit, _reached(unit, kernels)), _extents(unit, set(unit.functions))),
+        slicer.slice(anchors, _extents(unit, _reached(unit, kernels)), _extents(unit, set(unit.functions)), launching),
         macros,
         frozenset(span for definition in holders for span in _changed_in(reading, definition.cursors)),
         host_pointers,

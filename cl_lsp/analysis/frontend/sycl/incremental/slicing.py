@@ -1,29 +1,28 @@
 """The part of a file that some kernels need. Most of a reparse goes into host code that they do not."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
-from typing import NamedTuple
+from operator import itemgetter
 
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, RECORDS, STATEMENTS, Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.frontend.outline import FunctionText, with_replacements
+from cl_lsp.analysis.frontend.outline import FunctionText
+from cl_lsp.analysis.frontend.sycl.incremental.stretches import PASTED, Slice, Stretch, Stretches, outermost, sliced
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.cache import per_text
-from cl_lsp.base.lexer import IDENTIFIER, blank, code_only
+from cl_lsp.base.lexer import IDENTIFIER, code_only, directives
 
 _TEMPLATES = (Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
 _SCOPES = frozenset({Kind.NAMESPACE, Kind.LINKAGE_SPEC, *RECORDS, *_TEMPLATES})
 _DEFINITIONS = frozenset({*FUNCTIONS, Kind.FUNCTION_TEMPLATE})
+_NAMED_TO_BE_USED = frozenset({Kind.VAR_DECL, *RECORDS})
 _LABELS = (Kind.LABEL_STMT, Kind.CASE_STMT, Kind.DEFAULT_STMT)
 _TRYING = (Kind.CXX_TRY_STMT, Kind.CXX_CATCH_STMT)
 _CALLERS_NEED_BODY = re.compile(r"\b(?:auto|decltype|constexpr|consteval)\b")
-_PASTED = "##"  # stands among the names where a macro may make any
 
 
 class Macros:
@@ -46,7 +45,7 @@ class Macros:
         pending = list(names & self._bodies.keys())
         for macro in pending:
             for body in self._bodies[macro]:
-                new = {*IDENTIFIER.findall(body), *[_PASTED] * (_PASTED in body)} - names
+                new = {*IDENTIFIER.findall(body), *[PASTED] * (PASTED in body)} - names
                 names |= new
                 pending += new & self._bodies.keys()
         return frozenset(names)
@@ -74,52 +73,9 @@ class Definition:
         return any(cursor.template or is_pattern(cursor) for cursor in self.cursors)
 
 
-class Stretch(NamedTuple):
-    """A stretch that is left out, unless a variable or a function that it defines is named."""
-
-    span: Span
-    declares: frozenset[str] = frozenset()
-    names: frozenset[str] = frozenset()
-
-    def is_needed(self, names: set[str]) -> bool:
-        return bool(self.declares) and (_PASTED in names or not self.declares.isdisjoint(names))
-
-
-class Slice:
-    def __init__(self, optional: list[Stretch], names: frozenset[str]) -> None:
-        self._optional = optional  # in source order
-        self._names = names  # in the host code that always stays
-
-    def after(self, body: Span, delta: int) -> "Slice":
-        """Moved past an edit in a body that it keeps."""
-        path, _, edge = body
-        return Slice(
-            [
-                stretch._replace(span=Span(path, stretch.span.start + delta, stretch.span.end + delta))
-                if stretch.span.path == path and stretch.span.start >= edge
-                else stretch
-                for stretch in self._optional
-            ],
-            self._names,
-        )
-
-    def left_out(self, more_names: frozenset[str]) -> list[Span]:
-        needed = needed_among(self._optional, self._names | more_names)
-        return [stretch.span for stretch in self._optional if stretch not in needed]
-
-
-def needed_among(stretches: Sequence[Stretch], named: Iterable[str]) -> set[Stretch]:
-    """Returns those that declare one of the names, and those that these need in turn."""
-    names, needed = set(named), set[Stretch]()
-    while more := {stretch for stretch in stretches if stretch.is_needed(names)} - needed:
-        names.update(*(stretch.names for stretch in more))
-        needed |= more
-    return needed
-
-
 class Slicer:
     def __init__(self, unit: TranslationUnit, files: frozenset[str], macros: Macros) -> None:
-        self._unit, self._macros = unit, macros
+        self._unit, self._files, self._macros = unit, files, macros
         found: dict[Span, Definition] = {}
         for cursor, body in _bodies(unit, unit.cursor, files):
             if body not in found:
@@ -142,10 +98,10 @@ class Slicer:
             names |= more
         return frozenset(names)
 
-    def slice(self, anchors: list[Span], whole: list[Span], on_call: list[Span]) -> Slice:
+    def slice(self, anchors: list[Span], whole: list[Span], on_call: list[Span], launching: frozenset[str]) -> Slice:
         """It keeps the statements that hold the anchors or instantiate them, and the functions in `whole`.
 
-        Those in `on_call` come back once they are named.
+        Those in `on_call` come back once they are named. `launching` names the functions that lead to any launch.
         """
         templates = self.leading_to(anchors, only_instances=True)
         has_operator = not all(map(str.isidentifier, templates))  # any template may call it, and without its name
@@ -168,7 +124,45 @@ class Slicer:
             elif is_separable(self._unit.text(body.path)[body.start : body.end]):
                 defines = frozenset([function.name] if _ends_one_of(body, on_call) else [])
                 optional.append(Stretch(Span(body.path, body.start + 1, body.end - 1), defines, function.names))
-        return Slice(optional, frozenset(names))
+        # The class of a parameter or a member costs as much as a statement that uses it.
+        unnamed = [
+            stretch
+            for stretch in self._unnamed_in(self._unit.cursor, launching - templates)
+            if not any(map(stretch.span.contains, (*anchors, *whole))) and templates.isdisjoint(stretch.names)
+        ]
+        rest = self._names_outside(outermost(stretch.span for stretch in (*optional, *unnamed)))
+        return Slice(Stretches(optional, names), Stretches(unnamed, rest))
+
+    def _unnamed_in(self, scope: Cursor, functions: frozenset[str]) -> Iterator[Stretch]:
+        """Yields the declarations that can matter only where they are named: classes, variables and `functions`."""
+        unit = self._unit
+        members = [
+            (unit.extent(cursor), cursor)
+            for cursor in declared_in(unit, scope.children(), self._files)
+            if not cursor.template
+        ]
+        members.sort(key=itemgetter(0))
+        for index, (span, cursor) in enumerate(members):
+            if cursor.kind == Kind.NAMESPACE:
+                yield from self._unnamed_in(cursor, functions)
+            elif cursor.kind in _NAMED_TO_BE_USED or (cursor.kind == Kind.FUNCTION_DECL and cursor.name in functions):
+                neighbours = (
+                    other for other, _ in (*members[max(0, index - 1) : index], *members[index + 1 : index + 2])
+                )
+                is_first = cursor.name.isidentifier() and cursor.first_declaration.declared == cursor.declared
+                if is_first and not any(_overlap(span, other) for other in neighbours) and self._stands_alone(span):
+                    yield Stretch(span, frozenset([cursor.name]), self.names_in(span))
+
+    def _names_outside(self, spans: list[Span]) -> frozenset[str]:
+        """A macro's definition names nothing until the macro is used."""
+        defines = (
+            Span(path, line.start, line.end)
+            for path in self._files
+            for line in directives(self._unit.text(path))
+            if line.name == "define"
+        )
+        texts = sliced(self._code, outermost((*spans, *defines)))
+        return self._macros.names_in(" ".join(texts.get(path) or self._code(path) for path in self._files))
 
     def _optional_in(self, holder: Cursor, anchors: list[Span], templates: frozenset[str]) -> Iterator[Stretch]:
         """Expressions are not entered, so a lambda stays whole."""
@@ -176,9 +170,7 @@ class Slicer:
         parts = [(child, self._unit.extent(child)) for child in holder.children()]
         for index, (statement, span) in enumerate(parts):
             others = (other for _, other in (*parts[max(0, index - 1) : index], *parts[index + 1 : index + 2]))
-            if span.path != path or any(
-                span.start < neighbour.end and neighbour.start < span.end for neighbour in others
-            ):
+            if span.path != path or any(_overlap(span, neighbour) for neighbour in others):
                 continue  # one macro gives several statements, or another file does
             names = self.names_in(span)
             if any(map(span.contains, anchors)) or not templates.isdisjoint(names) or holder.kind in _TRYING:
@@ -198,18 +190,12 @@ class Slicer:
         return is_after_another and is_closed and is_separable(f"{{{self._unit.text(path)[start:end]}}}")
 
 
+def _overlap(first: Span, second: Span) -> bool:
+    return first.path == second.path and first.start < second.end and second.start < first.end
+
+
 def _ends_one_of(body: Span, extents: list[Span]) -> bool:
     return any((extent.path, extent.end) == (body.path, body.end) for extent in extents)
-
-
-def sliced(text_of: Callable[[str], str], left_out: list[Span]) -> dict[str, str]:
-    """The files that lose something."""
-    return {path: _blanked(text_of(path), tuple(spans)) for path, spans in groupby(left_out, lambda span: span.path)}
-
-
-@per_text()
-def _blanked(text: str, spans: tuple[Span, ...]) -> str:
-    return with_replacements(text, ((start, blank(text[start:end])) for _, start, end in spans))
 
 
 def is_separable(body: str) -> bool:

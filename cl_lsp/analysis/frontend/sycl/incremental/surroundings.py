@@ -4,6 +4,7 @@ All that stays keeps its place. A variable of a class is declared by its type al
 the constructors of queues, buffers and accessors.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,8 +12,10 @@ from itertools import pairwise
 from cl_lsp.analysis.clang.cursor import Cursor, Type
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
+from cl_lsp.analysis.clang.tree import tree
 from cl_lsp.analysis.frontend.outline import with_replacements
-from cl_lsp.analysis.frontend.sycl.incremental.slicing import Macros, Slicer, Stretch, needed_among
+from cl_lsp.analysis.frontend.sycl.incremental.slicing import Macros, Slicer
+from cl_lsp.analysis.frontend.sycl.incremental.stretches import Stretch, needed_among
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject, is_sycl_name
 from cl_lsp.analysis.frontend.sycl.launches.constants import Constants
 from cl_lsp.analysis.model import Span
@@ -264,7 +267,17 @@ def _tells_only_its_type(variable: Cursor) -> bool:
     type_ = type_.pointee.canonical if type_.kind in REFERENCE_TYPES else type_
     if type_.kind != TypeId.RECORD or variable.has_global_storage or not (record := type_.declaration):
         return False
-    return record.name != "stream" if is_sycl_name(record.qualified_name) else not type_.is_const
+    if is_sycl_name(record.qualified_name):
+        return record.name != "stream"
+    return not type_.is_const or _is_made_at_run_time(variable)
+
+
+def _is_made_at_run_time(variable: Cursor) -> bool:
+    value = tree(initializer).bare().cursor if (initializer := variable.initializer) else None
+    callee = value.referenced if value and value.kind == Kind.CALL_EXPR else None
+    if not callee or callee.kind not in (Kind.FUNCTION_DECL, Kind.CXX_METHOD):
+        return False
+    return not re.search(r"\bconst(?:expr|eval)\b", callee.pretty())
 
 
 def _can_be_named(type_: Type) -> bool:
