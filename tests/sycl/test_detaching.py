@@ -164,6 +164,16 @@ def test_the_launch_is_left_out(opened, session, parses, place, statement, codes
     assert found == fresh(request)
 
 
+def test_a_variable_with_an_error_leaves_the_size_unknown(tmp_path, session):
+    text = """#include <sycl/sycl.hpp>
+    struct Broken { Absent part; };
+    void run(sycl::queue &q, float *out, Broken broken) { q.single_task([=] { *out = 1; %s }); }"""
+    request = request_for(tmp_path, text % "", "main.cpp")
+    session.analyse(request)
+    request = replace(request, text=text % "*out = sizeof(broken);")
+    assert results(request, session) == fresh(request)
+
+
 def test_only_the_first_of_several_edits_that_need_the_launch_is_parsed_twice(opened, session, parses):
     for statement in ("(void)count;", "", "oops;", "oops; oops;", ";", ";;"):
         session.analyse(typed(opened, GENERIC, statement))

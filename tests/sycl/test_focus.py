@@ -20,6 +20,8 @@ SOURCE = """#include <sycl/sycl.hpp>
 #define TWICE(x) x; x
 struct Table { float cell[400]; };
 constexpr char table = 0;
+struct Spare { double wide; }; struct Outer { Spare inner; float big[20000]; };
+float tally = 0; struct Pair { int a, b; } pair;
 float twice(float x) { @ return 2 * x; }
 void meet(sycl::nd_item<1> it) { @ sycl::group_barrier(it.get_group()); }
 void idle(sycl::nd_item<1> it) { if (it.get_local_id(0)) meet(it); }
@@ -82,6 +84,7 @@ STATEMENTS = [
     *("if (it.get_local_id(0) < count) meet(it);", "if (it.get_local_id(0) < grown) meet(it);", "idle(it);"),
     *("scaled(1.0);", "twice(1);", "float big[20000]; big[0] = 1;", "[&] { new int; }();", "/* é */"),
     *("oops + 1;", "twice(1;", "it.oops();", "twice(1; );", ")(", "count", "}", "typedef Absent Real;"),
+    *("Outer outer;", "tally = 1;", "pair.a = 1;", "fill(q, out, flag);"),
     *("\n#define count 3\n", "run<int>(q, out, flag);", "q.single_task([=] { (void)table; });"),
 ]
 
@@ -109,7 +112,9 @@ def test_random_edits_give_the_results_of_a_whole_read(tmp_path, session, place,
     ("place", "statement", "codes"),
     [
         (0, "double wide = x;", ["fp64"]),
+        (0, "Outer outer; x = outer.big[int(x)];", ["fp64", "private-memory"]),
         (2, "new int;", ["device-code"]),
+        (2, "tally = 1;", ["device-code"]),
         (3, "if (it.get_local_id(0)) sycl::group_barrier(it.get_group());", ["divergent-barrier"]),
         (4, "(void)table;", ["argument-size"]),
         (6, "(void)CELL;", ["argument-size"]),
@@ -134,6 +139,9 @@ def test_host_code_is_left_out(tmp_path, session, monkeypatch, place, statement,
     # A lambda is first read without its launch, in case its captures are the same. A `try` around it prevents that.
     assert len(parsed) == (2 if place in (6, 8) else 1)
     assert {("main" in text, "report" in text, "std::cout" in text) for text in parsed} == {(True, True, False)}
+    may_name_all = "JOIN" in statement
+    assert {"struct Spare" in text for text in parsed} == {may_name_all or "Outer" in statement}
+    assert {"void fill" in text for text in parsed} == {may_name_all}
 
 
 def test_a_kernel_that_an_operator_launches_is_read_in_one_parse(tmp_path, session, monkeypatch):

@@ -37,7 +37,7 @@ class Diagnostic:
 
 def diagnostics(unit: TranslationUnit, least: int = WARNING) -> list[Diagnostic]:
     # Through the set: libclang rebuilds it on each `getDiagnostic` when any diagnostic has notes.
-    return _convert_set(unit, _set_of_unit(unit.handle), least)
+    return [_convert(unit, entry) for entry in _entries(_set_of_unit(unit.handle)) if _level(entry) >= least]
 
 
 def cpp_errors(unit: TranslationUnit) -> list[Diagnostic]:
@@ -61,9 +61,12 @@ def header_advice(unit: TranslationUnit) -> str:
     return f"The header {names[0]} was not found: add its folder to `include`" if names else ""
 
 
-def _convert_set(unit: TranslationUnit, handle: int | None, least: int) -> list[Diagnostic]:
-    handles = [_in_set(handle, index) for index in range(_set_size(handle))] if handle else []
-    return [_convert(unit, entry) for entry in handles if _level(entry) >= least]
+def _entries(handle: int | None) -> list[int]:
+    return [_in_set(handle, index) for index in range(_set_size(handle))] if handle else []
+
+
+def _is_include_note(handle: int) -> bool:
+    return take_text(_message(handle)).startswith(_INCLUDE_NOTE)
 
 
 def _convert(unit: TranslationUnit, handle: int) -> Diagnostic:
@@ -88,7 +91,7 @@ def _convert(unit: TranslationUnit, handle: int) -> Diagnostic:
         token,
         take_text(_message(handle)),
         take_text(_option(handle, None)),
-        tuple(note for note in _convert_set(unit, _notes(handle), 0) if not note.message.startswith(_INCLUDE_NOTE)),
+        tuple(_convert(unit, note) for note in _entries(_notes(handle)) if not _is_include_note(note)),
         tuple(edits),
         location.in_system_header,
     )

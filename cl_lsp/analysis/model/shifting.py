@@ -32,21 +32,33 @@ class _Shapes(dict[type, _Shape | None]):
 _SHAPES = _Shapes()
 
 
-def shifted(data: Data, replaced: Span, delta: int) -> Data:
-    """`data` after the text of `replaced` has grown by `delta`. Parts that do not move are shared."""
+def shifted(data: Data, replaced: Span, delta: int, unmoved: dict[int, Any] | None = None) -> Data:
+    """`data` after the text of `replaced` has grown by `delta`. Parts that do not move are shared.
+
+    `unmoved` is left with those parts, by their ids. It spares a later edit of the same text from looking into them.
+    """
+    if not (delta and (outermost := _SHAPES[type(data)])):
+        return data
     path, edge = replaced.path, replaced.end
     done: dict[int, Any] = {}
+    before = unmoved.copy() if unmoved else {}
 
     def move(value: Any, shape: _Shape) -> Any:
         if type(value) is Span:
             if value.end < edge or value.path != path:
                 return value
             return Span(path, value.start + delta if value.start >= edge else value.start, value.end + delta)
-        if id(value) not in done:
+        key = id(value)
+        if key in before:
+            done[key] = value
+        elif key not in done:
             old = shape.parts(value)
             new = [move(part, inner) if (inner := _SHAPES[type(part)]) else part for part in old]
-            done[id(value)] = value if all(map(is_, old, new)) else shape.build(new)
-        return done[id(value)]
+            done[key] = value if all(map(is_, old, new)) else shape.build(new)
+        return done[key]
 
-    shape = _SHAPES[type(data)]
-    return cast(Data, move(data, shape)) if delta and shape else data
+    moved = move(data, outermost)
+    if unmoved is not None:
+        unmoved.clear()
+        unmoved.update((key, value) for key, value in done.items() if id(value) == key)
+    return cast(Data, moved)

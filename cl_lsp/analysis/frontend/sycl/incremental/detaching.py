@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.clang.cursor import Cursor
+from cl_lsp.analysis.clang.diagnostics import cpp_errors
 from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
@@ -18,6 +19,7 @@ from cl_lsp.analysis.frontend.sycl.kernels.captures import captured_variables
 from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject, FunctionObjects
 from cl_lsp.analysis.frontend.sycl.kernels.passing import holds_accessor, most_bytes
+from cl_lsp.analysis.frontend.sycl.kernels.scopes import free_names, visible_variables
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.launches.captured_sizes import LaunchSize, launch_sizes, note_sizes
 from cl_lsp.analysis.frontend.sycl.launches.routes import Routes
@@ -38,11 +40,14 @@ class _Instance(NamedTuple):
 class Detachment:
     surroundings: Surroundings
     instances: tuple[_Instance, ...]  # in the order of the kernels
+    broken: frozenset[str]  # the variables in sight that have an error, so that naming one leaves a size unknown
 
     def reading(self, unit: TranslationUnit, kernels: list[Kernel], program: Program, edited: Span) -> Reading | None:
         """Returns the kernels as their lambdas now are. None if one captures something else, or there is an error."""
-        damage = Damage(unit)
-        if any(body.contains(error.token) for error in damage.errors for body in (edited, *self.surroundings.bodies)):
+        errors = cpp_errors(unit)
+        if any(body.contains(error.token) for error in errors for body in (edited, *self.surroundings.bodies)):
+            return None
+        if self.broken and any(self.broken & free_names(unit, span).keys() for span in self.surroundings.lambdas):
             return None
         listed = unit.cursor.children()
         holders = (
@@ -61,11 +66,9 @@ class Detachment:
             user = by_place.get((kernel.extent, instance.function))
             if not (user and (successor := self._successor(unit, kernel, user))) or _result(user) != instance.result:
                 return None
-            if damage.errors and damage.lost_capture(user, {argument.name for argument in _own(kernel)}):
-                return None
             note_sizes(unit, user.record, instance.sizes)
             read.append((successor, KernelSite(unit, routes, user, user)))
-        return Reading(program, unit, read, damage.errors, "", [])
+        return Reading(program, unit, read, errors, "", [])
 
     def _successor(self, unit: TranslationUnit, kernel: Kernel, user: FunctionObject) -> Kernel | None:
         if not (user.expression and user.call_operator):
@@ -100,7 +103,12 @@ def detachment_of(kernels: list[tuple[Kernel, KernelSite]], slicer: Slicer) -> D
         return None
     surroundings = surroundings_of(unit, users, slicer)
     instances = (_Instance(_place(unit, user)[1], _result(user), launch_sizes(unit, user.record)) for user in users)
-    return Detachment(surroundings, tuple(instances)) if surroundings else None
+    damage = Damage(unit)
+    visible = (
+        (user, variable) for user in users if damage.errors for variable in visible_variables(unit, user).values()
+    )
+    broken = (variable.name for user, variable in visible if damage.is_broken(variable, user))
+    return Detachment(surroundings, tuple(instances), frozenset(broken)) if surroundings else None
 
 
 def depends_only_on_captures(kernel: Kernel, program: Program) -> bool:

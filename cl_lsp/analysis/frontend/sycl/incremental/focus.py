@@ -7,7 +7,7 @@ slice gave the same kernels and launches; where it did not, the caller reads mor
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
@@ -51,7 +51,7 @@ class Focus:
     known: dict[str, FunctionSummary]  # those that no edit here can change
     detachment: Detachment | None
     is_steady: bool  # the last edit left the captures alone, and the body without an error
-    unmoved: frozenset[str] = frozenset()  # the keys of the known summaries that hold no place after the body
+    unmoved: dict[int, object] = field(default_factory=dict)  # for `shifted`
 
     def holds(self, edit: Difference) -> bool:
         return self.body.start < edit.start and edit.old_end < self.body.end
@@ -59,14 +59,11 @@ class Focus:
     def after(self, edit: Difference, unit: Unit) -> tuple["Focus", Unit]:
         """Both, moved past the edit."""
         body, delta = self.body, edit.new_end - edit.old_end
-        functions = {
-            key: summary if key in self.unmoved else shifted(summary, body, delta)
-            for key, summary in {**unit.functions, **self.known}.items()
-        }
+        summaries = {**unit.functions, **self.known}
+        focus, unit, moved = shifted((self, unit, tuple(summaries.values())), body, delta, self.unmoved)
+        functions = dict(zip(summaries, moved, strict=True))
         known = {key: functions[key] for key in self.known}
-        unmoved = frozenset(key for key in known if known[key] is self.known[key]) if delta else self.unmoved
-        focus = replace(shifted(self, body, delta), known=known, slice=self.slice.after(body, delta), unmoved=unmoved)
-        return focus, replace(shifted(unit, body, delta), functions=functions)
+        return replace(focus, known=known, slice=self.slice.after(body, delta)), replace(unit, functions=functions)
 
     def left_out(self, text: str) -> list[Span] | None:
         """None if the body, as it now is, may bear on more than its kernels."""
@@ -253,10 +250,10 @@ def _changed_in(reading: Reading, functions: Iterable[Cursor]) -> Iterator[Span]
 def _host_pointers(site: KernelSite, origins: Origins) -> Iterator[str]:
     """Those that the kernel holds or could capture."""
     variables = visible_variables(site.unit, site.user)
-    for field, argument, variable in fields_of(site.unit, site.user):
+    for member, argument, variable in fields_of(site.unit, site.user):
         if variable:
             variables[argument.name] = variable
-        values = (member_values(site, launch).get(field.declared) for launch in site.launches)
+        values = (member_values(site, launch).get(member.declared) for launch in site.launches)
         if any(value and origins.of_value(value) for value in values):
             yield argument.name
     yield from (name for name, variable in variables.items() if origins.of_variable(variable))

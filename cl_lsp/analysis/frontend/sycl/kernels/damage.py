@@ -1,7 +1,6 @@
 """What compile errors have done to a kernel's size. Clang recovers without a trace: a capture may simply be gone."""
 
 import re
-from collections.abc import Container
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -73,7 +72,7 @@ class Damage:
             return Size(None, reason)
         objects = [site.user, site.handed] if site.path and not site.is_behind_pointer else [site.handed]
         for found in objects if self.errors else ():
-            if reason := self.lost_capture(found):
+            if reason := self._lost_capture(found):
                 # Without padding, which depends on the order, and constants, which recovery may capture needlessly.
                 constants = self._captured_constants(found)
                 return Size(sum(one.layout.size or 0 for one in arguments if one.name not in constants), reason, True)
@@ -137,23 +136,24 @@ class Damage:
                 return True
         return False
 
-    def lost_capture(self, found: FunctionObject, sound: Container[str] = ()) -> str:
-        """Why the lambda may capture other than clang says, or nothing if it cannot. `sound` variables have sizes."""
+    def is_broken(self, variable: Cursor, found: FunctionObject) -> bool:
+        """Whether a lambda's size is unknown once it names the variable."""
+        return variable.is_invalid or (not found.is_recovered and layouts(self._unit).of(variable.type).size is None)
+
+    def _lost_capture(self, found: FunctionObject) -> str:
+        """Why the lambda may capture other than clang says, or nothing if it cannot."""
         if not found.expression:
             return ""
         extent = self._unit.extent(found.expression)
         names = free_names(self._unit, extent)
         named = {name: one for name, one in visible_variables(self._unit, found).items() if name in names}
         for name, variable in named.items():
-            if variable.is_invalid or (not found.is_recovered and name not in sound and self._has_no_type(variable)):
+            if self.is_broken(variable, found):
                 return f"the declaration of '{name}' has an error"
         errors = self._errors_in(extent)
         if not errors or self._captures_all_it_names(found, names, set(named), errors):
             return ""
         return f"an error may hide a capture: {readable(errors[0].message)}"
-
-    def _has_no_type(self, variable: Cursor) -> bool:
-        return layouts(self._unit).of(variable.type).size is None
 
     def _captures_all_it_names(
         self, found: FunctionObject, names: dict[str, int], variables: set[str], errors: list[Diagnostic]
