@@ -31,16 +31,18 @@ def changeable_record(record: Layout, context: FixContext) -> RecordUses | None:
     uses = context.syntax(record_uses, record.span)
     if uses is None or uses.reinterpreted:
         return None
-    names = "|".join({*record.aliases, *re.findall(r"\w+", record.name.partition("<")[0])[-1:]})
+    words = {*record.aliases, *re.findall(r"\w+", record.name.partition("<")[0])[-1:]}
+    names = "|".join(words)
     asserted = rf"(?:[sS]tatic_assert|offsetof)\s*\([^;]*\b(?:{names})\b"
-    paths = context.syntax(project_paths) or ()
+    # A library's headers run to megabytes, and a plain search is far quicker than these patterns.
+    paths = [path for path in context.syntax(project_paths) or () if any(word in context.text(path) for word in words)]
     if any(re.search(asserted, context.code(path)) for path in paths):
         return None
     variable = r"(?:\s+\w+(?:\s*\[[^\]]*\])*\s*=?|\s*\))?"
     initialised = rf"\b(?:{names})\b{variable}\s*\{{(?![\s{{]*0?\s*\}})"
     if appears_elsewhere(f"{asserted}|{initialised}", record.declaration.path, context):
         return None
-    return None if _is_initialised_out_of_sight(initialised, record, uses, context) else uses
+    return None if _is_initialised_out_of_sight(initialised, paths, record, uses, context) else uses
 
 
 def is_cpp(unit: Unit) -> bool:
@@ -84,9 +86,11 @@ def record_changes(change: FieldChange, context: FixContext) -> tuple[InterfaceC
     return tuple(changes)
 
 
-def _is_initialised_out_of_sight(pattern: str, record: Layout, uses: RecordUses, context: FixContext) -> bool:
+def _is_initialised_out_of_sight(
+    pattern: str, paths: list[str], record: Layout, uses: RecordUses, context: FixContext
+) -> bool:
     """In a skipped `#if` branch, or in a statement that an error has dropped."""
-    for path in context.syntax(project_paths) or ():
+    for path in paths:
         code = context.code(path)
         for match in re.finditer(pattern, code):
             brace = match.end() - 1
