@@ -119,6 +119,20 @@ def test_a_precompiled_headers_instances_outlast_an_edit(tmp_path, session, monk
     assert ("-fpch-instantiate-templates" in part.reader.translation_unit().arguments) == is_instantiated_once
 
 
+def test_an_error_in_a_precompiled_template_without_an_instance_costs_no_launch(tmp_path, session, monkeypatch):
+    monkeypatch.setattr(recipe, "LARGE_HEADER_BYTES", 0)
+    header = """#pragma once
+    #include <sycl/sycl.hpp>
+    template <class F> void unused(sycl::queue q, F body) {
+      q.submit([&](sycl::handler &h) { auto engine = absent(1); h.single_task([=] { body(engine); }); });
+    }
+    """
+    main = '#include "lib.h"\nvoid f(sycl::queue q) { q.single_task([] {}); }\n'
+    request = request_for(tmp_path, main, "main.cpp", files={"lib.h": header})
+    for text in (main, main + "int added;\n"):
+        assert session.analyse(replace(request, text=text)).findings == ()
+
+
 SUPPORTING_HEADER = """#pragma once
 #include <sycl/sycl.hpp>
 constexpr int WIDTH = 8;

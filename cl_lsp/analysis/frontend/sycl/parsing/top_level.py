@@ -21,6 +21,7 @@ from cl_lsp.analysis.frontend.sycl.parsing.text_facts import LAUNCH_WORD
 _SEARCHED_FOR = re.compile(
     rf"{LAUNCH_WORD.pattern}|\b(?:launch|is_device_copyable|SYCL_EXT_ONEAPI_FUNCTION_PROPERTY)\b"
 )
+_TEMPLATES = frozenset({Kind.FUNCTION_TEMPLATE, Kind.CLASS_TEMPLATE})
 _SCOPES = frozenset({Kind.NAMESPACE, Kind.LINKAGE_SPEC})
 
 
@@ -45,7 +46,8 @@ class PrecompiledDeclarations:
         elif listed:
             launchers = _looked_up(unit, self._launchers, listed[0].location) if with_instances else []
             instances = instances_from(launchers, self._instance_places)
-            listed = [*_looked_up(unit, self._noted, listed[0].location), *instances, *listed]
+            noted = [(kind, raw) for kind, raw in self._noted if with_instances or kind not in _TEMPLATES]
+            listed = [*_looked_up(unit, noted, listed[0].location), *instances, *listed]
         unit.memo[top_level] = listed
 
     def _note(self, unit: TranslationUnit, precompiled: list[Cursor], graph: SyclFiles, program: Program) -> None:
@@ -109,6 +111,9 @@ def _looked_up(unit: TranslationUnit, places: list[tuple[int, int]], like: Locat
 
 def _declaration(unit: TranslationUnit, kind: int, location: Location) -> Cursor | None:
     cursor = unit.innermost_cursor(location)
+    if cursor and kind in _TEMPLATES:  # libclang gives what it declares, and the template only as a parent
+        parents = (child.parent for child in cursor.children())
+        cursor = next((parent for parent in parents if parent and parent.kind == kind), cursor)
     while cursor and (cursor.kind, cursor.location.raw) != (kind, location.raw):
         cursor = cursor.parent
     return cursor
