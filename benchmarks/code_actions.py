@@ -13,7 +13,6 @@ from benchmarks import sources
 from benchmarks.lsp_client import Client, Server
 
 _MOST_SECONDS = 1.0
-_PAUSE = 2.0  # to read the finding; the server also gets as long again as its first check took
 _SHAPES = Path(__file__).resolve().parent.parent / "tests" / "fixes" / "shapes" / "shapes.cpp"
 
 
@@ -31,16 +30,15 @@ def main() -> int:
 
 
 def _action_times(path: Path) -> list[float]:
-    """Asks once on each `argument-size`, and times the answer."""
+    """Asks once on each `argument-size`, as soon as it is published, and times the answer."""
     uri, times = path.as_uri(), []
     with Client(Server("cl-lsp", (sys.executable, "-m", "cl_lsp"), {}), path.parent, "cpp") as client:
         item = {"uri": uri, "languageId": "cpp", "version": 1, "text": sources.read(path)}
         client.notify("textDocument/didOpen", {"textDocument": item})
-        checked, published = client.diagnostics(uri, 1)
+        _, published = client.diagnostics(uri, 1)
         findings = [found for found in published if found["code"] == "argument-size"]
         if not findings:
             raise SystemExit(f"no kernel of {path.name} is too large")
-        time.sleep(_PAUSE + checked - client.started)
         for finding in findings:
             params = {"textDocument": {"uri": uri}, "range": finding["range"], "context": {"diagnostics": [finding]}}
             sent = time.perf_counter()

@@ -60,7 +60,7 @@ class Server(LanguageServer):
             background=Lane(partial(Worker, low_priority=True, kept_files=1), most_workers=1),
         )
         self.scheduler = Scheduler(self.lanes, self.prepare)
-        self.answers = Answers(self.lanes.queries, self.scheduler, self.prepare)
+        self.answers = Answers(self.lanes, self.scheduler, self.prepare)
         self._stopped = asyncio.Event()
 
         # Methods that several features answer; their results are put together.

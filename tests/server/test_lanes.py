@@ -57,6 +57,17 @@ async def test_a_newer_edit_overtakes_a_hung_one_and_stops_it(lane):
     assert await hung is None
 
 
+async def test_an_edit_waits_for_a_guest_rather_than_for_a_new_workers_first_parse(lane):
+    await lane.submit(Job(quick, "a.cpp"))
+    assert (lane.has_parsed("a.cpp"), lane.has_parsed("b.cpp")) == (True, False)
+    lane.submit(superseded(slow, "a.cpp", first_parse_seconds=100, is_guest=True))
+    lane.workers[0].busy_seconds = 2 * OVERTAKE_SECONDS
+    edit = lane.submit(Job(quick, "a.cpp"))
+    await asyncio.sleep(0.12)
+    lane.workers[0].may_end.set()
+    assert await edit is lane.workers[0]
+
+
 async def test_another_file_overtakes_but_leaves_the_slow_job_running(lane):
     first = lane.submit(Job(slow, "a.cpp", first_parse_seconds=100))
     lane.workers[0].busy_seconds = 2 * OVERTAKE_SECONDS

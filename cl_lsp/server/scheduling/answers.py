@@ -1,4 +1,4 @@
-"""Queries that are run once, for one request. They have a lane of their own, so they never delay diagnostics."""
+"""Queries that are run once, for one request. They have a lane of their own, so they do not delay diagnostics."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,12 +10,13 @@ from lsprotocol import types
 from cl_lsp.analysis.model.request import Request
 from cl_lsp.analysis.queries import Query
 from cl_lsp.analysis.queries.hosts import FindHosts, ReadUsage
-from cl_lsp.server.scheduling.lanes import Job, Lane, first_parse_seconds
+from cl_lsp.server.scheduling.lanes import Job, Lanes, first_parse_seconds
 from cl_lsp.server.scheduling.scheduler import BRIEF_WAIT, Scheduler, within
 from cl_lsp.server.scheduling.tasks import CHECK, Outcome, Result, run_or_none
 from cl_lsp.server.state.documents import Document
 from cl_lsp.server.state.files import Files
 from cl_lsp.worker import Worker
+from cl_lsp.worker.limits import is_opencl
 
 Value = TypeVar("Value")
 
@@ -23,11 +24,19 @@ Value = TypeVar("Value")
 class Answers:
     """Each method gives None where there is no answer: the query failed, or its text has been replaced."""
 
-    def __init__(self, lane: Lane, scheduler: Scheduler, prepare: Callable[[Document], tuple[Request, Files]]) -> None:
-        self._lane, self._scheduler, self._prepare = lane, scheduler, prepare
+    def __init__(
+        self, lanes: Lanes, scheduler: Scheduler, prepare: Callable[[Document], tuple[Request, Files]]
+    ) -> None:
+        self._lane, self._checking = lanes.queries, lanes.checking
+        self._scheduler, self._prepare = scheduler, prepare
 
-    async def checked(self, document: Document, query: Callable[[Request], Query[Value]]) -> Result[Value] | None:
-        """Asks about the present text, once its check has shown that it is safe to read."""
+    async def checked(
+        self, document: Document, query: Callable[[Request], Query[Value]], *, urgent: bool = False
+    ) -> Result[Value] | None:
+        """Asks about the present text, once its check has shown that it is safe to read.
+
+        The first parse of C++ takes seconds. Until that is done, an `urgent` query goes to the worker that checked it.
+        """
         asked = document.snapshot
         check = await self._scheduler.current(document, CHECK)
         if not (check and check.value.is_readable) or document.snapshot is not asked:
@@ -36,7 +45,8 @@ class Answers:
         request = replace(request, portable=check.value.is_portable)
         job = _job(request, query(request), check.value, priority=1)
         job.is_stale = lambda: document.snapshot is not asked
-        value = await self._lane.submit(job)
+        job.is_guest = urgent and not is_opencl(request) and not self._lane.has_parsed(request.path)
+        value = await (self._checking if job.is_guest else self._lane).submit(job)
         return None if value is None else Result(value, request, files)
 
     async def at(

@@ -25,6 +25,7 @@ class Job(Generic[Result]):
     is_stale: Callable[[], bool] = lambda: False
     first_parse_seconds: float = OVERTAKE_SECONDS  # in its place, while the worker has not parsed the file
     priority: int = 0  # the lowest goes first
+    is_guest: bool = False  # it uses the parse of a lane that is not its own, so it gets as long as a first parse
 
 
 @dataclass(eq=False, slots=True)
@@ -36,7 +37,7 @@ class _Slot:
     generation: int = 0  # the worker's, when the job started
 
     def is_overdue(self, *, same_file: bool) -> bool:
-        if self.job and same_file and self.job.path not in self.seen:
+        if self.job and same_file and (self.job.is_guest or self.job.path not in self.seen):
             return self.worker.busy_seconds > self.job.first_parse_seconds
         return self.worker.busy_seconds > OVERTAKE_SECONDS
 
@@ -62,6 +63,9 @@ class Lane:
         future = self._waiting[job] = asyncio.get_running_loop().create_future()
         self._dispatch()
         return future
+
+    def has_parsed(self, path: str) -> bool:
+        return any(path in slot.seen for slot in self._slots)
 
     def tell(self, notice: Query[Any]) -> None:
         """Has each worker run `notice` before its next job."""

@@ -36,10 +36,11 @@ async def _actions(server: Server, document: Document, params: types.CodeActionP
     only = params.context.only
     start, end = sorted(map(document.snapshot.offset, (params.range.start, params.range.end)))
     actions: list[types.CodeAction] = []
+    urgent = bool(params.context.diagnostics or only)  # otherwise the cursor has merely moved
     if _is_wanted(_QUICK_FIX, only) or _is_wanted(_REWRITE, only):
         span = Span(document.path, start, end)
         answer = await server.answers.checked(
-            document, lambda request: ActionsAt(request, span, _slow_findings(server, document))
+            document, lambda request: ActionsAt(request, span, _slow_findings(server, document)), urgent=urgent
         )
         actions += _actions_here(server, answer) if answer else ()
     # Building every fix of a file is too much for each move of the cursor.
@@ -85,7 +86,7 @@ async def _fix_all(server: Server, document: Document, kind: str) -> list[types.
     findings = check.value.checked.findings + _slow_findings(server, document) if check else ()
     if not findings:
         return []
-    answer = await server.answers.checked(document, lambda request: AddFixes(request, findings))
+    answer = await server.answers.checked(document, lambda request: AddFixes(request, findings), urgent=True)
     offers = map(usable_fixes, answer.value if answer else ())
     edits = [edit for fix in compatible(fixes[0] for fixes in offers if fixes) for edit in fix.edits]
     if not (answer and edits):
