@@ -47,9 +47,7 @@ class FixContext:
 
     def includers(self, path: str) -> list[str]:
         """Returns the workspace's files that include this one, at any depth."""
-        if (key := ("includers", path)) not in self._known:
-            self._known[key] = list(self.part.program.workspace.includes.includers(path, SOURCE_SUFFIXES))
-        return cast(list[str], self._known[key])
+        return list(self.part.program.workspace.includes.includers(path, SOURCE_SUFFIXES))
 
     def syntax(self, extract: Callable[..., Result], *arguments: Hashable) -> Result | None:
         """`extract(translation_unit, *arguments)`, for a front end's function that returns plain data.

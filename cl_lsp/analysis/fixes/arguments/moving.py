@@ -40,15 +40,19 @@ def earlier_kernels(kernel: Kernel, names: Collection[str], context: FixContext)
 
     Their fixes may be applied together with this one's, and so must get other names.
     """
-    function, devices = context.syntax(declaration_around, kernel.extent), context.analysis.request.settings.devices
+    function = context.syntax(declaration_around, kernel.extent)
     earlier = {
         other.extent
-        for other in context.unit.kernels
+        for other in context.once(_oversized, lambda: _oversized(context))
         if function and function.contains(other.extent) and other.extent < kernel.extent
         if not names or any(argument.name in names for argument in other.arguments)
-        if any(overflow(other, device) for device in devices)
     }
     return len(earlier)
+
+
+def _oversized(context: FixContext) -> list[Kernel]:
+    devices = context.analysis.request.settings.devices
+    return [kernel for kernel in context.unit.kernels if any(overflow(kernel, device) for device in devices)]
 
 
 def declared_before(slot: Slot, declarations: Sequence[str], context: FixContext) -> list[Edit]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 
 from cl_lsp.analysis.fixes.arguments.members import has_mutable_field, is_mutable, parts_of
 from cl_lsp.analysis.fixes.fixer import FixContext
@@ -10,7 +11,8 @@ from cl_lsp.analysis.model.uses import ObstacleError
 from cl_lsp.project.file_kinds import FileKind, file_kind
 
 _SYCL_VALUES = re.compile(r"sycl::(?:vec|marray|range|id|nd_range|span|multi_ptr)<|sycl::(?:\w+::)*(?:half|bfloat16)\b")
-_RECORDS_GRAPHS = re.compile(r"\b(?:begin_recording|command_graph)\b")
+_GRAPH_WORDS = ("begin_recording", "command_graph")
+_RECORDS_GRAPHS = re.compile(rf"\b(?:{'|'.join(_GRAPH_WORDS)})\b")
 _HAS_ATTRIBUTES = re.compile(r"\[\[\s*(?:sycl|intel|cl)::|__attribute__|\bproperties_tag\b|\bSYCL_ESIMD_\w+")
 _BUFFER_ALIGNMENT = 64
 
@@ -21,18 +23,23 @@ def check_program(kernel: Kernel, context: FixContext) -> None:
         raise ObstacleError("its size is not known, or it changes itself")
     if kernel.span == kernel.called_at:
         raise ObstacleError("it is a library's own")
-    for path in _same_program(kernel, context):
-        if _RECORDS_GRAPHS.search(context.text(path)) and _RECORDS_GRAPHS.search(context.code(path)):
-            where = "" if path == context.unit.path else f" in {os.path.basename(path)}"
+    for path in dict.fromkeys((context.unit.path, kernel.extent.path)):
+        if recorder := context.once((_graph_recorder, path), partial(_graph_recorder, path, context)):
+            where = "" if recorder == context.unit.path else f" in {os.path.basename(recorder)}"
             raise ObstacleError(f"a command graph{where} may run it again at any time")
 
 
-def _same_program(kernel: Kernel, context: FixContext) -> list[str]:
-    """Returns the kernel's files, and the sources that may call it since they share a header with those."""
-    own = list(dict.fromkeys((context.unit.path, kernel.extent.path)))
-    headers = [header for path in own for header in (path, *context.part.program.workspace.includes.included(path))]
-    others = {path for header in dict.fromkeys(headers) for path in context.includers(header)}
-    return [*own, *sorted(path for path in others if file_kind(path) is not FileKind.HEADER)]
+def _graph_recorder(path: str, context: FixContext) -> str | None:
+    """Looks in the file, and in the sources that may call it since they include it or share a header with it."""
+    headers = context.part.program.workspace.includes.included(path)
+    headers += [path] if file_kind(path) is FileKind.HEADER else []
+    others = {other for header in headers for other in context.includers(header)}
+    for candidate in (path, *sorted(other for other in others if file_kind(other) is not FileKind.HEADER)):
+        if any(word in context.text(candidate) for word in _GRAPH_WORDS) and _RECORDS_GRAPHS.search(
+            context.code(candidate)
+        ):
+            return candidate
+    return None
 
 
 def check_capture(kernel: Kernel, argument: Argument, context: FixContext) -> None:

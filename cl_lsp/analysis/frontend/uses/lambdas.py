@@ -5,7 +5,7 @@ import re
 from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node
-from cl_lsp.analysis.frontend.uses.scopes import code, tree_around
+from cl_lsp.analysis.frontend.uses.scopes import code, nodes_of_kind, tree_around
 from cl_lsp.analysis.frontend.uses.slots import slot_before
 from cl_lsp.analysis.model import Edit, Span
 from cl_lsp.analysis.model.uses import LambdaSite
@@ -52,7 +52,9 @@ def _meaning(definition: Directive) -> tuple[str, list[Directive]]:
 
 def node_at(unit: TranslationUnit, root: Node, extent: Span, kind: int | None = None) -> Node | None:
     """Returns the outermost expression with this extent."""
-    nodes = (node for node in root.walk() if node.kind == kind or (not kind and node.kind >= Kind.UNEXPOSED_EXPR))
+    nodes = (
+        nodes_of_kind(unit, root, kind) if kind else (node for node in root.walk() if node.kind >= Kind.UNEXPOSED_EXPR)
+    )
     return next((node for node in nodes if unit.extent(node.cursor) == extent), None)
 
 

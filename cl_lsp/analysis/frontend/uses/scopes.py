@@ -37,14 +37,14 @@ def declarations(unit: TranslationUnit) -> list[tuple[Cursor, Span]]:
 
 
 def tree_around(unit: TranslationUnit, span: Span) -> Node | None:
-    return next((_tree(unit, cursor) for cursor, extent in declarations(unit) if extent.contains(span)), None)
+    return next((kept_tree(unit, cursor) for cursor, extent in declarations(unit) if extent.contains(span)), None)
 
 
 def trees_naming(unit: TranslationUnit, name: str) -> Iterator[Node]:
     word = re.compile(rf"\b{re.escape(name)}\b")
     for cursor, (path, start, end) in declarations(unit):
         if word.search(code(unit, path), start, end):
-            yield _tree(unit, cursor)
+            yield kept_tree(unit, cursor)
 
 
 def project_paths(unit: TranslationUnit) -> tuple[str, ...]:
@@ -86,11 +86,17 @@ def is_written_in_place(unit: TranslationUnit, location: Location) -> bool:
 
 
 def _project_macros(unit: TranslationUnit) -> frozenset[str]:
-    return frozenset(name for path in project_paths(unit) for name in defined_macros(unit.text(path)))
+    names = (name for path in project_paths(unit) for name in defined_macros(unit.text(path)))
+    return _kept(unit, _project_macros, lambda: frozenset(names))
 
 
-def _tree(unit: TranslationUnit, cursor: Cursor) -> Node:
-    return _kept(unit, (_tree, cursor.declared), lambda: tree(cursor))
+def nodes_of_kind(unit: TranslationUnit, root: Node, kind: int) -> list[Node]:
+    """Keeps the list, since one function may hold dozens of kernels."""
+    return _kept(unit, (root, kind), lambda: [node for node in root.walk() if node.kind == kind])
+
+
+def kept_tree(unit: TranslationUnit, cursor: Cursor) -> Node:
+    return _kept(unit, (kept_tree, cursor.declared), lambda: tree(cursor))
 
 
 def _kept(unit: TranslationUnit, key: Hashable, compute: Callable[[], Result]) -> Result:

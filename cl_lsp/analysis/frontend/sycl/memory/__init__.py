@@ -43,7 +43,7 @@ def _faults(reading: Reading) -> list[Fault | Finding]:
             message = f"'{function.name}' runs too much code for its use of USM to be followed to the end. Split it up."
             notes.append(not_checked(unit.name_span(function), "long host function", message))
     for place in dict.fromkeys(walk.lost_at):
-        remedy = header_advice(unit) or "Mend the C++ error"
+        remedy = header_advice(unit) or "Mend the C++ error, or add the library that it needs to `include`"
         message = f"the use of USM is not followed past this statement, since it does not compile. {remedy}."
         notes.append(not_checked(place, "broken host code", message))
     return [*(fault for fault in walk.faults.values() if not _is_excused(fault, unit)), *notes]

@@ -117,7 +117,7 @@ def _forget(walk: Walk, unread: Span) -> None:
     word = _WORD.search(text, unread.start, unread.end)
     is_directive = word is None or "#" in text[unread.start : word.start()]
     if word and not is_directive and walk.state and walk.state.knows_usm() and unread.path == walk.path:
-        walk.lost_at.append(Span(unread.path, *word.span()))
+        walk.lost_at.append(next(filter(unread.contains, walk.errors), Span(unread.path, *word.span())))
     walk.state = walk.state and State()
 
 

@@ -8,7 +8,7 @@ import re
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.kinds import FUNCTIONS, Kind, TypeId
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
-from cl_lsp.analysis.clang.tree import Node, tree
+from cl_lsp.analysis.clang.tree import Node
 from cl_lsp.analysis.frontend.sycl.entries import site_of
 from cl_lsp.analysis.frontend.sycl.facts import Reading
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import scopes_of
@@ -19,7 +19,7 @@ from cl_lsp.analysis.frontend.uses.handovers.following import Submission, Trail
 from cl_lsp.analysis.frontend.uses.handovers.libraries import library_of
 from cl_lsp.analysis.frontend.uses.handovers.placing import by_library, by_trail
 from cl_lsp.analysis.frontend.uses.lambdas import node_at
-from cl_lsp.analysis.frontend.uses.scopes import code
+from cl_lsp.analysis.frontend.uses.scopes import code, kept_tree
 from cl_lsp.analysis.model import Kernel, Span
 from cl_lsp.analysis.model.uses import Handover, ObstacleError
 
@@ -30,7 +30,7 @@ _OUT_OF_SIGHT = "its launch is out of sight"
 def lambda_handover(unit: TranslationUnit, kernel: Kernel, names: tuple[str, ...]) -> Handover:
     """For a lambda that is to reach the captures `names` through pointers, which are taken where it is written."""
     function = next((scope for scope in _site(unit, kernel).user.scopes if scope.kind in FUNCTIONS), None)
-    node = function and node_at(unit, tree(function), kernel.extent, Kind.LAMBDA_EXPR)
+    node = function and node_at(unit, kept_tree(unit, function), kernel.extent, Kind.LAMBDA_EXPR)
     call = node and outermost(node).parent
     if not node or not call:
         raise ObstacleError(_OUT_OF_SIGHT)
@@ -98,7 +98,9 @@ def _arguments_of_type(site: KernelSite) -> list[tuple[Node, Node]]:
         for call in calls:
             if any(same_class(argument.type, site.user.type) for argument in call.arguments()):
                 functions += [scope for scope in scopes_of(call) if scope.kind in FUNCTIONS][:1]
-    roots = [tree(function) for function in {function.declared: function for function in functions}.values()]
+    roots = [
+        kept_tree(site.unit, function) for function in {function.declared: function for function in functions}.values()
+    ]
     return [
         (argument, call)
         for root in roots

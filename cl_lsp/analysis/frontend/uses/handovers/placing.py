@@ -13,7 +13,7 @@ from cl_lsp.analysis.frontend.uses.handovers.following import Trail, called_name
 from cl_lsp.analysis.frontend.uses.handovers.libraries import Library
 from cl_lsp.analysis.frontend.uses.handovers.queues import QueueNamer
 from cl_lsp.analysis.frontend.uses.lambdas import introducer, node_at
-from cl_lsp.analysis.frontend.uses.scopes import code, is_written_in_place, tree_around
+from cl_lsp.analysis.frontend.uses.scopes import code, is_written_in_place, nodes_of_kind, tree_around
 from cl_lsp.analysis.frontend.uses.slots import outermost_slot, slot_before
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.uses import Handover, ObstacleError, Slot
@@ -109,7 +109,7 @@ def _check_nothing_is_held_up(unit: TranslationUnit, node: Node) -> None:
     statements = (child for outer in around for child in outer.children if child.kind == Kind.DECL_STMT)
     variables = [variable for statement in statements for variable in statement.children]
     blockers = [variable for variable in variables if sycl_class_of(variable.cursor.type) == "host_accessor"]
-    calls = (other for other in around[-1].walk() if other.kind == Kind.CALL_EXPR)
+    calls = nodes_of_kind(unit, around[-1], Kind.CALL_EXPR)
     blockers += [call for call in calls if called_name(unit, call) == "host_task"]
     if any(unit.extent(blocker.cursor).start < place.start for blocker in blockers):
         raise ObstacleError("its launch gives no event, and a host accessor or a host task may be holding up the queue")
