@@ -106,7 +106,7 @@ class Steps:
     def a_host_that_cannot_be_edited_is_named_first(self):
         self.go("strings.py", "void fi|ll")
         self.editor.rename("fill", "paint")
-        assert "'fill' cannot be changed in main.rs" in self.editor.refuse_question()
+        assert "'fill' may also be meant in main.rs" in self.editor.refuse_question()
 
     def a_host_completes_the_names_of_kernels(self):
         self.go("host.c", "  float results[6];|")

@@ -257,6 +257,23 @@ async def test_a_kernel_in_an_inactive_branch_is_renamed_in_its_host(vscode):
     source = f"kernel void other() {{}}\n#ifdef MIXING\n{KERNEL}#endif\n"
     await rename(await project(vscode, {"host.c": HOSTS["host.c"]}, source), "mix_in", "blend")
     assert text_of(vscode, "host.c") == HOSTS["host.c"].replace("mix_in", "blend")
+    await rename(await vscode.open("host.c"), '"bl|end"', "stir")
+    assert text_of(vscode, "mix.cl") == source.replace("mix_in", "stir")
+
+
+async def test_a_host_of_a_kernel_file_with_a_longer_name_is_not_named(vscode):
+    others = {"old/host.c": HOSTS["host.c"].replace("mix.cl", "old_mix.cl"), "old/old_mix.cl": KERNEL}
+    kernel = await project(vscode, {"host.c": HOSTS["host.c"], **others})
+    assert await act(kernel, "long sh|ift", "Move `shift` right") == "Move `shift` right, and update host.c"
+
+
+async def test_a_functor_still_follows_once_its_placeholder_is_filled(vscode):
+    host = re.sub(r"(cl::KernelFunctor<.*>) functor", r"auto functor = \1", FUNCTOR)
+    kernel = await project(vscode, {"host.cpp": host})
+    await act(kernel, "Mix h|ow", "Add a parameter")
+    vscode.write("host.cpp", text_of(vscode, "host.cpp").replace("FILL_IN_added", "0"))
+    await act(kernel, "int add|ed", "Remove the unused")
+    assert text_of(vscode, "host.cpp") == host
 
 
 @pytest.mark.parametrize("unknown", ['"mix.cl"', '"mix_in"'])

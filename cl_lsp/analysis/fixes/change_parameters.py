@@ -55,7 +55,8 @@ def _changes(kernel: Kernel, index: int, places: list[Span], context: FixContext
             return change(passing, host)
 
         followed = _in_each_passing(kernel, context, checked)
-        return Fix(fix_id, title + followed.reach + followed.warning, (*own, *followed.edits))
+        warning = followed.warning(context.part.program.workspace.root)
+        return Fix(fix_id, title + followed.reach + warning, (*own, *followed.edits))
 
     for first, direction in ((index - 1, "left"), (index, "right")):
         if 0 <= first < len(places) - 1:
@@ -115,7 +116,8 @@ def _update_hosts(kernel: Kernel, index: int | None, context: FixContext) -> Fix
         return shifted(passing, chosen[0], chosen[0].new(kernel), host, sources)
 
     followed = _in_each_passing(kernel, context, update)
-    title = f"Update the hosts to the parameters of `{kernel.name}`{followed.warning}"
+    warning = followed.warning(context.part.program.workspace.root)
+    title = f"Update the hosts to the parameters of `{kernel.name}`{warning}"
     return Fix("update-hosts", title, followed.edits) if is_needed and followed.edits else None
 
 

@@ -27,9 +27,8 @@ class Followed(NamedTuple):
             return "" if self.left else " (no host was found)"
         return f", and update {names[0] if len(names) == 1 else f'{len(names)} host files'}"
 
-    @property
-    def warning(self) -> str:
-        names = [os.path.basename(path) for path in self.left]
+    def warning(self, root: str) -> str:
+        names = [os.path.relpath(path, root) for path in self.left]
         more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
         return f" ({', '.join(names[:_MOST_NAMED])}{more} must be changed by hand)" if names else ""
 

@@ -81,7 +81,8 @@ def _means_another(path: str, home: str, definers: list[str], sources: Sources) 
 def _is_named(path: str, paths: list[str], text: str) -> bool:
     """Whether a text has a file's name, and none of the other files has that name too."""
     name = os.path.basename(path)
-    return name in text and all(other == path or os.path.basename(other) != name for other in paths)
+    is_written = re.search(rf"(?<![\w.-]){re.escape(name)}\b", text)
+    return bool(is_written) and all(other == path or os.path.basename(other) != name for other in paths)
 
 
 @per_file(weight=0.05)

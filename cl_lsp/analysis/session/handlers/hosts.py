@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from cl_lsp.analysis.editing.index import CALLABLES
+from cl_lsp.analysis.editing.workspace_search import matching_symbols
 from cl_lsp.analysis.frontend.analysed import Part
 from cl_lsp.analysis.linking.builds.recorded import recorded_usage
 from cl_lsp.analysis.model import Language, Span
@@ -78,6 +80,8 @@ def kernel_definition(query: KernelDefinition, session: Session) -> tuple[Span, 
         if link and call.index is not None and 0 <= call.index < len(link.kernel.arguments):
             targets.append((call.span, link.kernel.arguments[call.index].span))
     cursor = Span(query.request.path, query.offset, query.offset)
+    unlinked = (kernel for kernel in host.kernels if kernel not in links and kernel.span.touches(cursor))
+    targets += [(kernel.span, span) for kernel in unlinked for span in _uncompiled(kernel.name, query.request, session)]
     here = [(place.end - place.start, target) for place, target in targets if place.touches(cursor)]
     return tuple(dict.fromkeys(target for length, target in here if length == min(here)[0]))
 
@@ -98,6 +102,14 @@ def host_references(query: HostReferences, session: Session) -> tuple[Span, ...]
                     found |= {place for created, place in _mentions(host) if created in ours}
             return tuple(sorted(found))
     return ()
+
+
+def _uncompiled(name: str, request: Request, session: Session) -> list[Span]:
+    """Returns where a kernel stands in an inactive branch, if only one file defines it."""
+    sources = request.sources()
+    paths = session.hosts(request).index.defining(name, sources)
+    symbols = matching_symbols(paths[0], sources, name) if len(paths) == 1 else ()
+    return [symbol.span for _, symbol in symbols if symbol.name == name and symbol.role in CALLABLES]
 
 
 def _mentions(host: Host) -> list[tuple[KernelObject, Span]]:

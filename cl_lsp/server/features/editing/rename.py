@@ -56,9 +56,9 @@ async def _rename(server: Server, subject: Subject, name: str) -> types.Workspac
         reason = f"'{symbol.name}' cannot be changed here, since one of its uses is in doubt or '{name}' is taken"
         raise _refusal(Obstacle(reason), files)
     if hosts.left:
-        await _confirm(
-            server, f"'{symbol.name}' cannot be changed in {_listed(list(map(os.path.basename, hosts.left)))}", files
-        )
+        root = subject.request.settings.root or os.path.dirname(subject.request.path)
+        left = [os.path.relpath(path, root) if os.path.isabs(path) else path for path in hosts.left]
+        await _confirm(server, f"'{symbol.name}' may also be meant in {_listed(left)}", files)
     is_intact = all(
         files.snapshot(edit.span.path).text[edit.span.start : edit.span.end] == symbol.name for edit in edits
     )
@@ -108,7 +108,9 @@ async def _in_hosts(server: Server, subject: Subject, symbol: Symbol, search: Me
 async def _confirm(server: Server, problem: str, files: Files) -> None:
     """Asks before anything changes, since the program would no longer work."""
     question = types.ShowMessageRequestParams(
-        types.MessageType.Warning, f"cl-lsp: {problem}. Change it there by hand.", [types.MessageActionItem(_GO_ON)]
+        types.MessageType.Warning,
+        f"cl-lsp: {problem}. Check and change it there by hand.",
+        [types.MessageActionItem(_GO_ON)],
     )
     can_ask = server.client.capability("window.show_message")
     answer = await server.ask_client(types.WINDOW_SHOW_MESSAGE_REQUEST, question) if can_ask else None

@@ -58,6 +58,9 @@ def call(scope: Scope, node: Node) -> Expression:
         return code.Sequence([code.Jump("throw")], UNKNOWN)
     if callee.is_constructor:
         given = children
+        if len(children) < len(node.children):  # the type is written too, and may hold a `decltype(x)`
+            passed = {argument.statement for argument in node.cursor.arguments()}
+            given = [child for child in children if child.cursor.statement in passed]
     else:
         is_operator = callee.name.startswith("operator") and callee.name != "operator"
         passed = {argument.statement for argument in node.cursor.arguments()} if is_operator else set()
