@@ -67,7 +67,7 @@ def after_field_change(kernel: Kernel, change: FieldChange, context: FixContext)
 def record_changes(change: FieldChange, context: FixContext) -> tuple[InterfaceChange, ...] | None:
     """What the change means for the hosts of each kernel that takes such a record, by value or in a buffer."""
     changes = []
-    for kernel in context.unit.kernels:
+    for kernel in context.unit.kernels if context.unit.language is Language.OPENCL else ():  # SYCL's is the same code
         targets = [
             one.layout.element if one.layout.kind is TypeKind.POINTER else one.layout for one in kernel.arguments
         ]

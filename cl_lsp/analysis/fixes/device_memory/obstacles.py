@@ -8,7 +8,9 @@ from cl_lsp.analysis.fixes.arguments.members import has_mutable_field, is_mutabl
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.model import Argument, Capture, Kernel, TypeKind
 from cl_lsp.analysis.model.uses import ObstacleError
-from cl_lsp.project.file_kinds import FileKind, file_kind
+from cl_lsp.base.cache import per_file
+from cl_lsp.base.lexer import code_only
+from cl_lsp.project.file_kinds import CPP_SUFFIXES, suffix
 
 _SYCL_VALUES = re.compile(r"sycl::(?:vec|marray|range|id|nd_range|span|multi_ptr)<|sycl::(?:\w+::)*(?:half|bfloat16)\b")
 _GRAPH_WORDS = ("begin_recording", "command_graph")
@@ -31,15 +33,19 @@ def check_program(kernel: Kernel, context: FixContext) -> None:
 
 def _graph_recorder(path: str, context: FixContext) -> str | None:
     """Looks in the file, and in the sources that may call it since they include it or share a header with it."""
-    headers = context.part.program.workspace.includes.included(path)
-    headers += [path] if file_kind(path) is FileKind.HEADER else []
-    others = {other for header in headers for other in context.includers(header)}
-    for candidate in (path, *sorted(other for other in others if file_kind(other) is not FileKind.HEADER)):
-        if any(word in context.text(candidate) for word in _GRAPH_WORDS) and _RECORDS_GRAPHS.search(
-            context.code(candidate)
-        ):
-            return candidate
-    return None
+    workspace, sources = context.part.program.workspace, context.analysis.sources
+    if _records_graphs(path, sources):
+        return path
+    recorders = {
+        other for other in workspace.files() if suffix(other) in CPP_SUFFIXES and _records_graphs(other, sources)
+    }
+    headers = [path, *workspace.includes.included(path)] if recorders else []
+    return min((other for header in headers for other in context.includers(header) if other in recorders), default=None)
+
+
+@per_file(weight=0)
+def _records_graphs(_path: str, text: str) -> bool:
+    return any(word in text for word in _GRAPH_WORDS) and bool(_RECORDS_GRAPHS.search(code_only(text)))
 
 
 def check_capture(kernel: Kernel, argument: Argument, context: FixContext) -> None:
