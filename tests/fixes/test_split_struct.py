@@ -236,3 +236,9 @@ def test_a_functor_is_built_as_before(tmp_path, members, made):
 )
 def test_declines_for_a_functor_that_needs_the_whole_struct(tmp_path, members, made):
     assert_declined(tmp_path, functor(members, made), "split-struct", "main.cpp")
+
+
+def test_a_functor_keeps_a_field_that_a_headers_template_uses(tmp_path):
+    files = {"count.hpp": "template <class F> int count(const F &f) { return f.c.count; }"}
+    text = '#include "count.hpp"\n' + functor(made="K k{config, out}; count(k);")
+    assert "count(whole.count)" in apply_fix(tmp_path, text, "split-struct", "main.cpp", files=files).text

@@ -52,6 +52,8 @@ def split_member(kernel: Kernel, argument: Argument, context: FixContext) -> Rew
     edits = [Edit(old_type, "const " * written[0].startswith("const ") + _laid_out(lines, declaration, context))]
     for field, piece in zip(fields, pieces, strict=True):
         edits += replace(piece, name=f"{name}.{field}").renames if len(piece.path) > 1 else []
+    if any(edit.span.path != declaration.path for edit in edits):
+        return None  # a header's template serves other types too
     return Rewrite(f"Keep only the used fields of `{name}`", tuple(edits), after)
 
 

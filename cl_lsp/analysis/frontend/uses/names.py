@@ -10,7 +10,15 @@ from cl_lsp.analysis.clang.layouts import layouts
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node, tree
 from cl_lsp.analysis.frontend.uses.access import access_of, place_of, type_matters
-from cl_lsp.analysis.frontend.uses.scopes import code, declarations, is_written_in_place, project_paths, tree_around
+from cl_lsp.analysis.frontend.uses.scopes import (
+    code,
+    declarations,
+    is_out_of_headers_sight,
+    is_written_in_place,
+    own_declarations,
+    project_paths,
+    tree_around,
+)
 from cl_lsp.analysis.model import Span
 from cl_lsp.analysis.model.uses import Access, Use
 from cl_lsp.base.lexer import IDENTIFIER
@@ -74,9 +82,10 @@ def field_uses(unit: TranslationUnit, name: str, declared_at: Span) -> tuple[Use
 
 def field_mentions(unit: TranslationUnit, name: str, declared_at: Span) -> list[Node] | None:
     """Returns all that names the field. None if a macro, a template or a skipped branch may hide a mention."""
-    if _Members not in unit.memo:
-        unit.memo[_Members] = _Members(unit)
-    members = cast(_Members, unit.memo[_Members])
+    key = _Members, is_out_of_headers_sight(unit, declared_at)
+    if key not in unit.memo:
+        unit.memo[key] = _Members(unit, without_headers=key[1])
+    members = cast(_Members, unit.memo[key])
     mentions, seen = [], set()
     for node in members.named(name):
         if (target := node.cursor.referenced) is None:
@@ -93,14 +102,16 @@ def field_mentions(unit: TranslationUnit, name: str, declared_at: Span) -> list[
 class _Members:
     """The members that a parse refers to, by name, so that asking about every field of a struct takes one walk."""
 
-    def __init__(self, unit: TranslationUnit) -> None:
+    def __init__(self, unit: TranslationUnit, *, without_headers: bool) -> None:
         self.written: dict[str, set[tuple[str, int]]] = {}  # where the text seems to name one
-        for path in project_paths(unit):
+        for path in [unit.path] if without_headers else project_paths(unit):
             for match in _MEMBER_ACCESS.finditer(code(unit, path)):
                 self.written.setdefault(match[1], set()).add((path, match.start(1)))
         self._unwalked: dict[int, Cursor] = {}
         self._naming: dict[str, list[int]] = {}  # by word: the declarations that hold it
-        for index, (cursor, (path, start, end)) in enumerate(declarations(unit)):
+        for index, (cursor, (path, start, end)) in enumerate(
+            own_declarations(unit) if without_headers else declarations(unit)
+        ):
             self._unwalked[index] = cursor
             for word in set(IDENTIFIER.findall(code(unit, path), start, end)):
                 self._naming.setdefault(word, []).append(index)

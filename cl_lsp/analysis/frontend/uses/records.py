@@ -8,7 +8,7 @@ from cl_lsp.analysis.clang.kinds import Kind, TypeId
 from cl_lsp.analysis.clang.layouts import layouts
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.uses.access import EXPLICIT_CASTS
-from cl_lsp.analysis.frontend.uses.scopes import code, declarations
+from cl_lsp.analysis.frontend.uses.scopes import code, declarations, is_out_of_headers_sight, own_declarations
 from cl_lsp.analysis.model import Layout, Span
 from cl_lsp.analysis.model.uses import RecordUses
 
@@ -20,7 +20,7 @@ def record_uses(unit: TranslationUnit, record: Span) -> RecordUses:
     """`record` is the `span` of its layout."""
     initialisers: list[Span] = []
     styles: set[str] = set()
-    for cursor, layout in _candidates(unit):
+    for cursor, layout in _candidates(unit, without_headers=is_out_of_headers_sight(unit, record)):
         if cursor.kind in _LISTS:
             if _holds(layout, record) and (found := _styles(unit, cursor, is_own=layout.span == record)):
                 initialisers.append(unit.extent(cursor))
@@ -32,10 +32,10 @@ def record_uses(unit: TranslationUnit, record: Span) -> RecordUses:
     return RecordUses(tuple(initialisers), "positional" in styles, "designated" in styles, "reinterpreted" in styles)
 
 
-def _candidates(unit: TranslationUnit) -> list[tuple[Cursor, Layout]]:
+def _candidates(unit: TranslationUnit, *, without_headers: bool) -> list[tuple[Cursor, Layout]]:
     """Returns the lists, bindings and pointer casts, each with its type. One walk serves all records."""
-    if _candidates in unit.memo:
-        return cast(list[tuple[Cursor, Layout]], unit.memo[_candidates])
+    if (key := (_candidates, without_headers)) in unit.memo:
+        return cast(list[tuple[Cursor, Layout]], unit.memo[key])
     found: list[tuple[Cursor, Layout]] = []
 
     def inspect(cursor: Cursor, parent: Cursor) -> bool:
@@ -49,9 +49,9 @@ def _candidates(unit: TranslationUnit) -> list[tuple[Cursor, Layout]]:
             found.append((cursor, layouts(unit).of(_referent(cursor.type))))
         return True
 
-    for declaration, _ in declarations(unit):
+    for declaration, _ in own_declarations(unit) if without_headers else declarations(unit):
         declaration.visit(inspect)
-    unit.memo[_candidates] = found
+    unit.memo[key] = found
     return found
 
 

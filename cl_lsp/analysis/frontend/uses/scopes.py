@@ -8,8 +8,10 @@ from cl_lsp.analysis.clang.cursor import Cursor, Location
 from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.clang.tree import Node, tree
+from cl_lsp.analysis.frontend.sycl.kernels.function_objects import is_instance
 from cl_lsp.analysis.model import Span
-from cl_lsp.base.lexer import IDENTIFIER, code_only, defined_macros
+from cl_lsp.base.lexer import IDENTIFIER, code_only, defined_macros, includes
+from cl_lsp.project.file_kinds import FileKind, file_kind
 
 Result = TypeVar("Result")
 
@@ -34,6 +36,18 @@ def declarations(unit: TranslationUnit) -> list[tuple[Cursor, Span]]:
         return found
 
     return _kept(unit, declarations, collect)
+
+
+def is_out_of_headers_sight(unit: TranslationUnit, declared_at: Span) -> bool:
+    """Whether it follows the last include of the compiled file, so that only a header's templates can meet it."""
+    path, text = declared_at.path, unit.text(declared_at.path)
+    is_compiled = path == unit.path and file_kind(path) is not FileKind.HEADER
+    return is_compiled and all(line.start < declared_at.start for line in includes(text))
+
+
+def own_declarations(unit: TranslationUnit) -> list[tuple[Cursor, Span]]:
+    """Those of the compiled file, and the instances of templates."""
+    return [(cursor, span) for cursor, span in declarations(unit) if span.path == unit.path or is_instance(cursor)]
 
 
 def tree_around(unit: TranslationUnit, span: Span) -> Node | None:
