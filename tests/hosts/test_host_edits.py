@@ -78,11 +78,8 @@ GLOBAL = c_host(CREATE.removeprefix("cl_kernel") + SET_PLAN, PLAN + "cl_kernel k
             "h.c": GLOBAL,
             "rest.c": f"extern cl_kernel kernel; void rest(cl_mem data) {{ {SET_DATA.replace('1', 'last()')} }}",
         },
-        {
-            "h.c": c_host(CREATE + SET_PLAN + SET_DATA, PLAN),
-            "h.py": python_host("program.k(queue, (1,), None, *given())"),
-        },
-        {"h.c": c_host(CREATE + SET_PLAN + SET_DATA, PLAN), "h.py": python_host("program.k(queue, (1,), None, (((")},
+        {"h.c": c_host(f"{CREATE}{SET_PLAN}{SET_DATA} if (0) {SET_DATA}", PLAN)},
+        {"h.c": c_host(CREATE + SET_PLAN + SET_DATA, f"{PLAN} void f(cl_kernel kernel, cl_mem data) {{{SET_DATA}}}")},
     ],
 )
 def test_where_a_host_cannot_follow_the_title_says_so_and_no_host_is_edited(tmp_path, files):
@@ -90,6 +87,20 @@ def test_where_a_host_cannot_follow_the_title_says_so_and_no_host_is_edited(tmp_
     assert fixed.fix.title.endswith("the host must change")
     assert list(fixed.files) == [str(tmp_path / "k.cl")]
     assert all(name in fixed.fix.title for name in files)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("h.py", python_host("program.k(queue, (1,), None, *given())")),
+        ("h.py", python_host("program.k(queue, (1,), None, (((")),
+        ("names.h", 'static const char *NAMES[] = {"k"};'),
+    ],
+    ids=["starred", "broken", "table"],
+)
+def test_a_host_that_cannot_follow_is_named_and_the_others_are_edited(tmp_path, name, text):
+    fixed, hosts = split(tmp_path, {"h.c": c_host(CREATE + SET_PLAN + SET_DATA, PLAN), name: text})
+    assert hosts["h.c"] and fixed.fix.title.endswith(f"cannot edit {name}, so the host must change")
 
 
 def test_hosts_that_are_never_read_are_named_and_the_others_are_edited(tmp_path):

@@ -253,6 +253,55 @@ async def test_a_host_that_sets_arguments_of_an_unknown_kernel_is_named(vscode):
     assert "(host.c must be changed by hand)" in await act(kernel, "long sh|ift", "Move `shift` right")
 
 
+def inserted(name, before, text):
+    return {name: HOSTS[name].replace(before, f"{text}\n{before}", 1)}
+
+
+FUNCTOR_TYPE = "cl::KernelFunctor<cl::Buffer, Mix, cl_long, int>"
+LAUNCH = "(queue, (3,), None, out, how, np.int64(100), np.int32(3))\n"
+OUT_OF_REACH = {
+    "turned-off": inserted("host.c", "  return 0", "int on = 0; if (on) clSetKernelArg(kernel, 2, 8, &shift);"),
+    "method-turned-off": inserted("host.cpp", "  queue.enqueueRead", "if (false) kernel.setArg(2, shift);"),
+    "functor-turned-off": inserted("host.cpp", "  queue.enqueueRead", "if (false) functor({1}, out, how, 1, 2);"),
+    "named-index": {"host.c": "enum { SHIFT = 2 };\n" + HOSTS["host.c"].replace("kernel, 2,", "kernel, SHIFT,")},
+    "type-repeated": inserted("host.cpp", "int main", f"void inspect(const {FUNCTOR_TYPE} &);"),
+    "type-shared": {"host.cpp": FUNCTOR.replace('(program, "mix_in");', '(program, "mix_in"), b(program, "b");')},
+    "all-kernels": {"host.py": f"{HOSTS['host.py']}program.all_kernels()[0]{LAUNCH}"},
+    "importer": {"host.py": HOSTS["host.py"], "again.py": f"from host import *\nkernel{LAUNCH}"},
+    "any-kernel": {"host.py": HOSTS["host.py"], "any.c": HOSTS["host.c"].replace('"mix_in"', 'getenv("KERNEL")')},
+}
+
+
+@pytest.mark.parametrize("hosts", OUT_OF_REACH.values(), ids=OUT_OF_REACH)
+async def test_a_file_that_an_edit_would_leave_wrong_is_named_and_not_edited(vscode, hosts):
+    name, text = list(hosts.items())[-1]
+    title = await act(await project(vscode, hosts), "long sh|ift", "right")
+    assert (title.endswith(f"({name} must be changed by hand)"), text_of(vscode, name)) == (True, text)
+
+
+async def test_a_counter_that_is_set_midway_would_not_follow(vscode):
+    kernel = await project(vscode, inserted("host.cpp", "  queue.enqueueND", "next = 3; kernel.setArg(next++, 4);"))
+    assert "(host.cpp must be changed by hand)" in await act(kernel, "Mix h|ow", "Add a")
+
+
+async def test_a_kernel_that_is_made_only_to_be_queried_is_no_obstacle(vscode):
+    hosts = inserted("host.py", "kernel = ", "size = program.mix_in.get_work_group_info(0x11B0, context.devices[0])")
+    assert (await act(await project(vscode, hosts), "long sh|ift", "right")).endswith("and update host.py")
+
+
+async def test_a_namesake_from_another_file_is_left_alone_in_silence(vscode):
+    host = HOSTS["host.c"]
+    other = host[host.index("int main") :].replace("main", "other").replace("mix.cl", "twin.cl")
+    await rename(await project(vscode, {"host.c": host + other, "twin.cl": KERNEL}), "mix_in", "blend")
+    assert text_of(vscode, "host.c") == host.replace("mix_in", "blend") + other
+
+
+async def test_a_python_block_that_loses_its_only_call_still_parses(vscode):
+    host = HOSTS["host.py"].replace("kernel.set_arg(2", "if results.size:  # always\n    kernel.set_arg(2")
+    await act(await project(vscode, {"host.py": host}, KERNEL.replace(" + shift", "")), "long sh|ift", "Remove the")
+    assert "# always\n    pass\nkernel.set_arg(2, np.int32(6))" in text_of(vscode, "host.py")
+
+
 async def test_a_kernel_in_an_inactive_branch_is_renamed_in_its_host(vscode):
     source = f"kernel void other() {{}}\n#ifdef MIXING\n{KERNEL}#endif\n"
     await rename(await project(vscode, {"host.c": HOSTS["host.c"]}, source), "mix_in", "blend")

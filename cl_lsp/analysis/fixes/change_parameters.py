@@ -13,7 +13,8 @@ from itertools import count, pairwise
 
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
-from cl_lsp.analysis.fixes.hosts.following import Followed, in_hosts
+from cl_lsp.analysis.fixes.hosts.following import Followed
+from cl_lsp.analysis.fixes.hosts.passing import in_passing_hosts
 from cl_lsp.analysis.fixes.hosts.reordering import shifted, swapped
 from cl_lsp.analysis.linking.alignment import Passing, Shift, likeliest_shifts, passings
 from cl_lsp.analysis.model import Edit, Fix, Kernel, Span
@@ -122,16 +123,10 @@ def _update_hosts(kernel: Kernel, index: int | None, context: FixContext) -> Fix
 
 
 def _in_each_passing(kernel: Kernel, context: FixContext, change: Callable[[Passing, Host], list[Edit]]) -> Followed:
-    set_somewhere = {call.kernel.span for host, _ in context.users(kernel.name) for call in host.sets}
-
     def in_host(host: Host, objects: set[KernelObject]) -> list[Edit]:
-        if not {created.span for created in objects} <= set_somewhere:
-            raise CannotFollowError  # its arguments are set out of sight
-        if host.unknown_sets:
-            raise CannotFollowError  # those calls may be for this kernel too
         return [edit for passing in passings(host, objects) for edit in change(passing, host)]
 
-    return in_hosts(kernel.name, kernel.span, context, in_host)
+    return in_passing_hosts(kernel, context, in_host)
 
 
 FIXER = Fixer(refactorings=refactorings, order=70)

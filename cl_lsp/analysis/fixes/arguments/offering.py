@@ -3,15 +3,17 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 from cl_lsp.analysis.budgets.argument_bytes import argument_total, overflow
 from cl_lsp.analysis.fixes.fixer import FixContext, Fixer
-from cl_lsp.analysis.fixes.hosts.host_edits import host_edits, hosts_of
-from cl_lsp.analysis.fixes.hosts.unread import unread_hosts
+from cl_lsp.analysis.fixes.hosts.host_edits import host_edits
+from cl_lsp.analysis.fixes.hosts.passing import in_passing_hosts
 from cl_lsp.analysis.model import Argument, Edit, Finding, Fix, Kernel, Language, Span
 from cl_lsp.analysis.model.interface import InterfaceChange
 from cl_lsp.base.lexer import COMMENT_OR_LITERAL
+from cl_lsp.base.shortening import first_few
 from cl_lsp.devices.device import Device
 
 _HOSTS_NAMED = 10
@@ -117,24 +119,26 @@ def _fix(fix_id: str, rewrite: Rewrite, outcomes: list[_Outcome], context: FixCo
     fits = not any(overflow(after, device) for _, after, device in outcomes)
     title, edits = rewrite.action + _figures(rewrite, outcomes, fits=fits), rewrite.edits
     if rewrite.interface and context.unit.language is Language.OPENCL:
-        in_hosts = host_edits(rewrite.interface, context.users(""), context.analysis.sources)
-        joined = tuple(dict.fromkeys((*edits, *(in_hosts or ()))))
-        names = {change.kernel.name for change in rewrite.interface}
-        left = unread_hosts(names, context.part.program.workspace)
-        if in_hosts is None or not _are_apart(joined):
-            title += _left_behind([*hosts_of(names, context.users(""), context.analysis.sources), *left], context)
-        else:
-            title, edits = title + (_left_behind(left, context) if left else ""), joined
+        edits, ending = _with_hosts(rewrite, context)
+        title += ending
     return Fix(fix_id, title, edits, rewrite.safe, complete=fits)
 
 
-def _left_behind(hosts: list[str], context: FixContext) -> str:
-    """Returns the ending of a title whose fix leaves these hosts, or unknown ones, as they are."""
-    names = [os.path.relpath(path, context.part.program.workspace.root) for path in dict.fromkeys(hosts)]
-    if not names:
-        return "; the host must change"
-    more = f" and {len(names) - _HOSTS_NAMED} more" if len(names) > _HOSTS_NAMED else ""
-    return f"; cannot edit {', '.join(names[:_HOSTS_NAMED])}{more}, so the host must change"
+def _with_hosts(rewrite: Rewrite, context: FixContext) -> tuple[tuple[Edit, ...], str]:
+    """Returns the edits with the hosts', and the ending of a title that tells which hosts are left as they are."""
+    followed = [
+        in_passing_hosts(change.kernel, context, partial(host_edits, change, context.analysis.sources))
+        for change in rewrite.interface
+    ]
+    in_hosts = [edit for each in followed for edit in each.edits]
+    edits, left = tuple(dict.fromkeys((*rewrite.edits, *in_hosts))), [path for each in followed for path in each.left]
+    if not _are_apart(edits):
+        edits, left = rewrite.edits, [*(edit.span.path for edit in in_hosts), *left]
+    if names := [os.path.relpath(path, context.part.program.workspace.root) for path in dict.fromkeys(left)]:
+        return edits, f"; cannot edit {first_few(names, _HOSTS_NAMED)}, so the host must change"
+    kernels = {change.kernel.name for change in rewrite.interface}
+    is_linked = any(created.name == name for name in kernels for _, ours in context.users(name) for created in ours)
+    return edits, "" if is_linked else "; the host must change"
 
 
 def _figures(rewrite: Rewrite, outcomes: list[_Outcome], *, fits: bool) -> str:

@@ -1,18 +1,21 @@
 """Making one change in every host of a kernel, and naming those in which it cannot be made."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
-from cl_lsp.analysis.fixes.hosts.host_edits import hosts_of
 from cl_lsp.analysis.fixes.hosts.naming import naming
-from cl_lsp.analysis.fixes.hosts.unread import unread_hosts
+from cl_lsp.analysis.fixes.hosts.unread import names_kernel, unread_hosts
 from cl_lsp.analysis.model import Edit, Span
 from cl_lsp.analysis.model.host import Host, KernelObject
+from cl_lsp.base.shortening import first_few
+from cl_lsp.base.sources import Sources
 
-_MOST_NAMED = 3
+# Is given a host with its objects of the kernel. It may raise `CannotFollowError`.
+Change = Callable[[Host, set[KernelObject]], list[Edit]]
 
 
 class Followed(NamedTuple):
@@ -29,14 +32,10 @@ class Followed(NamedTuple):
 
     def warning(self, root: str) -> str:
         names = [os.path.relpath(path, root) for path in self.left]
-        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-        return f" ({', '.join(names[:_MOST_NAMED])}{more} must be changed by hand)" if names else ""
+        return f" ({first_few(names)} must be changed by hand)" if names else ""
 
 
-def in_hosts(
-    name: str, declaration: Span, context: FixContext, change: Callable[[Host, set[KernelObject]], list[Edit]]
-) -> Followed:
-    """`change` is given each host with its objects of the kernel, and may raise `CannotFollowError`."""
+def in_hosts(name: str, declaration: Span, context: FixContext, change: Change) -> Followed:
     sources, linkage, workspace = context.analysis.sources, context.analysis.linkage, context.part.program.workspace
     edits: list[Edit] = []
     left: list[str] = []
@@ -48,7 +47,7 @@ def in_hosts(
             ours = {created for created, link in linkage.links.items() if link.kernel.span == declaration}
             accounted += [created.span for created in linkage.links]
         accounted += [created.span for created in host.kernels if created in ours or created.name not in ("", name)]
-        is_unread = not ours and bool(hosts_of({name}, [(host, frozenset())], sources))
+        is_unread = not ours and _is_named_unseen(name, host, sources)
         try:
             edits += change(host, ours) if ours else ()
         except CannotFollowError:
@@ -60,10 +59,19 @@ def in_hosts(
 
     def out_of_sight() -> list[str]:
         hosts = [host for host, _ in context.users(name)]
-        return [*unread_hosts([name], workspace), *naming(name, declaration.path, hosts, accounted, workspace, sources)]
+        unread = context.once(unread_hosts, lambda: unread_hosts(workspace))
+        named = naming(name, declaration.path, hosts, accounted, context)
+        return [*(path for path in unread if names_kernel(path, name)), *named]
 
     left = [*context.once((naming, declaration), out_of_sight), *left]
     return Followed(tuple(dict.fromkeys(edits)), tuple(dict.fromkeys(left)))
+
+
+def _is_named_unseen(name: str, host: Host, sources: Sources) -> bool:
+    """Whether a host names the kernel in code that could not be followed."""
+    written = rf"""^(?:(?!//|#).)*(?:["']{name}["']|\.{name}\s*\()"""
+    is_seen = any(kernel.name == name for kernel in host.kernels)
+    return not is_seen and re.search(written, sources.text(host.path) or "", re.MULTILINE) is not None
 
 
 def _launches_unknown_kernel(host: Host) -> bool:

@@ -1,66 +1,25 @@
 """Keeping hosts in step with a fix that changes a kernel's parameters."""
 
-import re
 from collections.abc import Iterator
-from itertools import pairwise
 
+from cl_lsp.analysis.fixes.hosts.calls import are_shared, require_rewritable
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.fixes.hosts.mirroring import mirror_edits
 from cl_lsp.analysis.fixes.hosts.rewriting import renumbered, rewritten
 from cl_lsp.analysis.linking.comparison import counterpart, first_difference, paired, plain
-from cl_lsp.analysis.linking.usage import User
 from cl_lsp.analysis.model import Argument, Edit, Layout, TypeKind
-from cl_lsp.analysis.model.host import ArgumentSet, CallStyle, Host, types_in
+from cl_lsp.analysis.model.host import ArgumentSet, CallStyle, Host, KernelObject, types_in
 from cl_lsp.analysis.model.interface import ArgumentChange, InterfaceChange, RecordChange
 from cl_lsp.base.sources import Sources
 
 
-def host_edits(changes: tuple[InterfaceChange, ...], users: list[User], sources: Sources) -> tuple[Edit, ...] | None:
-    edits: list[Edit] = []
-    is_linked = False
-    set_somewhere = {one.kernel.span for host, _ in users for one in host.sets}
-    try:
-        for host, objects in users:
-            for change in changes:
-                ours = {kernel for kernel in objects if kernel.name == change.kernel.name}
-                sets = [one for one in host.sets if one.kernel in ours]
-                if _is_unread(host, change.kernel.name, sources):
-                    raise CannotFollowError
-                if ours and not sets and {kernel.span for kernel in ours} <= set_somewhere:
-                    continue  # it only creates the kernel for another host
-                if ours and (not sets or ours & host.untracked or _is_shared(sets, host)):
-                    raise CannotFollowError
-                is_linked = is_linked or bool(ours)
-                edits += _argument_edits(change, sets, host, sources) + _record_edits(change, sets, host, sources)
-    except CannotFollowError:
-        return None
-    unique = tuple(dict.fromkeys(edits))
-    spans = sorted(edit.span for edit in unique)
-    clashes = any(a.path == b.path and (a.end > b.start or (a == b and a.start < a.end)) for a, b in pairwise(spans))
-    return unique if is_linked and not clashes else None
-
-
-def hosts_of(names: set[str], users: list[User], sources: Sources) -> list[str]:
-    """Returns the files that create one of the named kernels, or may do so in code that could not be followed."""
-    return [
-        host.path
-        for host, objects in users
-        if any(kernel.name in names for kernel in objects) or any(_is_unread(host, name, sources) for name in names)
-    ]
-
-
-def _is_unread(host: Host, name: str, sources: Sources) -> bool:
-    """Whether a host names the kernel in code that could not be followed."""
-    naming = rf"""^(?:(?!//|#).)*(?:["']{name}["']|\.{name}\s*\()"""
-    is_seen = any(kernel.name == name for kernel in host.kernels)
-    return not is_seen and re.search(naming, sources.text(host.path) or "", re.MULTILINE) is not None
-
-
-def _is_shared(sets: list[ArgumentSet], host: Host) -> bool:
-    """Whether one written call also serves another kernel, or another index."""
-    roles = {(one.spelling.value, one.kernel.name, one.index) for one in host.sets if one.spelling}
-    places = [place for place, _, _ in roles]
-    return any(one.spelling and places.count(one.spelling.value) > 1 for one in sets)
+def host_edits(change: InterfaceChange, sources: Sources, host: Host, objects: set[KernelObject]) -> list[Edit]:
+    sets = [call for call in host.sets if call.kernel in objects]
+    if change.arguments:
+        require_rewritable(sets, host, sources)
+    elif are_shared(sets, host):
+        raise CannotFollowError
+    return _argument_edits(change, sets, host, sources) + _record_edits(change, sets, host, sources)
 
 
 def _argument_edits(change: InterfaceChange, sets: list[ArgumentSet], host: Host, sources: Sources) -> list[Edit]:

@@ -7,6 +7,7 @@ from cl_lsp.analysis.model import Edit, Span
 from cl_lsp.base.brackets import with_depth
 from cl_lsp.base.lexer import without_directives
 from cl_lsp.base.lines import indent_at, line_end, line_start, newline_of
+from cl_lsp.base.literals import python_code
 from cl_lsp.base.sources import Sources
 
 _STATUS = re.compile(r"(?:[\w:]+\s+)*(?P<name>[\w.>-]+)\s*=\s*")  # `cl_int status = `
@@ -55,7 +56,7 @@ class Statement:
         start, end = self._bounds()
         path, first, last = self._call.path, line_start(self._text, start), line_end(self._text, end)
         head, tail = self._text[start : self._call.start], self._code[self._call.end : end]
-        if self._is_python and self._text[:start].rstrip().endswith(":"):
+        if self._is_python and python_code(self._text)[:start].rstrip().endswith(":"):
             return [Edit(self._call, "pass")]
         if not (_REPEATABLE.fullmatch(head) and re.fullmatch(r"[\s);]*(?:,[^;]*;)?", tail)):
             return [Edit(self._call, "CL_SUCCESS")]

@@ -5,9 +5,10 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.hosts.search.outline import entry
 from cl_lsp.analysis.model import Span
-from cl_lsp.analysis.model.host import Host
+from cl_lsp.analysis.model.host import FILE, Host, KernelObject
 from cl_lsp.base.cache import per_file
 from cl_lsp.base.lexer import code_only, defined_macros, without_comments
 from cl_lsp.base.literals import c_literals, python_literals
@@ -32,20 +33,35 @@ class _Strings(NamedTuple):
     patterns: dict[str, list[int]]  # for those that are formatted, or joined with something else
 
 
-def naming(
-    name: str, home: str, hosts: list[Host], accounted: list[Span], workspace: Workspace, sources: Sources
-) -> list[str]:
+def naming(name: str, home: str, hosts: list[Host], accounted: list[Span], context: FixContext) -> list[str]:
     """Returns the files that may name a kernel of the file `home`, in other places than the `accounted` ones."""
+    sources, workspace = context.analysis.sources, context.part.program.workspace
     headers = {host.path: host.other_files for host in hosts}
-    found = []
-    for path in (path for path in workspace.files() if file_kind(path) is not FileKind.OPENCL):
-        starts = [*_in_strings(name, _strings(path, sources), 1 if path in headers else _TELLING)]
+    places: dict[str, list[Span]] = {}
+    for path, strings in context.once(_all_strings, lambda: _all_strings(workspace, sources)).items():
+        starts = [*_in_strings(name, strings, 1 if path in headers else _TELLING)]
         starts += _in_macros(name, path, headers[path], sources) if path in headers else ()
-        if any(not any(span.touches(Span(path, start, start)) for span in accounted) for start in starts):
-            found.append(path)
-    found += [path for path in workspace.listing.build_scripts if name in _values(path, sources)]
-    definers = [path for path in workspace.files() if name in entry(path, sources).kernels] if found else []
-    return [path for path in found if not _means_another(path, home, definers, sources)]
+        spans = (Span(path, start, start) for start in starts)
+        if unaccounted := [span for span in spans if not any(map(span.touches, accounted))]:
+            places[path] = unaccounted
+    scripts = [path for path in workspace.listing.build_scripts if name in _values(path, sources)]
+    if not (places or scripts):
+        return []
+    definers = [path for path in workspace.files() if name in entry(path, sources).kernels]
+    namesakes = [kernel.span for host in hosts for kernel in host.kernels if _is_from_another(kernel, definers, home)]
+    found = [path for path, spans in places.items() if not all(any(map(span.touches, namesakes)) for span in spans)]
+    return [path for path in (*found, *scripts) if not _means_another(path, home, definers, sources)]
+
+
+def _all_strings(workspace: Workspace, sources: Sources) -> dict[str, _Strings]:
+    return {path: _strings(path, sources) for path in workspace.files() if file_kind(path) is not FileKind.OPENCL}
+
+
+def _is_from_another(kernel: KernelObject, definers: list[str], home: str) -> bool:
+    """Whether a kernel's whole program is one of the `definers` other than `home`."""
+    source = kernel.build.source
+    others = {os.path.basename(path) for path in definers} - {os.path.basename(home)}
+    return source.value == FILE and os.path.basename(source.files[0]) in others
 
 
 def _in_strings(name: str, strings: _Strings, shortest: int) -> Iterator[int]:

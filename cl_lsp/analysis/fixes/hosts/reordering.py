@@ -4,22 +4,20 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from cl_lsp.analysis.fixes.hosts.calls import COUNTER, require_rewritable, respelt
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.fixes.hosts.host_statements import Statement
 from cl_lsp.analysis.linking.alignment import Passing, Shift
 from cl_lsp.analysis.linking.placeholders import placeholder
 from cl_lsp.analysis.model import AddressSpace, Argument, Edit, Span
 from cl_lsp.analysis.model.host import ArgumentSet, CallStyle, Host, HostLanguage, Spelling
-from cl_lsp.base.edits import apply_edits
 from cl_lsp.base.lexer import code_only
 from cl_lsp.base.sources import Sources
-
-_COUNTER = re.compile(r"\+\+\s*\w+|\w+\s*\+\+")
 
 
 def shifted(passing: Passing, shift: Shift, new: Sequence[Argument], host: Host, sources: Sources) -> list[Edit]:
     """Returns the edits that pass placeholders for the `new` parameters, or drop the arguments that have none."""
-    calls = _spelled(passing, host)
+    calls = _spelled(passing, host, sources)
     if calls[0][1].style is CallStyle.LIST:
         return _shifted_list(calls, shift, new, host, sources)
     anchor = min(shift.position, (passing.length or 0) - 1)
@@ -32,7 +30,7 @@ def shifted(passing: Passing, shift: Shift, new: Sequence[Argument], host: Host,
         if moved is None:
             edits += statement.removed()
         elif new and index == anchor:
-            own = _respelt(spelling, {spelling.index: _index(spelling, index, moved, sources)}, sources)
+            own = respelt(spelling, {spelling.index: _index(spelling, index, moved, sources)}, sources)
             added = [
                 _new_call(spelling, _index(spelling, -1, shift.position + offset, sources), argument, host, sources)
                 for offset, argument in enumerate(new)
@@ -41,7 +39,7 @@ def shifted(passing: Passing, shift: Shift, new: Sequence[Argument], host: Host,
         elif moved != index and spelling.index:
             edits.append(Edit(spelling.index, _index(spelling, index, moved, sources)))
     is_counted = {
-        bool(_COUNTER.fullmatch(sources.slice(spelling.index)))
+        bool(COUNTER.fullmatch(sources.slice(spelling.index)))
         for index, spelling in calls
         if spelling.index and index >= anchor
     }
@@ -52,7 +50,7 @@ def shifted(passing: Passing, shift: Shift, new: Sequence[Argument], host: Host,
 
 def swapped(passing: Passing, first: int, host: Host, sources: Sources) -> list[Edit]:
     """Returns the edits that swap the argument at `first` with the next."""
-    calls = _spelled(passing, host)
+    calls = _spelled(passing, host, sources)
     left, right = ([spelling for index, spelling in calls if index == wanted] for wanted in (first, first + 1))
     if len(left) == len(right) == 1 and _are_neighbours(left[0], right[0], sources):
         parts = ((getattr(left[0], part), getattr(right[0], part)) for part in ("value", "size", "declared_type"))
@@ -68,18 +66,17 @@ def swapped(passing: Passing, first: int, host: Host, sources: Sources) -> list[
     return edits
 
 
-def _spelled(passing: Passing, host: Host) -> list[tuple[int, Spelling]]:
-    """Returns each call's index and parts, unless one is hidden, or also serves another kernel or index."""
-    roles = {(call.spelling.value, call.kernel.name, call.index) for call in host.sets if call.spelling}
-    places = [place for place, _, _ in roles]
+def _spelled(passing: Passing, host: Host, sources: Sources) -> list[tuple[int, Spelling]]:
+    """Returns each call's index and parts, unless one is hidden or cannot be rewritten."""
 
     def spelled(call: ArgumentSet) -> tuple[int, Spelling]:
-        if call.spelling is None or call.index is None or places.count(call.spelling.value) > 1:
+        if call.spelling is None or call.index is None:
             raise CannotFollowError
         return call.index, call.spelling
 
     if passing.length is None or passing.kernel in host.untracked:
         raise CannotFollowError
+    require_rewritable(passing.sets, host, sources)
     return list(dict.fromkeys(map(spelled, passing.sets)))
 
 
@@ -120,7 +117,7 @@ def _index(spelling: Spelling, old: int, new: int, sources: Sources) -> str:
     written = sources.slice(spelling.index) if spelling.index else ""
     if written.isdecimal():
         return str(new)
-    if old == new or _COUNTER.fullmatch(written):
+    if old == new or COUNTER.fullmatch(written):
         return written
     raise CannotFollowError
 
@@ -132,21 +129,16 @@ def _new_call(like: Spelling, index: str, argument: Argument, host: Host, source
         parts |= {like.size: f"{value}_bytes", like.value: "NULL"}
     elif like.size:
         parts |= {like.size: f"sizeof({value})", like.value: f"&{value}"}
-    return _respelt(like, parts, sources)
-
-
-def _respelt(spelling: Spelling, parts: dict[Span | None, str], sources: Sources) -> str:
-    start = spelling.call.start
-    if not all(span is None or spelling.call.contains(span) for span in parts):
-        raise CannotFollowError
-    edits = [Edit(Span("", span.start - start, span.end - start), text) for span, text in parts.items() if span]
-    return apply_edits(sources.slice(spelling.call), edits)
+    return respelt(like, parts, sources)
 
 
 def _are_neighbours(first: Spelling, second: Spelling, sources: Sources) -> bool:
     """Whether the two values can change places: they stand in one call, or in two with nothing between."""
     if first.call == second.call:
         return first.call.contains(first.value) and first.call.contains(second.value)
+    indices = [sources.slice(spelling.index) for spelling in (first, second) if spelling.index]
+    if not all(index.isdecimal() or COUNTER.fullmatch(index) for index in indices):
+        return False  # a name such as ARG_GAIN would stand for the other value
     between = code_only(sources.text(first.call.path) or "")[first.call.end : second.call.start]
     is_next = re.fullmatch(r"\)?;?\s*(?:[\w.]+\s*\|?=\s*|[A-Z_]+\()?", between)
     return first.call.path == second.call.path and first.call.end <= second.call.start and bool(is_next)

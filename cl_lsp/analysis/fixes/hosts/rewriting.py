@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from cl_lsp.analysis.fixes.hosts.calls import COUNTER, respelt
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.fixes.hosts.host_statements import Statement
 from cl_lsp.analysis.linking.comparison import NUMBERS, matched, plain, same_number
@@ -10,13 +11,11 @@ from cl_lsp.analysis.linking.type_names import host_type, numpy_name
 from cl_lsp.analysis.model import Argument, Edit, Layout, Span, TypeKind
 from cl_lsp.analysis.model.host import ArgumentSet, CallStyle, Host, HostLanguage, Passed, Spelling
 from cl_lsp.analysis.model.interface import ArgumentChange, NewArgument
-from cl_lsp.base.edits import apply_edits
 from cl_lsp.base.sources import Sources
 
 _PLAIN = r"[A-Za-z_]\w*(?:(?:\.|->|::)\w+|\[[\w\"' ]*\])*"  # can be written several times over
 _POINTER = re.compile(rf"(?:\([\w\s]+\*\s*\)\s*|\w+_cast<[^>]*>)?\(?(?P<address>&\s*)?\(?(?P<name>{_PLAIN})\)*")
 _NUMPY_SCALAR = re.compile(r"(?:\w+\.)?(?:u?int|float)\d+\((?P<value>[^()]*(?:\([^()]*\))?[^()]*)\)")
-_COUNTER = re.compile(r"\+\+\s*\w+|\w+\s*\+\+")
 _FLAGS = "CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR"
 
 
@@ -165,7 +164,7 @@ def _index(spelling: Spelling, number: int, sources: Sources, *, keeps_place: bo
     written = sources.slice(spelling.index) if spelling.index else ""
     if written.isdecimal():
         return str(number)
-    if _COUNTER.fullmatch(written) or keeps_place:
+    if COUNTER.fullmatch(written) or keeps_place:
         return written
     raise CannotFollowError
 
@@ -181,9 +180,7 @@ def _call(spelling: Spelling, piece: _Piece, index: str, language: HostLanguage,
         parts[spelling.value] = f"&({name}){{{piece.expression}}}" if language is HostLanguage.C else in_cpp
     else:
         parts[spelling.size], parts[spelling.value] = f"sizeof({piece.expression})", f"&{piece.expression}"
-    start = spelling.call.start
-    edits = [Edit(Span("", span.start - start, span.end - start), text) for span, text in parts.items() if span]
-    return apply_edits(sources.slice(spelling.call), edits)
+    return respelt(spelling, parts, sources)
 
 
 def _buffer_statements(name: str, piece: _Piece, spelling: Spelling, is_python: bool, sources: Sources) -> list[str]:

@@ -2,7 +2,6 @@
 
 import mmap
 import re
-from collections.abc import Collection
 
 from cl_lsp.base.cache import Cache
 from cl_lsp.base.sources import MAX_FILE_BYTES, stamp
@@ -13,12 +12,14 @@ _USES_OPENCL = re.compile(rb"[oO]pen[cC][lL]|cl(?:Set|Create)Kernel|cl::Kernel|\
 _verdicts = Cache[str, bool]()  # by path: whether the file has to do with OpenCL
 
 
-def unread_hosts(kernel_names: Collection[str], workspace: Workspace) -> list[str]:
-    """Returns the files outside the analysis that use OpenCL and name one of the kernels."""
-    names = "|".join(map(re.escape, kernel_names))
-    naming = re.compile(rf"""["'](?:{names})["']|\.(?:{names})\s*\(""".encode())
+def unread_hosts(workspace: Workspace) -> list[str]:
+    """Returns the files outside the analysis that use OpenCL."""
     too_large = [path for path in workspace.files() if (found := stamp(path)) and found[1] > MAX_FILE_BYTES]
-    return [path for path in (*workspace.unlisted_files(), *too_large) if _uses_opencl(path) and _holds(path, naming)]
+    return [path for path in (*workspace.unlisted_files(), *too_large) if _uses_opencl(path)]
+
+
+def names_kernel(path: str, name: str) -> bool:
+    return _holds(path, re.compile(rf"""["']{name}["']|\.{name}\s*\(""".encode()))
 
 
 def _uses_opencl(path: str) -> bool:

@@ -11,13 +11,13 @@ from cl_lsp.analysis.editing.occurrences import target_of
 from cl_lsp.analysis.editing.renaming import invalid_name, renamable
 from cl_lsp.analysis.model import Edit, Span
 from cl_lsp.analysis.queries.boundary import HostChanges, RenameInHosts
+from cl_lsp.base.shortening import first_few
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.server.features.editing.mention_search import MentionSearch
 from cl_lsp.server.features.editing.subjects import Subject, request_for, subject_at
 from cl_lsp.server.language_server import Server
 from cl_lsp.server.state.files import Files
 
-_MOST_NAMED = 3
 _GO_ON = "Rename the rest"
 
 
@@ -58,7 +58,7 @@ async def _rename(server: Server, subject: Subject, name: str) -> types.Workspac
     if hosts.left:
         root = subject.request.settings.root or os.path.dirname(subject.request.path)
         left = [os.path.relpath(path, root) if os.path.isabs(path) else path for path in hosts.left]
-        await _confirm(server, f"'{symbol.name}' may also be meant in {_listed(left)}", files)
+        await _confirm(server, f"'{symbol.name}' may also be meant in {first_few(left)}", files)
     is_intact = all(
         files.snapshot(edit.span.path).text[edit.span.start : edit.span.end] == symbol.name for edit in edits
     )
@@ -68,7 +68,7 @@ async def _rename(server: Server, subject: Subject, name: str) -> types.Workspac
     places = [_place(span, files) for span in sorted(search.mentions.undecided | search.mentions.unresolved)]
     places += dict.fromkeys(map(os.path.basename, search.hosts)) if symbol.role is not Role.FIELD else ()
     if places:
-        server.warn(f"'{symbol.name}' was left as it is in {_listed(places)}, where it may mean the same.")
+        server.warn(f"'{symbol.name}' was left as it is in {first_few(places)}, where it may mean the same.")
     return edit
 
 
@@ -116,11 +116,6 @@ async def _confirm(server: Server, problem: str, files: Files) -> None:
     answer = await server.ask_client(types.WINDOW_SHOW_MESSAGE_REQUEST, question) if can_ask else None
     if getattr(answer, "title", None) != _GO_ON:
         raise _refusal(Obstacle(problem), files)
-
-
-def _listed(places: list[str]) -> str:
-    more = f" and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
-    return ", ".join(places[:_MOST_NAMED]) + more
 
 
 def _refusal(obstacle: Obstacle, files: Files) -> JsonRpcException:

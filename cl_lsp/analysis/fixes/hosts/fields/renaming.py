@@ -1,7 +1,6 @@
 """What the rename of a kernel's field changes in the hosts, and the way back from a host's field to the kernel's."""
 
 import keyword
-import os
 import re
 from collections.abc import Callable, Iterator
 
@@ -11,8 +10,8 @@ from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
 from cl_lsp.analysis.fixes.hosts.fields.in_python import python_mentions
 from cl_lsp.analysis.fixes.hosts.fields.records import Record, c_records, host_records, kernel_records
 from cl_lsp.analysis.fixes.hosts.following import Followed
+from cl_lsp.analysis.fixes.hosts.importers import imported_by, importers
 from cl_lsp.analysis.hosts.search.index import Index
-from cl_lsp.analysis.hosts.search.outline import imported
 from cl_lsp.analysis.linking.comparison import counterpart, paired, plain
 from cl_lsp.analysis.model import Edit, Layout, Span, TypeKind
 from cl_lsp.analysis.model.host import Host, KernelObject
@@ -69,8 +68,7 @@ def kernel_fields(word: Span, declared: Callable[[], Span | None], index: Index,
     if not theirs:
         return []
     if file_kind(word.path) is FileKind.PYTHON:
-        modules = (path for path in workspace.files() if _stem(path) in imported(word.path, sources))
-        homes = [word.path, *(path for path in modules if file_kind(path) is FileKind.PYTHON)]
+        homes = [word.path, *imported_by([word.path], workspace, sources)]
         ours = [record for path in homes for record in _declaring(name, path, host_records, sources)]
     elif (field := declared()) is None:
         return []
@@ -98,19 +96,10 @@ def _resembles(first: Record, second: Record) -> bool:
     return first != second and (2 * len(shared) >= min(len(first.fields), len(second.fields)))
 
 
-def _stem(path: str) -> str:
-    folder, name = os.path.split(os.path.splitext(path)[0])
-    return os.path.basename(folder) if name == "__init__" else name
-
-
 def _with_importers(module: str, workspace: Workspace, sources: Sources) -> list[str]:
     """Returns a module, those that import it at any depth, and those that any of them import."""
-    modules = [path for path in workspace.files() if file_kind(path) is FileKind.PYTHON]
-    found = [module]
-    for path in found:  # it grows
-        found += [other for other in modules if other not in found and _stem(path) in imported(other, sources)]
-    words = frozenset[str]().union(*(imported(path, sources) for path in found))
-    return list(dict.fromkeys((*found, *(path for path in modules if _stem(path) in words))))
+    found = [module, *importers(module, workspace, sources)]
+    return list(dict.fromkeys((*found, *imported_by(found, workspace, sources))))
 
 
 def _mirrors(field: Span, context: FixContext) -> list[Span]:
