@@ -77,6 +77,17 @@ class Session:
     def revert(self):
         self.nvim.command("undo")
 
+    def undo_everywhere(self):
+        self.nvim.command("ClLspUndo")
+
+    def close_others(self):
+        others = [str(buffer.number) for buffer in self.nvim.buffers if buffer != self.nvim.current.buffer]
+        self.nvim.command(f"bwipeout {' '.join(others)}")
+
+    def lines_with_problems(self, name):
+        read = "return vim.tbl_map(function(found) return found.lnum + 1 end, vim.diagnostic.get(vim.fn.bufnr(...)))"
+        return self.nvim.exec_lua(read, name)
+
     def save(self):
         self.nvim.command("silent wall")
 

@@ -129,6 +129,25 @@ def test_a_kernel_and_its_hosts_change_together(hosts, nvim, workspace):
     Steps(Session(nvim), workspace).all()
 
 
+def test_an_undo_of_several_files_waits_until_a_later_edit_is_undone(hosts, nvim, workspace):
+    for name in ("host.c", "host.cpp"):
+        (workspace / name).unlink()
+    steps = Steps(Session(nvim), workspace)
+    before = steps.text("host.py")
+    for old, new in (("mix_in", "blend"), ("blend", "stir")):
+        steps.go("mix.cl", f"void |{old}")
+        steps.editor.rename(old, new)
+        steps.expect_in("host.py", new)
+    steps.editor.type("x")
+    nvim.command("ClLspUndo")
+    wait_for_notice(nvim, "mix.cl has changed since")
+    nvim.command("undo")
+    nvim.command("ClLspUndo")
+    steps.expect_in("host.py", "program.blend")
+    nvim.command("ClLspUndo")
+    steps.saved(lambda: steps.text("host.py") == before)
+
+
 def test_each_project_has_its_own_devices(nvim, workspace):
     other = workspace.with_name("other")
     other.mkdir()
@@ -208,7 +227,7 @@ def test_opencl_is_told_from_lisp(nvim, workspace):
 
 def test_every_command_has_help(nvim):
     commands = nvim.funcs.getcompletion("ClLsp", "command")
-    assert commands == ["ClLspDetect", "ClLspDevice", "ClLspReport"]
+    assert commands == ["ClLspDetect", "ClLspDevice", "ClLspReport", "ClLspUndo"]
     for command in commands:
         nvim.command(f"help :{command}")
         assert f"*:{command}*" in nvim.current.line

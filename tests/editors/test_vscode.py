@@ -162,6 +162,7 @@ def test_two_folders_keep_their_devices_and_the_view_follows_cursor_tabs_a_crash
     window.open("scale.cpp")
     expect(window.status).to_have_text("intel-arc-a770")
     expect(window.editor.locator(".view-line", has_text="[=]")).to_contain_text(re.compile(r"\[=\]\W*table:\s1600\sB"))
+    expect(window.editor.locator(".view-line", has_text="factors[i]")).to_have_text("out[i] = 2.0f * table.factors[i];")
     open_oversized(window, "shade.cl")
     expect(window.status).to_have_text("portable, lab")
     expect(window.problems).to_have_attribute("aria-label", "Warnings: 1")  # for both devices
@@ -206,16 +207,9 @@ def test_two_folders_keep_their_devices_and_the_view_follows_cursor_tabs_a_crash
 
 def test_a_kernel_and_its_hosts_change_together(start, workspace, hosts):
     window = start()
-    steps = Steps(window, workspace)
     window.open("mix.cl")
     expect(window.editor.locator(".codelens-decoration").first).to_be_attached()
-    originals = steps.texts()
-    steps.rename_everywhere("mix.cl", "void m|ix_in", "mix_in", "blend")
-    expect(window.page.locator(".tab.dirty")).to_have_count(0)  # VS Code loses an undo that comes while it saves
-    window.page.keyboard.press("Control+z")
-    steps.expect_all(originals)
-    window.run("View: Close Other Editors in Group")
-    steps.all()
+    Steps(window, workspace).all()
     window.screenshot("together")
 
 

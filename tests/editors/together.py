@@ -52,8 +52,14 @@ class Steps:
         self.editor.rename(old, new)
         self.expect_all(wanted)
 
+    def undo_to(self, texts):
+        self.editor.undo_everywhere()
+        self.expect_all(texts)
+
     def all(self):
+        self.one_undo_takes_a_rename_back_in_hosts_that_were_closed()
         self.problems_follow_the_kernel_and_the_configuration()
+        self.a_half_typed_call_has_its_parameter_marked()
         self.rename_everywhere("mix.cl", "how.g|ain", "gain", "factor")
         self.rename_everywhere("mix.cl", "void m|ix_in", "mix_in", "blend")
         self.renames_start_from_the_hosts()
@@ -63,17 +69,33 @@ class Steps:
         self.a_host_that_cannot_be_edited_is_named_first()
         self.a_kernel_in_a_string_is_edited()
 
+    def one_undo_takes_a_rename_back_in_hosts_that_were_closed(self):
+        originals = self.texts()
+        self.rename_everywhere("mix.cl", "void m|ix_in", "mix_in", "blend")
+        self.undo_to(originals)
+        self.editor.close_others()
+
     def problems_follow_the_kernel_and_the_configuration(self):
         self.go("mix.cl", "|Mix how")
         self.editor.type("float bias, ")
         self.expect_problems(*HOSTS)
+        wait_for(lambda: self.editor.lines_with_problems("host.c"), lambda lines: lines == [37])  # not at 38 and 39 too
         self.editor.revert()
         self.expect_problems()
         (self.workspace / "cl-lsp.toml").write_text('\ndevices = ["nvidia-h2000"]\n')
         self.expect_problems("cl-lsp.toml")
+        assert self.editor.lines_with_problems("cl-lsp.toml") == [2]
         (self.workspace / "cl-lsp.toml").write_text("")
         self.expect_problems()
         self.expect_in("mix.cl", "*out, Mix how")
+
+    def a_half_typed_call_has_its_parameter_marked(self):
+        self.go("mix.cl", "get_global_id(0);|")
+        self.editor.type(" clamp(i, ")
+        self.editor.put_cursor("mix.cl", 10, len("  int i = get_global_id(0); clamp(i, ") + 1)
+        assert re.search(r"\bmin", self.editor.marked_parameter())
+        self.editor.revert()
+        self.saved(lambda: "clamp" not in self.text("mix.cl"))
 
     def parameters_are_moved_removed_and_added(self):
         self.go("mix.cl", "long sh|ift")
@@ -91,11 +113,13 @@ class Steps:
         self.expect_in("host.cpp", "<cl::Buffer, Mix, int>")
         self.expect_in("host.py", "out, how, np.int32(3)")
 
+        before = self.texts()
         self.go("mix.cl", "Mix h|ow")
         self.editor.act("Add a parameter after `how`, and update 3 host files")
         for name in HOSTS:
             self.expect_in(name, "FILL_IN_added")
         self.expect_problems(*HOSTS)
+        self.undo_to(before)
 
     def renames_start_from_the_hosts(self):
         self.rename_everywhere("host.c", "double fa|ctor", "factor", "level")

@@ -28,6 +28,8 @@ UNREADABLE = """elements => elements.filter(element => {
   return isCut || (width < 80 && height > 30);
 }).map(element => element.textContent)"""
 
+ROW_LABELS = "rows => rows.sort((a, b) => a.dataset.index - b.dataset.index).map(row => row.ariaLabel)"
+
 OFFLINE_CHROMIUM = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -100,6 +102,7 @@ class Window:
         self.editor = page.locator(".editor-group-container .monaco-editor[data-uri]").first
         self.status = page.locator("[id='cl-lsp.cl-lsp.devices']")
         self.problems = page.locator("[id='status.problems']")
+        self.unsaved = page.locator(".activitybar [aria-label*=unsaved]")  # it also counts files that have no tab
         self.budget = page.frame_locator("iframe.webview").frame_locator("#active-frame")
         self.squiggles = self.editor.locator(".squiggly-warning, .squiggly-error")
 
@@ -153,8 +156,15 @@ class Window:
     def revert(self):
         self.run("File: Revert File")
 
+    def undo_everywhere(self):
+        expect(self.unsaved).to_have_count(0)  # VS Code loses an undo that comes while it saves
+        self.page.keyboard.press("Control+z")
+
+    def close_others(self):
+        self.run("View: Close Other Editors in Group")
+
     def save(self):
-        if self.page.locator(".tab.dirty").count():
+        if self.unsaved.count():
             self.page.keyboard.press("F6")
 
     def files_with_problems(self):
@@ -164,9 +174,15 @@ class Window:
         rows = self.page.locator(".markers-panel .monaco-list-row[aria-level='1'] .label-name")
         return set(rows.all_inner_texts())
 
+    def lines_with_problems(self, name):
+        """For a file whose rows are all in sight in the open panel."""
+        labels = self.page.locator(".markers-panel .monaco-list-row").evaluate_all(ROW_LABELS)
+        own = "\n".join(labels).partition(f"in file {name} of")[2].partition("problems in file")[0]
+        return [int(line) for line in re.findall(r"(?m)^(?:Error|Warning)\b.* at line (\d+) and character", own)]
+
     def act(self, title):
         row = self.page.locator(".action-widget .monaco-list-row", has=self.page.get_by_text(title, exact=True))
-        none = self.page.get_by_text("No code actions available", exact=True).filter(visible=True)
+        none = self.editor.locator(".monaco-editor-overlaymessage", has_text="No code actions available")
 
         def is_offered():
             """VS Code drops the request if it looks for actions by itself meanwhile, as it does after a move."""

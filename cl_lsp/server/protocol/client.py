@@ -23,8 +23,12 @@ class Client:
 
     @property
     def has_report_view(self) -> bool:
-        experimental = self._capabilities.experimental
-        return isinstance(experimental, dict) and bool(experimental.get("clLspReportView"))
+        return self._declares("clLspReportView")
+
+    @property
+    def tracks_edits(self) -> bool:
+        """Whether it wants to be told which files a code action has changed, so as to undo them together."""
+        return self._declares("clLspEdited")
 
     @property
     def versioned_edits(self) -> bool:
@@ -33,3 +37,7 @@ class Client:
     @property
     def creates_files(self) -> bool:
         return "create" in (self.capability("workspace.workspace_edit.resource_operations") or ())
+
+    def _declares(self, name: str) -> bool:
+        experimental = self._capabilities.experimental
+        return isinstance(experimental, dict) and bool(experimental.get(name))

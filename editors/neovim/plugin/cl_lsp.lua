@@ -28,6 +28,10 @@ vim.api.nvim_create_user_command("ClLspReport", function()
   require("cl_lsp.report").show(vim.api.nvim_get_current_buf(), vim.fn.line(".") - 1)
 end, { desc = "Show each kernel's arguments and memory against the limits" })
 
+vim.api.nvim_create_user_command("ClLspUndo", function()
+  require("cl_lsp.undo").undo()
+end, { desc = "Undo the last change to a kernel and its hosts, in all its files" })
+
 vim.api.nvim_create_autocmd("LspAttach", {
   group = vim.api.nvim_create_augroup("cl_lsp", {}),
   callback = function(event)

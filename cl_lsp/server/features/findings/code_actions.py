@@ -11,6 +11,7 @@ from cl_lsp.base.finding import Advice
 from cl_lsp.server.features.findings.conversion import diagnostic
 from cl_lsp.server.features.findings.diagnostics import slow_results
 from cl_lsp.server.language_server import Server
+from cl_lsp.server.protocol.client import Client
 from cl_lsp.server.scheduling.tasks import CHECK, Result
 from cl_lsp.server.state.documents import Document
 from cl_lsp.server.state.files import Files
@@ -64,7 +65,7 @@ def _actions_here(server: Server, answer: Result[Actions]) -> Iterator[types.Cod
     for finding in answer.value.findings:
         mended = diagnostic(finding, answer.files, server.client)
         for fix in finding.fixes:
-            action = offered.setdefault((fix.id, fix.edits), _action(fix, _QUICK_FIX, answer.files))
+            action = offered.setdefault((fix.id, fix.edits), _action(fix, _QUICK_FIX, answer.files, server.client))
             action.diagnostics = [*(action.diagnostics or ()), mended]
             action.is_preferred = action.is_preferred or fix in usable_fixes(finding)[:1] or None
     yield from offered.values()
@@ -72,13 +73,16 @@ def _actions_here(server: Server, answer: Result[Actions]) -> Iterator[types.Cod
         notes = (note for finding in answer.value.findings for note in finding.related if isinstance(note, Advice))
         for note in notes:
             yield types.CodeAction("Fix by hand", _QUICK_FIX, disabled=types.CodeActionDisabled(note.message))
-    yield from (_action(fix, _REWRITE, answer.files) for fix in answer.value.refactorings)
+    yield from (_action(fix, _REWRITE, answer.files, server.client) for fix in answer.value.refactorings)
 
 
-def _action(fix: Fix, kind: str, files: Files) -> types.CodeAction:
+def _action(fix: Fix, kind: str, files: Files, client: Client) -> types.CodeAction:
     unmarked = fix.safe or fix.id in _SAY_WHAT_THEY_DO or "unsafe" in fix.title.lower()
     title = fix.title if unmarked else f"{fix.title} (unsafe)"
-    return types.CodeAction(title, kind, edit=files.workspace_edit(fix.edits), data={"id": fix.id, "safe": fix.safe})
+    action = types.CodeAction(title, kind, edit=files.workspace_edit(fix.edits), data={"id": fix.id, "safe": fix.safe})
+    if client.tracks_edits and len(paths := {edit.span.path for edit in fix.edits}) > 1:
+        action.command = types.Command(title, "cl-lsp.edited", arguments=[files.uri(path) for path in sorted(paths)])
+    return action
 
 
 async def _fix_all(server: Server, document: Document, kind: str) -> list[types.CodeAction]:
