@@ -129,6 +129,22 @@ async def test_a_field_in_a_shared_header_is_renamed_from_the_host(vscode):
     assert ["level" in text_of(vscode, name) for name in ("main.c", "mix.cl", "shared.h")] == [True] * 3
 
 
+async def test_a_header_is_not_taken_for_one_that_another_programs_kernel_includes(vscode):
+    kernel = "typedef struct { float gain; } Knobs;\nkernel void k(global float *v, Knobs n) { *v = n.gain; }\n"
+    text = '#include "main.h"\nfloat f(cl_program p, Knobs *k) { clCreateKernel(p, "k", 0); return k->gain; }\n'
+    files = {"a/k.cl": kernel, "a/main.h": "typedef struct { float gain; } Knobs;\n"}
+    host = await open_host(vscode, "a/main.c", text, '#include "main.h"\n', **files)
+    await rename(host, "k->g|ain", "level")
+    assert ["gain" in text_of(vscode, name) for name in ("a/main.c", *files)] == [False] * 3
+
+
+async def test_a_struct_of_the_same_name_follows_though_one_field_is_spelt_differently(vscode):
+    kernel = "typedef struct { int a, b, gain; float4 all; } Knobs;\nkernel void k(global int *raw) {}\n"
+    text = 'typedef struct { int a, b, gain; float each[4]; } Knobs;\nvoid f() { clCreateKernel(0, "k", 0); }\n'
+    await rename(await project(vscode, {"main.c": text}, kernel), "g|ain", "level")
+    assert text_of(vscode, "main.c") == text.replace("gain", "level")
+
+
 async def test_a_field_of_a_kernel_in_a_string_is_renamed_from_the_host(vscode):
     text = HOSTS["host.py"].replace("file.read()", f'"""{KERNEL}"""')
     host = await open_host(vscode, "host.py", text, kernel="")

@@ -27,10 +27,10 @@ class Record(NamedTuple):
     fields: dict[str, Span]  # where each name is written
 
     def is_copy_of(self, other: "Record") -> bool:
-        """Whether the two have the same fields, and either many of them or the same name."""
+        """Whether they have two of these three: the same name, the same fields, many fields in common."""
         ours, theirs = ([name for name in record.fields if not is_padding(name)] for record in (self, other))
         is_namesake = bool(self.name) and _AFFIX.sub("", self.name.lower()) == _AFFIX.sub("", other.name.lower())
-        return ours == theirs and (is_namesake or len(ours) >= _TELLING)
+        return is_namesake + (ours == theirs) + (len({*ours} & {*theirs}) >= _TELLING) >= 2
 
 
 def host_records(path: str, text: str) -> list[Record]:

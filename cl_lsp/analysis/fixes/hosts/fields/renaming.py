@@ -16,8 +16,8 @@ from cl_lsp.analysis.linking.comparison import counterpart, paired, plain
 from cl_lsp.analysis.model import Edit, Layout, Span, TypeKind
 from cl_lsp.analysis.model.host import Host, KernelObject
 from cl_lsp.base.sources import Sources
-from cl_lsp.project.file_kinds import FileKind, file_kind
-from cl_lsp.project.listing import shared_depth
+from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, FileKind, file_kind
+from cl_lsp.project.listing import closest_first, shared_depth
 from cl_lsp.project.workspace import Workspace
 
 # Gives the places in the C and C++ files that mean a field, and the files in which that cannot be told.
@@ -67,18 +67,24 @@ def kernel_fields(word: Span, declared: Callable[[], Span | None], index: Index,
     theirs = [record for path in paths for record in _declaring(name, path, kernel_records, sources)]
     if not theirs:
         return []
+    compiled_in: dict[Span, str] = {}  # for each field, the closest file that may have it in a kernel
     if file_kind(word.path) is FileKind.PYTHON:
         homes = [word.path, *imported_by([word.path], workspace, sources)]
         ours = [record for path in homes for record in _declaring(name, path, host_records, sources)]
     elif (field := declared()) is None:
         return []
-    elif field.path in opencl_files(workspace):
-        return [field]
     else:
         record = _holding(field, _declaring(name, field.path, host_records, sources))
         ours = [record] if record else []
-    alike = (record.fields[name] for record in theirs if any(_resembles(record, own) for own in ours))
-    return sorted(dict.fromkeys(alike), key=lambda span: (span.path != word.path, -shared_depth(span.path, word.path)))
+        if field.path in opencl_files(workspace):  # perhaps only since a kernel includes another header of that name
+            includers = workspace.includes.includers(field.path, OPENCL_SUFFIXES)
+            programs = [path for path in includers if file_kind(path) is FileKind.OPENCL]
+            compiled_in[field] = next(iter(closest_first(programs, word.path)), field.path)
+    for alike in (record.fields[name] for record in theirs if any(_resembles(record, own) for own in ours)):
+        compiled_in.setdefault(alike, alike.path)
+    return sorted(
+        compiled_in, key=lambda span: (compiled_in[span] != word.path, -shared_depth(compiled_in[span], word.path))
+    )
 
 
 def _declaring(name: str, path: str, records: Callable[[str, str], list[Record]], sources: Sources) -> list[Record]:
