@@ -15,6 +15,7 @@ kernel void paint(write_only image2d_t image, float4 colour) { write_imagef(imag
 """
 
 _NOTES = ("run-time defines", "kernel string", "Python syntax", "launch not followed", "argument not followed")
+_NOTES += ("argument not seen", "argument set on some paths", "call for several kernels")
 
 C_HEAD = """\
 #include <CL/cl.h>

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from cl_lsp.analysis.hosts.passes import Outcome
 from cl_lsp.analysis.hosts.records import LaunchRecord, Setting
+from cl_lsp.analysis.hosts.state import NOT_SET
 from cl_lsp.analysis.hosts.texts import common_text
 from cl_lsp.analysis.hosts.values import KernelHandle, MemoryHandle, ProgramHandle, options_of
 from cl_lsp.analysis.model.host import (
@@ -144,7 +145,8 @@ class _Assembly:
 
     def _launches(self, launch: LaunchRecord) -> Iterator[HostLaunch]:
         records, family = self._records, self._family(launch.kernel)
-        numbers = set[int]().union(*launch.arguments.values())
+        numbers = set[int]().union(*launch.arguments.values()) - NOT_SET
+        partly_set = frozenset(index for index, among in launch.arguments.items() if among > NOT_SET)
         for number in (number for twin in family for number in self._settings.get(twin, ())):
             setting = records.settings[number]
             if (setting.is_detached or not launch.follows_creation) and setting.position not in launch.arguments:
@@ -157,6 +159,7 @@ class _Assembly:
                 tuple(dict.fromkeys(map(self._set, sorted(numbers)))),
                 complete=self._is_tracked(launch.kernel),
                 perhaps_set=frozenset[int]().union(*(records.perhaps_set.get(twin, ()) for twin in family)),
+                partly_set=partly_set,
             )
 
 

@@ -24,6 +24,7 @@ from cl_lsp.analysis.hosts.values import (
 
 _Key = TypeVar("_Key")
 Arguments = Mapping[int, frozenset[int]]  # by index: the numbers of the settings that may be in force
+NOT_SET = frozenset({-1})  # among those numbers: on some path there is no setting
 
 
 @dataclass(slots=True)
@@ -50,7 +51,8 @@ def merged(first: State, second: State, published: Container[KernelHandle]) -> S
     for root in first.values.keys() - second.values.keys():
         values[root] = _joined_at(root, values[root], None)
     for kernel in _differing(arguments, second.arguments):
-        arguments[kernel] = united(arguments.get(kernel, {}), second.arguments[kernel])
+        theirs = second.arguments[kernel]
+        arguments[kernel] = _united(arguments[kernel], theirs) if kernel in arguments else theirs
     created = first.created
     if created is not second.created:
         created = (created & second.created).union(made for made in created ^ second.created if made not in published)
@@ -62,9 +64,8 @@ def _differing(first: Mapping[_Key, object], second: Mapping[_Key, object]) -> l
     return list(compress(second, map(is_not, map(first.get, second), second.values())))
 
 
-def united(first: Arguments, second: Arguments) -> Arguments:
-    nothing = frozenset[int]()
-    return {index: first.get(index, nothing) | second.get(index, nothing) for index in {*first, *second}}
+def _united(first: Arguments, second: Arguments) -> Arguments:
+    return {index: first.get(index, NOT_SET) | second.get(index, NOT_SET) for index in {*first, *second}}
 
 
 def _joined_at(root: Hashable, first: Value, second: Value) -> Value:

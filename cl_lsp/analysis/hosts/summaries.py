@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.hosts.flow import Flow
 from cl_lsp.analysis.hosts.memory import Load
-from cl_lsp.analysis.hosts.state import Arguments, State, is_shared, united
+from cl_lsp.analysis.hosts.state import NOT_SET, Arguments, State, is_shared
 from cl_lsp.analysis.hosts.values import Handle, KernelHandle, Value, parts_of
 
 _KEPT = 8  # for each function
@@ -22,6 +22,7 @@ class _Summary(NamedTuple):
     inherited: dict[KernelHandle, Arguments]  # the caller's arguments that its launches used
     writes: dict[Hashable, Value]
     settings: list[tuple[KernelHandle, int, int]]
+    always_set: set[tuple[KernelHandle, int]]  # on each of its paths
     created: frozenset[KernelHandle]
     detached: frozenset[KernelHandle]  # whose arguments are no longer all set on the path
     result: Value
@@ -100,7 +101,11 @@ class Summaries:
         }
         created, settings = after.created - before.created, list(dict.fromkeys(settings))
         detached, loads = before.created - after.created, self._flow.loads
-        return _Summary(given, reads, loads, inherited, writes, settings, created, detached, result, after.reachable)
+        numbers = {number for *_, number in settings}
+        always = {(kernel, at) for kernel, at in own if after.arguments.get(kernel, {}).get(at, NOT_SET) <= numbers}
+        return _Summary(
+            given, reads, loads, inherited, writes, settings, always, created, detached, result, after.reachable
+        )
 
     def _applies(self, summary: _Summary) -> bool:
         state = self._flow.state
@@ -117,7 +122,10 @@ class Summaries:
         state.values.update(summary.writes)
         state.created = state.created - summary.detached | summary.created
         for kernel, index, number in summary.settings:
-            state.arguments[kernel] = united(state.arguments.get(kernel, {}), {index: frozenset({number})})
+            earlier = state.arguments.get(kernel, {})
+            numbers = earlier.get(index, NOT_SET) | {number}
+            is_sure = (kernel, index) in summary.always_set
+            state.arguments[kernel] = {**earlier, index: numbers - NOT_SET if is_sure else numbers}
         self.settings += summary.settings
         self.launched += summary.inherited
         if not summary.returns:

@@ -102,6 +102,9 @@ class HostValue:
     access: BufferAccess = BufferAccess.READ_WRITE
     made: Span | None = None  # where a buffer is
     number: int | None = None  # an integer's value
+    may_be_handle: bool = (
+        False  # of an unknown kind, but written as one is: `array.data`, or a pointer to shared memory
+    )
 
 
 class CallStyle(StrEnum):
@@ -156,6 +159,11 @@ class HostLaunch:
     arguments: tuple[ArgumentSet, ...] = ()  # all that may be in force
     complete: bool = False  # nothing else in this file can have set one
     perhaps_set: frozenset[int] = frozenset()  # but for these, in code that is behind an `#if` or broken
+    partly_set: frozenset[int] = frozenset()  # set on some of the paths that lead here, and not on others
+
+    @property
+    def given(self) -> frozenset[int]:
+        return frozenset(call.index for call in self.arguments if call.index is not None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,6 +200,13 @@ class Host:
 
     def is_written_in(self, path: str) -> bool:
         return path == self.path or path in self.headers
+
+    def unset_arguments(self, launch: HostLaunch, kernel: Kernel) -> list[int]:
+        """Returns the indices for which no call is seen. A call that must pass them all is judged by its count."""
+        if any(call.exact and call.kernel == launch.kernel and call.span == launch.span for call in self.lists):
+            return []
+        given = launch.given | launch.perhaps_set
+        return [index for index in range(len(kernel.arguments)) if index not in given]
 
 
 @dataclass(frozen=True, slots=True)

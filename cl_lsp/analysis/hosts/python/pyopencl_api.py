@@ -213,6 +213,8 @@ def _given(walk: Walk, kernel: Value, argument: Operand, spelling: Spelling | No
         passed = HostValue(Passed.VALUE, value.bytes, value.layout, whole=value.count == 1)
     elif isinstance(value, int | Number):
         passed = HostValue(Passed.PYTHON_NUMBER, number=integer(value))
+    elif isinstance(argument.node, ast.Attribute) and argument.node.attr in ("data", "base_data"):
+        passed = HostValue(may_be_handle=True)
     is_own = walk.module is walk.modules.main
     return Given(passed, walk.reported(argument.span, kernel), value, spelling if is_own else None)
 

@@ -52,6 +52,7 @@ void prepare(cl_program program, cl_mem out, cl_int value) {
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from cl_lsp.analysis.linking.alignment import Passing, Shift, likeliest_shifts, passings
@@ -61,6 +62,7 @@ from cl_lsp.analysis.model import Argument, Finding, Kernel, Related, Severity, 
 from cl_lsp.analysis.model.host import ArgumentList, ArgumentSet, Host, HostLaunch, KernelObject, Link, Linkage
 from cl_lsp.analysis.rules.hosts._recorded import check_recorded
 from cl_lsp.analysis.rules.rule import Rule
+from cl_lsp.base.finding import not_checked
 from cl_lsp.base.sources import Sources
 
 _MAX_LISTED = 5
@@ -145,7 +147,16 @@ def _certain(
     verdicts = [(call, list(judge(call, links[call.kernel])) if call.kernel in links else []) for call in calls]
     faulty = {(call.span, call.kernel) for call, findings in verdicts if findings}
     excused = host.conditional & {call.span for call, _ in verdicts if (call.span, call.kernel) not in faulty}
-    return (finding for call, findings in verdicts if call.span not in excused for finding in findings)
+    for call, findings in verdicts:
+        yield from map(_in_doubt, findings) if call.span in excused else findings
+
+
+def _in_doubt(finding: Finding) -> Finding:
+    message = (
+        "this call serves several kernels under a condition that is not followed. It is wrong if it is reached for "
+        f"this one: {finding.message} Run the program once under `cl-lsp record`."
+    )
+    return replace(not_checked(finding.span, "call for several kernels", message), related=finding.related)
 
 
 def _less_other_ways(
@@ -209,13 +220,9 @@ def _wrong_argument(call: ArgumentSet, link: Link, linkage: Linkage) -> Iterator
 
 
 def _never_set(launch: HostLaunch, kernel: Kernel, linkage: Linkage) -> Iterator[Finding]:
-    given = {call.index for call in launch.arguments} | launch.perhaps_set
-    unset = [(index, argument) for index, argument in enumerate(kernel.arguments) if index not in given]
-    if (
-        not unset
-        or not launch.complete
-        or any(call.exact and call.kernel == launch.kernel for call in linkage.host.lists)
-    ):
+    host = linkage.host
+    unset = [(index, kernel.arguments[index]) for index in host.unset_arguments(launch, kernel)]
+    if not unset or not launch.complete or any(call.exact and call.kernel == launch.kernel for call in host.lists):
         return
     listed = ", ".join(f"{index} ('{argument.name}')" for index, argument in unset)
     which = f"argument {listed} is" if len(unset) == 1 else f"arguments {listed} are"

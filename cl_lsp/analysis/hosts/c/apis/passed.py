@@ -70,7 +70,7 @@ def by_value(given: Operand, declared: HostType | None = None) -> tuple[HostValu
         return HostValue(Passed.LOCAL, given.value.bytes if isinstance(given.value, LocalSize) else None), None
     kind, layout = _classified(type_)
     if kind is Passed.HOST_POINTER or type_.form is Form.NULL:  # shared virtual memory, or no buffer
-        return HostValue(), None
+        return HostValue(may_be_handle=True), None
     size = layout.size if layout and kind is Passed.VALUE else None
     value = HostValue(kind, size, layout, number=_number(given.value, layout))
     return value, given.value if kind in (Passed.BUFFER, Passed.MEMORY) else None
