@@ -94,6 +94,8 @@ def buffer(walk: Walk, call: Invocation) -> Value:
     if from_handle(call) or isinstance(call.value(0), MemoryHandle):
         return call.value(0) if call.written else 0
     given = call.arguments[call.arguments[0].type.name in ("cl::Context", "cl::CommandQueue") :]
+    if [each.type.form is Form.INTEGER for each in given[:3]] == [False, True, True]:
+        given = given[1:]  # its properties
     has_flags = len(given) > 1 and given[1].type.form is Form.INTEGER
     access = buffer_access(given[0].value if has_flags else None)
     if not has_flags and len(given) > 2 and given[2].value == 1:  # two iterators, and `readOnly`
