@@ -68,3 +68,10 @@ def not_checked(span: Span, cause: str, message: str) -> Finding:
     Of the notes with one `cause` in a file, the first is shown, and it links to the others.
     """
     return Finding(NOT_CHECKED, Severity.INFORMATION, span, message, subject=cause)
+
+
+def is_lack(finding: Finding) -> bool:
+    """Whether a finding may come from something that the host supplies."""
+    if finding.code == "compile":
+        return finding.severity is Severity.ERROR
+    return finding.code.startswith("missing-") and finding.severity is not Severity.INFORMATION

@@ -100,3 +100,17 @@ async def test_one_action_edits_the_kernel_and_its_host(vscode):
     assert "int plan_steps, float plan_rate" in kernels.text
     assert "clSetKernelArg(kernel, 2, sizeof(plan.rate), &plan.rate);" in host.text
     await host.diagnostics(until=lambda found: not found)
+
+
+async def test_a_macro_that_a_host_supplies_is_never_shown_as_missing(vscode):
+    vscode.write("host.py", python_host("").replace("build()", "build('-DTILE=8')"))
+    kernels = await vscode.open("k.cl", TILED)
+    await kernels.diagnostics(until=lambda found: not found)
+    shown = {one.code for batch in vscode.published if batch.uri == kernels.uri for one in batch.diagnostics}
+    assert shown <= {"not-checked"}
+
+
+async def test_a_macro_that_no_host_supplies_is_shown_as_missing(vscode):
+    kernels = await vscode.open("k.cl", TILED)
+    await kernels.diagnostics(until=lambda found: [one.code for one in found] == ["missing-define"])
+    assert await kernels.codes() == ["missing-define"]

@@ -226,3 +226,21 @@ def test_a_macro_whose_name_the_host_fills_in_is_left_to_it(tmp_path):
     assert codes(check(tmp_path, "kernel void k(IMAGE_src_TYPE src) {}\n", files=files)) == ["not-checked"]
     assert codes(check(tmp_path, "kernel void k(global int *v) { *v = N2; }\n", files=files)) == ["not-checked"]
     assert codes(check(tmp_path, "kernel void k(global int *v) { *v = NEAR; }\n", files=files)) == ["missing-define"]
+
+
+PASTING_HOST = 'void build() { program("k", "#PARAMS", a, "#LOADS", b, "#SAVES", c, "index_type", d); }'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "kernel void k(ulong total  PARAMS) {\n  if (total) out[0] = 1;\n}\n",
+        "kernel void k(global int *out) {\n  int a = 0;\n  LOADS\n  int lid = 1;\n  out[lid] = a + loaded;\n}\n",
+        "kernel void k(global index_type *out) { out[get_global_id(0)] = 1; }\n",
+    ],
+)
+def test_code_that_a_host_pastes_in_through_macros_draws_only_a_note(tmp_path, text):
+    files = {"host.cpp": PASTING_HOST, "other.cl": "#ifndef index_type\n#define index_type int\n#endif\n"}
+    assert set(codes(check(tmp_path, text, files=files))) - {"unknown-size"} == {"not-checked"}
+    broken = check(tmp_path, text + "kernel void other(global int *out) { out[0] = 1 }\n", files=files)
+    assert "compile" in codes(broken)

@@ -18,6 +18,7 @@ class Document:
         self.version = version
         self.snapshot = snapshot
         self.usages: tuple[Usage, ...] = ()  # what its hosts do with its kernels, once the background has read them
+        self.has_sought_hosts = False
         self.registers: tuple[tuple[int, int, str], ...] = ()  # for `Settings`, once a compiler has counted them
         self._on_disk: tuple[Stamp, str | None] = None, None
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from cl_lsp.analysis.frontend.analysed import Part
 from cl_lsp.analysis.frontend.includes import KERNEL_DEFINITION, reachable_headers
+from cl_lsp.analysis.frontend.opencl.diagnostics.pasted import pasted_at
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.hosts.conditionals import enabling_macros
-from cl_lsp.analysis.model import Finding, Severity, Span
+from cl_lsp.analysis.model import Finding, Span
 from cl_lsp.analysis.model.usage import AT_RUN_TIME, FILE_IN_FRONT, PART_OF, Options
 from cl_lsp.analysis.session.guessing.preludes import preludes
-from cl_lsp.base.lexer import IDENTIFIER, code_only, directives, macro_name, without_directives
+from cl_lsp.base.lexer import IDENTIFIER, code_only, defined_macros, directives, macro_name, without_directives
 from cl_lsp.base.lines import line_end, line_start
 from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, suffix
 from cl_lsp.project.listing import closest_first
@@ -22,27 +23,23 @@ _INCLUDERS_TRIED = 2
 _LIBRARIES_SEARCHED = 400
 
 
-def is_lack(finding: Finding) -> bool:
-    """Whether a finding may come from something that the host supplies."""
-    if finding.code == "compile":
-        return finding.severity is Severity.ERROR
-    return finding.code.startswith("missing-") and finding.severity is not Severity.INFORMATION
-
-
 def supplied_at_run_time(faults: Faults) -> Options:
     """Returns an option of unknown value for each missing name that the project's hosts define somewhere."""
     found: dict[str, Span] = {}
     for part, finding in faults:
         program = part.program
-        for name in _lacking(finding):
+        pasted = pasted_at(finding.span, program)
+        for name in [pasted] if pasted and finding.code == "compile" else _lacking(finding):
             supplies = supplies_of(name, program.path, program.workspace)
-            if supplies and (supplies[0].is_explicit or _may_be_macro(name, finding)):
+            if supplies and (supplies[0].is_explicit or name == pasted or _may_be_macro(name, finding, program)):
                 found.setdefault(name, supplies[0].span)
     return tuple((f"-D{name}={AT_RUN_TIME}", span) for name, span in found.items())
 
 
-def _may_be_macro(name: str, lack: Finding) -> bool:
+def _may_be_macro(name: str, lack: Finding, program: Program) -> bool:
     """A host quotes many words, and a misspelt variable may be one of them."""
+    if lack.code == "missing-include" and name in defined_macros(program.sources.text(lack.subject) or ""):
+        return True
     return lack.message.startswith("unknown type name") or (lack.code != "compile" and not name.islower())
 
 

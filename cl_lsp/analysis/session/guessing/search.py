@@ -7,12 +7,12 @@ from cl_lsp.analysis.frontend.analysed import Part
 from cl_lsp.analysis.model import Finding, Severity
 from cl_lsp.analysis.model.usage import Options
 from cl_lsp.analysis.session.guessing.offers import (
-    is_lack,
     offers,
     skips_kernels,
     supplied_at_run_time,
     switches_of_kernels,
 )
+from cl_lsp.base.finding import is_lack
 
 _MAX_TRIALS = 12
 _MAX_ROUNDS = 4  # a name that is supplied can bring another to light

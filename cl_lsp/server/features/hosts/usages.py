@@ -4,10 +4,11 @@ import asyncio
 from functools import partial
 
 from cl_lsp.analysis.model.usage import Usage
+from cl_lsp.base.finding import is_lack
 from cl_lsp.project.file_kinds import FileKind
 from cl_lsp.server.features.progress import Progress
 from cl_lsp.server.language_server import Server
-from cl_lsp.server.scheduling.tasks import CHECK, Run, Task
+from cl_lsp.server.scheduling.tasks import CHECK, Outcome, Result, Run, Task
 from cl_lsp.server.state.documents import Document
 from cl_lsp.worker.usages import can_have_usages, find_usages, forget_failures
 
@@ -31,8 +32,10 @@ def register(server: Server) -> None:
     task = Task(compute, lambda _document, check: can_have_usages(check.request), outlives_edits=True)
 
     def take(document: Document) -> None:
-        found = scheduler.last(document, task)
-        if found and found.value != document.usages:
+        found, check = scheduler.last(document, task), scheduler.last(document, CHECK)
+        was_awaited = check and awaits_hosts(document, check)
+        document.has_sought_hosts = True
+        if found and (found.value != document.usages or was_awaited):
             document.usages = found.value
             scheduler.recheck(document)
 
@@ -53,3 +56,10 @@ def register(server: Server) -> None:
     scheduler.add(CHECK, after_check)
     server.on_closed.append(after_change)
     server.on_files_changed.append(after_saving)
+
+
+def awaits_hosts(document: Document, check: Result[Outcome]) -> bool:
+    """Whether the file lacks a macro or a header that its hosts, which are not read yet, may supply."""
+    if document.has_sought_hosts or not can_have_usages(check.request):
+        return False
+    return any(is_lack(finding) and finding.code != "compile" for finding in check.value.checked.findings)

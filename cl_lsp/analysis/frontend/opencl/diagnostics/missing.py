@@ -17,6 +17,7 @@ from cl_lsp.analysis.frontend.opencl.diagnostics.messages import (
     undeclared_name,
 )
 from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import suppliers
+from cl_lsp.analysis.frontend.opencl.diagnostics.pasted import without_errors_beside
 from cl_lsp.analysis.frontend.opencl.diagnostics.run_time import names_left_to_host
 from cl_lsp.analysis.frontend.opencl.incremental.state import ReadState
 from cl_lsp.analysis.frontend.reader import Program
@@ -75,8 +76,10 @@ def explain_missing(
         return findings, rest
 
     from_host = names_left_to_host(program, uses)
-    if taken_as_known := [name for name in uses if name in from_host or _is_vendors_own(name, program)]:
+    taken_as_known = [name for name in uses if name in from_host or _is_vendors_own(name, program)]
+    if taken_as_known or from_host:
         found = without_cascade(found, [diagnostic for name in taken_as_known for diagnostic in uses[name]], program)
+        found = without_errors_beside(found, from_host, program)
         left = set(map(id, found))
         uses = {
             name: kept
