@@ -22,8 +22,7 @@ def rules_page() -> str:
 
 
 def summary(code: str) -> str:
-    first = " ".join(page(code).partition("\n\n")[0].split())
-    return first if all_rules()[code].enabled else f"{first} Off by default."
+    return " ".join(page(code).partition("\n\n")[0].split())
 
 
 if __name__ == "__main__":

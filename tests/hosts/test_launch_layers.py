@@ -259,7 +259,9 @@ def test_two_kernels_that_share_their_first_arguments_and_their_launch(tmp_path)
     if (argc) clSetKernelArg(kernel, 1, sizeof factor, &factor);
     else {{ clSetKernelArg(kernel, 1, sizeof count, &count); clSetKernelArg(kernel, 2, sizeof factor, &factor); }}
     {launch("kernel")}"""
-    assert findings(tmp_path, c_host(body), "host.c", {"k.cl": kernels}) == ()
+    assert {finding.code for finding in findings(tmp_path, c_host(body), "host.c", {"k.cl": kernels})} == {
+        "not-checked"
+    }
 
 
 def test_a_file_far_from_opencl_costs_no_survey_of_the_workspace(tmp_path, monkeypatch):

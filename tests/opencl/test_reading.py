@@ -65,7 +65,6 @@ def test_the_compilers_guesses_are_fixes(tmp_path, broken, mended):
         ("kernel void k(global atomic_int *n) { atomic_fetch_add(n, 1); }", "CL2.0"),
         ("kernel void k(read_write image2d_t picture) {}", "CL2.0"),
         (kernel("void (^clear)(void) = ^{ out[0] = 0; }; clear();"), "CL2.0"),
-        (kernel('uint lane; asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane)); out[0] = lane;'), "CL1.2"),
         ("channel float line[2];\n" + kernel("write_channel_intel(line[0], read_channel_intel(line[1]));"), "CL1.2"),
         ("#if __OPENCL_C_VERSION__ < 300\n#error too old\n#endif\n", "CL3.0"),
         ("template <class T> T twice(T x) { return 2 * x; }\n" + kernel("out[0] = twice(out[1]);"), "CLC++2021"),
@@ -78,7 +77,14 @@ def test_the_language_follows_positive_evidence(tmp_path, source, std):
     assert described(tmp_path, source)["language"].startswith(std)
 
 
-@pytest.mark.parametrize("statement", ["out[0] = __builtin_amdgcn_readlane(1, 0);", 'asm("" : "=v"(out[0]));'])
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "out[0] = __builtin_amdgcn_readlane(1, 0);",
+        'asm("" : "=v"(out[0]));',
+        'uint lane; asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane)); out[0] = lane;',
+    ],
+)
 def test_what_only_a_vendor_compiles_is_no_error_and_not_passed(tmp_path, statement):
     assert [(found.code, found.subject) for found in check(tmp_path, kernel(statement))] == [
         ("not-checked", "vendor's code")

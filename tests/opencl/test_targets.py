@@ -262,3 +262,12 @@ def test_edits_between_such_uses_give_what_a_fresh_analysis_gives(tmp_path):
         chosen[rng.randrange(2)] = rng.choice(bodies)
         request = replace(start, text=kernel(chosen[0], HALF) + kernel(chosen[1]).replace(" k(", " other("))
         assert session.analyse(request).findings == Session().analyse(request).findings, request.text
+
+
+def test_only_an_fpga_has_channels(tmp_path):
+    source = kernel("*out = read_channel_intel(line);", "channel uint line;")
+    (gpu,) = named("intel-arc-a770")
+    (error,) = check(tmp_path, source, devices=(gpu,))
+    assert (error.code, marked(source, error.span)) == ("compile", "channel")
+    assert "cl_intel_channels, which Intel Arc A770 lacks" in error.message
+    assert check(tmp_path, source, devices=(replace(gpu, name="Intel FPGA Emulation Device"),)) == ()

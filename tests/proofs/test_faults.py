@@ -43,7 +43,8 @@ def test_an_overrun_is_an_error(tmp_path, body):
 
 @pytest.mark.parametrize("body", RACES_BETWEEN_GROUPS + OVERRUNS)
 def test_without_a_launch_only_what_holds_under_every_launch_is_reported(tmp_path, body):
-    assert codes(guessed(tmp_path, body)) == ["out-of-bounds"] * ("own[4]" in body)
+    expected = ["out-of-bounds"] if "own[4]" in body else ["not-checked"] if "lid % 5" in body else []
+    assert codes(guessed(tmp_path, body)) == expected
 
 
 @pytest.mark.parametrize("body", UNSET_READS)
@@ -228,3 +229,19 @@ def test_a_guess_gets_past_a_margin(tmp_path):
   out[x] = tile[lid ^ 32];
 }"""
     assert codes(check(tmp_path, source)) == ["data-race"]
+
+
+def test_a_long_helper_that_gets_a_buffer_is_run(tmp_path):
+    helper = f"void mix(global int *p, int x) {{ {'x = x * 3 + 1; ' * 600} p[0] = x; }}\n"
+    source = helper + "kernel void k(global int *out) { mix(out, get_global_id(0)); }"
+    assert codes(check(tmp_path, source, launches=(LaunchTable("k", (8,), (8,)),))) == ["data-race"]
+
+
+def test_a_kernel_that_no_guess_suits_is_not_passed(tmp_path):
+    source = """kernel void k(global int *out) {
+      local int tile[8];
+      int lid = get_local_id(0);
+      tile[lid + get_local_size(0) * 8] = lid;
+      out[get_global_id(0)] = tile[lid];
+    }"""
+    assert [(found.code, found.subject) for found in check(tmp_path, source)] == [("not-checked", "no launch suits")]

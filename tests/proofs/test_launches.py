@@ -79,7 +79,7 @@ def test_hosts_give_scalars_and_buffers(tmp_path, name, flag, count, expected):
 def test_a_global_offset_is_not_taken_for_none(tmp_path, name, change):
     kernel = KERNEL.replace("x[i]", "x[i - 64]")
     assert codes(with_host(tmp_path, name, kernel=kernel)) == ["out-of-bounds"]
-    assert codes(with_host(tmp_path, name, kernel=kernel, change=change)) == []
+    assert codes(with_host(tmp_path, name, kernel=kernel, change=change)) == ["not-checked"]
 
 
 def test_a_constant_of_the_api_has_no_made_up_value(tmp_path):
@@ -141,3 +141,9 @@ def test_a_launch_that_may_belong_to_another_build_grounds_nothing(tmp_path, oth
         "b.py": host.replace("build()", f"build({other})").replace("GROUP", "64"),
     }
     assert codes(check(tmp_path, kernel, "k.cl", files=files, defines=defines)) == expected
+
+
+@pytest.mark.parametrize(("count", "expected"), [("100", []), ("101", ["out-of-bounds"])])
+def test_a_buffer_with_properties_has_its_size(tmp_path, count, expected):
+    change = ("x(context, ", "x(context, std::vector<cl_mem_properties>{0}, ")
+    assert codes(with_host(tmp_path, "host.cpp", count=count, change=change)) == expected

@@ -118,3 +118,13 @@ void run(sycl::queue q, char *out) {{
   q.parallel_for(count, [=](sycl::id<1> i) {{ fill(out, count, i); }});
 }}"""
     assert codes(check_sycl(source)) == expected
+
+
+def test_a_hierarchical_kernel_is_not_passed(tmp_path):
+    source = """#include <sycl/sycl.hpp>
+void run(sycl::handler &h, int *out) {
+  h.parallel_for_work_group(sycl::range<1>(2), sycl::range<1>(8), [=](sycl::group<1> g) {
+    g.parallel_for_work_item([&](sycl::h_item<1> item) { out[0] = item.get_local_id(0); });
+  });
+}"""
+    assert [(found.code, found.subject) for found in check_sycl(source)] == [("not-checked", "hierarchical kernel")]

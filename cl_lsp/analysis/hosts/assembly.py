@@ -146,7 +146,8 @@ class _Assembly:
     def _launches(self, launch: LaunchRecord) -> Iterator[HostLaunch]:
         records, family = self._records, self._family(launch.kernel)
         numbers = set[int]().union(*launch.arguments.values()) - NOT_SET
-        partly_set = frozenset(index for index, among in launch.arguments.items() if among > NOT_SET)
+        on_own_path = launch.arguments if launch.follows_creation else {}  # else an earlier call may have set any
+        partly_set = frozenset(index for index, among in on_own_path.items() if among > NOT_SET)
         for number in (number for twin in family for number in self._settings.get(twin, ())):
             setting = records.settings[number]
             if (setting.is_detached or not launch.follows_creation) and setting.position not in launch.arguments:

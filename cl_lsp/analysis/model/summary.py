@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cl_lsp.analysis.ir import AddressSpace, Function
 from cl_lsp.analysis.model.layout import Layout, TypeKind
-from cl_lsp.base.finding import Edit
+from cl_lsp.base.finding import Edit, Finding, not_checked
 from cl_lsp.base.span import Span
 
 
@@ -19,6 +19,18 @@ class Variable(NamedTuple):
 
 class ProgramSampler(NamedTuple):
     span: Span  # its value, where it is declared
+
+
+class Assembly(NamedTuple):
+    span: Span
+
+
+def vendors_code(span: Span) -> Finding:
+    message = (
+        "inline assembly and vendors' intrinsics are not checked, since only that vendor's compiler knows them. "
+        "Put them behind an #if for that vendor, or use `check --compile`."
+    )
+    return not_checked(span, "vendor's code", message)
 
 
 class Call(NamedTuple):

@@ -61,8 +61,6 @@ def _gaps(verdict: Verdict) -> Iterator[str]:
         yield f"the bounds of {_names(unsized)}, whose size is not known"
     if shortened := {span for run in runs for span in run.shortened}:
         yield f"the middle iterations of {_counted(len(shortened), 'long loop', 'long loops')}"
-    if skipped := sorted({name for run in runs for name in run.skipped}):
-        yield f"the long helpers {_names(skipped)}"
     if verdict.is_exhausted:
         yield "all that follows the step at which the budget ran out"
 

@@ -65,4 +65,3 @@ class Run:
     reached: set[Span] = field(default_factory=set)  # the accesses that it came to, judged or not
     unjudged: set[Span] = field(default_factory=set)  # those whose address, or whether they happen, is not known
     shortened: set[Span] = field(default_factory=set)  # the loops of which it left iterations out
-    skipped: set[str] = field(default_factory=set)  # the functions that got shared memory, and were not followed

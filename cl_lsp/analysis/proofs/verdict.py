@@ -29,6 +29,7 @@ class Verdict:
     reason: str = ""  # why the kernel was not run; completes "the kernel ..."
     unread: ir.Function | None = None  # a function that it needs, and that has no body
     is_exhausted: bool = False
+    is_hierarchical: bool = False
     sub_group_size: int | None = None  # where it is fixed
 
     @property
@@ -58,7 +59,7 @@ def _prove(kernel: Kernel, context: Context, *, always: bool = False) -> Verdict
     if kernel.function not in context.unit.functions:
         return Verdict(reason="has a body that was not read")
     if any(launch.form == "work_group" for launch in kernel.launches):
-        return Verdict(reason="is hierarchical, and such kernels are not run")
+        return Verdict(reason="is hierarchical, and such kernels are not run", is_hierarchical=True)
     if kernel.closure and kernel.closure.unknown:
         return Verdict(reason="holds something whose type has an error")
     launches = tuple(launch for launch in context.launches(kernel) if not launch.may_be_of_other_build)

@@ -14,7 +14,7 @@ from cl_lsp.analysis.proofs.running.values import INPUT, UNDEFINED, Pointer, Rec
 from cl_lsp.analysis.proofs.scenario import Run, Scenario, StopRunError
 
 # In the syntax tree's nodes. A larger helper is followed only if it holds a barrier or gets local memory.
-_LARGEST_WITH_BUFFERS = 3000
+_LARGEST_WITH_IDS = 3000
 _LARGEST_WITH_INTEGERS = 500
 _STEPS_FOR_INTEGERS = 50_000  # past these, a helper that reaches no shared memory is left out
 
@@ -76,8 +76,6 @@ class _Interpreter(Statements):
             return self._follow(call, arguments)
         if self.subject.synchronises(call) or any(memory is None or memory.is_local for memory in shared):
             self.synchronise()
-        if call.callee and shared:
-            self.run.skipped.add(call.name)
         pointed = [argument.memory for argument in arguments if isinstance(argument, Pointer)]
         held = [memory.whole.read(self.lanes) for memory in pointed if isinstance(memory, PrivateMemory)]
         origin = INPUT if shared else 0
@@ -95,12 +93,10 @@ class _Interpreter(Statements):
         if any(outer.callee == call.callee for outer in self.calls):
             return False
         summary = self.subject.summaries.get(call.callee)
-        if summary is None or Trait.SYNCHRONISES in summary.traits:
+        if summary is None or shared or Trait.SYNCHRONISES in summary.traits:
             return True
-        if any(memory is None or memory.is_local for memory in shared):
-            return True
-        if shared or call.name == "operator()" or Trait.GIVES_IDS in summary.traits:
-            return summary.size <= _LARGEST_WITH_BUFFERS
+        if call.name == "operator()" or Trait.GIVES_IDS in summary.traits:
+            return summary.size <= _LARGEST_WITH_IDS
         if self.steps > _STEPS_FOR_INTEGERS:
             return False
         has_arrays = self.space is None and summary.has_arrays

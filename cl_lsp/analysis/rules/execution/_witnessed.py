@@ -1,6 +1,7 @@
 """What the rules share that report the faults of `proofs`."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 from cl_lsp.analysis import ir
@@ -8,7 +9,8 @@ from cl_lsp.analysis.model import Finding, Kernel, Language, Related, Severity, 
 from cl_lsp.analysis.model.context import Context
 from cl_lsp.analysis.model.summary import Trait
 from cl_lsp.analysis.proofs.scenario import Run
-from cl_lsp.analysis.proofs.verdict import prove
+from cl_lsp.analysis.proofs.verdict import Verdict, prove
+from cl_lsp.analysis.proofs.witnesses import Overrun
 from cl_lsp.analysis.proofs.wording import conditions
 from cl_lsp.base.finding import not_checked
 
@@ -38,6 +40,22 @@ def gaps(kernel: Kernel, context: Context) -> Iterator[Finding]:
     ):
         message = f"{start}: '{unread.name}' does not compile here. `cl-lsp doctor` shows how the file is read."
         yield not_checked(kernel.span, "errors in device code", message)
+    elif verdict.is_hierarchical:
+        message = f"{start}: hierarchical kernels are not run. To have it checked, launch it over an nd_range."
+        yield not_checked(kernel.span, "hierarchical kernel", message)
+    elif not verdict.faults and (overrun := next(_overruns_of_guesses(verdict), None)):
+        message = (
+            f"{start}: under each launch that was guessed, it goes out of the bounds of '{overrun.region.name}'. "
+            "Give its sizes and arguments as a [[launch]] in cl-lsp.toml."
+        )
+        related = (Related(overrun.place.span, "the access"),)
+        yield replace(not_checked(kernel.span, "no launch suits", message), related=related)
+
+
+def _overruns_of_guesses(verdict: Verdict) -> Iterator[Overrun]:
+    """A guess may also fail at a barrier, which `divergent-barrier` reports."""
+    failed = (runs[0] for runs in verdict.guessed if runs[0].is_implausible)
+    return (fault for run in failed for fault in run.faults.values() if isinstance(fault, Overrun))
 
 
 def severity(run: Run, *, needs_data: bool = False) -> Severity:

@@ -24,6 +24,7 @@ from cl_lsp.analysis.frontend.opencl.parsing.flags import WIDE_VECTORS
 from cl_lsp.analysis.frontend.outline import holder
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.model import Edit, Finding, Fix, Related, Severity, Span
+from cl_lsp.analysis.model.summary import vendors_code
 from cl_lsp.base.finding import not_checked
 from cl_lsp.devices.language import FP64_MACROS, refuses
 
@@ -53,7 +54,7 @@ def reading_findings(program: Program, state: ReadState, placeholders: list[Plac
     ]
     notes = list(doubtful_guesses(state.assumptions.folders, dict(state.includes), program))
     notes += run_time_notes(program, state)
-    notes += (_target_only_note(span, program.path) for span in target_only)
+    notes += (vendors_code(span if span.path == program.path else Span(program.path, 0, 0)) for span in target_only)
     if WIDE_VECTORS in state.assumptions.used and (
         lanes := [error for error in found if _HIGH_LANE.match(error.message)]
     ):
@@ -85,14 +86,6 @@ def reading_findings(program: Program, state: ReadState, placeholders: list[Plac
             for diagnostic in kept
         ),
     )
-
-
-def _target_only_note(span: Span, path: str) -> Finding:
-    message = (
-        "inline assembly and vendors' intrinsics are not checked, since only that vendor's compiler knows them. "
-        "Put them behind an #if for that vendor, or use `check --compile`."
-    )
-    return not_checked(span if span.path == path else Span(path, 0, 0), "vendor's code", message)
 
 
 def _template_note(span: Span, program: Program) -> Finding:

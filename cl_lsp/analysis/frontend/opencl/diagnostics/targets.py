@@ -6,6 +6,7 @@ from dataclasses import replace
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import optional_parts, undeclared_name
 from cl_lsp.analysis.frontend.opencl.incremental.state import ReadState
+from cl_lsp.analysis.frontend.opencl.parsing.flags import CHANNELS
 from cl_lsp.analysis.frontend.opencl.parsing.inference import needed_std
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.targets.groups import mentions_in
@@ -15,7 +16,7 @@ from cl_lsp.analysis.model.unit import opencl_c_version
 from cl_lsp.base.finding import not_checked
 from cl_lsp.base.shortfalls import Shortfall, worded
 from cl_lsp.devices.device import Device
-from cl_lsp.devices.language import FEATURES_OF_2_0, FP64_MACROS, SUB_GROUPS, has, has_version, refuses_version
+from cl_lsp.devices.language import FEATURES_OF_2_0, FP64_MACROS, SUB_GROUPS, has, has_version, refuses, refuses_version
 
 _SPOKEN = {SUB_GROUPS: "sub-groups (cl_khr_subgroups)", INT64: "int64"}
 _NO_OPTION = "the host builds with no -cl-std"
@@ -46,6 +47,7 @@ def with_reason(finding: Finding, error: Diagnostic, program: Program, std: str)
 def target_findings(program: Program, state: ReadState) -> Iterator[Finding]:
     yield from _refused_version(program)
     yield from _built_by_courtesy(program, state)
+    yield from _lacked_channels(program, state)
     yield from _unknowns(program, state.assumptions.std)
 
 
@@ -87,6 +89,21 @@ def _refused_version(program: Program) -> Iterator[Finding]:
         message = f"{subject} with -cl-std={std}, which {worded(shortfalls)}"
         severity = Severity.WARNING if "++" in std else Severity.ERROR
         yield Finding("compile", severity, _start(program), message, related, shortfalls=shortfalls)
+
+
+def _lacked_channels(program: Program, state: ReadState) -> Iterator[Finding]:
+    """Channels are read on every device, so that the rest of the file is checked."""
+    if CHANNELS not in state.assumptions.used:
+        return
+    if lacking := [device for device in program.devices if refuses(device, CHANNELS) and not _may_be_fpga(device)]:
+        errors = (error for found in state.attempts.values() for error in found if undeclared_name(error) == "channel")
+        span = next((error.span for error in errors if error.span.path == program.path), _start(program))
+        yield _lacked(Finding("compile", Severity.ERROR, span, "this program has channels"), CHANNELS, lacking)
+
+
+def _may_be_fpga(device: Device) -> bool:
+    """An FPGA's compiler runs ahead of time, so its driver need not list channels."""
+    return any("fpga" in name.lower() or "altera" in name.lower() for name in (device.name, *(device.extensions or ())))
 
 
 def _built_by_courtesy(program: Program, state: ReadState) -> Iterator[Finding]:
