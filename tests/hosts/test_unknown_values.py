@@ -73,3 +73,12 @@ def test_a_call_that_fits_only_one_of_its_kernels_draws_a_note(tmp_path):
     ((cause, message),) = notes_in(tmp_path, c_host(body), "host.c")
     assert cause == "call for several kernels"
     assert "('scratch') of kernel 'gather'" in message
+
+
+@pytest.mark.parametrize(
+    ("made", "expected"),
+    [("GLBuffer(context, 0, 1)", []), ("SVM(np.zeros(4))", []), ("Sampler(context, 0, 0, 0)", ["set-arg"])],
+)
+def test_pyopencl_s_other_objects_are_known(tmp_path, made, expected):
+    text = python_host(f"program.scale(queue, (1,), None, cl.{made}, np.float32(2), np.int32(0))")
+    assert [finding.code for finding in findings(tmp_path, text, "host.py")] == expected

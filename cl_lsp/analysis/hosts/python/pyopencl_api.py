@@ -326,8 +326,8 @@ def _flag(given: Operand | None) -> int | None:
     return int(bool(given.value)) if type(given.value) is int else None
 
 
-def _image(walk: Walk, call: Call) -> Value:
-    return walk.recorder.memory(call.node, walk.span(call.node), Passed.IMAGE)
+def _handle(kind: Passed, walk: Walk, call: Call) -> Value:
+    return walk.recorder.memory(call.node, walk.span(call.node), kind)
 
 
 _PROGRAM_METHODS: dict[str, Callable[[Value, Walk, Call], Value]] = {
@@ -352,7 +352,12 @@ FUNCTIONS: dict[str, Handler] = {
     "pyopencl.enqueue_nd_range_kernel": _enqueue,
     "pyopencl.enqueue_copy": _copy,
     "pyopencl.array.to_device": lambda walk, call: _on_device(walk, call, call.value(1, "ary")),
-    **dict.fromkeys(("pyopencl.Image", "pyopencl.create_image", "pyopencl.image_from_array"), _image),
+    "pyopencl.Sampler": partial(_handle, Passed.SAMPLER),
+    **dict.fromkeys(("pyopencl.GLBuffer", "pyopencl.SVM", "pyopencl.SVMAllocation"), partial(_handle, Passed.BUFFER)),
+    **dict.fromkeys(
+        ("pyopencl.Image", "pyopencl.GLTexture", "pyopencl.GLRenderBuffer"), partial(_handle, Passed.IMAGE)
+    ),
+    **dict.fromkeys(("pyopencl.create_image", "pyopencl.image_from_array"), partial(_handle, Passed.IMAGE)),
     **dict.fromkeys(("pyopencl.array.empty", "pyopencl.array.zeros", "pyopencl.array.Array"), _allocate),
     **dict.fromkeys(("pyopencl.array.empty_like", "pyopencl.array.zeros_like"), _like),
 }
