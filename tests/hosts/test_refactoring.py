@@ -289,6 +289,21 @@ async def test_a_kernel_that_is_made_only_to_be_queried_is_no_obstacle(vscode):
     assert (await act(await project(vscode, hosts), "long sh|ift", "right")).endswith("and update host.py")
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"cl-lsp.toml": '[[launch]]\nkernel = "mix*"\nlocal = [2]\n'},
+        {"host.py": HOSTS["host.py"] + 'open("plan.json")\n', "plan.json": '{"next": "mix_in"}'},
+        OUT_OF_REACH["any-kernel"],
+    ],
+    ids=["launch-table", "data-file", "any-kernel"],
+)
+async def test_a_rename_asks_about_a_name_that_is_kept_outside_the_code(vscode, monkeypatch, files):
+    monkeypatch.setitem(vscode.client.protocol.fm.features, types.WINDOW_SHOW_MESSAGE_REQUEST, lambda _: None)
+    with pytest.raises(JsonRpcException, match=f"meant in {list(files)[-1]}"):
+        await rename(await project(vscode, files), "mix_in", "blend")
+
+
 async def test_a_namesake_from_another_file_is_left_alone_in_silence(vscode):
     host = HOSTS["host.c"]
     other = host[host.index("int main") :].replace("main", "other").replace("mix.cl", "twin.cl")

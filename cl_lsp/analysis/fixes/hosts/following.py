@@ -47,15 +47,12 @@ def in_hosts(name: str, declaration: Span, context: FixContext, change: Change) 
             ours = {created for created, link in linkage.links.items() if link.kernel.span == declaration}
             accounted += [created.span for created in linkage.links]
         accounted += [created.span for created in host.kernels if created in ours or created.name not in ("", name)]
-        is_unread = not ours and _is_named_unseen(name, host, sources)
+        is_unread = not ours and (_is_named_unseen(name, host, sources) or _launches_unknown_kernel(host))
         try:
             edits += change(host, ours) if ours else ()
         except CannotFollowError:
             is_unread = True
         left += [host.path] if is_unread or (ours and host.gap) else []
-
-    if not any(created.name == name for _, objects in context.users(name) for created in objects):
-        left += [host.path for host, _ in context.users(name) if _launches_unknown_kernel(host)]
 
     def out_of_sight() -> list[str]:
         hosts = [host for host, _ in context.users(name)]

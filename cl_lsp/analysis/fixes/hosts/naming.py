@@ -15,6 +15,7 @@ from cl_lsp.base.literals import c_literals, python_literals
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import FileKind, file_kind
 from cl_lsp.project.listing import shared_depth
+from cl_lsp.project.roots import ancestors
 from cl_lsp.project.workspace import Workspace
 
 _FIELD = r"%(?:\(\w+\))?[\d.]*[hlz]*[sduix]|\{[^{}]*\}"
@@ -22,6 +23,7 @@ _LIKE_A_NAME = re.compile(rf"(?:\w|{_FIELD}){{1,100}}")
 _JOINED_AFTER = re.compile(r"s?[\s)}]*(?:\+|<<)")
 _JOINED_BEFORE = re.compile(r"(?:\+=?|<<)\s*(?:[\w:]*string\s*[({]\s*)?\Z")
 _VALUE = re.compile(r"""=[ \t]*\\*["']?(\w+)(?![\w./-])|"(\w+)\\*["]""")
+_DATA_FILE = re.compile(r"""["']/?([\w./-]+\.(?:json|ya?ml|toml|ini|cfg|xml))["']""")
 _LOOK_BACK = 40
 _TELLING = 5  # fewer characters of a name could be part of anything, unless they stand in one of the kernel's hosts
 
@@ -45,6 +47,8 @@ def naming(name: str, home: str, hosts: list[Host], accounted: list[Span], conte
         if unaccounted := [span for span in spans if not any(map(span.touches, accounted))]:
             places[path] = unaccounted
     scripts = [path for path in workspace.listing.build_scripts if name in _values(path, sources)]
+    data = (path for host in hosts for path in _data_files(host.path, workspace, sources))
+    scripts += [path for path in data if re.search(rf"(?<![\w./-]){name}(?![\w./-])", sources.text(path) or "")]
     if not (places or scripts):
         return []
     definers = [path for path in workspace.files() if name in entry(path, sources).kernels]
@@ -62,6 +66,13 @@ def _is_from_another(kernel: KernelObject, definers: list[str], home: str) -> bo
     source = kernel.build.source
     others = {os.path.basename(path) for path in definers} - {os.path.basename(home)}
     return source.value == FILE and os.path.basename(source.files[0]) in others
+
+
+def _data_files(host: str, workspace: Workspace, sources: Sources) -> Iterator[str]:
+    """Yields the files of settings that a host names. It may take the kernel's name from one."""
+    folders = [folder for folder in ancestors(os.path.dirname(host)) if folder.startswith(workspace.root)]
+    for written in set(_DATA_FILE.findall(sources.text(host) or "")):
+        yield from filter(os.path.isfile, (os.path.normpath(os.path.join(folder, written)) for folder in folders))
 
 
 def _in_strings(name: str, strings: _Strings, shortest: int) -> Iterator[int]:

@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from fnmatch import fnmatchcase
 
 from cl_lsp.analysis.fixes.fixer import FixContext
 from cl_lsp.analysis.fixes.hosts.declining import CannotFollowError
@@ -26,7 +27,9 @@ def renamed_kernel(declaration: Span, name: str, context: FixContext) -> Followe
             raise CannotFollowError
         return [Edit(word, name) for word in words]
 
-    return in_hosts(old, declaration, context, change)
+    followed, tables = in_hosts(old, declaration, context, change), context.analysis.request.settings.launches
+    lost = [table for table in tables if fnmatchcase(old, table.kernel) and not fnmatchcase(name, table.kernel)]
+    return followed._replace(left=(*followed.left, *(table.path for table in lost if table.path)))
 
 
 def _word_in(place: Span, word: str, sources: Sources) -> Span:
