@@ -187,3 +187,19 @@ def test_an_unsaved_header_and_a_new_one_are_seen(tmp_path, session):
 def test_an_unchanged_file_gives_the_same_unit(tmp_path, session):
     request = request_for(tmp_path, MAIN, "main.cpp", files={"data.h": HEADER})
     assert session.analyse(request).parts[0].context.unit is session.analyse(request).parts[0].context.unit
+
+
+def test_a_header_that_only_the_compiler_finds_is_precompiled(tmp_path, session, monkeypatch):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere" / "installed_library.hpp").write_text("struct Wide { char bytes[24]; };\n")
+    monkeypatch.setenv("CPLUS_INCLUDE_PATH", str(tmp_path / "elsewhere"))
+    (tmp_path / "project").mkdir()
+    text = """#include <installed_library.hpp>
+    #include <half_typ>
+    #include <sycl/sycl.hpp>
+    void f(sycl::queue q, Wide wide) { q.single_task([wide] {}); }"""
+    (part,) = session.analyse(request_for(tmp_path / "project", text, "main.cpp")).parts
+    prelude = "".join(text for path, text in part.reader.translation_unit().files.items() if "generated" in path)
+    assert [kernel.closure.size for kernel in part.context.unit.kernels] == [24]
+    assert "installed_library.hpp" in prelude
+    assert "half_typ" not in prelude

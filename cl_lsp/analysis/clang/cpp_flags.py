@@ -30,7 +30,7 @@ def standard_library_arguments(*, cpp: bool = True, is_native: bool = True) -> t
 
 
 def has_system_library(*, cpp: bool = True) -> bool:
-    return os.environ.get("CL_LSP_STDLIB") != "bundled" and _finds("cstdio" if cpp else "stdio.h")
+    return os.environ.get("CL_LSP_STDLIB") != "bundled" and is_system_header("cstdio" if cpp else "stdio.h")
 
 
 @cache
@@ -43,7 +43,8 @@ def _system_arguments() -> tuple[str, ...]:
 
 
 @cache
-def _finds(header: str) -> bool:
+def is_system_header(header: str) -> bool:
+    """Whether clang finds it with no include folder: in the compiler's, the platform's or those of `CPATH`."""
     from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 
     path = os.path.join(_C_STUBS, "probe.cpp")

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from cl_lsp.analysis.clang.cpp_flags import standard_library_arguments
+from cl_lsp.analysis.clang.cpp_flags import is_system_header, standard_library_arguments
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles, forced_includes
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation
@@ -190,8 +190,13 @@ def _other_libraries(graph: SyclFiles) -> list[str]:
     return [
         header
         for header in dict.fromkeys(headers)
-        if header and not (is_standard_header(header) or shipped_file(header) or header in graph.missing)
+        if header and not (is_standard_header(header) or shipped_file(header) or _is_absent(header, graph))
     ]
+
+
+def _is_absent(header: str, graph: SyclFiles) -> bool:
+    """A name that is still being typed must not change the prelude at each letter."""
+    return header in graph.missing and (bool(substitute_for(header)) or not is_system_header(header))
 
 
 def _is_plainly_read(path: str, graph: SyclFiles) -> bool:
