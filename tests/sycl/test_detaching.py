@@ -164,6 +164,47 @@ def test_the_launch_is_left_out(opened, session, parses, place, statement, codes
     assert found == fresh(request)
 
 
+@pytest.mark.parametrize("place", [HELPER, ACCESSORS, GENERIC, TYPED, WRAPPED])
+def test_a_half_typed_statement_needs_no_launch(opened, session, parses, place):
+    for statement in ("int sum = ", "int sum = abse", "int sum = 1;"):
+        request = typed(opened, place, statement + "\n;")
+        parses.clear()
+        found = results(request, session)
+        assert parses == [False], statement
+        assert found == fresh(request), statement
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        *("in sum;", "auto sum = absent;", "absent(cells[0]);", "cells.absent;", "absent ="),
+        "[[intel::loop_count(tile)]] for (;;) {}",
+    ],
+)
+@pytest.mark.parametrize("handler", ["auto", "sycl::handler"])
+def test_what_only_the_launch_shows_is_not_missed(tmp_path, session, handler, statement):
+    text = """#include <sycl/sycl.hpp>
+    void run(sycl::queue &q, sycl::buffer<int> &data) {
+      constexpr int tile = 4;
+      q.submit([&](%s &h) { sycl::accessor cells{data, h}; h.single_task([=] { %s cells[0] = 1; }); });
+    }"""
+    request = request_for(tmp_path, text % (handler, ""), "main.cpp")
+    session.analyse(request)
+    request = replace(request, text=text % (handler, statement))
+    assert results(request, session) == fresh(request)
+
+
+def test_an_outer_lambdas_own_capture_is_not_taken_for_unknown(tmp_path, session):
+    text = """#include <sycl/sycl.hpp>
+    void run(sycl::queue &q, int *out) {
+      q.submit([&, gain = 2L](sycl::handler &h) { h.single_task([=] { *out = 1; %s }); });
+    }"""
+    request = request_for(tmp_path, text % "", "main.cpp")
+    session.analyse(request)
+    (part,) = session.analyse(replace(request, text=text % "*out = gain;")).parts
+    assert [kernel.closure.size for kernel in part.context.unit.kernels] == [16]
+
+
 def test_a_variable_with_an_error_leaves_the_size_unknown(tmp_path, session):
     text = """#include <sycl/sycl.hpp>
     struct Broken { Absent part; };
@@ -175,7 +216,7 @@ def test_a_variable_with_an_error_leaves_the_size_unknown(tmp_path, session):
 
 
 def test_only_the_first_of_several_edits_that_need_the_launch_is_parsed_twice(opened, session, parses):
-    for statement in ("(void)count;", "", "oops;", "oops; oops;", ";", ";;"):
+    for statement in ("(void)count;", "", "oops();", "oops(); oops();", ";", ";;"):
         session.analyse(typed(opened, GENERIC, statement))
     assert parses[:3] == [False, True, True]
     assert parses[3:] == [True] * (len(parses) - 4) + [False]

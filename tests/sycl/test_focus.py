@@ -174,7 +174,7 @@ void run(sycl::queue &q, float *out, int count, double gain, std::array<float, 4
         ("out[count] = roomy(2);", [False, True]),  # the callee's body was left out, so all is read
         ("out[1] = gain;", [False, True]),
         ("(void)count;", [False, True]),  # the captures change places
-        ("out[0] = ;", [False, True]),
+        ("out[0] = ;", [False]),
     ],
 )
 def test_a_library_is_instantiated_only_if_the_captures_change(

@@ -7,25 +7,27 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.clang.cursor import Cursor
-from cl_lsp.analysis.clang.diagnostics import cpp_errors
+from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.clang.kinds import Kind
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.summaries.keys import function_key
 from cl_lsp.analysis.frontend.sycl.facts import Reading
+from cl_lsp.analysis.frontend.sycl.incremental.half_typed import is_lower_bound, is_same_in_an_instance, needs_no_launch
 from cl_lsp.analysis.frontend.sycl.incremental.slicing import Slicer
 from cl_lsp.analysis.frontend.sycl.incremental.surroundings import TYPE_ALIAS, Surroundings, surroundings_of
+from cl_lsp.analysis.frontend.sycl.kernels.attribute_captures import constants_in_attributes
 from cl_lsp.analysis.frontend.sycl.kernels.captures import captured_variables
-from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage
+from cl_lsp.analysis.frontend.sycl.kernels.damage import Damage, Size
 from cl_lsp.analysis.frontend.sycl.kernels.function_objects import FunctionObject, FunctionObjects
-from cl_lsp.analysis.frontend.sycl.kernels.passing import holds_accessor, most_bytes
+from cl_lsp.analysis.frontend.sycl.kernels.passing import holds_accessor, most_bytes, resized
 from cl_lsp.analysis.frontend.sycl.kernels.scopes import free_names, visible_variables
 from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.launches.captured_sizes import LaunchSize, launch_sizes, note_sizes
 from cl_lsp.analysis.frontend.sycl.launches.routes import Routes
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.toolchain import least_limit
-from cl_lsp.analysis.model import Argument, Capture, Kernel, Span
+from cl_lsp.analysis.model import Argument, Capture, Closure, Kernel, Span
 
 
 class _Instance(NamedTuple):
@@ -34,6 +36,7 @@ class _Instance(NamedTuple):
     function: str  # the key of the function that holds the lambda
     result: str  # the lambda's type of result, which a library may depend on
     sizes: tuple[LaunchSize, ...]
+    exact_sizes: dict[tuple[str, ...], int]  # by the captures' names, for when an error in the lambda is mended
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +46,12 @@ class Detachment:
     broken: frozenset[str]  # the variables in sight that have an error, so that naming one leaves a size unknown
 
     def reading(self, unit: TranslationUnit, kernels: list[Kernel], program: Program, edited: Span) -> Reading | None:
-        """Returns the kernels as their lambdas now are. None if one captures something else, or there is an error."""
-        errors = cpp_errors(unit)
-        if any(body.contains(error.token) for error in errors for body in (edited, *self.surroundings.bodies)):
+        """Returns the kernels as their lambdas now are. None if one captures something else, or may."""
+        damage = Damage(unit)
+        around = (error for error in damage.errors if not edited.contains(error.token))
+        if any(body.contains(error.token) for error in around for body in self.surroundings.bodies):
+            return None
+        if not self.tolerates(damage.errors, edited, program):
             return None
         if self.broken and any(self.broken & free_names(unit, span).keys() for span in self.surroundings.lambdas):
             return None
@@ -61,17 +67,28 @@ class Detachment:
         written = (cursor for cursor in lambdas if unit.extent(cursor) in self.surroundings.lambdas)
         found = filter(None, (objects.of(cursor.type.canonical) for cursor in written))
         by_place = {_place(unit, each): each for each in found}
+        is_half_typed = any(edited.contains(error.token) for error in damage.errors)
         read = []
         for kernel, instance in zip(kernels, self.instances, strict=True):
             user = by_place.get((kernel.extent, instance.function))
             if not (user and (successor := self._successor(unit, kernel, user))) or _result(user) != instance.result:
                 return None
+            if self.surroundings.loses_template and is_half_typed and not is_same_in_an_instance(user, _own(successor)):
+                return None
+            site = KernelSite(unit, routes, user, user)
+            closure = _closure_now(kernel, user, instance, damage, least_limit(program))
+            if not closure or constants_in_attributes(site):
+                return None
             note_sizes(unit, user.record, instance.sizes)
-            read.append((successor, KernelSite(unit, routes, user, user)))
-        return Reading(program, unit, read, errors, "", [])
+            read.append((replace(successor, closure=closure), site))
+        return Reading(program, unit, read, damage.errors, "", [])
+
+    def tolerates(self, errors: list[Diagnostic], edited: Span, program: Program) -> bool:
+        inside = [error for error in errors if edited.contains(error.token)]
+        return needs_no_launch(inside, program.text[edited.start : edited.end], self.surroundings)
 
     def _successor(self, unit: TranslationUnit, kernel: Kernel, user: FunctionObject) -> Kernel | None:
-        if not (user.expression and user.call_operator):
+        if not (user.expression and user.call_operator) or user.call_operator.is_invalid or user.is_recovered:
             return None
         before, captures = _own(kernel), list(captured_variables(unit, user, user.expression))
         if len(before) != len(captures):
@@ -102,7 +119,7 @@ def detachment_of(kernels: list[tuple[Kernel, KernelSite]], slicer: Slicer) -> D
     if len(operators) != len({_place(unit, user) for user in users}):
         return None
     surroundings = surroundings_of(unit, users, slicer)
-    instances = (_Instance(_place(unit, user)[1], _result(user), launch_sizes(unit, user.record)) for user in users)
+    instances = (_Instance(_place(unit, user)[1], _result(user), launch_sizes(unit, user.record), {}) for user in users)
     damage = Damage(unit)
     visible = (
         (user, variable) for user in users if damage.errors for variable in visible_variables(unit, user).values()
@@ -114,10 +131,33 @@ def detachment_of(kernels: list[tuple[Kernel, KernelSite]], slicer: Slicer) -> D
 def depends_only_on_captures(kernel: Kernel, program: Program) -> bool:
     """Over a limit, it matters what the body uses: DPC++ drops the rest, where it passes the captures one by one."""
     closure = kernel.closure
-    if not closure or closure.unknown or kernel.parts:
+    if not closure or (closure.unknown and not is_lower_bound(closure)) or kernel.parts:
         return False
     is_split = not closure.is_wrapped or any(holds_accessor(argument.layout) for argument in _own(kernel))
     return not is_split or most_bytes(closure, kernel.arguments) <= least_limit(program)
+
+
+def _closure_now(
+    kernel: Kernel, user: FunctionObject, instance: _Instance, damage: Damage, limit: float
+) -> Closure | None:
+    """An error in the lambda makes its size a lower bound. None if it takes the launch to tell the size."""
+    before, arguments = kernel.closure, kernel.arguments
+    if before is None or before.size is None:
+        return None
+    names = tuple(argument.name for argument in kernel.captures)
+    has_errors = any(error.token.path == kernel.extent.path for error in damage.errors)
+    if not before.unknown:
+        instance.exact_sizes[names] = before.size
+    if not (has_errors or before.unknown):
+        return before
+    if any(damage.in_definition_of(argument.layout) for argument in (*arguments, *kernel.behind_pointer)):
+        return None
+    bound = None if kernel.behind_pointer else damage.lower_bound(user, arguments)
+    size = bound or Size(instance.exact_sizes.get(names))
+    if size.bytes is None:
+        return None
+    after = replace(resized(before, arguments, size.bytes), unknown=size.unknown, at_least=size.at_least)
+    return after if (most_bytes(before, arguments) > limit) == (most_bytes(after, arguments) > limit) else None
 
 
 def _is_detachable(kernel: Kernel, site: KernelSite) -> bool:

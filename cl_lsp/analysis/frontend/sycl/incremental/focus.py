@@ -50,7 +50,7 @@ class Focus:
     errors: frozenset[tuple[Span, str]]
     known: dict[str, FunctionSummary]  # those that no edit here can change
     detachment: Detachment | None
-    is_steady: bool  # the last edit left the captures alone, and the body without an error
+    is_steady: bool  # the last edit left the captures alone, and no error that needs the launch
     unmoved: dict[int, object] = field(default_factory=dict)  # for `shifted`
 
     def holds(self, edit: Difference) -> bool:
@@ -78,9 +78,14 @@ class Focus:
     def after_launches(self, reading: Reading, last: Unit, *, was_detached: bool) -> "Focus":
         """Learns from a read with the launches whether the next edit should try to do without them."""
         new = [kernel for kernel, _ in reading.kernels]
-        is_steady = list(map(_capture_names, new)) == list(map(_capture_names, self.kernels_in(last)))
-        is_steady &= not any(self.body.contains(error.token) for error in reading.errors)
-        return replace(self, is_steady=is_steady, detachment=None if was_detached and is_steady else self.detachment)
+        old, detachment = self.kernels_in(last), self.detachment
+        if not detachment or list(map(_capture_names, new)) != list(map(_capture_names, old)):
+            return replace(self, is_steady=False)
+        if any(self.body.contains(error.token) for error in reading.errors):
+            is_steady = not was_detached and detachment.tolerates(reading.errors, self.body, reading.program)
+            return replace(self, is_steady=is_steady)
+        is_futile = was_detached and (_are_exact(old) or not _are_exact(new))
+        return replace(self, is_steady=True, detachment=None if is_futile else detachment)
 
     def carries(self, extent: Span) -> bool:
         return not self.body.contains(extent) and all(extent[:2] != target[:2] for target in self.targets)
@@ -164,7 +169,7 @@ def focus_on(edit: Difference, unit: Unit, reading: Reading, graph: SyclFiles) -
         _errors_outside(reading.errors, body),
         {key: summary for key, summary in unit.functions.items() if key not in stale},
         detachment_of(pairs, slicer),
-        not any(body.contains(error.token) for error in reading.errors),
+        is_steady=True,
     )
 
 
@@ -181,6 +186,10 @@ def _anchors(kernel: Kernel) -> list[Span]:
 
 def _capture_names(kernel: Kernel) -> list[str]:
     return [argument.name for argument in kernel.captures]
+
+
+def _are_exact(kernels: list[Kernel]) -> bool:
+    return not any(kernel.closure and kernel.closure.unknown for kernel in kernels)
 
 
 def _by_identity(kernels: Iterable[Kernel]) -> dict[object, Kernel]:

@@ -38,6 +38,7 @@ class Surroundings:
     preface: str  # defines the macros that are written
     types: tuple[tuple[Span, str], ...]  # of the variables that are declared by type, by the places of their names
     names: frozenset[str]  # in what is kept
+    earlier_names: frozenset[str]  # in the host functions, before the lambdas
     changed: frozenset[Span]  # the variables of outer lambdas that are no constants
     loses_template: bool  # a generic lambda around a kernel is left out, so that `if constexpr` discards nothing
 
@@ -82,6 +83,7 @@ class _Survey:
     def __init__(self, unit: TranslationUnit, slicer: Slicer) -> None:
         self._unit, self._slicer, self._text = unit, slicer, unit.text(unit.path)
         self._bodies: set[Span] = set()
+        self._earlier: set[Span] = set()  # from the start of each body to its lambda
         self._braces: set[Span] = set()
         self._calls: dict[Span, set[str]] = {}  # for each lambda, what instantiates it; empty if it is not generic
         self._statements: dict[Span, list[Cursor]] = {}  # what each declares, in any one instance
@@ -99,6 +101,7 @@ class _Survey:
         if not (function and holder and found.call_operator) or holder.is_needed_by_callers:
             raise _OutOfReachError
         self._bodies.add(holder.body)
+        self._earlier.add(holder.body._replace(end=extent.start))
         self._calls.setdefault(extent, set()).add(_call_of(found.call_operator))
         innermost: dict[str, Cursor] = {}
         for scope in (scope for scope in found.scopes if scope.kind in FUNCTIONS):
@@ -190,6 +193,7 @@ class _Survey:
             macros.definitions,
             tuple(types.items()),
             frozenset[str]().union(*map(self._slicer.names_in, kept)),
+            frozenset[str]().union(*map(self._slicer.names_in, self._earlier)),
             frozenset(self._changed),
             self._loses_template,
         )

@@ -18,7 +18,7 @@ def with_attribute_captures(
     site: KernelSite, head: str, arguments: tuple[Argument, ...], size: Size
 ) -> tuple[tuple[Argument, ...], Size]:
     """`head` is the code of a `[=]` lambda up to its body. Clang drops those attributes, and so captures nothing."""
-    added = _named_constants(site, head) if size.bytes is not None and not size.at_least else {}
+    added = constants_in_attributes(site, head) if size.bytes is not None and not size.at_least else {}
     added = {name: one for name, one in added.items() if not _is_captured_before(one, arguments)}
     if not added:
         return arguments, size
@@ -42,7 +42,7 @@ def _is_captured_before(constant: Argument, arguments: tuple[Argument, ...]) -> 
     return any(one.name == constant.name and one.span.start < constant.span.start for one in arguments)
 
 
-def _named_constants(site: KernelSite, head: str) -> dict[str, Argument]:
+def constants_in_attributes(site: KernelSite, head: str = "") -> dict[str, Argument]:
     unit, user = site.unit, site.user
     path, start, end = unit.extent(user.expression or user.record)
     text = unit.text(path)[start:end]

@@ -20,6 +20,7 @@ from cl_lsp.analysis.frontend.sycl.kernels.sites import KernelSite
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.model import Argument, Capture, Layout, Span, TypeKind
 
+HIDDEN_CAPTURE = "an error may hide a capture"
 # After these the text still means what it seems to; after a syntax error it may not.
 _KEEPS_MEANING = re.compile(
     r"no (?:member|type) named '\w+' in |no matching (?:member )?function|cannot assign to |read-only variable"
@@ -46,7 +47,9 @@ class Damage:
         found = []
         for argument in arguments:
             layout = argument.layout
-            reason = layout.unknown if layout.size is None else self._damaged(layout) or self._stand_in(code, layout)
+            reason = (
+                layout.unknown if layout.size is None else self.in_definition_of(layout) or self._stand_in(code, layout)
+            )
             if reason:
                 unknown = replace(layout, size=None, align=None, unknown=self._with_advice(reason))
                 argument = replace(argument, layout=unknown, device_copyable=None)
@@ -57,9 +60,9 @@ class Damage:
         if broken := next((argument for argument in arguments if argument.layout.size is None), None):
             return Size(None, f"'{broken.name}': {broken.layout.unknown}")
         size = self._size(site, arguments)
-        if size.unknown:
-            return size._replace(unknown=self._with_advice(size.unknown))
-        return Size(size.bytes, "the wrapper that launches it may add to it", True) if site.through_wrapper else size
+        if site.through_wrapper and not size.unknown:
+            return Size(size.bytes, "the wrapper that launches it may add to it", True)
+        return size
 
     def _with_advice(self, reason: str) -> str:
         return ". ".join(filter(None, (reason, header_advice(self._unit))))
@@ -67,24 +70,29 @@ class Damage:
     def _size(self, site: KernelSite, arguments: tuple[Argument, ...]) -> Size:
         layout = layouts(self._unit).of(site.handed.type)
         if layout.size is None:
-            return Size(None, self._why_unsized(site.user) if site.user.expression else layout.unknown)
-        if self.errors and (reason := self._damaged(layout)):
-            return Size(None, reason)
+            reason = self._why_unsized(site.user) if site.user.expression else layout.unknown
+            return Size(None, reason and self._with_advice(reason))
+        if self.errors and (reason := self.in_definition_of(layout)):
+            return Size(None, self._with_advice(reason))
         objects = [site.user, site.handed] if site.path and not site.is_behind_pointer else [site.handed]
-        for found in objects if self.errors else ():
-            if reason := self._lost_capture(found):
-                # Without padding, which depends on the order, and constants, which recovery may capture needlessly.
-                constants = self._captured_constants(found)
-                return Size(sum(one.layout.size or 0 for one in arguments if one.name not in constants), reason, True)
-        return Size(layout.size)
+        return next(filter(None, (self.lower_bound(found, arguments) for found in objects)), Size(layout.size))
+
+    def lower_bound(self, found: FunctionObject, arguments: tuple[Argument, ...]) -> Size | None:
+        """Returns what is sure of a kernel's size if an error may have cost this lambda a capture."""
+        if not (self.errors and (reason := self._lost_capture(found))):
+            return None
+        # Without padding, which depends on the order, and constants, which recovery may capture needlessly.
+        constants = self._captured_constants(found)
+        size = sum(one.layout.size or 0 for one in arguments if one.name not in constants)
+        return Size(size, self._with_advice(reason), True)
 
     def _why_unsized(self, found: FunctionObject) -> str:
         function = found.function
         nearest = (self._errors_in(self._unit.extent(function)) if function else []) or self.errors
         return "the code around it does not compile" + (f": {readable(nearest[0].message)}" if nearest else "")
 
-    def _damaged(self, layout: Layout) -> str:
-        """An error between a struct's members may have cost one of them."""
+    def in_definition_of(self, layout: Layout) -> str:
+        """Describes an error between a struct's members, which may have cost one of them."""
         for part in (layout, *(field.layout for _, field in layout.members())):
             while part.element and part.is_aggregate:
                 part = part.element
@@ -153,7 +161,7 @@ class Damage:
         errors = self._errors_in(extent)
         if not errors or self._captures_all_it_names(found, names, set(named), errors):
             return ""
-        return f"an error may hide a capture: {readable(errors[0].message)}"
+        return f"{HIDDEN_CAPTURE}: {readable(errors[0].message)}"
 
     def _captures_all_it_names(
         self, found: FunctionObject, names: dict[str, int], variables: set[str], errors: list[Diagnostic]

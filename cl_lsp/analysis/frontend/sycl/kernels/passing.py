@@ -26,15 +26,31 @@ def as_passed(
     """`ranks` holds each launch's number of dimensions. With `rounds`, DPC++ rounds up plain ranges."""
     if closure.size is None:
         return closure
-    passed = min(closure.size, sum(passed_bytes(argument.layout) for argument in arguments))
-    # Inside one of DPC++'s own objects it stays whole, with its padding.
-    whole = passed if any(holds_accessor(argument.layout) for argument in arguments) else closure.size
+    passed, whole = _split_and_whole(closure.size, arguments)
     range_bytes = max((8 * rank for launch, rank in ranks.items() if launch.form == "range"), default=0)
     if count := reduction_count(site):
         added = count * _REDUCTION_BYTES + (_RANGE_REDUCTION_BYTES + range_bytes if range_bytes else 0)
         return replace(closure, passed_size=whole, reduction_bytes=added)
     rounding = range_bytes + whole - passed if rounds and range_bytes else 0
     return replace(closure, passed_size=passed, rounding_bytes=rounding, handler_bytes=_handler_bytes(site))
+
+
+def resized(closure: Closure, arguments: tuple[Argument, ...], size: int) -> Closure:
+    """Returns what the same launches make of the object if it has another size."""
+    if closure.size is None or closure.passed_size is None:
+        return replace(closure, size=size)
+    old_passed, old_whole = _split_and_whole(closure.size, arguments)
+    passed, whole = _split_and_whole(size, arguments)
+    rounding = closure.rounding_bytes and closure.rounding_bytes + (whole - passed) - (old_whole - old_passed)
+    return replace(
+        closure, size=size, passed_size=whole if closure.reduction_bytes else passed, rounding_bytes=rounding
+    )
+
+
+def _split_and_whole(size: int, arguments: tuple[Argument, ...]) -> tuple[int, int]:
+    """Inside one of DPC++'s own objects it stays whole, with its padding, unless it holds an accessor."""
+    passed = min(size, sum(passed_bytes(argument.layout) for argument in arguments))
+    return passed, passed if any(holds_accessor(argument.layout) for argument in arguments) else size
 
 
 def most_bytes(closure: Closure, arguments: tuple[Argument, ...]) -> int:
