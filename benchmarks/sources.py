@@ -87,8 +87,9 @@ def inside_sycl_kernel(text: str) -> Spot:
     return Spot(line, "      float probe = lookup.values[0];\n", ("probe", "lookup"))
 
 
-def inside_middle_lambda(text: str) -> Spot | None:
-    """For any SYCL program. clangd sees an unused variable; cl-lsp, an allocation in device code."""
+def inside_middle_lambda(text: str, *, has_error: bool = False) -> Spot | None:
+    """For any SYCL program. Both see an unknown name; or clangd an unused variable, and cl-lsp an allocation."""
     kernels = list(re.finditer(r"(?:\[=\]|LAMBDA)[\w\s]*\([^)]*\)[^{;]*\{[ \t]*\n", code_only(text)))
     line = text.count("\n", 0, kernels[len(kernels) // 2].end()) if kernels else None
-    return None if line is None else Spot(line, "int *probe = new int;\n", ("probe", "allocate"))
+    probe = "int typed = probe;\n" if has_error else "int *probe = new int;\n"
+    return None if line is None else Spot(line, probe, ("probe", "allocate"))

@@ -62,6 +62,9 @@ class Bench(NamedTuple):
         path.write_text(sources.lengthened(sources.read(self.basic), 10), encoding="utf-8")
         return path
 
+    def in_lambda(self, path: Path) -> sources.Spot | None:
+        return sources.inside_middle_lambda(sources.read(path), has_error=self.options.half_typed)
+
     def most(self, beside_clangd: float | None) -> float | None:
         """Returns the highest ratio to the peer that meets the target."""
         return _NOISE if self.options.beside else beside_clangd
@@ -104,6 +107,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--sycl-include", type=Path, help="DPC++'s include folder, for clangd")
     parser.add_argument("--sycl-programs", nargs="+", type=Path, default=[], help="folders of real SYCL programs")
     parser.add_argument("--sycl-libraries", nargs="+", type=Path, default=[], help="sources that use a SYCL library")
+    parser.add_argument("--half-typed", action="store_true", help="in those two, type a line that has an error")
     parser.add_argument("--only", nargs="+", choices=_GROUPS, help="the groups of rows to run")
     parser.add_argument("--edits", type=int, default=60, help="samples for each row of edits")
     parser.add_argument("--repeats", type=int, default=7, help="samples for each other row")
@@ -164,7 +168,7 @@ def _sycl_programs(bench: Bench) -> Iterator[Row]:
     for folder in bench.options.sycl_programs:
         paths, medians = sorted(folder.resolve().rglob("*.cpp")), list[list[float]]()
         for path in random.Random(0).sample(paths, len(paths)):
-            if len(medians) < _PROGRAMS and (spot := sources.inside_middle_lambda(sources.read(path))):
+            if len(medians) < _PROGRAMS and (spot := bench.in_lambda(path)):
                 with suppress(workloads.UnfitFileError):
                     runs = [Typing(server, path, spot) for server in (bench.ours, bench.peer)]
                     medians.append([median(times) for times in workloads.edits(runs, bench.options.edits // 3)])
@@ -182,7 +186,7 @@ def _sycl_libraries(bench: Bench) -> Iterator[Row]:
     """The peer gets the include folders and macros of each source's cl-lsp.toml."""
     for path in map(Path.resolve, bench.options.sycl_libraries):
         settings, peer = Resolver().resolve(str(path)).settings, bench.peer
-        if not (spot := sources.inside_middle_lambda(sources.read(path))):
+        if not (spot := bench.in_lambda(path)):
             raise SystemExit(f"{path} holds no kernel lambda of several lines")
         if not bench.options.beside:
             flags = [*peer.options["cpp"]["fallbackFlags"], "-DSYCL_LANGUAGE_VERSION=202012L", "-ferror-limit=0"]
