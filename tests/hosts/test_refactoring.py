@@ -304,6 +304,19 @@ async def test_a_rename_asks_about_a_name_that_is_kept_outside_the_code(vscode, 
         await rename(await project(vscode, files), "mix_in", "blend")
 
 
+async def test_a_pattern_that_was_seen_to_give_another_name_may_give_this_one(vscode):
+    host = HOSTS["host.py"].partition("program.mix_in")[0] + (
+        f'def run(way):\n    cl.Kernel(program, "mix_%s" % way){LAUNCH}run("out")\n'
+    )
+    kernel = await project(vscode, {"host.py": host}, KERNEL + KERNEL.partition("Mix;")[2].replace("mix_in", "mix_out"))
+    assert (await act(kernel, "long sh|ift", "right")).endswith("(host.py must be changed by hand)")
+
+
+async def test_a_file_with_no_host_of_its_own_may_be_the_copy_that_is_run(vscode):
+    kernel = await project(vscode, {"src/host.c": HOSTS["host.c"], "src/mix.cl": KERNEL})
+    assert (await act(kernel, "long sh|ift", "right")).endswith("host.c must be changed by hand)")
+
+
 async def test_a_namesake_from_another_file_is_left_alone_in_silence(vscode):
     host = HOSTS["host.c"]
     other = host[host.index("int main") :].replace("main", "other").replace("mix.cl", "twin.cl")

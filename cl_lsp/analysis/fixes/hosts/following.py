@@ -45,8 +45,9 @@ def in_hosts(name: str, declaration: Span, context: FixContext, change: Change) 
         if linkage and host.path == linkage.host.path:  # several of its strings may define the name
             host = linkage.host
             ours = {created for created, link in linkage.links.items() if link.kernel.span == declaration}
-            accounted += [created.span for created in linkage.links]
-        accounted += [created.span for created in host.kernels if created in ours or created.name not in ("", name)]
+            accounted += [created.span for created in linkage.links if created.name == name]
+        # A string that was seen to give another name may also give this one, as "blur_%dd" does.
+        accounted += [created.span for created in ours]
         is_unread = not ours and (_is_named_unseen(name, host, sources) or _launches_unknown_kernel(host))
         try:
             edits += change(host, ours) if ours else ()

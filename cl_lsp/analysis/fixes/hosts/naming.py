@@ -54,6 +54,8 @@ def naming(name: str, home: str, hosts: list[Host], accounted: list[Span], conte
     definers = [path for path in workspace.files() if name in entry(path, sources).kernels]
     namesakes = [kernel.span for host in hosts for kernel in host.kernels if _is_from_another(kernel, definers, home)]
     found = [path for path, spans in places.items() if not all(any(map(span.touches, namesakes)) for span in spans)]
+    if not accounted:  # with no host of its own, this may be the copy that a host finds in its working directory
+        definers = [path for path in definers if path == home or os.path.basename(path) != os.path.basename(home)]
     return [path for path in (*found, *scripts) if not _means_another(path, home, definers, sources)]
 
 
