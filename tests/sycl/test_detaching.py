@@ -7,6 +7,8 @@ from dataclasses import replace
 
 import pytest
 
+from cl_lsp.analysis.clang.preamble_store import has_anonymous_files
+from cl_lsp.analysis.frontend.sycl.parsing import recipe
 from cl_lsp.analysis.frontend.sycl.parsing.compilation import SyclCompilation
 from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
@@ -203,6 +205,34 @@ def test_an_outer_lambdas_own_capture_is_not_taken_for_unknown(tmp_path, session
     session.analyse(request)
     (part,) = session.analyse(replace(request, text=text % "*out = gain;")).parts
     assert [kernel.closure.size for kernel in part.context.unit.kernels] == [16]
+
+
+def test_a_lambda_is_read_on_top_of_a_precompiled_library(tmp_path, session, monkeypatch, parses):
+    monkeypatch.setattr(recipe, "LARGE_HEADER_BYTES", 0)
+    library = """#pragma once
+    #include <sycl/sycl.hpp>
+    #include <absent_part.hpp>
+    template <class T> struct View { T *data; T &at(int) const { return *new T; } };
+    template <class T> struct Factory { virtual T make() { return T(); } };
+    inline int made() { return Factory<int>().make(); }
+    inline void broken() { absent(); }
+    template <class F> void each(sycl::queue &q, F body) { q.single_task([=] { body(); }); }
+    """
+    text = """#include "library.hpp"
+    struct Own { int value; };
+    void first(sycl::queue &q, View<float> view) { each(q, [=] { (void)view; %s }); }
+    void second(sycl::queue &q, View<Own> view) { each(q, [=] { (void)view; %s }); }"""
+    request, whole = request_for(tmp_path, text % ("", ""), "main.cpp", {"library.hpp": library}), Session()
+    for around in ("%s", ""), ("", "%s"):
+        session.analyse(request)
+        for statement in ("view.at(0);", "broken();", "int sum = abse;", ";"):
+            edited = replace(request, text=text % around % statement)
+            parses.clear()
+            found = results(edited, session)
+            assert not (parses and has_anonymous_files()), statement
+            results(replace(edited, text=edited.text + " "), whole)  # an edit outside the kernels reads everything
+            assert found == results(edited, whole), statement
+        session.analyse(replace(request, text=request.text + " "))
 
 
 def test_a_variable_with_an_error_leaves_the_size_unknown(tmp_path, session):

@@ -27,6 +27,11 @@ class PreambleStore:
         """Whether it is time to parse afresh."""
         return self._layers > MAX_LAYERS
 
+    @property
+    def path(self) -> str | None:
+        """Where another unit can read the preamble, until this one's next parse. None if it is in clang's memory."""
+        return None if self._file is None else _path_of(self._file)
+
     @contextmanager
     def parsing(self) -> Iterator[None]:
         """Each parse is offered an empty file: the tree that it replaces still has the last one mapped."""

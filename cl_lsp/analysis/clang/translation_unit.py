@@ -116,6 +116,10 @@ class TranslationUnit:
         return root
 
     @property
+    def preamble_path(self) -> str | None:
+        return self._preamble.path
+
+    @property
     def memory(self) -> int:
         """The bytes that clang reports for the tree, its sources and its preamble."""
         usage = _usage(self.handle)

@@ -19,7 +19,6 @@ from cl_lsp.analysis.frontend.sycl.parsing.compilation import SyclCompilation
 from cl_lsp.analysis.frontend.sycl.parsing.detection import compiled_files
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation, installation_in
-from cl_lsp.analysis.frontend.sycl.parsing.recipe import ENTRY, entry_text
 from cl_lsp.analysis.frontend.sycl.parsing.toolchain import toolchain_of
 from cl_lsp.analysis.frontend.sycl.two_sides import Sides, layout_mismatches, mismatches
 from cl_lsp.analysis.frontend.sycl.units import updated_unit, whole_unit
@@ -174,9 +173,8 @@ class SyclReader:
         around = focus.detachment.surroundings
         if (text := around.applied(texts.get(path, program.text), program.text, focus.macros)) is None:
             return None
-        unit = compilation.parse(
-            self._graphs[0], program, {**texts, path: text, ENTRY: entry_text(path, around.preface)}
-        )
+        types = focus.detachment.library_types
+        unit = compilation.parse_lambdas(self._graphs[0], program, {**texts, path: text}, around.preface, types)
         Constants.of(unit).changed_unseen = focus.changed | around.changed
         return focus.detachment.reading(unit, kernels, program, focus.body)
 

@@ -3,12 +3,13 @@
 While a lambda captures the same, the same kernels are made of it, and no launch need be instantiated again.
 """
 
+import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cl_lsp.analysis.clang.cursor import Cursor
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
-from cl_lsp.analysis.clang.kinds import Kind
+from cl_lsp.analysis.clang.kinds import REFERENCE_TYPES, Kind, TypeId
 from cl_lsp.analysis.clang.translation_unit import TranslationUnit
 from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.summaries.keys import function_key
@@ -28,6 +29,9 @@ from cl_lsp.analysis.frontend.sycl.launches.routes import Routes
 from cl_lsp.analysis.frontend.sycl.parsing.declared_in import declared_in
 from cl_lsp.analysis.frontend.sycl.parsing.toolchain import least_limit
 from cl_lsp.analysis.model import Argument, Capture, Closure, Kernel, Span
+from cl_lsp.base.lexer import code_only
+
+_SPECIALISES = re.compile(r"\btemplate\s*<\s*>|\b(?:struct|class)\s+[\w:]+\s*<")
 
 
 class _Instance(NamedTuple):
@@ -44,6 +48,7 @@ class Detachment:
     surroundings: Surroundings
     instances: tuple[_Instance, ...]  # in the order of the kernels
     broken: frozenset[str]  # the variables in sight that have an error, so that naming one leaves a size unknown
+    library_types: tuple[str, ...]  # instances that the lambdas capture or take, and that can be made before the file
 
     def reading(self, unit: TranslationUnit, kernels: list[Kernel], program: Program, edited: Span) -> Reading | None:
         """Returns the kernels as their lambdas now are. None if one captures something else, or may."""
@@ -125,7 +130,9 @@ def detachment_of(kernels: list[tuple[Kernel, KernelSite]], slicer: Slicer) -> D
         (user, variable) for user in users if damage.errors for variable in visible_variables(unit, user).values()
     )
     broken = (variable.name for user, variable in visible if damage.is_broken(variable, user))
-    return Detachment(surroundings, tuple(instances), frozenset(broken)) if surroundings else None
+    if not surroundings:
+        return None
+    return Detachment(surroundings, tuple(instances), frozenset(broken), _library_types(unit, users))
 
 
 def depends_only_on_captures(kernel: Kernel, program: Program) -> bool:
@@ -171,6 +178,19 @@ def _is_detachable(kernel: Kernel, site: KernelSite) -> bool:
     may_write = closure.is_mutable or any(argument.capture is Capture.REFERENCE for argument in _own(kernel))
     is_nested = user.function is None or user.scopes[0].declared != user.function.declared
     return not (may_write and is_nested)
+
+
+def _library_types(unit: TranslationUnit, lambdas: list[FunctionObject]) -> tuple[str, ...]:
+    """There are none if the file specialises a template, since an earlier instance would miss that."""
+    if _SPECIALISES.search(code_only(unit.text(unit.path))):
+        return ()
+    parameters = (one for found in lambdas if found.call_operator for one in found.call_operator.arguments())
+    types = [
+        one.type.canonical for one in (*parameters, *(field for found in lambdas for field in found.type.fields()))
+    ]
+    classes = (type_.pointee.canonical if type_.kind in REFERENCE_TYPES else type_ for type_ in types)
+    spellings = {type_.spelling.removeprefix("const ") for type_ in classes if type_.kind == TypeId.RECORD}
+    return tuple(sorted(spelling for spelling in spellings if "<" in spelling and "(" not in spelling))
 
 
 def _own(kernel: Kernel) -> list[Argument]:

@@ -28,7 +28,7 @@ from cl_lsp.project.settings import Settings
 
 LARGE_HEADER_BYTES = 400_000
 ENTRY = os.path.join(INCLUDE, "entry.cpp")  # clang precompiles nothing for a file that is not on disk
-_GENERATED = os.path.join(INCLUDE, "generated")  # no such folder: its files exist only in memory
+GENERATED = os.path.join(INCLUDE, "generated")  # no such folder: its files exist only in memory
 
 _COMPILER_MACROS = (
     "SYCL_LANGUAGE_VERSION=202012L",
@@ -67,9 +67,9 @@ class Recipe:
         return {**dict(self.generated), ENTRY: entry_text(source)}
 
 
-def entry_text(source: str, preface: str = "") -> str:
+def entry_text(source: str, preface: str = "", prelude: str = os.path.join(GENERATED, "prelude.hpp")) -> str:
     # The semicolon ends the part that is precompiled.
-    return f'#include "{os.path.join(_GENERATED, "prelude.hpp")}"\n;\n{preface}#include "{source}"\n'
+    return f'#include "{prelude}"\n;\n{preface}#include "{source}"\n'
 
 
 def recipe_for(graph: SyclFiles, program: Program, installation: Installation | None, *, for_host: bool) -> Recipe:
@@ -85,7 +85,7 @@ def recipe_for(graph: SyclFiles, program: Program, installation: Installation | 
         "prelude.hpp": ['#include "system.hpp"', *side, *_PROPERTY_MACRO, *forced, *project, *wrappers],
         **_stand_ins(graph, installation),
     }
-    files = {os.path.join(_GENERATED, name): "\n".join(lines) + "\n" for name, lines in generated.items()}
+    files = {os.path.join(GENERATED, name): "\n".join(lines) + "\n" for name, lines in generated.items()}
     # An SDK's launches instantiate a generic lambda only if their bodies are read.
     needs_sdk_bodies = installation and any(facts.has_auto_parameter for facts in graph.facts.values())
     keeps_bodies = bool(precompiles_project or forced or needs_sdk_bodies)
@@ -141,7 +141,7 @@ def _arguments(graph: SyclFiles, settings: Settings, installation: Installation 
         *("-xc++", "-std=c++20" if headers & _CPP20_HEADERS else "-std=c++17"),
         *("-Wno-everything", "-ferror-limit=0"),
         *(f"-D{macro}" for macro in (installation.macros if installation else ()) or _COMPILER_MACROS),
-        f"-I{_GENERATED}",
+        f"-I{GENERATED}",
         *(f"-I{folder}" for folder in settings.include),
         *kept,
         *(f"-D{define}" for define in settings.defines),

@@ -1,0 +1,1 @@
+// Like entry.cpp, for a parse on top of another's preamble: see parsing/layer.py.
