@@ -24,7 +24,7 @@ class Sources:
         if path in self.overlays:
             return self.overlays[path]
         if path not in self._read:
-            self.revision(path)
+            self.stamp(path)
             self._read[path] = read_text(path)
         return self._read[path]
 
@@ -33,8 +33,10 @@ class Sources:
 
     def revision(self, path: str) -> str | Stamp:
         """Returns a value that changes whenever the file's text does."""
-        if path in self.overlays:
-            return self.overlays[path]
+        return self.overlays[path] if path in self.overlays else self.stamp(path)
+
+    def stamp(self, path: str) -> Stamp:
+        """Returns that of the file on disk, whether it is open or not."""
         if path not in self._stamps:
             self._stamps[path] = stamp(path)
         return self._stamps[path]

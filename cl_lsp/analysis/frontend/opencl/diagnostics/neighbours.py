@@ -8,7 +8,7 @@ from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.base.cache import Cache, per_file, per_text
 from cl_lsp.base.lexer import code_only, without_directives
 from cl_lsp.base.lines import line_start
-from cl_lsp.base.sources import Sources, stamp
+from cl_lsp.base.sources import Sources
 from cl_lsp.base.wrapped import unwrapped
 from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, SOURCE_SUFFIXES, suffix
 from cl_lsp.project.include_tree import changed_at
@@ -33,9 +33,9 @@ def suppliers(names: list[str], program: Program, included: frozenset[str]) -> d
     if not names or program.embedded:
         return {}
     sources = program.sources
-    headers = [path for path in _neighbours(program.path, HEADER_SUFFIXES) if "kernel" in _code(path, sources)]
+    headers = [path for path in _neighbours(program, HEADER_SUFFIXES) if "kernel" in _code(path, sources)]
     return fewest_suppliers(
-        names, [path for path in (*_neighbours(program.path), *headers) if path not in included], sources
+        names, [path for path in (*_neighbours(program), *headers) if path not in included], sources
     )
 
 
@@ -86,14 +86,16 @@ def definition_before(name: str, text: str, end: int) -> int | None:
 
 def is_passed_nearby(name: str, program: Program) -> bool:
     """Whether a host beside the file, linked to it or not, writes `-D name`."""
-    hosts = _neighbours(program.path, SOURCE_SUFFIXES - OPENCL_SUFFIXES)
+    hosts = _neighbours(program, SOURCE_SUFFIXES - OPENCL_SUFFIXES)
     return any(name in _option_names(host, program.sources) for host in hosts)
 
 
-def _neighbours(path: str, suffixes: frozenset[str] = OPENCL_SUFFIXES) -> list[str]:
+def _neighbours(program: Program, suffixes: frozenset[str] = OPENCL_SUFFIXES) -> list[str]:
+    path = program.path
     places = (os.path.dirname(path), os.path.dirname(os.path.dirname(path)))
     found = [other for place in places for other in _files_in(place, suffixes)][:_MAX_FILES]
-    return [other for other in found if other != path and (known := stamp(other)) and known[1] <= _MAX_FILE_BYTES]
+    stamps = ((other, program.sources.stamp(other)) for other in found if other != path)
+    return [other for other, known in stamps if known and known[1] <= _MAX_FILE_BYTES]
 
 
 def _files_in(folder: str, suffixes: frozenset[str]) -> list[str]:

@@ -8,6 +8,7 @@ from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.frontend.targets.macros import is_absent, predefined
 from cl_lsp.analysis.frontend.targets.needs import GENERIC, INT64
 from cl_lsp.analysis.model.unit import opencl_c_version
+from cl_lsp.base.cache import Cache
 from cl_lsp.base.lexer import macro_name
 from cl_lsp.devices.device import Device
 from cl_lsp.devices.language import FEATURES_OF_2_0, FP64_MACROS, refuses
@@ -138,6 +139,7 @@ _CHANNEL_MACROS = (
         )
     ),
 )
+_macros = Cache[tuple[tuple[str, ...], str, tuple[str, ...]], list[str]]()
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,12 +161,17 @@ def compiler_arguments(program: Program, assumptions: Assumptions, in_front: tup
         "-fgnu-keywords",  # NVIDIA's and AMD's compilers take `asm`
         *("-nostdinc", "-isystem", resource_include(), "-isystem", _OWN_HEADERS),
         *_WARNINGS,
-        *_macro_arguments(program.devices, assumptions),
+        *_kept_macro_arguments(program.devices, assumptions),
         *_declarations(program.devices, assumptions.used),
         *(f"-D{define}" for define in _last_definitions(settings.defines)),
         *(f"-I{folder}" for folder in folders if folder),
         *(argument for path in in_front for argument in ("-include", path)),
     )
+
+
+def _kept_macro_arguments(devices: tuple[Device, ...], assumptions: Assumptions) -> list[str]:
+    key = tuple(device.name for device in devices), assumptions.std, assumptions.used
+    return _macros.get(key, devices) or _macros.put(key, _macro_arguments(devices, assumptions), devices, size=10_000)
 
 
 def _macro_arguments(devices: tuple[Device, ...], assumptions: Assumptions) -> list[str]:
