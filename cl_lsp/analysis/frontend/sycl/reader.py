@@ -20,7 +20,8 @@ from cl_lsp.analysis.frontend.sycl.parsing.detection import compiled_files
 from cl_lsp.analysis.frontend.sycl.parsing.files import SyclFiles
 from cl_lsp.analysis.frontend.sycl.parsing.installed import Installation, installation_in
 from cl_lsp.analysis.frontend.sycl.parsing.toolchain import toolchain_of
-from cl_lsp.analysis.frontend.sycl.two_sides import Sides, layout_mismatches, mismatches
+from cl_lsp.analysis.frontend.sycl.two_sides.comparing import layout_mismatches, mismatches
+from cl_lsp.analysis.frontend.sycl.two_sides.doubts import Sides
 from cl_lsp.analysis.frontend.sycl.units import updated_unit, whole_unit
 from cl_lsp.analysis.model import Kernel, Span, Unit
 from cl_lsp.analysis.model.context import Entry
