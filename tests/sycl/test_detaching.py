@@ -7,9 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from cl_lsp.analysis.clang.preamble_store import has_anonymous_files
-from cl_lsp.analysis.frontend.sycl.parsing import recipe
-from cl_lsp.analysis.frontend.sycl.parsing.compilation import SyclCompilation
+from cl_lsp.analysis.frontend.sycl.parsing import compilation, recipe
 from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
 from tests.sycl.test_incremental import results
@@ -106,13 +104,13 @@ STATEMENTS = [
 @pytest.fixture
 def parses(monkeypatch):
     """For each parse, whether it held a launch, or a call of the library."""
-    found, parse = [], SyclCompilation.parse
+    found, texts_for = [], compilation.texts_for
 
-    def noting(compilation, graph, program, abridged):
+    def noting(plan, graph, program, abridged):
         found.append(bool(re.search(r"parallel_for|each\(", abridged.get(program.path, program.text))))
-        return parse(compilation, graph, program, abridged)
+        return texts_for(plan, graph, program, abridged)
 
-    monkeypatch.setattr(SyclCompilation, "parse", noting)
+    monkeypatch.setattr(compilation, "texts_for", noting)
     return found
 
 
@@ -229,7 +227,7 @@ def test_a_lambda_is_read_on_top_of_a_precompiled_library(tmp_path, session, mon
             edited = replace(request, text=text % around % statement)
             parses.clear()
             found = results(edited, session)
-            assert not (parses and has_anonymous_files()), statement
+            assert parses == [False], statement
             results(replace(edited, text=edited.text + " "), whole)  # an edit outside the kernels reads everything
             assert found == results(edited, whole), statement
         session.analyse(replace(request, text=request.text + " "))

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from cl_lsp.analysis.frontend.sycl.parsing.compilation import SyclCompilation
+from cl_lsp.analysis.frontend.sycl.parsing import compilation
 from cl_lsp.analysis.session.session import Session
 from tests.support import request_for
 from tests.sycl.test_incremental import results
@@ -130,8 +130,8 @@ def test_random_edits_give_the_results_of_a_whole_read(tmp_path, session, place,
 def test_host_code_is_left_out(tmp_path, session, monkeypatch, place, statement, codes):
     request = request_for(tmp_path, TEXT, "main.cpp", HEADER, device={"fp64": place != 0})
     before = {finding.code for finding in results(request, session)[0]}
-    parsed, parse = [], SyclCompilation.parse
-    monkeypatch.setattr(SyclCompilation, "parse", lambda *given: parsed.append(str(given[-1])) or parse(*given))
+    parsed, parse = [], compilation.texts_for
+    monkeypatch.setattr(compilation, "texts_for", lambda *given: parsed.append(str(given[-1])) or parse(*given))
 
     findings = session.analyse(replace(request, text=typed(place, [statement]))).findings
 
@@ -152,8 +152,8 @@ def test_a_kernel_that_an_operator_launches_is_read_in_one_parse(tmp_path, sessi
     """
     request = request_for(tmp_path, text % "", "main.cpp")
     session.analyse(request)
-    parsed, parse = [], SyclCompilation.parse
-    monkeypatch.setattr(SyclCompilation, "parse", lambda *given: parsed.append(given) or parse(*given))
+    parsed, parse = [], compilation.texts_for
+    monkeypatch.setattr(compilation, "texts_for", lambda *given: parsed.append(given) or parse(*given))
     findings = session.analyse(replace(request, text=text % "new int;")).findings
     assert ([finding.code for finding in findings], len(parsed)) == (["device-code"], 1)
 
@@ -185,13 +185,13 @@ def test_a_library_is_instantiated_only_if_the_captures_change(
     expected = results(edited, whole)
     whole.release(request.path)
     results(request, session)
-    texts, parse = [], SyclCompilation.parse
+    texts, texts_for = [], compilation.texts_for
 
-    def noting(compilation, graph, program, abridged):
+    def noting(plan, graph, program, abridged):
         texts.append(abridged.get(request.path, program.text))
-        return parse(compilation, graph, program, abridged)
+        return texts_for(plan, graph, program, abridged)
 
-    monkeypatch.setattr(SyclCompilation, "parse", noting)
+    monkeypatch.setattr(compilation, "texts_for", noting)
     session.analyse(edited)
     assert [f"launch(q, [=] {{ {statement}" in text for text in texts] == launches_parsed
     assert results(edited, session) == expected

@@ -48,7 +48,7 @@ class Detachment:
     surroundings: Surroundings
     instances: tuple[_Instance, ...]  # in the order of the kernels
     broken: frozenset[str]  # the variables in sight that have an error, so that naming one leaves a size unknown
-    library_types: tuple[str, ...]  # instances that the lambdas capture or take, and that can be made before the file
+    library_types: tuple[str, ...]  # instances that the lambdas use, which may be made before the file is read
 
     def reading(self, unit: TranslationUnit, kernels: list[Kernel], program: Program, edited: Span) -> Reading | None:
         """Returns the kernels as their lambdas now are. None if one captures something else, or may."""
@@ -184,10 +184,9 @@ def _library_types(unit: TranslationUnit, lambdas: list[FunctionObject]) -> tupl
     """There are none if the file specialises a template, since an earlier instance would miss that."""
     if _SPECIALISES.search(code_only(unit.text(unit.path))):
         return ()
-    parameters = (one for found in lambdas if found.call_operator for one in found.call_operator.arguments())
-    types = [
-        one.type.canonical for one in (*parameters, *(field for found in lambdas for field in found.type.fields()))
-    ]
+    typed = {Kind.PARM_DECL, Kind.VAR_DECL, Kind.CALL_EXPR}
+    inner = (one for found in lambdas if found.call_operator for one in found.call_operator.descendants(typed))
+    types = [one.type.canonical for one in (*inner, *(field for found in lambdas for field in found.type.fields()))]
     classes = (type_.pointee.canonical if type_.kind in REFERENCE_TYPES else type_ for type_ in types)
     spellings = {type_.spelling.removeprefix("const ") for type_ in classes if type_.kind == TypeId.RECORD}
     return tuple(sorted(spelling for spelling in spellings if "<" in spelling and "(" not in spelling))

@@ -38,7 +38,7 @@ class SyclCompilation:
             recipe = recipe.with_instances_precompiled()
         if recipe != self._recipe:
             self.close()
-        files = _files(recipe, graph, program, abridged)
+        files = texts_for(recipe, graph, program, abridged)
         unit, self._unit = self._unit or pool.take(recipe), None
         if unit:
             unit.path, preamble = program.path, unit.preamble_path
@@ -61,14 +61,14 @@ class SyclCompilation:
     def parse_lambdas(
         self, graph: SyclFiles, program: Program, abridged: Mapping[str, str], preface: str, types: tuple[str, ...]
     ) -> TranslationUnit:
-        """Parses a text without launches, behind `preface`. Its lambdas capture the `types`."""
+        """Parses a text without launches, behind `preface`. Its lambdas use the `types`."""
         base, recipe = self._unit, self._recipe
-        if not (base and recipe and base.preamble_path) or recipe.skips_bodies:
+        if not (base and recipe and base.preamble_path):
             return self.parse(graph, program, {**abridged, ENTRY: entry_text(graph.path, preface)})
         if not self._layer or self._layer[0] != types:
             self._close_layer()
             self._layer = types, Layer(base, base.preamble_path, types)
-        return self._layer[1].parse(_files(recipe, graph, program, abridged), preface)
+        return self._layer[1].parse(texts_for(recipe, graph, program, abridged), preface)
 
     def close(self) -> None:
         self._close_layer()
@@ -88,5 +88,5 @@ class SyclCompilation:
         self._layer = None
 
 
-def _files(recipe: Recipe, graph: SyclFiles, program: Program, abridged: Mapping[str, str]) -> dict[str, str]:
+def texts_for(recipe: Recipe, graph: SyclFiles, program: Program, abridged: Mapping[str, str]) -> dict[str, str]:
     return {**program.sources.overlays, **recipe.files(graph.path), program.path: program.text, **abridged}

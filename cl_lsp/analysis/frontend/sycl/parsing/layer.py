@@ -1,7 +1,7 @@
-"""A second, small preamble on top of a library's, for the parses of one edited lambda.
+"""A second, small preamble on top of a file's own, for the parses of one edited lambda.
 
-It is built in a tenth of a second, and holds the work that each of those parses would repeat: the classes that the
-lambda captures, and the virtual functions of every class that the library's code constructs.
+It takes about one parse to build, and holds the work that each of those parses would repeat: the classes that the
+lambda uses, and the virtual functions of every class that a precompiled library constructs.
 """
 
 import os
@@ -22,6 +22,10 @@ template <class T> auto $settle() { struct Local { static void run() {} }; Local
 using $settled = decltype($settle<int>());
 struct $last { $last() {} virtual void run() {} };
 """
+_COPY = """\
+template <class T> auto $copy(T &from, int) -> decltype(void(T(from))) { T to(from); }
+template <class T> void $copy(T &, long) {}
+"""
 
 
 class Layer:
@@ -29,22 +33,24 @@ class Layer:
 
     def __init__(self, base: TranslationUnit, preamble: str, types: Iterable[str]) -> None:
         unchecked = ("-Xclang", "-fno-validate-pch", "-Xclang", "-fallow-pch-with-compiler-errors")  # as a preamble is
-        self._arguments = (*base.arguments, "-include-pch", preamble, *unchecked)
+        self._arguments = (*base.arguments, "-fpch-instantiate-templates", "-include-pch", preamble, *unchecked)
         self._base, self._path = base, base.path
-        self._copies = "".join(
-            f"inline void $copy{number}({type_} &from) {{ auto to = from; }}\n" for number, type_ in enumerate(types)
+        uses = (
+            f"inline void $use{number}({name} &value) {{ $copy(value, 0); }}\n" for number, name in enumerate(types)
         )
+        self._uses = _COPY + "".join(uses)
         self._unit: TranslationUnit | None = None
 
     def parse(self, files: Mapping[str, str], preface: str) -> TranslationUnit:
         entry = entry_text(self._path, preface, _PRELUDE)
-        files = {**files, _PRELUDE: _VIRTUAL_FUNCTIONS + self._copies, _ENTRY: entry}
+        files = {**files, _PRELUDE: _VIRTUAL_FUNCTIONS + self._uses, _ENTRY: entry}
         if self._unit:
             self._unit.reparse(files)
         else:
             self._unit = self._first_parse(files)
-        own = cpp_errors(self._unit)
-        own[:0] = [error for error in self._inherited if error not in own]  # clang does not repeat those of the base
+        errors = cpp_errors(self._unit)
+        places = {error.token for error in errors}
+        errors[:0] = [error for error in self._inherited if error.token not in places]  # clang does not repeat those
         return self._unit
 
     def close(self) -> None:
@@ -59,8 +65,9 @@ class Layer:
     def _first_parse(self, files: dict[str, str]) -> TranslationUnit:
         options = clang.PREAMBLE_AT_ONCE | clang.KEEP_GOING
         unit = TranslationUnit(self._path, self._arguments, files, options, entry=_ENTRY, with_instances=True)
-        is_spoilt = any(error.token.path != self._path and error not in self._inherited for error in cpp_errors(unit))
-        if is_spoilt and self._copies:  # a type needs what only the source declares
-            self._copies = ""
+        known = {error.token for error in self._inherited}
+        if any(error.token.path != self._path and error.token not in known for error in cpp_errors(unit)):
+            # A type needs what only the source declares.
+            self._uses = ""
             unit.reparse({**files, _PRELUDE: _VIRTUAL_FUNCTIONS})
         return unit
