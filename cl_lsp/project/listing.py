@@ -32,7 +32,9 @@ _OTHER_HOSTS = frozenset(
         ".ipynb",
     }
 )
-_BUILD_SCRIPT = re.compile(r"(?i:(?:gnu)?makefile.*)|CMakeLists\.txt|meson\.build|BUILD|.*\.(?:mk|cmake|bazel|vcxproj)")
+_BUILD_SCRIPT = re.compile(
+    r"(?i:(?:gnu)?makefile.*)|CMakeLists\.txt|meson\.build|BUILD|.*\.(?:mk|cmake|bazel|vcxproj|sh)"
+)
 _NEVER_SOURCE = {"node_modules", "__pycache__", "CMakeFiles"}
 
 _Ignores = tuple[tuple[str, GitIgnoreSpec], ...]

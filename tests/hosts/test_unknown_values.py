@@ -7,7 +7,9 @@ from tests.hosts.hosting import c_host, findings, launch, python_host
 
 @pytest.mark.parametrize(("factor", "notes"), [("np.float32(2)", 0), ("elsewhere.factor()", 1)])
 def test_a_value_of_unknown_type_draws_a_note_on_its_launch(tmp_path, factor, notes):
-    text = python_host(f"import elsewhere\nprogram.scale(queue, (1,), None, elsewhere.data, {factor}, np.int32(0))")
+    text = python_host(
+        f"import elsewhere\nprogram.scale(queue, (1,), None, elsewhere.array().data, {factor}, np.int32(0))"
+    )
     found = findings(tmp_path, text, "host.py")
     assert [(note.code, "'factor' of kernel 'scale'" in note.message) for note in found] == [
         ("not-checked", True)
@@ -24,7 +26,7 @@ def notes_in(folder, text, name):
     ("arguments", "cause", "names"),
     [
         ("elsewhere.buffer(), np.float32(2), np.int32(0)", "argument not followed", "'data' of"),
-        ("data, elsewhere.data, np.int32(0)", "argument not followed", "'factor' of"),
+        ("data, elsewhere.array().data, np.int32(0)", "argument not followed", "'factor' of"),
         ("*elsewhere.arguments()", "argument not seen", "'data', 'factor', 'count' of"),
     ],
 )
@@ -82,3 +84,13 @@ def test_a_call_that_fits_only_one_of_its_kernels_draws_a_note(tmp_path):
 def test_pyopencl_s_other_objects_are_known(tmp_path, made, expected):
     text = python_host(f"program.scale(queue, (1,), None, cl.{made}, np.float32(2), np.int32(0))")
     assert [finding.code for finding in findings(tmp_path, text, "host.py")] == expected
+
+
+def test_an_array_s_data_stays_a_buffer_through_a_wrapper(tmp_path):
+    body = """def run(*arguments):
+    program.scale(queue, (1,), None, *arguments)
+def double(buffer):
+    run(buffer, np.float32(2), np.int32(0))
+def double_array(array):
+    double(array.data)"""
+    assert findings(tmp_path, python_host(body), "host.py") == ()

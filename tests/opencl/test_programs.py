@@ -244,3 +244,17 @@ def test_code_that_a_host_pastes_in_through_macros_draws_only_a_note(tmp_path, t
     assert set(codes(check(tmp_path, text, files=files))) - {"unknown-size"} == {"not-checked"}
     broken = check(tmp_path, text + "kernel void other(global int *out) { out[0] = 1 }\n", files=files)
     assert "compile" in codes(broken)
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("cat common/sizes.h helpers.cl kernel.cl | xxd -i > source.inc", set()),
+        ("cp common/sizes.h helpers.cl kernel.cl /usr/share/app", {"missing-include", "missing-define"}),
+    ],
+)
+def test_files_that_a_script_joins_are_read_together(tmp_path, script, expected):
+    files = {"embed.sh": script, "common/sizes.h": "#define STEP 2\n#define BIAS 1\n"}
+    files["helpers.cl"] = "int scaled(int x) { return x * STEP; }\nkernel void other() {}\n"
+    text = "kernel void k(global int *out) {\n  int a = BIAS;\n  out[get_global_id(0)] = scaled(a);\n}\n"
+    assert set(codes(check(tmp_path, text, files=files))) == expected

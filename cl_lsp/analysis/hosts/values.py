@@ -71,6 +71,7 @@ class Missing:
 
     symbols: frozenset[Symbol] = frozenset()
     is_unfilled: bool = False  # it was read from a global or a field that nothing stores to
+    is_array_data: bool = False  # it is written `x.data`, as a PyOpenCL array's buffer is
 
 
 class Handle:
@@ -161,7 +162,8 @@ def joined(first: Value, second: Value) -> Value:
     if isinstance(first, Text) and isinstance(second, Text) and not (is_name(first) and is_name(second)):
         return common_text(first, second)
     if isinstance(first, Missing) and isinstance(second, Missing):
-        return Missing(first.symbols | second.symbols, first.is_unfilled and second.is_unfilled)
+        is_unfilled, is_data = first.is_unfilled and second.is_unfilled, first.is_array_data and second.is_array_data
+        return Missing(first.symbols | second.symbols, is_unfilled, is_data)
     if is_null(first) or is_null(second):
         other = second if is_null(first) else first
         is_kept = isinstance(other, Missing) or (isinstance(other, Text) and is_source(other))

@@ -20,6 +20,7 @@ from cl_lsp.analysis.model.host import Host
 from cl_lsp.base.finding import not_checked
 
 _SPARE_STEPS = 10_000
+_MAX_CALL_DEPTH = 8
 _STEPS_FOR_STORES = 400  # in what one function of another module calls
 
 
@@ -46,14 +47,12 @@ def _run_all(walk: Walk, entered: list[Function]) -> None:
     walk.run_module(main)
     for function in entered:
         _enter(walk, function)
-    nodes = list(ast.walk(main.tree))
-    called = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    called |= {node.id for node in nodes if isinstance(node, ast.Name)}
+    depths = _call_depths(main.tree)
 
-    def order(function: Function) -> tuple[bool, bool, bool]:
-        """Constructors fill what the others use, and what nothing here calls may give them their arguments."""
+    def order(function: Function) -> tuple[bool, bool, int]:
+        """Constructors fill what the others use, and callers give their callees arguments."""
         name = getattr(function.node, "name", "")
-        return function.module is not main, name != "__init__", name in called
+        return function.module is not main, name != "__init__", depths.get(name, 0)
 
     while waiting := [
         each for node, each in walk.defined.items() if node not in walk.followed and _is_entry(walk, each)
@@ -62,6 +61,19 @@ def _run_all(walk: Walk, entered: list[Function]) -> None:
             if function.node not in walk.followed:
                 entered.append(function)
                 _enter(walk, function)
+
+
+def _call_depths(tree: ast.AST) -> dict[str, int]:
+    """Returns for each function's name the length of the longest chain of functions that mention one another."""
+    mentions: dict[str, set[str]] = {}
+    for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)):
+        names = {getattr(node, "attr", None) or getattr(node, "id", "") for node in ast.walk(function)}
+        mentions.setdefault(function.name, set()).update(names - {function.name})
+    depths, level = dict[str, int](), set(mentions)
+    for depth in range(1, _MAX_CALL_DEPTH):
+        level = set[str]().union(*(mentions[name] for name in level)).intersection(mentions)
+        depths |= dict.fromkeys(level, depth)
+    return depths
 
 
 def _enter(walk: Walk, function: Function) -> None:

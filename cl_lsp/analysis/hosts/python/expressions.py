@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from cl_lsp.analysis.hosts.arithmetic import computed
-from cl_lsp.analysis.hosts.python import library, numpy_api, strings
+from cl_lsp.analysis.hosts.python import library, numpy_api, pyopencl_api, strings
 from cl_lsp.analysis.hosts.python.calls import attribute, call_value, initialize, library_part
 from cl_lsp.analysis.hosts.python.objects import Call, Class, Function, Imported, Instance, Number, Operand
 from cl_lsp.analysis.hosts.python.walk import Walk
@@ -123,7 +123,8 @@ def _name(walk: Walk, node: ast.Name) -> Value:
 
 
 def _attribute(walk: Walk, node: ast.Attribute) -> Value:
-    return attribute(walk, evaluate(walk, node.value), _attribute_name(walk, node), node)
+    value = attribute(walk, evaluate(walk, node.value), _attribute_name(walk, node), node)
+    return any_of(map(pyopencl_api.array_data, options_of(value))) if node.attr in ("data", "base_data") else value
 
 
 def _attribute_name(walk: Walk, node: ast.Attribute) -> Text:

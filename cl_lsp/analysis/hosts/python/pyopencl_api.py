@@ -18,6 +18,7 @@ from cl_lsp.analysis.hosts.values import (
     KernelHandle,
     LocalSize,
     MemoryHandle,
+    Missing,
     Place,
     ProgramHandle,
     Slot,
@@ -70,6 +71,13 @@ def kernel_attribute(walk: Walk, node: ast.expr, program: ProgramHandle, name: T
     return walk.recorder.kernel(
         node, walk.span(node), program, name, presumed=is_probe or walk.is_probing or bool(is_asked_for)
     )
+
+
+def array_data(value: Value) -> Value:
+    """Marks what `x.data` gives for an unknown `x`."""
+    if isinstance(value, Missing):
+        return replace(value, is_array_data=True)
+    return Missing(is_array_data=True) if value is None else value
 
 
 def call_kernel(walk: Walk, call: Call, kernel: Value) -> Value:
@@ -213,7 +221,7 @@ def _given(walk: Walk, kernel: Value, argument: Operand, spelling: Spelling | No
         passed = HostValue(Passed.VALUE, value.bytes, value.layout, whole=value.count == 1)
     elif isinstance(value, int | Number):
         passed = HostValue(Passed.PYTHON_NUMBER, number=integer(value))
-    elif isinstance(argument.node, ast.Attribute) and argument.node.attr in ("data", "base_data"):
+    elif all(isinstance(each, MemoryHandle) or getattr(each, "is_array_data", False) for each in options_of(value)):
         passed = HostValue(may_be_handle=True)
     is_own = walk.module is walk.modules.main
     return Given(passed, walk.reported(argument.span, kernel), value, spelling if is_own else None)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from cl_lsp.analysis.hosts.search.outline import calls_api, entry, imported, outline
 from cl_lsp.analysis.hosts.search.wrappers import Wrappers
+from cl_lsp.base.cache import per_file
 from cl_lsp.base.lexer import includes
 from cl_lsp.base.sources import Sources
 from cl_lsp.project.file_kinds import C_SUFFIXES, CPP_SUFFIXES, OPENCL_SUFFIXES, FileKind, file_kind, suffix
@@ -131,7 +132,7 @@ class Index:
             return True
         if not self._has_kernel_files():
             return False
-        if any(_SPEAKS_OF_OPENCL.search(sources.text(header) or "") for header in own[1:]):
+        if any(_speaks_of_opencl(header, sources) for header in own[1:]):
             return True
         folders = {os.path.dirname(header) for header in own[1:]}
         stems = {os.path.splitext(os.path.basename(header))[0] for header in own[1:]}
@@ -156,6 +157,11 @@ class Index:
                 self._survey = _Survey(self._scanned, self.workspace)
             self._survey.scanned = self._scanned
         return self._survey
+
+
+@per_file(weight=0)
+def _speaks_of_opencl(_path: str, text: str) -> bool:
+    return bool(_SPEAKS_OF_OPENCL.search(text))
 
 
 class _Survey:

@@ -8,12 +8,14 @@ from graphlib import CycleError, TopologicalSorter
 from cl_lsp.analysis.frontend.includes import KERNEL_DEFINITION
 from cl_lsp.analysis.frontend.opencl.diagnostics.neighbours import defined_in, fewest_suppliers, words_in
 from cl_lsp.analysis.frontend.reader import Program
+from cl_lsp.base.cache import per_file
 from cl_lsp.base.sources import Sources
-from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, suffix
+from cl_lsp.project.file_kinds import HEADER_SUFFIXES, OPENCL_SUFFIXES, suffix
 from cl_lsp.project.listing import closest_first
 
 _HOSTS_SEARCHED = 2000
 _LISTS_TRIED = 2
+_JOINS_FILES = re.compile(r"\b(?:cat|sed|awk|xxd)\s.*>|\bfile\s*\(\s*READ\b")
 _FILE_NAME = re.compile(r"([\w.+-]+\.\w+)[\"'>]")
 
 
@@ -28,6 +30,20 @@ def preludes(program: Program, names: set[str], candidates: list[str], taken: li
     suppliers = list(fewest_suppliers(sorted(names), [path for path in defining if _is_joined(path, program)], sources))
     for more in [suppliers, *([path] for path in suppliers)] if suppliers else ():
         yield _in_order([*taken, *more], sources)
+
+
+def joined_by_scripts(program: Program) -> list[str]:
+    """Returns the kernel files and headers that a build script names beside this one, if it writes files into one."""
+    name, listing = os.path.basename(program.path), program.workspace.listing
+    lists = (_joined_names(script, program.sources) for script in listing.build_scripts[:_HOSTS_SEARCHED])
+    names = dict.fromkeys(other for names in lists if name in names for other in names if other != name)
+    return [closest_first(listing.named(other), program.path)[0] for other in names if listing.named(other)]
+
+
+@per_file(weight=0.05)
+def _joined_names(_path: str, script: str) -> list[str]:
+    names = re.findall(r"\w[\w.+-]*+", script) if _JOINS_FILES.search(script) else ()
+    return [name for name in dict.fromkeys(names) if suffix(name) in OPENCL_SUFFIXES | HEADER_SUFFIXES]
 
 
 def _listed_before(program: Program) -> Iterator[list[str]]:
@@ -45,6 +61,8 @@ def _listed_before(program: Program) -> Iterator[list[str]]:
 
 def _is_joined(library: str, program: Program) -> bool:
     """Whether the project shows that a file is put in front of others, rather than that this one forgot an include."""
+    if library in joined_by_scripts(program):
+        return True
     graph, sources = program.workspace.includes, program.sources
     is_part = not program.embedded and any(graph.includers(program.path, OPENCL_SUFFIXES))
     has_kernel = bool(KERNEL_DEFINITION.search(sources.text(library) or ""))
