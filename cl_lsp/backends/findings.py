@@ -7,6 +7,10 @@ from cl_lsp.analysis.model.compiled import Compiled, KernelFigures
 from cl_lsp.base.finding import not_checked
 
 _LEAST_SCRATCH = 32  # bytes; less than this is a library function's own
+_OTHER_BUILDS = (
+    "registers and spills are checked only for the first of the hosts' builds of this kernel. "
+    "To check another, put its values under `defines` in cl-lsp.toml."
+)
 
 
 def findings_of(figures: Sequence[KernelFigures], *, notes_missing_compilers: bool) -> list[Finding]:
@@ -16,6 +20,8 @@ def findings_of(figures: Sequence[KernelFigures], *, notes_missing_compilers: bo
     for entry in figures:
         by_kernel.setdefault((entry.kernel.span, entry.kernel.name), []).append(entry)
         found += _too_large_groups(entry)
+        if entry.compiled and entry.kernel.has_other_builds:
+            found.append(not_checked(entry.kernel.span, "compiler for other builds", _OTHER_BUILDS))
         if entry.failure and (notes_missing_compilers or not entry.is_expected):
             failures.setdefault((entry.device.name, entry.failure), entry)
     found += [finding for entries in by_kernel.values() for finding in _spills(entries)]

@@ -60,6 +60,8 @@ def is_other_language(text: str) -> bool:
 
 def suffix(path: str) -> str:
     """`run.cpp.OpenCL` and `Makefile.OpenCL` are the OpenCL editions of such files, and no kernels."""
+    if path.endswith(".C"):  # as for compilers
+        return ".cc"
     stem, ending = os.path.splitext(path.lower())
     if ending in (".opencl", ".ocl") and (edition := _EDITION.search(stem)):
         return edition[1] or ""

@@ -1,7 +1,7 @@
 """The macros that a project's hosts can give to its kernels, going by their text alone."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from cl_lsp.base.cache import Cache, per_file
@@ -17,6 +17,7 @@ _FILLED_IN = re.compile(r"%(?:\(\w+\))?[a-z]|\$?\{\w*\}")
 _NAME = rf"(?P<name>[A-Za-z_]\w*+(?:(?:{_FILLED_IN.pattern})\w*+)*+)"
 _OPTION = re.compile(rf"""-D(?<=[\s"'`]-D)(?:["'],\s*f?["']|["']\s*["']|\ )?{_NAME}(?:=(?P<value>[^\s"'\\]*))?""", re.X)
 _DIRECTIVE = re.compile(rf"#[ \t]*define[ \t]+{_NAME}")
+_TYPE = re.compile(r"(?:\btypedef\s[^;{}]*?|\}\s*)\b(?P<name>[A-Za-z_]\w*+)\s*;")
 _QUOTED = re.compile(r"""["'][ #]?(?P<name>[a-z_\d]*+[A-Z]\w*+|[a-z_]\w*+(?=["']\s*[,:]))[ =]*["']""")
 _KEYWORD = re.compile(r"(?<=[(,])\s*(?P<name>[A-Z]\w*)=(?!=)")
 _STD = re.compile(r"-cl-std=(?!CL1\.\d)")
@@ -81,9 +82,12 @@ def _scan(path: str, text: str) -> Iterator[Supply]:
         )
 
 
-def _in_strings(text: str) -> Iterable[re.Match[str]]:
-    strings = _STRING.finditer(text) if "define" in text else ()
-    return (found for string in strings for found in _DIRECTIVE.finditer(text, *string.span()))
+def _in_strings(text: str) -> Iterator[re.Match[str]]:
+    """Yields the macros that strings define, and the types in those that are no program of their own."""
+    for string in _STRING.finditer(text) if "define" in text or "typedef" in text else ():
+        yield from _DIRECTIVE.finditer(text, *string.span())
+        if "typedef" in string[0] and "kernel" not in string[0]:
+            yield from _TYPE.finditer(text, *string.span())
 
 
 def _supply(path: str, match: re.Match[str], value: str | None) -> Supply:

@@ -127,3 +127,13 @@ def test_compile_needs_a_real_device(tmp_path):
     assert (finished.returncode, "--device" in finished.stderr) == (2, True)
     (kernel,) = json.loads(run(tmp_path, "report", "--format", "json", "--device", "amd-mi250").stdout)["kernels"]
     assert "compiled" not in kernel["devices"][0]
+
+
+@needs("amd")
+def test_a_build_that_is_not_compiled_is_named(tmp_path):
+    build = 'cl.Program(context, open("k.cl").read()).build("-DSTEP={}")\n'
+    host = "import pyopencl as cl\ncontext = cl.create_some_context()\n" + build.format(1)
+    files = {"k.cl": "kernel void k(global int *out) { out[get_global_id(0)] += STEP; }", "run.py": host}
+    assert findings(tmp_path, "amd-mi250", files) == []
+    (note,) = findings(tmp_path, "amd-mi250", {**files, "run.py": host + build.format(2)})
+    assert (note["code"], "only for the first" in note["message"]) == ("not-checked", True)

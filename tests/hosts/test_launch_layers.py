@@ -5,7 +5,18 @@ from typing import ClassVar
 import pytest
 
 from cl_lsp.analysis.hosts.search.wrappers import Wrappers
-from tests.hosts.hosting import C_HEAD, CPP_HEAD, KERNELS, assert_caught, c_host, findings, launch, linkage, messages
+from tests.hosts.hosting import (
+    C_HEAD,
+    CPP_HEAD,
+    KERNELS,
+    assert_caught,
+    c_host,
+    cpp_host,
+    findings,
+    launch,
+    linkage,
+    messages,
+)
 from tests.support import marked
 
 CREATE = 'cl_kernel kernel = clCreateKernel(program, "scale", NULL);\n'
@@ -268,3 +279,43 @@ def test_a_file_far_from_opencl_costs_no_survey_of_the_workspace(tmp_path, monke
     monkeypatch.setattr(Wrappers, "__init__", lambda *_: pytest.fail("the workspace was surveyed"))
     files = {"plot/axes.h": "void draw(void);", "gpu/host.c": c_host("")}
     assert linkage(tmp_path, '#include "axes.h"\nvoid show(void) { draw(); }', "plot/show.c", files) is None
+
+
+def test_a_kernel_of_one_source_does_not_choose_that_source_for_the_others(tmp_path):
+    files = {"a.cl": "kernel void sum(float x) {}", "b.cl": "kernel void sum(long x) {}\nkernel void more() {}"}
+    text = f"""{C_HEAD}int main(int argc, char **argv) {{
+      const char *source = load(argc ? "a.cl" : "b.cl");
+      cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+      cl_kernel sum = clCreateKernel(program, "sum", NULL), more;
+      float x = 1; size_t size = 1;
+      if (argc) {{ clSetKernelArg(sum, 0, sizeof x, &x); {launch("sum")} }}
+      else more = clCreateKernel(program, "more", NULL);
+    }}"""
+    assert {finding.code for finding in findings(tmp_path, text, "host.c", files)} == {"not-checked"}
+
+
+class TestKernelsThatAMacroNames:
+    ROUNDS = "#define ROUND(n) kernel void round##n(int x) {}\nkernel void round0(int x) {}\nROUND(1)\n"
+    TEXT = f"""{C_HEAD}void run(const char *source, int x) {{
+      cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+      size_t size = 1;
+      for (int i = 0; i < 2; i++) {{
+        char name[16];
+        sprintf(name, "round%d", i);
+        cl_kernel kernel = clCreateKernel(program, name, NULL);
+        clSetKernelArg(kernel, 0, sizeof x, &x);
+        {launch("kernel")}
+      }}
+    }}"""
+
+    def test_they_are_linked_through_the_others_of_their_program(self, tmp_path):
+        assert findings(tmp_path, self.TEXT, "host.c", {"r.cl": self.ROUNDS}) == ()
+
+    def test_one_that_is_not_linked_is_named_though_its_launch_serves_others(self, tmp_path):
+        (note,) = findings(tmp_path, self.TEXT.replace("i < 2", "i < 3"), "host.c", {"r.cl": self.ROUNDS})
+        assert (note.code, "'round2' was not found" in note.message) == ("not-checked", True)
+
+
+def test_a_capital_c_is_cpp(tmp_path):
+    text = cpp_host('cl::Kernel kernel(program, "scale"); kernel.setArg(1, 2.0f);')
+    assert_caught(tmp_path, text, "host.C", "2.0f", "2.0", "passes double")

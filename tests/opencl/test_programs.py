@@ -258,3 +258,16 @@ def test_files_that_a_script_joins_are_read_together(tmp_path, script, expected)
     files["helpers.cl"] = "int scaled(int x) { return x * STEP; }\nkernel void other() {}\n"
     text = "kernel void k(global int *out) {\n  int a = BIAS;\n  out[get_global_id(0)] = scaled(a);\n}\n"
     assert set(codes(check(tmp_path, text, files=files))) == expected
+
+
+def test_a_header_that_the_host_reads_is_put_in_front(tmp_path):
+    files = {"host.c": 'char *head = load("conf/sizes.h");\nchar *body = load("kernel.cl");'}
+    files["conf/sizes.h"] = "#define TILE 64\n"
+    assert local_bytes(tmp_path, TILED, files) == (256, False)
+
+
+def test_a_type_that_a_host_s_string_defines_draws_only_a_note(tmp_path):
+    files = {"host.py": 'SINGLE = """\ntypedef float real;\n"""\nDOUBLE = "typedef double real;"\n'}
+    text = "kernel void k(global real *out) {\n  real a, P;\n  P = 1;\n  out[get_global_id(0)] = P;\n}"
+    assert set(codes(check(tmp_path, text, files=files))) - {"unknown-size"} == {"not-checked"}
+    assert [finding.subject for finding in check(tmp_path / "alone", text) if finding.code == "missing-define"] == []

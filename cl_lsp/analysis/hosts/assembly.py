@@ -42,10 +42,10 @@ class _Assembly:
         self._settings: dict[KernelHandle, list[int]] = {}
         for number, setting in self._records.settings.items():
             self._settings.setdefault(setting.kernel, []).append(number)
-        self._names: dict[ProgramHandle, set[str]] = {}
+        self._names: dict[ProgramHandle, set[tuple[str, bool]]] = {}  # each with whether it is optional
         for kernel in self._records.kernels:
             for program in self._programs(kernel) if kernel.name else ():
-                self._names.setdefault(program, set()).add(kernel.name)
+                self._names.setdefault(program, set()).add((kernel.name, kernel in self._records.optional_kernels))
         self._object = cache(self._kernel_object)
         self._set = cache(self._argument_set)
 
@@ -128,7 +128,10 @@ class _Assembly:
 
     def _kernel_object(self, kernel: KernelHandle) -> KernelObject:
         programs = [program for twin in self._family(kernel) for program in self._programs(twin)]
-        siblings = frozenset[str]().union(*(self._names.get(program, ()) for program in programs))
+        # The condition for an optional kernel may also choose the program's source.
+        named = (each for program in programs for each in self._names.get(program, ()))
+        is_optional = kernel in self._records.optional_kernels
+        siblings = frozenset(name for name, is_other_optional in named if is_optional or not is_other_optional)
         return KernelObject(kernel.name, kernel.span, self._build(programs), kernel.presumed, siblings)
 
     def _argument_set(self, number: int) -> ArgumentSet:

@@ -86,6 +86,8 @@ class Recorder:
         site = self.flow.site(call)
         kernel = self._made((site, known, span, presumed), KernelHandle(site, known, span, presumed))
         self.records.kernels[kernel] = program
+        if self.flow.is_conditional:
+            self.records.optional_kernels.add(kernel)
         self.records.needs[kernel] = self._symbols(name)
         self.flow.news.append(known)
         self.known.add((known, span))

@@ -58,6 +58,7 @@ class Records:
     sources: dict[ProgramHandle, Text] = field(default_factory=dict)
     options: dict[ProgramHandle, dict[Hashable, Text]] = field(default_factory=dict)
     kernels: dict[KernelHandle, Value] = field(default_factory=dict)  # each with its program
+    optional_kernels: set[KernelHandle] = field(default_factory=set)  # made under a condition of unknown value
     numbers: dict[Hashable, int] = field(default_factory=dict)  # of the settings
     settings: dict[int, Setting] = field(default_factory=dict)
     perhaps_set: dict[KernelHandle, set[int]] = field(default_factory=dict)

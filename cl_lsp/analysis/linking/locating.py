@@ -95,8 +95,9 @@ class Locator:
         others = [] if kernel.span.path in defining else defining
         if len(named := [path for path in others if self.is_named_in(kernel.span.path, path)]) == 1:
             return Home(tuple(named), by_name=True)
-        places = (self._index.defining(name, self._sources) for name in kernel.siblings if defining)
-        if len(shared := {paths[0] for paths in places if len(paths) == 1}.intersection(defining)) == 1:
+        places = (self._index.defining(name, self._sources) for name in kernel.siblings if defining or not built)
+        shared = {paths[0] for paths in places if len(paths) == 1}
+        if len(shared := shared.intersection(defining) if defining else shared) == 1:  # a macro may make its name
             return Home(tuple(shared), by_name=True)
         return self._nearest(defining, kernel) if defining else built
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from cl_lsp.analysis.model import Finding, Kernel, Span, TypeKind
-from cl_lsp.analysis.model.host import Host, HostLaunch, HostValue, Link, Linkage, Passed
+from cl_lsp.analysis.model.host import Host, HostLaunch, HostValue, KernelObject, Link, Linkage, Passed
 from cl_lsp.base.finding import not_checked
 
 _HANDLES = (TypeKind.POINTER, TypeKind.IMAGE, TypeKind.SAMPLER, TypeKind.HANDLE)
@@ -12,34 +12,29 @@ _REMEDY = "Run the program once under `cl-lsp record`."
 
 def unchecked_launches(linkage: Linkage, recorded: frozenset[str]) -> Iterator[Finding]:
     """The `recorded` kernels get no note, since they are held to what a run has passed them."""
-    host, reasons = linkage.host, _why_not_linked(linkage, recorded)
+    host = linkage.host
     what = "the arguments of this launch are" if host.launches else "this argument is"
+    calls = [(call.span, call.kernel) for call in host.launches or host.sets]
+    reasons: dict[Span, str] = {}
+    for span, kernel in calls + [(span, None) for span in host.unknown_sets if not host.launches]:
+        if span.path == host.path and (reason := _why_not_linked(kernel, linkage, recorded)):
+            reasons.setdefault(span, reason)
     for span, reason in reasons.items():
-        if reason and span.path == host.path:
-            yield not_checked(span, "launch not followed", f"{what} not checked: {reason}. {_REMEDY}")
+        yield not_checked(span, "launch not followed", f"{what} not checked: {reason}. {_REMEDY}")
     for launch in host.launches:
         link = linkage.links.get(launch.kernel) if launch.kernel else None
-        if link and not reasons[launch.span] and link.kernel.name not in recorded and launch.span.path == host.path:
+        if link and launch.span not in reasons and link.kernel.name not in recorded and launch.span.path == host.path:
             yield from _unchecked_arguments(launch, link, host)
 
 
-def _why_not_linked(linkage: Linkage, recorded: frozenset[str]) -> dict[Span, str]:
-    """Returns a reason, or "", for each launch; or for each setting, where a host has no launch."""
-    host, reasons = linkage.host, dict[Span, str]()
-    calls = [(call.span, call.kernel) for call in host.launches or host.sets]
-    for span, kernel in calls + [(span, None) for span in host.unknown_sets if not host.launches]:
-        link = linkage.links.get(kernel) if kernel else None
-        if kernel is None:
-            reasons.setdefault(span, "which kernel it is for cannot be told before run time")
-        elif kernel.name in recorded:
-            reasons[span] = ""
-        elif link is None and kernel not in linkage.missing:
-            reasons.setdefault(span, f"the source of kernel '{kernel.name}' was not found")
-        elif link and link.stable is None:
-            reasons.setdefault(span, f"the parameters of kernel '{kernel.name}' depend on how it is built")
-        else:
-            reasons[span] = ""
-    return reasons
+def _why_not_linked(kernel: KernelObject | None, linkage: Linkage, recorded: frozenset[str]) -> str | None:
+    if kernel is None:
+        return "which kernel it is for cannot be told before run time"
+    if kernel.name in recorded or kernel in linkage.missing:
+        return None
+    if (link := linkage.links.get(kernel)) is None:
+        return f"the source of kernel '{kernel.name}' was not found"
+    return f"the parameters of kernel '{kernel.name}' depend on how it is built" if link.stable is None else None
 
 
 def _unchecked_arguments(launch: HostLaunch, link: Link, host: Host) -> Iterator[Finding]:

@@ -33,6 +33,7 @@ class KernelFacts:
     launches: tuple[tuple[int, Span], ...]  # each known work-group size, with where it is written
     host_local_bytes: int  # the local memory that a launch adds
     arrays: tuple[MemoryItem, ...]  # in private memory
+    has_other_builds: bool = False  # which are not compiled
 
 
 @dataclass(frozen=True, slots=True)

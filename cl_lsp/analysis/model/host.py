@@ -72,7 +72,7 @@ class KernelObject:
     span: Span  # where the name is written
     build: Build = Build()
     presumed: bool = False  # it only looks like a kernel: its program was not seen
-    siblings: frozenset[str] = frozenset()  # the names of all kernels that are made from the same program
+    siblings: frozenset[str] = frozenset()  # the names of the kernels that are made from the same program
 
 
 class Passed(StrEnum):

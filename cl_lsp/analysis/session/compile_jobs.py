@@ -1,7 +1,9 @@
 """What the vendors' compilers are given: each program of a file, for each real device."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from math import prod
 
 from cl_lsp.analysis.budgets.memory import SET_BY_HOST, local_memory, private_memory
@@ -20,6 +22,13 @@ from cl_lsp.base.lines import LineIndex
 def compile_jobs(analysis: Analysis) -> Iterator[CompileJob]:
     """A kernel that the hosts build in several ways is compiled in the first."""
     seen: set[object] = set()
+    builds = Counter(
+        (device, kernel.span, kernel.name)
+        for part in analysis.parts
+        if part.context.unit.language is Language.OPENCL
+        for kernel in part.context.unit.kernels
+        for device in part.context.devices
+    )
     for part in analysis.parts:
         kernels = [_facts(kernel, index, part) for index, kernel in enumerate(part.context.unit.kernels)]
         unknown = [name for found in part.context.unit.findings if found.code == NOT_CHECKED for name in found.names]
@@ -27,6 +36,9 @@ def compile_jobs(analysis: Analysis) -> Iterator[CompileJob]:
         for device in (device for device in part.context.devices if device.vendor):
             if fresh := tuple(kernel for kernel in kernels if (device, kernel.span, kernel.name) not in seen):
                 seen.update((device, kernel.span, kernel.name) for kernel in fresh)
+                fresh = tuple(
+                    replace(each, has_other_builds=builds[device, each.span, each.name] > 1) for each in fresh
+                )
                 yield CompileJob(device, fresh, None if obstacle else _bundle(part), obstacle)
 
 

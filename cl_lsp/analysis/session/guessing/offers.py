@@ -10,7 +10,7 @@ from cl_lsp.analysis.frontend.reader import Program
 from cl_lsp.analysis.hosts.conditionals import enabling_macros
 from cl_lsp.analysis.model import Finding, Span
 from cl_lsp.analysis.model.usage import AT_RUN_TIME, FILE_IN_FRONT, PART_OF, Options
-from cl_lsp.analysis.session.guessing.preludes import joined_by_scripts, preludes
+from cl_lsp.analysis.session.guessing.preludes import headers_read_by_hosts, joined_by_scripts, preludes
 from cl_lsp.base.lexer import IDENTIFIER, code_only, defined_macros, directives, macro_name, without_directives
 from cl_lsp.base.lines import line_end, line_start
 from cl_lsp.project.file_kinds import OPENCL_SUFFIXES, suffix
@@ -100,9 +100,8 @@ def _candidates(faults: Faults, read: frozenset[str]) -> list[str]:
     path = part.program.path
     libraries = [other for other in part.program.workspace.files() if suffix(other) in OPENCL_SUFFIXES]
     nearby = [finding.subject for _, finding in faults if finding.names]
-    found = dict.fromkeys(
-        [*nearby, *joined_by_scripts(part.program), *closest_first(libraries, path)[:_LIBRARIES_SEARCHED]]
-    )
+    nearby += [*joined_by_scripts(part.program), *headers_read_by_hosts(part.program)]
+    found = dict.fromkeys([*nearby, *closest_first(libraries, path)[:_LIBRARIES_SEARCHED]])
     return [other for other in found if other != path and other not in read]
 
 

@@ -15,6 +15,7 @@ from cl_lsp.project.listing import closest_first
 
 _HOSTS_SEARCHED = 2000
 _LISTS_TRIED = 2
+_INCLUDE_LINE = re.compile(r"#[ \t]*include.*")
 _JOINS_FILES = re.compile(r"\b(?:cat|sed|awk|xxd)\s.*>|\bfile\s*\(\s*READ\b")
 _FILE_NAME = re.compile(r"([\w.+-]+\.\w+)[\"'>]")
 
@@ -44,6 +45,15 @@ def joined_by_scripts(program: Program) -> list[str]:
 def _joined_names(_path: str, script: str) -> list[str]:
     names = re.findall(r"\w[\w.+-]*+", script) if _JOINS_FILES.search(script) else ()
     return [name for name in dict.fromkeys(names) if suffix(name) in OPENCL_SUFFIXES | HEADER_SUFFIXES]
+
+
+def headers_read_by_hosts(program: Program) -> Iterator[str]:
+    """Yields the headers that this file's hosts name in strings, and so may read as they read kernel files."""
+    name, listing = os.path.basename(program.path), program.workspace.listing
+    for host in (host for host in _hosts(program) if _stem(name) in words_in(host, program.sources)):
+        names = _FILE_NAME.findall(_INCLUDE_LINE.sub("", program.sources.text(host) or ""))
+        headers = (other for other in names if suffix(other) in HEADER_SUFFIXES) if name in names else ()
+        yield from (path for header in headers for path in closest_first(listing.named(header), program.path)[:1])
 
 
 def _listed_before(program: Program) -> Iterator[list[str]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import islice
 
 from cl_lsp.analysis.clang.diagnostics import Diagnostic
 from cl_lsp.analysis.frontend.opencl.diagnostics.messages import is_syntax_error
@@ -16,6 +17,8 @@ PREDEFINED_FAMILY = re.compile(r"(?:CLK|FLT|DBL|HALF)_\w+|cl_\w+")
 _NO_OPTION = re.compile(r"_\w*|cl_\w+|CL_VERSION_\w+|defined|true|false")
 _TYPE_WORDS = ("float", "double", "short", "uchar", "ushort", "ulong", "uint", "char", "long", "size_t", "void", "int")
 _TOO_MANY_FOR_SLIPS = 8
+_MAX_MENTIONS = 5
+_DECLARING = re.compile(r"\b(?P<type>\w++)[ \t*]++(?:\w++[ \t]*+,[ \t*]*+)*+$")
 
 Uses = dict[str, list[Diagnostic]]
 
@@ -47,6 +50,7 @@ class BuildOptions:
 
     def behind(self, uses: Uses, *, has_others: bool) -> Uses:
         """The uses of unknown names, by the option that would settle them."""
+        uses = {name: group for name, group in uses.items() if not self._has_unknown_type(name, uses)}
         causes = {name: self._cause(name, group) for name, group in uses.items()}
         # Where the host evidently passes options, not all need be in capitals.
         if has_others or any(causes.values()) or len(uses) >= _TOO_MANY_FOR_SLIPS:
@@ -80,6 +84,13 @@ class BuildOptions:
             return True
         texts = (self._program.sources.text(header) or "" for header in self._headers)
         return any(macro in text and macro in defined_macros(text) for text in texts)
+
+    def _has_unknown_type(self, name: str, uses: Uses) -> bool:
+        """Whether the name is unknown only since its declaration is lost, as `P` is in `real3 a, P;`."""
+        code, first = self._code(uses[name][0].token.path), uses[name][0].token
+        mentions = islice(re.compile(rf"\b{name}\s*[;,=)\[]").finditer(code, 0, first.start), _MAX_MENTIONS)
+        declarations = (_DECLARING.search(code, line_start(code, each.start()), each.start()) for each in mentions)
+        return any(found and found["type"] in uses for found in declarations)
 
     def _cause(self, name: str, group: list[Diagnostic]) -> str | None:
         own = name if self.is_option(name, group) else None

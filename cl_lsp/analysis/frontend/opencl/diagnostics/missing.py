@@ -27,6 +27,7 @@ from cl_lsp.base.brackets import top_level_part
 from cl_lsp.base.finding import not_checked
 from cl_lsp.base.lexer import without_directives
 from cl_lsp.base.lines import line_start
+from cl_lsp.base.shortening import first_few
 from cl_lsp.devices.language import refuses
 from cl_lsp.project.file_kinds import suffix
 
@@ -230,9 +231,8 @@ def _places(uses: Uses, names: list[str]) -> tuple[Span, ...]:
 
 
 def _listed(names: list[str]) -> str:
-    shown = ", ".join(f"'{name}'" for name in names[:_NAMES_SHOWN])
-    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    return f"{shown}{more} {'is' if len(names) == 1 else 'are'}"
+    shown = first_few([f"'{name}'" for name in names], _NAMES_SHOWN)
+    return f"{shown} {'is' if len(names) == 1 else 'are'}"
 
 
 def _remedy(pronoun: str) -> str:

@@ -12,6 +12,7 @@ from cl_lsp.analysis.model import Finding, Related, Span
 from cl_lsp.analysis.model.usage import run_time_macros
 from cl_lsp.base.finding import not_checked
 from cl_lsp.base.lexer import code_only
+from cl_lsp.base.shortening import first_few
 from cl_lsp.project.file_kinds import suffix
 
 _NAMES_SHOWN = 5
@@ -37,8 +38,7 @@ def run_time_notes(program: Program, state: ReadState) -> Iterator[Finding]:
     used = list(dict.fromkeys(name for text in texts for name in pattern.findall(text)))
     if not used:
         return
-    listed = ", ".join(f"'{name}'" for name in used[:_NAMES_SHOWN])
-    listed += f" and {len(used) - _NAMES_SHOWN} more" if len(used) > _NAMES_SHOWN else ""
+    listed = first_few([f"'{name}'" for name in used], _NAMES_SHOWN)
     message = (
         f"the host works out {listed} at run time, so the code that depends on that is not checked with its values. "
         "Put typical ones under `defines` in cl-lsp.toml, or run the program once under `cl-lsp record`."
