@@ -164,6 +164,26 @@ def test_a_fault_in_a_header_stands_at_the_call(tmp_path):
     assert text[finding.span.start :].startswith("first(")
 
 
+@pytest.mark.parametrize(
+    "macro", ["[&] { try { call; return 0; } catch (...) { return 1; } }()", "do { call; } while (0)"]
+)
+@pytest.mark.parametrize(
+    ("waiter", "codes"), [("q.get_device()", ["usm-lifetime"]), ("broken.wait()", ["not-checked"])]
+)
+def test_an_error_elsewhere_costs_a_checking_macro_only_its_own_call(tmp_path, macro, waiter, codes):
+    text = f"""#include <sycl/sycl.hpp>
+    #define CHECK(call) {macro}
+    Absent broken;
+    int f(sycl::queue q) {{
+      int *s;
+      CHECK(s = sycl::malloc_shared<int>(1, q));
+      CHECK(q.memset(s, 0, 4));
+      CHECK({waiter});
+      return s[0];
+    }}"""
+    assert [finding.code for finding in check(tmp_path, text, "main.cpp")] == codes
+
+
 def test_a_question_about_another_functions_pointer_excuses_nothing(tmp_path):
     text = program([SOUND[6], "int *h = new int[8];\nq.single_task([=] { *h = 1; });"])
     (finding,) = check(tmp_path, text, "main.cpp")

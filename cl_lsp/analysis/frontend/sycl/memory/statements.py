@@ -12,6 +12,7 @@ from cl_lsp.analysis.frontend.uses.calls import innermost, operands
 from cl_lsp.analysis.frontend.uses.scopes import code
 from cl_lsp.analysis.model import Span
 
+_WRITTEN = frozenset({*EXPRESSIONS, Kind.VAR_DECL})
 _WORD = re.compile(r"\w+")
 _CASES = (Kind.CASE_STMT, Kind.DEFAULT_STMT)
 _LOOPS = (Kind.FOR_STMT, Kind.WHILE_STMT, Kind.DO_STMT, Kind.CXX_FOR_RANGE_STMT)
@@ -69,11 +70,19 @@ def _declare(walk: Walk, node: Node) -> None:
 def _block(walk: Walk, node: Node) -> None:
     exits = walk.frame.exits
     declared: list[tuple[Cursor, Node, int]] = []  # each with the number of exits that come before it
-    extent = walk.unit.extent(node.cursor) if walk.errors and not walk.kernel else None
+    has_errors = bool(walk.errors) and not walk.kernel
+    extent = walk.unit.extent(node.cursor) if has_errors and _is_written_out(walk, node.cursor) else None
     position = extent.start if extent else 0
     for statement in node.children:
         if extent:
-            position = _execute_among_errors(walk, statement, position)
+            own = walk.unit.extent(statement.cursor)
+            if _holds_code(walk, gap := Span(own.path, position, own.start)):
+                _forget(walk, gap)
+            if _has_lost_its_argument(walk, statement.cursor, own):
+                _forget(walk, own)
+            position = own.end
+        if has_errors:
+            _execute_among_errors(walk, statement)
         else:
             execute(walk, statement)
         if statement.kind == Kind.DECL_STMT and not walk.kernel:
@@ -90,21 +99,35 @@ def _block(walk: Walk, node: Node) -> None:
         walk.state = onwards
 
 
-def _execute_among_errors(walk: Walk, statement: Node, position: int) -> int:
-    """Clang drops or empties a statement with an error, and that may have been the wait. Returns where it ends."""
+def _execute_among_errors(walk: Walk, statement: Node) -> None:
+    """Clang drops or empties a statement with an error, and that may have been the wait."""
     extent = walk.unit.extent(statement.cursor)
     is_damaged = any(map(extent.contains, walk.errors)) or any(
         part.cursor.is_invalid if part.kind == Kind.VAR_DECL else part.cursor.type.kind == TypeId.DEPENDENT
         for part in (statement, *statement.children)
     )
-    if _holds_code(walk, gap := Span(extent.path, position, extent.start)):
-        _forget(walk, gap)
     if is_damaged:
         _forget(walk, extent)
     execute(walk, statement)
     if is_damaged:
         _forget(walk, extent)
-    return extent.end
+
+
+def _is_written_out(walk: Walk, block: Cursor) -> bool:
+    """Whether its text is where it stands, rather than in a macro's definition."""
+    unit, location = walk.unit, block.location
+    return not unit.is_from_macro(location) or unit.place(location) == unit.spelling_place(location)
+
+
+def _has_lost_its_argument(walk: Walk, statement: Cursor, extent: Span) -> bool:
+    """A macro's own blocks have no text to show what clang has dropped from them, but its use has."""
+    unit = walk.unit
+    opening = code(unit, extent.path).find("(", extent.start, extent.end)
+    if not unit.is_from_macro(statement.extent.start) or opening < 0:
+        return False
+    arguments = extent._replace(start=opening)
+    parts = (unit.name_span(part) for part in statement.descendants(_WRITTEN))
+    return _holds_code(walk, arguments) and not any(map(arguments.contains, parts))
 
 
 def _holds_code(walk: Walk, gap: Span) -> bool:
