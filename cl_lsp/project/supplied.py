@@ -15,7 +15,9 @@ STD = "-cl-std"  # stands among the names for a host that may choose a version p
 
 _FILLED_IN = re.compile(r"%(?:\(\w+\))?[a-z]|\$?\{\w*\}")
 _NAME = rf"(?P<name>[A-Za-z_]\w*+(?:(?:{_FILLED_IN.pattern})\w*+)*+)"
-_OPTION = re.compile(rf"""-D(?<=[\s"'`]-D)(?:["'],\s*f?["']|["']\s*["']|\ )?{_NAME}(?:=(?P<value>[^\s"'\\]*))?""", re.X)
+_OPTION = re.compile(
+    rf"""-D(?:(?<=[\s"'`}}]-D)|(?<=%s-D))(?:["'],\s*f?["']|["']\s*["']|\ )?{_NAME}(?:=(?P<value>[^\s"'\\]*))?""", re.X
+)
 _DIRECTIVE = re.compile(rf"#[ \t]*define[ \t]+{_NAME}")
 _TYPE = re.compile(r"(?:\btypedef\s[^;{}]*?|\}\s*)\b(?P<name>[A-Za-z_]\w*+)\s*;")
 _QUOTED = re.compile(r"""["'][ #]?(?P<name>[a-z_\d]*+[A-Z]\w*+|[a-z_]\w*+(?=["']\s*[,:]))[ =]*["']""")

@@ -319,3 +319,51 @@ class TestKernelsThatAMacroNames:
 def test_a_capital_c_is_cpp(tmp_path):
     text = cpp_host('cl::Kernel kernel(program, "scale"); kernel.setArg(1, 2.0f);')
     assert_caught(tmp_path, text, "host.C", "2.0f", "2.0", "passes double")
+
+
+OWNING_ARRAY = """template <class T> struct Owned {
+  void reset(size_t count) { items = new T[count]; }
+  T &operator[](int at) const { return items[at]; }
+  T *items;
+};"""
+
+
+@pytest.mark.parametrize("main", ["", "int main() { start(); run(); }"])
+@pytest.mark.parametrize(
+    ("declaration", "allocation"),
+    [
+        ("cl_kernel *kernels;", "kernels = new cl_kernel[devices];"),
+        ("cl_kernel *kernels;", "kernels = (cl_kernel *)malloc(devices * sizeof *kernels);"),
+        (OWNING_ARRAY + "Owned<cl_kernel> kernels;", "kernels.reset(devices);"),
+    ],
+)
+def test_a_kernel_for_each_device_in_an_allocated_array(tmp_path, declaration, allocation, main):
+    text = f"""{C_HEAD}{declaration}
+    unsigned devices; cl_program program; cl_mem data;
+    void start() {{
+      {allocation}
+      for (unsigned i = 0; i < devices; i++) kernels[i] = clCreateKernel(program, "scale", NULL);
+    }}
+    void run() {{
+      float factor = 2; int count = 0; size_t size = 1;
+      for (unsigned i = 0; i < devices; i++) {{
+        cl_kernel kernel = kernels[i];
+        {SET_TWO} {SET_COUNT} {launch("kernel")}
+      }}
+    }}
+    {main}"""
+    assert_caught(tmp_path, text, "host.cpp", "float factor", "double factor", "argument 1 ('factor')")
+    assert_caught(tmp_path, text, "host.cpp", SET_COUNT, "", "argument 2 ('count') is not set")
+
+
+def test_what_two_sources_agree_on_is_checked_though_only_one_takes_a_pointer(tmp_path):
+    files = {"a.cl": "kernel void sum(global int *in, int n) {}", "b.cl": "kernel void sum(image2d_t in, int n) {}"}
+    text = f"""{C_HEAD}void run(const char *source, cl_sampler odd, int n, size_t size) {{
+      cl_kernel sum = clCreateKernel(clCreateProgramWithSource(context, 1, &source, NULL, NULL), "sum", NULL);
+      clSetKernelArg(sum, 0, sizeof odd, &odd);
+      clSetKernelArg(sum, 1, sizeof n, &n);
+      {launch("sum")}
+    }}"""
+    (note,) = findings(tmp_path, text, "host.c", files)
+    assert (note.code, "passes for 'in' of" in note.message) == ("not-checked", True)
+    assert_caught(tmp_path, text, "host.c", "int n,", "long n,", "argument 1 ('n')", files)

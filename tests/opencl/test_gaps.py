@@ -24,6 +24,8 @@ def errors(findings, text):
         kernel("out[0] = $scale * 2;"),
         "#define TILE %(tile)d\n" + kernel("__local int cells[TILE]; out[0] = cells[0];"),
         "#define TILE %d\n" + kernel("out[0] = TILE;"),
+        "#define TILE <tile>\n" + kernel("out[0] = TILE;"),
+        kernel("out[0] = max(<least>, 1);"),
         kernel("out[0] = %.3f;"),
         "${helpers}\n" + kernel("out[0] = helper(out[1]);"),
         "float scale_${kind}(float x) { return x; }\n" + kernel("out[0] = scale_fast(out[1]);"),

@@ -271,3 +271,8 @@ def test_a_type_that_a_host_s_string_defines_draws_only_a_note(tmp_path):
     text = "kernel void k(global real *out) {\n  real a, P;\n  P = 1;\n  out[get_global_id(0)] = P;\n}"
     assert set(codes(check(tmp_path, text, files=files))) - {"unknown-size"} == {"not-checked"}
     assert [finding.subject for finding in check(tmp_path / "alone", text) if finding.code == "missing-define"] == []
+
+
+def test_an_option_right_behind_a_filled_in_part_is_seen(tmp_path):
+    files = {"host.c": 'void add(char *to, char *more, int n) { sprintf(to, "%s-D TILE=%d", more, n); }'}
+    assert set(codes(check(tmp_path, TILED, files=files))) - {"unknown-size"} == {"not-checked"}

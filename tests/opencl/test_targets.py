@@ -265,7 +265,7 @@ def test_edits_between_such_uses_give_what_a_fresh_analysis_gives(tmp_path):
 
 
 def test_only_an_fpga_has_channels(tmp_path):
-    source = kernel("*out = read_channel_intel(line);", "channel uint line;")
+    source = kernel("mem_fence(CLK_CHANNEL_MEM_FENCE); *out = read_channel_intel(line);", "channel uint line;")
     (gpu,) = named("intel-arc-a770")
     (error,) = check(tmp_path, source, devices=(gpu,))
     assert (error.code, marked(source, error.span)) == ("compile", "channel")

@@ -91,7 +91,7 @@ class Memory:
             return any_of(self.read(target) if target else self._load_anywhere(place) for target in _targets(place))
         value = self.held(place)
         if value is None or value is UNSET:
-            value = self._load(place, self.file) if _has_slot(place) else None
+            value = self._load(place, self.file) if _has_slot(place) else self._load_element(place)
         elif type(value) is Members and LENGTH not in value.parts and is_shared(place[0]) and _has_slot(place):
             value = _overlaid(self._load(place, self.file), value)
         if value is None or type(value) is Missing:
@@ -180,6 +180,15 @@ class Memory:
         lineage = next((lineage_at(target[: 1 - len(place)]) for target in _targets(place) if target), frozenset[str]())
         return self._load((Object(None, lineage, is_any=True), 0, *place[1:]), self.file)
 
+    def _through_pointers(self, place: Place) -> list[Place]:
+        """Returns how the globals and fields that point to an allocated array name one of its elements."""
+        pointers = self._pointers.get(place[0], ()) if type(place[0]) is Object and len(place) == 2 else ()
+        return [(*pointer, place[1]) for pointer in pointers]
+
+    def _load_element(self, place: Place) -> Value:
+        found = (self._load(element, self.file) for element in self._through_pointers(place))
+        return next(filter(kernels_in, found), None)
+
     def _load(self, place: Place, file: str) -> Value:
         load = place, file
         self.loads.add(load)
@@ -206,6 +215,8 @@ class Memory:
         elif not _has_slot(place):
             if type(place[0]) is Object and place[0].is_any:  # an unseen caller's variable
                 self.lose(value)
+            for element in self._through_pointers(place) if type(value) is KernelHandle else ():
+                self._publish(element, value)
         elif place[-1] != LENGTH and (lasting := self.lasting(place, value)) is not UNSET:
             kernels = kernels_in(value)
             for kernel in kernels:

@@ -72,7 +72,17 @@ def _joined_at(root: Hashable, first: Value, second: Value) -> Value:
     if not is_shared(root):
         return joined(first, second)
     is_new = type(root) is Object and not root.is_any and (first is None or second is None)
-    return (first or second) if is_new else _on_both_paths(first, second)
+    if is_new:
+        return first or second
+    both = _on_both_paths(first, second)
+    if type(root) is Object and isinstance(both, Members):  # the heap keeps only what stands in a field
+        return Members({**_kernel_elements(first), **_kernel_elements(second), **both.parts})
+    return both
+
+
+def _kernel_elements(array: Value) -> dict[Hashable, Value]:
+    parts = array.parts.items() if isinstance(array, Members) else ()
+    return {key: part for key, part in parts if type(part) is KernelHandle and type(key) is not Slot}
 
 
 def _on_both_paths(first: Value, second: Value) -> Value:

@@ -154,11 +154,11 @@ def _joined(first: Link, other: Link) -> Link:
     if first.stable is None or other.stable is None or len(first.stable) != len(other.stable):
         return Link(first.kernel, None)
     pairs = list(zip(first.kernel.arguments, other.kernel.arguments, strict=True))
-    if any((a.layout.kind is TypeKind.POINTER) != (b.layout.kind is TypeKind.POINTER) for a, b in pairs):
-        return Link(first.kernel, None)
+    is_pointer = [[argument.layout.kind is TypeKind.POINTER for argument in pair] for pair in pairs]
+    of_any_kind = first.of_any_kind.union(index for index, (a, b) in enumerate(is_pointer) if a != b)
     same = (_shape(a.layout) == _shape(b.layout) for a, b in pairs)
     stable = tuple(map(all, zip(first.stable, other.stable, same, strict=True)))
-    return Link(first.kernel, stable, required, first.may_take_more or other.may_take_more)
+    return Link(first.kernel, stable, required, first.may_take_more or other.may_take_more, of_any_kind)
 
 
 def _shape(layout: Layout) -> list[object]:

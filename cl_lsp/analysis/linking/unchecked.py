@@ -58,7 +58,8 @@ def _of_unknown_type(launch: HostLaunch, link: Link) -> Iterator[int]:
     for index, (argument, is_stable) in enumerate(zip(link.kernel.arguments, link.stable or (), strict=False)):
         is_handle = argument.layout.kind in _HANDLES
         values = [call.value for call in launch.arguments if call.index == index]
-        if not (is_stable or is_handle) or any(_is_unknown(value, is_handle=is_handle) for value in values):
+        is_open = index in link.of_any_kind or not (is_stable or is_handle)
+        if is_open or any(_is_unknown(value, is_handle=is_handle) for value in values):
             yield index
 
 

@@ -217,6 +217,9 @@ class Link:
     stable: Stability
     required_size: Sizes | None = None  # its reqd_work_group_size, if that is sure to be the same in the host's build
     may_take_more: bool = False  # in another build, a macro after its last parameter may add some
+    of_any_kind: frozenset[int] = (
+        frozenset()
+    )  # the parameters that are a pointer in only some of the files it may be in
 
 
 @dataclass(frozen=True, slots=True)

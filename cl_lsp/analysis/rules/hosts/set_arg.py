@@ -208,6 +208,8 @@ def _wrong_argument(call: ArgumentSet, link: Link, linkage: Linkage) -> Iterator
         message = f"{_takes(kernel)}, so there is no index {call.index}."
         yield _error(call.span, message, Related(kernel.span, f"kernel '{kernel.name}'"))
         return
+    if call.index in link.of_any_kind:
+        return
     argument = kernel.arguments[call.index]
     is_stable = bool(link.stable and link.stable[call.index])
     may_be_empty = all(device.opencl_version >= "3.1" for device in linkage.settings.devices)

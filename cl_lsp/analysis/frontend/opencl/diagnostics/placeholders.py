@@ -17,6 +17,7 @@ from cl_lsp.base.lines import line_end, line_start
 # No single wrong key makes one of these.
 _SURE = re.compile(
     r"\$\{ *[A-Za-z_][^{};\r\n]*\}|@+\w[\w ]*@|%\(\w+\)[-+#\d.]*[sdfgeiru]\b"  # Mako, CMake, Python's %
+    r"|(?<=[(,=\[])[ \t]*<[A-Za-z_]\w*>|(?<=\w[ \t])<[A-Za-z_]\w*>(?=[ \t]*\r?$)"  # <name> where a value belongs
     r"|(?P<control>\{%.*%\}|<%(?=[!\s]|def\b)(?s:.*?)%>"
     r"|^[ \t]*%[ \t]*(?:(?:for|if|elif|else)\b.*:|end\w+)(?=\s*$))",
     re.MULTILINE,

@@ -128,6 +128,7 @@ _AS_3_1 = ("-cl-std=CL3.0", "-U__OPENCL_C_VERSION__", "-D__OPENCL_C_VERSION__=31
 # Only an FPGA compiler has channels. To the rest of the program, one is a variable of its type.
 _CHANNEL_MACROS = (
     "channel=extern __constant",
+    "CLK_CHANNEL_MEM_FENCE=8",
     *(
         macro.replace("VENDOR", vendor)
         for vendor in ("intel", "altera")
