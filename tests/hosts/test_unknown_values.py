@@ -52,6 +52,7 @@ static void always(cl_kernel kernel, int count) {{ if (count > 1) {SET_COUNT} el
     ("third", "cause"),
     [
         (SET_COUNT, None),
+        (f"{SET_COUNT} clSetKernelArgSVMPointer(kernel, 0, argv);", None),
         (f"if (argc) {SET_COUNT} else {SET_COUNT}", None),
         (f"if (argc) {SET_COUNT} else return 1;", None),
         (f"if (argc) {SET_COUNT} {SET_COUNT}", None),

@@ -276,3 +276,9 @@ def test_a_type_that_a_host_s_string_defines_draws_only_a_note(tmp_path):
 def test_an_option_right_behind_a_filled_in_part_is_seen(tmp_path):
     files = {"host.c": 'void add(char *to, char *more, int n) { sprintf(to, "%s-D TILE=%d", more, n); }'}
     assert set(codes(check(tmp_path, TILED, files=files))) - {"unknown-size"} == {"not-checked"}
+
+
+def test_a_name_may_come_from_a_template_in_front(tmp_path):
+    files = {"sizes.cl": "#define BITS <bits>\n#if BITS == 32\n#define twice(x) (2 * x)\n#endif\n"}
+    text = '#include "sizes.cl"\nkernel void k(global int *out) { out[0] = twice(1); }'
+    assert codes(check(tmp_path, text, files=files)) == ["not-checked"]

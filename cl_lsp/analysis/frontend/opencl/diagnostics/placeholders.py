@@ -17,7 +17,8 @@ from cl_lsp.base.lines import line_end, line_start
 # No single wrong key makes one of these.
 _SURE = re.compile(
     r"\$\{ *[A-Za-z_][^{};\r\n]*\}|@+\w[\w ]*@|%\(\w+\)[-+#\d.]*[sdfgeiru]\b"  # Mako, CMake, Python's %
-    r"|(?<=[(,=\[])[ \t]*<[A-Za-z_]\w*>|(?<=\w[ \t])<[A-Za-z_]\w*>(?=[ \t]*\r?$)"  # <name> where a value belongs
+    r"|(?<=[(,=\[])[ \t]*<[A-Za-z_]\w*>"  # <name> where a value belongs
+    r"|(?<=\w[ \t])(?<!include[ \t])<[A-Za-z_]\w*>(?=[ \t]*\r?$)"
     r"|(?P<control>\{%.*%\}|<%(?=[!\s]|def\b)(?s:.*?)%>"
     r"|^[ \t]*%[ \t]*(?:(?:for|if|elif|else)\b.*:|end\w+)(?=\s*$))",
     re.MULTILINE,
@@ -66,6 +67,7 @@ def without_consequences(
             if not part.is_in_body:
                 first, last = min(first, part.start), max(last, part.end)
         has_control |= is_control
+        may_declare |= path != program.path  # a template in front may be one of several parts
         lost.setdefault(path, bytearray(len(text) + 1))[first : last + 1] = b"\1" * (last + 1 - first)
 
     def follows(diagnostic: Diagnostic) -> bool:

@@ -178,7 +178,8 @@ def _set_kernel_argument(walk: Walk, call: Invocation) -> Value:
         set_by_address(walk, call, call.value(0))
     else:  # a pointer to shared virtual memory; or an error has cost the call an argument
         index = call.value(1) if len(call.arguments) > 1 else None
-        set_argument(walk, call, call.value(0), index, Given(HostValue(), call.node.span))
+        value = HostValue(may_be_handle=call.node.name == "clSetKernelArgSVMPointer")
+        set_argument(walk, call, call.value(0), index, Given(value, call.node.span))
     return None
 
 
