@@ -158,11 +158,16 @@ class Buffer:
         self.editor.client.text_document_did_close(types.DidCloseTextDocumentParams(self.identifier))
 
     async def diagnostics(self, until=lambda found: True):
-        """The present version's, once `until` holds for them."""
+        """The present version's, once `until` holds for them, even if newer ones follow before the next look."""
+
+        def own():
+            return [one for one in self.editor.published if one.uri == self.uri]
+
+        outdated = max(len(own()) - 1, 0)
 
         def arrived():
-            last = next((one for one in reversed(self.editor.published) if one.uri == self.uri), None)
-            return last if last and last.version == self.version and until(last.diagnostics) else None
+            recent = reversed(own()[outdated:])
+            return next((one for one in recent if one.version == self.version and until(one.diagnostics)), None)
 
         return list((await eventually(arrived)).diagnostics)
 

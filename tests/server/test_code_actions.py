@@ -8,7 +8,7 @@ from tests.server.samples import OPENCL
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 HOST_TYPES = "kernel void a(global cl_int *p) {}\nkernel void b(global cl_float *p) {}\n"
-UNDEFINED = "kernel void k(global float *out) { local float tile[TILE]; *out = tile[0]; }\n"
+UNDEFINED = "kernel void k(global float *out) { local float tile[TILE]; *out = tile[0] = 1; }\n"
 
 
 async def test_fixes_name_their_diagnostic_and_unsafe_ones_are_marked(vscode):
