@@ -102,9 +102,7 @@ class HostValue:
     access: BufferAccess = BufferAccess.READ_WRITE
     made: Span | None = None  # where a buffer is
     number: int | None = None  # an integer's value
-    may_be_handle: bool = (
-        False  # of an unknown kind, but written as one is: `array.data`, or a pointer to shared memory
-    )
+    may_be_handle: bool = False  # of an unknown kind, but written as one: `array.data`, or an SVM pointer
 
 
 class CallStyle(StrEnum):

@@ -165,4 +165,4 @@ def _lacks_arguments(launch: HostLaunch, linkage: Linkage) -> bool:
     link = linkage.links.get(launch.kernel) if launch.kernel and launch.complete else None
     if link is None or link.stable is None:
         return False
-    return not {call.index for call in launch.arguments} | launch.perhaps_set >= set(range(len(link.stable)))
+    return not launch.given | launch.perhaps_set >= set(range(len(link.stable)))

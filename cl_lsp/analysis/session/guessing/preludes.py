@@ -28,7 +28,9 @@ def preludes(program: Program, names: set[str], candidates: list[str], taken: li
         return
     if not taken and not program.embedded:
         yield from [files for files in _listed_before(program) if not set(files).isdisjoint(defining)][:_LISTS_TRIED]
-    suppliers = list(fewest_suppliers(sorted(names), [path for path in defining if _is_joined(path, program)], sources))
+    scripted = set(joined_by_scripts(program))
+    joined = [path for path in defining if path in scripted or _is_joined(path, program)]
+    suppliers = list(fewest_suppliers(sorted(names), joined, sources))
     for more in [suppliers, *([path] for path in suppliers)] if suppliers else ():
         yield _in_order([*taken, *more], sources)
 
@@ -71,8 +73,6 @@ def _listed_before(program: Program) -> Iterator[list[str]]:
 
 def _is_joined(library: str, program: Program) -> bool:
     """Whether the project shows that a file is put in front of others, rather than that this one forgot an include."""
-    if library in joined_by_scripts(program):
-        return True
     graph, sources = program.workspace.includes, program.sources
     is_part = not program.embedded and any(graph.includers(program.path, OPENCL_SUFFIXES))
     has_kernel = bool(KERNEL_DEFINITION.search(sources.text(library) or ""))
